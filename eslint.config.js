@@ -1,0 +1,63 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import tseslint from 'typescript-eslint';
+
+// Top to bottom: a folder imports only from lines below its own.
+const lines = [
+  ['run'],
+  ['fixtures', 'report'],
+  ['diagnose', 'faults', 'scenario', 'flakes'],
+  ['cluster', 'node', 'config'],
+  ['kube', 'record'],
+];
+const touchesCluster = ['run', 'fixtures', 'diagnose', 'faults', 'cluster', 'node', 'kube'];
+const clientNode = { name: '@kubernetes/client-node', allowTypeImports: true, message: 'This side loads no client.' };
+
+const from = (folders) => `^(\\.\\./)+(helpers/)?(${folders.join('|')})/`;
+const restrict = (files, options) => ({
+  files,
+  rules: { '@typescript-eslint/no-restricted-imports': ['error', options] },
+});
+
+const helperImports = lines.flatMap((line, depth) =>
+  line.map((folder) => {
+    const pure = !touchesCluster.includes(folder);
+    const notBelow = [...lines.slice(0, depth + 1).flat(), 'suites', 'scripts'].filter((other) => other !== folder);
+    const forbidden = pure ? notBelow.filter((other) => !touchesCluster.includes(other)) : notBelow;
+    const patterns = [{ regex: from(forbidden), message: 'Import only from lines below your own.' }];
+    if (pure) patterns.push({ regex: from(touchesCluster), allowTypeImports: true, message: 'Types only.' });
+    return restrict([`helpers/${folder}/**`], { patterns, paths: pure ? [clientNode] : [] });
+  }),
+);
+
+const suiteImports = restrict(['suites/*/**'], {
+  paths: [clientNode],
+  patterns: [
+    {
+      regex: from([...lines.flat().filter((folder) => folder !== 'scenario'), 'scripts']),
+      allowTypeImports: true,
+      message: 'A suite imports scenario, assertions and types. The cluster reaches it as fixtures.',
+    },
+  ],
+});
+
+export default defineConfig(
+  { ignores: ['dist', 'podlife-runs', 'podlife-history'] },
+  js.configs.recommended,
+  {
+    files: ['{helpers,suites,scripts}/**/*.ts'],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+    },
+  },
+  {
+    files: ['{test,examples}/**/*.ts'],
+    extends: [tseslint.configs.recommended],
+  },
+  ...helperImports,
+  suiteImports,
+);

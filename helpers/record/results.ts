@@ -1,0 +1,125 @@
+/** The shape of `results.json`. */
+
+export const verdicts = ['fail', 'flaky', 'inconclusive', 'known', 'skipped', 'pass'] as const;
+export type Verdict = (typeof verdicts)[number];
+
+/** A length of time that a check judged. Its promised window runs from `from + minMs` to `from + maxMs`. */
+export interface Measure {
+  /** The same in every run, such as "delete to TERM". One attempt may hold a name several times, once a lane. */
+  name: string;
+  lane: string;
+  from: number;
+  ms: number;
+  minMs?: number;
+  maxMs?: number;
+}
+
+export interface Attempt {
+  repeat: number;
+  try: number;
+  verdict: Exclude<Verdict, 'flaky'>;
+  message: string;
+  durationMs: number;
+  node?: string;
+  measures: Measure[];
+  /** Paths relative to the run folder, with forward slashes. */
+  record?: string;
+  evidence?: string;
+}
+
+export interface CheckResult {
+  id: string;
+  guarantee: string;
+  /** The title of the scenario that feeds it. */
+  scenario: string;
+  verdict: Verdict;
+  message: string;
+  durationMs: number;
+  attempts: Attempt[];
+  /** Why a breach matters. */
+  consequence?: string;
+  /** For a `fail` on a release that upstream has since fixed: "Fixed in 1.22.5 and 1.23.0: kubernetes/kubernetes#104743". */
+  fixedIn?: string;
+  /** The entry that describes the breach seen. */
+  knownIssue?: { reason: string; link?: string };
+  /** The command that runs it again, where it did not pass. */
+  again?: string;
+}
+
+export interface NodeFacts {
+  name: string;
+  role: 'control-plane' | 'worker';
+  kubeletVersion: string;
+  runtime: string;
+  osImage: string;
+  kernel: string;
+}
+
+export interface ClusterFacts {
+  /** As the API server reports it: "v1.34.3". */
+  kubernetesVersion: string;
+  /** As the first worker reports it: "containerd://1.7.24". */
+  runtime: string;
+  /** The kind node image, or else the first worker's OS image. */
+  nodeImage: string;
+  context: string;
+  /** Present when podlife made the cluster. */
+  engine?: string;
+  nodeDriver: string;
+  networkPlugins?: string[];
+  storageClass?: string;
+  witnessImage: string;
+  nodes: NodeFacts[];
+}
+
+export interface KnownIssue {
+  check: string;
+  /** A semver range. */
+  kubernetes?: string;
+  /** A runtime's name, then optionally a semver range: "containerd <2.2". */
+  runtime?: string;
+  /** A regular expression that the failure's message must match. */
+  symptom: string;
+  reason: string;
+  link?: string;
+  /** The last day on which it applies, as YYYY-MM-DD. */
+  expires?: string;
+}
+
+/** What a later `judge` needs to reach the same verdicts. */
+export interface Judging {
+  strict: boolean;
+  require: string[];
+  knownIssues: KnownIssue[];
+  /** Absolute paths of the user's own suites. */
+  suites: string[];
+  /** The flags, bar the selection, that repeat the run. */
+  againFlags: string[];
+}
+
+export interface RunHeader {
+  formatVersion: 1;
+  /** Unique to one process. Each shard has its own. */
+  runId: string;
+  podlifeVersion: string;
+  /** ISO 8601. */
+  startedAt: string;
+  seed: number;
+  repeat: number;
+  /** Shards of one run share `group`, which stands for the selection, repeats and release. */
+  shard?: { index: number; total: number; group: string };
+  cluster: ClusterFacts;
+  judging: Judging;
+  /** What was unhealthy before the run began, and is blamed on nobody. */
+  unhealthyBefore: string[];
+}
+
+export interface Results extends RunHeader {
+  durationMs: number;
+  interrupted: boolean;
+  /** Failures of podlife itself, outside any one scenario. With any, the run does not exit 0. */
+  errors: string[];
+  /** For the user's attention, such as a known issue whose check passed. */
+  notes: string[];
+  checks: CheckResult[];
+}
