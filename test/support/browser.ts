@@ -1,0 +1,83 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { execa } from 'execa';
+import { after, afterEach, before } from 'mocha';
+import { type Browser, type BrowserContextOptions, type Page, chromium } from 'playwright-core';
+
+export interface OpenedPage {
+  page: Page;
+  /** Every URL that the page asked for, bar its own. */
+  requests: string[];
+  /** Script errors and console errors, which include what the page's policy blocked. */
+  errors: string[];
+}
+
+const offlineFlags = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--host-resolver-rules=MAP * ~NOTFOUND',
+];
+
+/** Call inside a `describe`. Gives a function that saves HTML to a file and opens it; pages close after each test. */
+export function useBrowser(): (markup: string, options?: BrowserContextOptions) => Promise<OpenedPage> {
+  let browser: Browser | undefined;
+  const folders: string[] = [];
+  before(async function () {
+    this.timeout(15 * 60_000); // It may have to install Chromium.
+    browser = await launchBrowser();
+  });
+  afterEach(async () => {
+    for (const context of browser?.contexts() ?? []) await context.close();
+    for (const folder of folders.splice(0)) rmSync(folder, { recursive: true });
+  });
+  after(() => browser?.close());
+
+  return async (markup, options) => {
+    const folder = mkdtempSync(join(tmpdir(), 'podlife-page-'));
+    folders.push(folder);
+    const url = pathToFileURL(join(folder, 'page.html'));
+    writeFileSync(url, markup);
+    const page = await browser!.newPage(options);
+    const opened: OpenedPage = { page, requests: [], errors: [] };
+    page.on('request', (request) => request.url() !== url.href && opened.requests.push(request.url()));
+    page.on('pageerror', (error) => opened.errors.push(error.message));
+    page.on('console', (message) => message.type() === 'error' && opened.errors.push(message.text()));
+    await page.goto(url.href);
+    return opened;
+  };
+}
+
+export async function launchBrowser(): Promise<Browser> {
+  const executablePath = findChromium() ?? (await installChromium());
+  return chromium.launch({ executablePath, args: offlineFlags });
+}
+
+function findChromium(): string | undefined {
+  const chosen = process.env.PODLIFE_CHROMIUM;
+  if (chosen && !existsSync(chosen)) throw new Error(`PODLIFE_CHROMIUM names ${chosen}, which does not exist.`);
+  if (chosen) return chosen;
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  return ['chromium', 'google-chrome', 'chromium-browser']
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
+    .find((file) => existsSync(file));
+}
+
+async function installChromium(): Promise<string> {
+  if (process.getuid?.() !== 0 || !existsSync('/etc/debian_version')) {
+    throw new Error(
+      'The browser tests need Chromium or Chrome. Install it (on Debian: sudo apt-get install chromium), ' +
+        'or set PODLIFE_CHROMIUM to the path of its program.',
+    );
+  }
+  console.log("The browser tests need Chromium. Installing Debian's chromium package with apt-get.");
+  const run = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' }, stdin: 'ignore' });
+  await run('apt-get', ['update']);
+  await run('apt-get', ['-o', 'DPkg::Lock::Timeout=600', 'install', '-y', '--no-install-recommends', 'chromium']);
+  return '/usr/bin/chromium';
+}
