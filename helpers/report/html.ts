@@ -25,3 +25,11 @@ function render(content: Content): string {
 export function webLink(url: string): Html {
   return /^https?:\/\//i.test(url) ? html`<a href="${url}" rel="noreferrer">${url}</a>` : html`${url}`;
 }
+
+export function table(headings: string[], rows: Content[][]): Html {
+  // prettier-ignore
+  return html`<div class="scroll"><table>
+    <thead><tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
+    <tbody>${rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
+  </table></div>`;
+}

@@ -1,0 +1,101 @@
+import { create } from 'xmlbuilder2';
+import { formatSeconds } from '../record/duration.js';
+import type { Attempt, CheckResult, Results, Verdict } from '../record/results.js';
+import { firstLine, plainText } from './terminal-text.js';
+import { areaOf, attemptName, explanation, groupBy, messageWithRate, tellingAttempt } from './wording.js';
+
+type Element = ReturnType<typeof create>;
+
+/** Flaky is a `failure`, since most CI systems ignore `flakyFailure` and would show a pass. */
+const outcomeElements: Record<Verdict, 'failure' | 'error' | 'skipped' | undefined> = {
+  fail: 'failure',
+  flaky: 'failure',
+  inconclusive: 'error',
+  known: 'skipped',
+  skipped: 'skipped',
+  pass: undefined,
+};
+
+export function formatJUnit(results: Results): string {
+  const document = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\uFFFD' });
+  const root = add(document, 'testsuites', { name: 'podlife', ...totals(results.checks, results.durationMs) });
+  const { runId, cluster, shard, startedAt } = results;
+  for (const [area, checks] of groupBy(results.checks, areaOf)) {
+    const durationMs = checks.reduce((sum, check) => sum + check.durationMs, 0);
+    const suite = add(root, 'testsuite', { name: area, ...totals(checks, durationMs), timestamp: startedAt });
+    addProperties(suite, [
+      ['podlife.runId', runId],
+      ['podlife.kubernetesVersion', cluster.kubernetesVersion],
+      ['podlife.runtime', cluster.runtime],
+      ['podlife.nodeImage', cluster.nodeImage],
+      ['podlife.shardGroup', shard?.group],
+    ]);
+    for (const check of checks) addCase(suite, check);
+  }
+  return `${document.end({ prettyPrint: true })}\n`;
+}
+
+function totals(checks: CheckResult[], durationMs: number): Record<string, string> {
+  const count = (name: string): string => String(checks.filter((c) => outcomeElements[c.verdict] === name).length);
+  return {
+    tests: String(checks.length),
+    failures: count('failure'),
+    errors: count('error'),
+    skipped: count('skipped'),
+    time: inSeconds(durationMs),
+  };
+}
+
+function addCase(suite: Element, check: CheckResult): void {
+  const { id, verdict, durationMs, attempts } = check;
+  const testCase = add(suite, 'testcase', {
+    name: id,
+    classname: `podlife.${areaOf(check)}`,
+    time: inSeconds(durationMs),
+  });
+  addProperties(
+    testCase,
+    attempts.map((attempt) => ['podlife.attempt', attemptJson(attempt)]),
+  );
+  const outcome = outcomeElements[verdict];
+  const message = firstLine(messageWithRate(check));
+  if (outcome === 'skipped') add(testCase, outcome, { message: `${verdict}: ${message}` }, story(check));
+  else if (outcome) add(testCase, outcome, { message, type: verdict }, story(check));
+  add(testCase, 'system-out', {}, [check.guarantee, ...attempts.map(attemptLine)].join('\n'));
+}
+
+function story(check: CheckResult): string {
+  const evidence = tellingAttempt(check)?.evidence;
+  const lines = check.verdict === 'skipped' ? [check.message] : explanation(check);
+  if (evidence) lines.push(`Evidence: ${evidence}`);
+  if (check.again) lines.push(`Again: ${check.again}`);
+  return lines.join('\n');
+}
+
+function attemptJson(attempt: Attempt): string {
+  return JSON.stringify(attempt, ['repeat', 'try', 'verdict', 'message', 'durationMs']);
+}
+
+function attemptLine(attempt: Attempt): string {
+  return `${attemptName(attempt)}: ${attempt.verdict} (${formatSeconds(attempt.durationMs)}) ${attempt.message}`;
+}
+
+function addProperties(parent: Element, properties: [string, string | undefined][]): void {
+  const element = parent.ele('properties');
+  for (const [name, value] of properties) if (value !== undefined) add(element, 'property', { name, value });
+}
+
+function add(parent: Element, name: string, attributes: Record<string, string>, text = ''): Element {
+  const element = parent.ele(name);
+  for (const [key, value] of Object.entries(attributes)) element.att(key, literal(value));
+  return text === '' ? element : element.txt(literal(text));
+}
+
+/** xmlbuilder2 leaves alone whatever looks like an entity, so "&nbsp;" in a message would break the file. */
+function literal(text: string): string {
+  return plainText(text).replaceAll('&', '&amp;');
+}
+
+function inSeconds(ms: number): string {
+  return (ms / 1000).toFixed(3);
+}

@@ -1,0 +1,31 @@
+import type { Results } from '../record/results.js';
+import { html } from './html.js';
+import { formatPage } from './page.js';
+import { checkEntry } from './run-page/checks.js';
+import { filterScript, filters } from './run-page/filters.js';
+import { overview } from './run-page/overview.js';
+import { type RecordSource, chooseRecords, timelinesSection } from './run-page/records.js';
+import { runPageStyle } from './run-page/style.js';
+import { timelineDefinitions, timelineStyle } from './timeline/symbols.js';
+import { countVerdicts, releaseOf, worstFirst } from './wording.js';
+
+/** The text of report.html. `recordOf` takes a path relative to the run folder, and is asked only for what is drawn. */
+export function formatRunPage(results: Results, recordOf: RecordSource): string {
+  const checks = worstFirst(results.checks);
+  const records = chooseRecords(checks);
+  const counts = countVerdicts(checks).map(({ verdict, count }) => `${count} ${verdict}`);
+  return formatPage({
+    title: `podlife on ${releaseOf(results)}: ${counts.join(', ') || 'no checks'}`,
+    style: runPageStyle + timelineStyle,
+    script: filterScript,
+    body: html`${timelineDefinitions} ${overview(results)}
+      <section id="checks">
+        <div class="bar">
+          <h2>Checks</h2>
+          ${filters(checks)}
+        </div>
+        ${checks.map((check) => checkEntry(check, records, recordOf))}
+      </section>
+      ${records.drawn.size > 0 && timelinesSection(records, recordOf)}`,
+  });
+}

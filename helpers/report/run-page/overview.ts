@@ -1,0 +1,77 @@
+/** The top of the page: the outcome, the cluster, and what belongs to no one check. */
+import type { ClusterFacts, Results } from '../../record/results.js';
+import { type Content, type Html, html, table } from '../html.js';
+import { badge } from '../page.js';
+import { countVerdicts, formatElapsed, interruptedNotice, plural, releaseOf } from '../wording.js';
+
+export function overview(results: Results): Html {
+  const { checks, startedAt, durationMs, seed, repeat, shard, podlifeVersion } = results;
+  const run = [
+    `${plural(checks.length, 'check')} in ${formatElapsed(durationMs)}`,
+    startedAt.replace('T', ' ').replace(/(\.\d+)?Z$/, ' UTC'),
+    `seed ${seed}`,
+    repeat > 1 && `repeated ${repeat} times`,
+    shard && `shard ${shard.index} of ${shard.total}`,
+    `podlife ${podlifeVersion}`,
+  ];
+  return html`<header>
+      <h1>Pod lifecycle on ${releaseOf(results)}</h1>
+      <p class="muted">${run.filter(Boolean).join(' · ')}</p>
+      <p class="verdicts counts">
+        ${countVerdicts(checks).map(({ verdict, count }) => badge(verdict, `${count} ${verdict}`))}
+      </p>
+    </header>
+    ${results.interrupted && html`<p class="card notice inconclusive">${interruptedNotice}</p>`}
+    ${notice('fail', 'Errors in podlife itself', results.errors)} ${clusterCard(results.cluster)}
+    ${notice('skipped', 'Unhealthy before the run, and not counted against any check', results.unhealthyBefore)}
+    ${notice('skipped', 'Notes', results.notes)}`;
+}
+
+function clusterCard(cluster: ClusterFacts): Html {
+  const facts = {
+    Context: cluster.context,
+    Runtime: cluster.runtime,
+    'Node image': cluster.nodeImage,
+    Engine: cluster.engine,
+    'Node driver': cluster.nodeDriver,
+    'Network plugins': cluster.networkPlugins?.join(', '),
+    'Storage class': cluster.storageClass,
+    'Witness image': cluster.witnessImage,
+  };
+  return html`<section class="card" aria-label="Cluster">
+    <dl class="facts">
+      ${Object.entries(facts).map(
+        ([term, value]) =>
+          value &&
+          html`<div>
+            <dt>${term}</dt>
+            <dd>${value}</dd>
+          </div>`,
+      )}
+    </dl>
+    <details>
+      <summary>${plural(cluster.nodes.length, 'node')}</summary>
+      ${table(
+        ['Node', 'Role', 'Kubelet', 'Runtime', 'OS image', 'Kernel'],
+        cluster.nodes.map((node) => [
+          node.name,
+          node.role,
+          node.kubeletVersion,
+          node.runtime,
+          node.osImage,
+          node.kernel,
+        ]),
+      )}
+    </details>
+  </section>`;
+}
+
+function notice(tone: 'fail' | 'skipped', title: string, items: string[]): Content {
+  if (items.length === 0) return undefined;
+  return html`<section class="card notice ${tone}">
+    <h2>${title}</h2>
+    <ul>
+      ${items.map((item) => html`<li class="message">${item}</li>`)}
+    </ul>
+  </section>`;
+}

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import type { CheckResult, Results, Verdict } from '../record/results.js';
+import { type Colors, colorsFor, firstLine, glyphs, paint, plainText } from './terminal-text.js';
+import {
+  attentionVerdicts,
+  countVerdicts,
+  explanation,
+  formatElapsed,
+  groupBy,
+  interruptedNotice,
+  plural,
+  releaseOf,
+  tellingAttempt,
+  worstFirst,
+} from './wording.js';
+
+/** What ends a run on the terminal. It has no final line feed. */
+export function formatSummary(results: Results, folder: string, colors: Colors = colorsFor()): string {
+  const checks = worstFirst(results.checks);
+  const having = (...wanted: Verdict[]): CheckResult[] => checks.filter(({ verdict }) => wanted.includes(verdict));
+  const skippedByReason = groupBy(having('skipped'), ({ message }) => message);
+  const paragraphs = [
+    ...having(...attentionVerdicts).map((check) => [heading(check, results, colors), ...details(check, folder)]),
+    having('known').flatMap((check) => known(check, colors)),
+    [...skippedByReason].flatMap(([reason, group]) => skipped(reason, group, colors)),
+    list('Unhealthy before the run, and not counted against any check:', results.unhealthyBefore),
+    list('Notes:', results.notes),
+    list(colors.red('Errors in podlife itself:'), results.errors),
+    results.interrupted ? [colors.yellow(interruptedNotice)] : [],
+    [counts(results, colors), `Report: ${plainText(join(folder, 'report.html'))}`],
+  ];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function heading(check: CheckResult, results: Results, colors: Colors): string {
+  const { verdict, id } = check;
+  const node = tellingAttempt(check)?.node;
+  const title = colors.bold(paint(colors, verdict, `${glyphs[verdict]} ${firstLine(id)}`));
+  const place = `on ${node ? `${node}, ` : ''}${releaseOf(results)}`;
+  return `${title}   ${verdict === 'fail' ? '' : `${verdict} `}${firstLine(place)}`;
+}
+
+function details(check: CheckResult, folder: string): string[] {
+  const evidence = tellingAttempt(check)?.evidence;
+  const lines = explanation(check);
+  if (evidence) lines.push(`Evidence: ${join(folder, evidence)}`);
+  if (check.again) lines.push(`Again: ${check.again}`);
+  return lines.map((line) => indent(line));
+}
+
+function known({ id, message, knownIssue }: CheckResult, colors: Colors): string[] {
+  const title = paint(colors, 'known', `${glyphs.known} ${firstLine(id)}`);
+  const line = `${title}   known: ${firstLine(knownIssue?.reason ?? message)}`;
+  return knownIssue?.link ? [line, indent(knownIssue.link)] : [line];
+}
+
+function skipped(reason: string, checks: CheckResult[], colors: Colors): string[] {
+  const title = paint(colors, 'skipped', `${glyphs.skipped} ${checks.length} skipped:`);
+  return [`${title} ${indent(reason).trimStart()}`, colors.dim(indent(checks.map(({ id }) => id).join(', ')))];
+}
+
+function list(title: string, items: string[]): string[] {
+  return items.length === 0 ? [] : [title, ...items.map((item) => `  - ${indent(item, '    ').trimStart()}`)];
+}
+
+function counts({ checks, durationMs }: Results, colors: Colors): string {
+  const parts = countVerdicts(checks).map(({ verdict, count }) => paint(colors, verdict, `${count} ${verdict}`));
+  const total = `${plural(checks.length, 'check')} in ${formatElapsed(durationMs)}`;
+  return parts.length > 0 ? `${total}: ${parts.join(', ')}` : total;
+}
+
+function indent(text: string, margin = '  '): string {
+  return plainText(text)
+    .trimEnd()
+    .replace(/^(?=.)/gm, margin);
+}

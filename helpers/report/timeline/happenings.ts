@@ -1,0 +1,75 @@
+/** Turns one lane's lives and events into points and stretches of time. */
+import type { EventKind, Life, Span, TimelineEvent } from '../../record/record.js';
+
+export type MomentKind = EventKind | 'start' | 'term' | 'death' | 'last-seen' | 'mark';
+export type StretchKind = 'running' | 'terminating' | 'hook' | 'stall' | 'outage';
+
+export interface Moment {
+  kind: MomentKind;
+  at: number;
+  name: string;
+  detail?: string;
+  failed?: boolean;
+}
+
+export interface Stretch extends Span {
+  kind: StretchKind;
+  name: string;
+}
+
+const eventNames: Partial<Record<EventKind, string>> = { 'cni-add': 'CNI ADD', 'cni-del': 'CNI DEL' };
+const hookNames = { prestop: 'preStop', poststart: 'postStart' };
+const hookMark = /^(prestop|poststart)-(start|end)$/;
+/** A delete event this close to a life's `stopAsked` is the same request. */
+const sameDeleteMs = 500;
+
+export function momentsOf(lives: Life[], events: TimelineEvent[]): Moment[] {
+  const outside = events.map(({ kind, at, detail, failed }): Moment => {
+    return { kind, at, detail, failed, name: `${eventNames[kind] ?? kind}${failed ? ' failed' : ''}` };
+  });
+  const asked = [...new Set(lives.flatMap(({ stopAsked }) => stopAsked ?? []))]
+    .filter((at) => !events.some((event) => event.kind === 'delete' && Math.abs(event.at - at) < sameDeleteMs))
+    .map((at): Moment => ({ kind: 'delete', at, name: 'delete' }));
+  return [...outside, ...asked, ...lives.flatMap(momentsOfLife)].sort((a, b) => a.at - b.at);
+}
+
+export function stretchesOf(lives: Life[], events: TimelineEvent[]): Stretch[] {
+  return [...lives.flatMap(stretchesOfLife), ...outagesOf(events)];
+}
+
+function momentsOfLife({ start, node, address, term, death, lastSeen, exitCode, marks }: Life): Moment[] {
+  const moments: Moment[] = [
+    { kind: 'start', at: start, name: 'start', detail: `on ${node}${address ? ` at ${address}` : ''}` },
+  ];
+  if (term !== undefined) moments.push({ kind: 'term', at: term, name: 'TERM' });
+  for (const { event, at, detail } of marks) {
+    if (!hookMark.test(event)) moments.push({ kind: 'mark', at, name: event, detail });
+  }
+  if (death === undefined) moments.push({ kind: 'last-seen', at: lastSeen, name: 'last seen' });
+  else moments.push({ kind: 'death', at: death, name: exitCode === undefined ? 'death' : `exit ${exitCode}` });
+  return moments;
+}
+
+function stretchesOfLife({ start, term, death, lastSeen, marks, stalls }: Life): Stretch[] {
+  const end = death ?? lastSeen;
+  const stretches: Stretch[] = [{ kind: 'running', from: start, to: term ?? end, name: 'running' }];
+  if (term !== undefined) stretches.push({ kind: 'terminating', from: term, to: end, name: 'alive after TERM' });
+  for (const [hook, name] of Object.entries(hookNames)) {
+    for (const { at: from } of marks.filter(({ event }) => event === `${hook}-start`)) {
+      const to = marks.find(({ event, at }) => event === `${hook}-end` && at >= from)?.at;
+      const ending = to === undefined ? ', never finished' : '';
+      stretches.push({ kind: 'hook', from, to: to ?? Math.max(from, end), name: `${name} hook${ending}` });
+    }
+  }
+  return [...stretches, ...stalls.map((stall): Stretch => ({ ...stall, kind: 'stall', name: 'machine stalled' }))];
+}
+
+function outagesOf(events: TimelineEvent[]): Stretch[] {
+  const ups = events.filter(({ kind }) => kind === 'up').sort((a, b) => a.at - b.at);
+  return events
+    .filter(({ kind }) => kind === 'down')
+    .flatMap(({ at: from }): Stretch[] => {
+      const up = ups.find(({ at }) => at >= from);
+      return up ? [{ kind: 'outage', from, to: up.at, name: 'node down' }] : [];
+    });
+}

@@ -1,0 +1,73 @@
+/** What the summary, junit.xml and report.html say alike. */
+import { formatSeconds } from '../record/duration.js';
+import { type Attempt, type CheckResult, type Results, type Verdict, verdicts } from '../record/results.js';
+
+export const attentionVerdicts: readonly Verdict[] = ['fail', 'flaky', 'inconclusive'];
+
+export const interruptedNotice = 'The run was interrupted, so these results are incomplete.';
+
+export function areaOf({ id }: CheckResult): string {
+  return id.split('.', 1).join('');
+}
+
+export function releaseOf({ cluster }: Results): string {
+  return `Kubernetes ${cluster.kubernetesVersion.replace(/^v/, '')}`;
+}
+
+export function worstFirst(checks: CheckResult[]): CheckResult[] {
+  return checks.toSorted((a, b) => verdicts.indexOf(a.verdict) - verdicts.indexOf(b.verdict));
+}
+
+export function countVerdicts(checks: CheckResult[]): { verdict: Verdict; count: number }[] {
+  return verdicts
+    .map((verdict) => ({ verdict, count: checks.filter((check) => check.verdict === verdict).length }))
+    .filter(({ count }) => count > 0);
+}
+
+/** The attempt that a check's verdict and message speak of. */
+export function tellingAttempt({ verdict, message, attempts }: CheckResult): Attempt | undefined {
+  const alike = attempts.filter((attempt) => attempt.verdict === (verdict === 'flaky' ? 'fail' : verdict));
+  return alike.find((attempt) => message.includes(attempt.message)) ?? alike[0] ?? attempts[0];
+}
+
+/** The message, led by "3 of 40 attempts failed" where there were several and it does not say so itself. */
+export function messageWithRate({ message, attempts }: CheckResult): string {
+  const count = (verdict: Verdict): number => attempts.filter((attempt) => attempt.verdict === verdict).length;
+  const decided = count('fail') + count('pass');
+  if (count('fail') === 0 || decided === 1 || /\d+ of \d+ attempts/.test(message)) return message;
+  const undecided = count('inconclusive') > 0 ? ` (and ${count('inconclusive')} could not tell)` : '';
+  return `${count('fail')} of ${decided} attempts failed${undecided}.\n${message}`;
+}
+
+/** What was seen, why it matters and what upstream knows. */
+export function explanation(check: CheckResult): string[] {
+  const { verdict, consequence, fixedIn, knownIssue } = check;
+  const known = knownIssue && `Known issue: ${knownIssue.reason} ${knownIssue.link ?? ''}`.trimEnd();
+  // An inconclusive check saw no breach, so nothing follows from one.
+  return [messageWithRate(check), verdict !== 'inconclusive' && consequence, fixedIn, known].flatMap((line) =>
+    line ? [line] : [],
+  );
+}
+
+export function attemptName(attempt: Pick<Attempt, 'repeat' | 'try'>): string {
+  return `repeat ${attempt.repeat}, try ${attempt.try}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function formatElapsed(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  return seconds < 60 ? formatSeconds(ms) : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
+  return groups;
+}

@@ -1,0 +1,19 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { readRecord } from '../record/record-file.js';
+import { replaceFile, writeResults } from '../record/results-file.js';
+import type { Results } from '../record/results.js';
+import { formatJUnit } from './junit.js';
+import { formatRunPage } from './run-page.js';
+
+/** Writes results.json, junit.xml and report.html into the run folder. */
+export function writeReports(folder: string, results: Results): void {
+  mkdirSync(folder, { recursive: true });
+  writeResults(folder, results);
+  replaceFile(join(folder, 'junit.xml'), formatJUnit(results));
+  const page = formatRunPage(results, (path) => {
+    const file = join(folder, path);
+    return existsSync(file) ? readRecord(file) : undefined;
+  });
+  replaceFile(join(folder, 'report.html'), page);
+}
