@@ -1,0 +1,130 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../record/exit.js';
+import { readResults } from '../record/results-file.js';
+import { type CheckResult, type NodeFacts, type Results, type Verdict, verdicts } from '../record/results.js';
+
+export interface ClusterDifference {
+  what: string;
+  before: string;
+  after: string;
+}
+
+export interface VerdictChange {
+  id: string;
+  kind: 'broken' | 'mended' | 'other';
+  before: Verdict;
+  after: Verdict;
+  /** What this run said of the check. */
+  message: string;
+}
+
+export interface RunChanges {
+  /** A `pass` became anything else. */
+  regressed: boolean;
+  cluster: ClusterDifference[];
+  /** Broken first, then mended, then the rest. */
+  verdicts: VerdictChange[];
+  unchanged: number;
+  /** In the baseline, and not in this run. */
+  notSelected: string[];
+  /** In this run, and not in the baseline. */
+  added: string[];
+}
+
+const acrossNodes = (key: keyof NodeFacts) => (run: Results) =>
+  [...new Set(run.cluster.nodes.map((node) => node[key]))].sort().join(', ');
+
+/** Names of contexts and nodes are left out: two throwaway clusters never share them. */
+const facts: Record<string, (run: Results) => string | undefined> = {
+  Kubernetes: (run) => run.cluster.kubernetesVersion,
+  kubelet: acrossNodes('kubeletVersion'),
+  runtime: (run) => acrossNodes('runtime')(run) || run.cluster.runtime,
+  'node image': (run) => run.cluster.nodeImage,
+  'node OS': acrossNodes('osImage'),
+  kernel: acrossNodes('kernel'),
+  nodes: (run) => String(run.cluster.nodes.length),
+  'network plugins': (run) => run.cluster.networkPlugins?.join(', '),
+  'storage class': (run) => run.cluster.storageClass,
+  engine: (run) => run.cluster.engine,
+  'node driver': (run) => run.cluster.nodeDriver,
+  'witness image': (run) => run.cluster.witnessImage,
+  podlife: (run) => run.podlifeVersion,
+  '--strict': (run) => (run.judging.strict ? 'on' : 'off'),
+};
+
+const kinds: VerdictChange['kind'][] = ['broken', 'mended', 'other'];
+
+export function compareRuns(baseline: Results[], current: Results): RunChanges {
+  const before = worstVerdicts(baseline.flatMap((run) => run.checks));
+  const selected = new Set(current.checks.map(({ id }) => id));
+  const changed = current.checks.flatMap(({ id, verdict, message }): VerdictChange[] => {
+    const old = before.get(id);
+    if (old === undefined || old === verdict) return [];
+    return [{ id, kind: kindOf(old, verdict), before: old, after: verdict, message }];
+  });
+  return {
+    regressed: changed.some(({ kind }) => kind === 'broken'),
+    cluster: clusterDifferences(baseline, current),
+    verdicts: kinds.flatMap((kind) => changed.filter((change) => change.kind === kind)),
+    unchanged: current.checks.filter(({ id, verdict }) => before.get(id) === verdict).length,
+    notSelected: [...before.keys()].filter((id) => !selected.has(id)),
+    added: [...selected].filter((id) => !before.has(id)),
+  };
+}
+
+function kindOf(before: Verdict, after: Verdict): VerdictChange['kind'] {
+  if (before === 'pass') return 'broken';
+  return after === 'pass' && ['fail', 'flaky', 'known'].includes(before) ? 'mended' : 'other';
+}
+
+/** Every shard judges the invariants, so one id can have several verdicts. A skip yields to a shard that ran it. */
+function worstVerdicts(checks: CheckResult[]): Map<string, Verdict> {
+  const rank = (verdict: Verdict): number => (verdict === 'skipped' ? verdicts.length : verdicts.indexOf(verdict));
+  const worst = new Map<string, Verdict>();
+  for (const { id, verdict } of checks) {
+    const other = worst.get(id);
+    if (other === undefined || rank(verdict) < rank(other)) worst.set(id, verdict);
+  }
+  return worst;
+}
+
+function clusterDifferences(baseline: Results[], current: Results): ClusterDifference[] {
+  return Object.entries(facts).flatMap(([what, read]) => {
+    const describe = (run: Results): string => read(run) || 'none';
+    const before = [...new Set(baseline.map(describe))].join(' / ');
+    const after = describe(current);
+    return before === after ? [] : [{ what, before, after }];
+  });
+}
+
+/** Reads a run folder, or a folder of one run's shard folders. */
+export function readBaseline(folder: string): Results[] {
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  if (!stats) throw new Refusal(`The baseline ${folder} does not exist. Give the --out folder of an earlier run.`);
+  if (!stats.isDirectory()) throw new Refusal(`The baseline ${folder} is a file. Give the run folder that holds it.`);
+  const isRun = (path: string): boolean => existsSync(join(path, 'results.json'));
+  if (isRun(folder)) return [readResults(folder)];
+
+  const children = readdirSync(folder)
+    .sort()
+    .map((name) => join(folder, name))
+    .filter(isRun);
+  const runs = children.map(readResults);
+  if (runs.length === 0) {
+    throw new Refusal(`The baseline ${folder} has no results.json, nor have the folders in it. Give a run folder.`);
+  }
+  if (!areShardsOfOneRun(runs)) {
+    throw new Refusal(
+      `The baseline ${folder} holds ${runs.length} runs that are not shards of one run. ` +
+        `Give one of them, such as ${children.at(-1) ?? folder}, or compare rates with "podlife flakes --baseline".`,
+    );
+  }
+  return runs;
+}
+
+function areShardsOfOneRun(runs: Results[]): boolean {
+  const groups = new Set(runs.map(({ shard, seed }) => `${shard?.group ?? ''} ${seed}`));
+  const indexes = new Set(runs.map(({ shard }) => shard?.index));
+  return runs.length === 1 || (groups.size === 1 && indexes.size === runs.length);
+}
