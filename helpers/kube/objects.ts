@@ -1,0 +1,78 @@
+import type * as k8s from '@kubernetes/client-node';
+
+/** A client-node model as the API server sends it, with times as strings. */
+export type Wire<T> = T extends Date
+  ? string
+  : T extends (infer Item)[]
+    ? Wire<Item>[]
+    : T extends object
+      ? { [Key in keyof T]: Wire<T[Key]> }
+      : T;
+
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: Wire<k8s.V1ObjectMeta> & { name: string };
+}
+
+type Model<T> = KubeObject & Omit<Wire<T>, keyof KubeObject>;
+
+export interface Kinds {
+  ConfigMap: Model<k8s.V1ConfigMap>;
+  DaemonSet: Model<k8s.V1DaemonSet>;
+  Deployment: Model<k8s.V1Deployment>;
+  EndpointSlice: Model<k8s.V1EndpointSlice>;
+  Event: Model<k8s.CoreV1Event>;
+  Namespace: Model<k8s.V1Namespace>;
+  Node: Model<k8s.V1Node>;
+  PersistentVolume: Model<k8s.V1PersistentVolume>;
+  PersistentVolumeClaim: Model<k8s.V1PersistentVolumeClaim>;
+  Pod: Model<k8s.V1Pod>;
+  PodDisruptionBudget: Model<k8s.V1PodDisruptionBudget>;
+  Secret: Model<k8s.V1Secret>;
+  Service: Model<k8s.V1Service>;
+  ServiceAccount: Model<k8s.V1ServiceAccount>;
+  StorageClass: Model<k8s.V1StorageClass>;
+}
+
+export type Kind = keyof Kinds;
+export type Pod = Kinds['Pod'];
+export type PodSpec = Wire<k8s.V1PodSpec>;
+export type Container = Wire<k8s.V1Container>;
+
+const groupVersions: Partial<Record<Kind, string>> = {
+  DaemonSet: 'apps/v1',
+  Deployment: 'apps/v1',
+  EndpointSlice: 'discovery.k8s.io/v1',
+  PodDisruptionBudget: 'policy/v1',
+  StorageClass: 'storage.k8s.io/v1',
+};
+
+export function apiVersionOf(kind: Kind): string {
+  return groupVersions[kind] ?? 'v1';
+}
+
+export function ref(kind: Kind, name: string, namespace?: string): KubeObject {
+  return { apiVersion: apiVersionOf(kind), kind, metadata: { name, namespace } };
+}
+
+export function describeObject({ kind, metadata }: KubeObject): string {
+  return `${kind} ${metadata.namespace ? `${metadata.namespace}/` : ''}${metadata.name}`;
+}
+
+export function isReady(object: Pod | Kinds['Node']): boolean {
+  return object.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+}
+
+export function isMirror(pod: Pod): boolean {
+  return pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
+}
+
+export function isControlPlane({ metadata }: Kinds['Node']): boolean {
+  return Object.keys(metadata.labels ?? {}).some((label) => /^node-role\.kubernetes\.io\/(control-plane|master)$/.test(label));
+}
+
+/** On every object that podlife makes. Its value is the run's id. */
+export const runLabel = 'podlife/run';
+/** The only finalizer that podlife adds, and so the only one that it removes. */
+export const holdFinalizer = 'podlife.invalid/hold';

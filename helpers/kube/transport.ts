@@ -1,0 +1,64 @@
+import { type IncomingMessage, request as httpRequest } from 'node:http';
+import { type RequestOptions, request as httpsRequest } from 'node:https';
+import { text } from 'node:stream/consumers';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { ApiError, Unreachable } from './api-error.js';
+
+export interface Request {
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  query?: Record<string, string | number | boolean | undefined>;
+  body?: unknown;
+  contentType?: string;
+  signal?: AbortSignal;
+}
+
+const credentialLifeMs = 60_000;
+
+/**
+ * Sends requests with client-node's credentials, TLS settings and proxy agent. Its typed calls are not used because
+ * they drop the fields that their models lack, and its log stream because it cannot be cancelled.
+ */
+export class Transport {
+  requestCount = 0;
+  private credentials?: { options: Promise<RequestOptions>; at: number };
+
+  constructor(private readonly config: KubeConfig) {}
+
+  /** Resolves when a successful response begins. */
+  async open(path: string, { method = 'GET', query = {}, body, contentType, signal }: Request): Promise<IncomingMessage> {
+    const url = new URL(`${this.config.getCurrentCluster()?.server.replace(/\/$/, '') ?? ''}${path}`);
+    for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
+    const options = await this.authenticate();
+    const payload = body === undefined ? '' : JSON.stringify(body);
+    const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
+    this.requestCount += 1;
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      const request = send(url, { ...options, method, signal }, resolve);
+      request.setHeader('User-Agent', 'podlife');
+      request.setHeader('Content-Type', contentType ?? 'application/json');
+      request.setHeader('Content-Length', Buffer.byteLength(payload));
+      request.on('error', (cause) => {
+        const why = signal?.aborted ? 'no answer in time' : cause.message || (cause as NodeJS.ErrnoException).code;
+        reject(new Unreachable(`${method} ${url.origin}${path}: ${why ?? 'failed'}`, { cause }));
+      });
+      request.end(payload);
+    });
+    const status = response.statusCode ?? 0;
+    if (status >= 200 && status < 300) return response;
+    if (status === 401) this.credentials = undefined;
+    throw new ApiError(status, `${method} ${path}`, await text(response).catch(() => ''));
+  }
+
+  /** Reused for a while: each call makes a new connection pool, and may start a credential plugin. */
+  private authenticate(): Promise<RequestOptions> {
+    if (!this.credentials || Date.now() - this.credentials.at > credentialLifeMs) {
+      const options: RequestOptions = {};
+      const applied = this.config.applyToHTTPSOptions(options).then(() => {
+        if (typeof options.agent === 'object') Object.assign(options.agent, { keepAlive: true });
+        return options;
+      });
+      this.credentials = { options: applied, at: Date.now() };
+    }
+    return this.credentials.options;
+  }
+}

@@ -1,0 +1,28 @@
+import { execa } from 'execa';
+import type { NodeDriver } from './driver.js';
+import { processChannel } from './process-channel.js';
+
+/** On `kindest/node`, one pod that ignores TERM holds a stop for its whole timeout. */
+const stopSeconds = 10;
+
+/** For kind: each node is a container of the same name. Nothing here reaches the machine's kernel. */
+export function containerDriver({ command, env }: { command: string; env: Record<string, string> }): NodeDriver {
+  const engine = async (...args: string[]): Promise<void> => {
+    await execa(command, args, { env, detached: true, timeout: 180_000 });
+  };
+  return {
+    name: 'container',
+    connect: (node) => Promise.resolve(processChannel(command, ['exec', '-i', node, 'bash'], env)),
+    cannotShutDown: () => undefined,
+    async shutDown(node, how, shell) {
+      if (how === 'clean') await engine('stop', '-t', String(stopSeconds), node);
+      if (how === 'abrupt') await engine('kill', node);
+      if (how === 'graceful') {
+        await shell.launch(['systemctl', 'poweroff']);
+        await engine('wait', node);
+      }
+    },
+    boot: (node) => engine('start', node),
+    close: () => Promise.resolve(),
+  };
+}

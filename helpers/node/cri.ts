@@ -1,0 +1,72 @@
+import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { manifestText } from '../kube/manifest.js';
+import type { NodeAccess } from './node-access.js';
+
+export interface CriAnswer {
+  /** The gRPC status: 0 is success. */
+  status: number;
+  message: string;
+}
+
+/** The few CRI calls that podlife makes, through `curl`, since `crictl` is not on every node. */
+export class Cri {
+  constructor(
+    private readonly node: NodeAccess,
+    private readonly socket: string,
+  ) {}
+
+  async sandboxesOf(podUid: string): Promise<string[]> {
+    const selector = Buffer.concat([field(1, 'io.kubernetes.pod.uid'), field(2, podUid)]);
+    const { status, message, body } = await this.call('ListPodSandbox', field(1, field(3, selector)));
+    if (status !== 0) throw new Error(`ListPodSandbox failed on ${this.node.name}: ${message}`);
+    return fields(body, 1).flatMap((sandbox) => fields(sandbox, 1).map((id) => Buffer.from(id).toString()));
+  }
+
+  async stopSandbox(id: string): Promise<CriAnswer> {
+    const { status, message } = await this.call('StopPodSandbox', field(1, id));
+    return { status, message };
+  }
+
+  /** Nothing while the container runs, or once the runtime has forgotten it. */
+  async exitCodeOf(containerId: string): Promise<number | undefined> {
+    const [state, exited, exitCode] = [3, 2, 7];
+    const [status] = fields((await this.call('ContainerStatus', field(1, containerId))).body, 1);
+    return status && number(status, state) === exited ? number(status, exitCode) : undefined;
+  }
+
+  private async call(method: string, request: Uint8Array): Promise<CriAnswer & { body: Uint8Array }> {
+    const header = Buffer.alloc(5);
+    header.writeUInt32BE(request.length, 1);
+    const command = ['bash', '-c', manifestText('node/cri.sh'), 'cri', this.socket, method];
+    const { stdout, stderr } = await this.node.attempt(command, { input: Buffer.concat([header, request]) });
+    const status = /^grpc-status: *(\d+)/m.exec(stderr)?.[1];
+    if (status === undefined) throw new Error(`No answer to ${method} from ${this.socket} on ${this.node.name}: ${stderr.trim()}`);
+    return {
+      status: Number(status),
+      message: decodeURIComponent(/^grpc-message: *(.*)/m.exec(stderr)?.[1] ?? '').trim(),
+      body: Buffer.from(stdout, 'base64').subarray(header.length),
+    };
+  }
+}
+
+function field(id: number, value: string | Uint8Array): Uint8Array {
+  return new BinaryWriter().tag(id, WireType.LengthDelimited).bytes(Buffer.from(value)).finish();
+}
+
+function values<T>(message: Uint8Array, id: number, read: (reader: BinaryReader) => T): T[] {
+  const found: T[] = [];
+  for (const reader = new BinaryReader(message); reader.pos < reader.len; ) {
+    const [fieldId, type] = reader.tag();
+    if (fieldId === id) found.push(read(reader));
+    else reader.skip(type);
+  }
+  return found;
+}
+
+function fields(message: Uint8Array, id: number): Uint8Array[] {
+  return values(message, id, (reader) => reader.bytes());
+}
+
+function number(message: Uint8Array, id: number): number {
+  return values(message, id, (reader) => reader.int32())[0] ?? 0;
+}

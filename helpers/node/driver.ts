@@ -1,0 +1,37 @@
+import type { Readable, Writable } from 'node:stream';
+
+/** `bash`, running as root in a node's own namespaces, reading commands from `input`. */
+export interface Channel {
+  input: Writable;
+  output: Readable;
+  /** Resolves, never rejects, when the connection has ended, with the reason. */
+  ended: Promise<string>;
+  close(): void;
+}
+
+/**
+ * `clean` stops services in order, as `docker restart` or `systemctl reboot` does. `graceful` goes through logind, so
+ * that the kubelet can delay it. `abrupt` gives nothing on the node a chance to run.
+ */
+export type Shutdown = 'clean' | 'graceful' | 'abrupt';
+
+export interface NodeShell {
+  /** Runs a command on the node and gives its output. */
+  run(command: string[]): Promise<string>;
+  /** Starts a command that may break the connection, and does not wait for it. */
+  launch(command: string[]): Promise<void>;
+}
+
+export interface NodeDriver {
+  readonly name: 'container' | 'ssh' | 'pod' | 'command';
+  /** May reject, or give a channel that ends at once, while the node is down. */
+  connect(node: string): Promise<Channel>;
+  /** Why this driver cannot take a node down that way, and what would enable it. Nothing if it can. */
+  cannotShutDown(how: Shutdown): string | undefined;
+  /** Begins the shutdown. The node may boot again by itself. */
+  shutDown(node: string, how: Shutdown, shell: NodeShell): Promise<void>;
+  /** Called once the node's connection has dropped. */
+  boot(node: string): Promise<void>;
+  /** Removes whatever the driver put on the cluster. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,97 @@
+import { EventEmitter } from 'node:events';
+import pRetry from 'p-retry';
+import { manifestText } from '../kube/manifest.js';
+import type { NodeDriver, NodeShell } from './driver.js';
+import { type Outcome, Session } from './session.js';
+
+export interface RunOptions {
+  input?: string | Buffer;
+  timeoutMs?: number;
+}
+
+/** A connection that has worked before is given this long to come back, as after a kubelet restart. */
+const reconnectMs = 30_000;
+
+/** Commands on one node, over one connection that is opened again when it drops. */
+export class NodeAccess extends EventEmitter<{ tick: [at: number]; line: [line: string] }> implements NodeShell {
+  private session?: Session;
+  private connecting?: Promise<Session>;
+  private followed?: { file: string; bytes: number };
+  private closed = false;
+
+  constructor(
+    readonly name: string,
+    readonly driver: NodeDriver,
+  ) {
+    super();
+  }
+
+  get connected(): boolean {
+    return this.session?.ended === false;
+  }
+
+  /** Runs a command, whatever its exit code. */
+  async attempt(command: string[], options: RunOptions = {}): Promise<Outcome> {
+    return (await this.connect()).run(command, options);
+  }
+
+  async run(command: string[], options: RunOptions = {}): Promise<string> {
+    return this.succeeded(command[0] ?? '', await this.attempt(command, options));
+  }
+
+  /** Runs `manifests/node/NAME.sh`. */
+  async script(name: string, args: string[] = [], options: RunOptions = {}): Promise<string> {
+    const command = ['bash', '-c', manifestText(`node/${name}.sh`), name, ...args];
+    return this.succeeded(`${name}.sh`, await this.attempt(command, options));
+  }
+
+  async launch(command: string[]): Promise<void> {
+    // The pause lets the answer get out before the command breaks the connection.
+    await this.run(['setsid', '--fork', 'bash', '-c', 'exec &>/dev/null; sleep 0.2; exec "$@"', 'launch', ...command]);
+  }
+
+  /** Replaces a file in one step. Its hidden name meanwhile keeps the kubelet from reading half of it. */
+  async writeFile(path: string, content: string, mode = '644'): Promise<void> {
+    await this.script('write-file', [path, mode], { input: content });
+  }
+
+  /** Emits each line of a file, once, across reconnections. */
+  async follow(file: string): Promise<void> {
+    const session = await this.connect();
+    this.followed = { file, bytes: 0 };
+    session.follow(file, 0);
+  }
+
+  connect(retryMs = this.session ? reconnectMs : 0): Promise<Session> {
+    if (this.session && this.connected) return Promise.resolve(this.session);
+    const retrying = { retries: Infinity, maxRetryTime: retryMs, minTimeout: 200, maxTimeout: 1000 };
+    this.connecting ??= pRetry(() => this.open(), { ...(retryMs > 0 ? retrying : { retries: 0 }), shouldRetry: () => !this.closed })
+      .finally(() => (this.connecting = undefined));
+    return this.connecting;
+  }
+
+  close(): void {
+    this.closed = true;
+    this.session?.end('closed');
+  }
+
+  private async open(): Promise<Session> {
+    if (this.closed) throw new Error(`The connection to ${this.name} is closed.`);
+    const session = new Session(this.name, await this.driver.connect(this.name), {
+      tick: (at) => this.emit('tick', at),
+      line: (line) => {
+        if (this.followed) this.followed.bytes += Buffer.byteLength(line) + 1;
+        this.emit('line', line);
+      },
+    });
+    await session.opened;
+    if (this.followed) session.follow(this.followed.file, this.followed.bytes);
+    this.session = session;
+    return session;
+  }
+
+  private succeeded(name: string, { code, stdout, stderr }: Outcome): string {
+    if (code !== 0) throw new Error(`${name} exited with ${code} on ${this.name}: ${(stderr || stdout).trim().slice(-500)}`);
+    return stdout;
+  }
+}

@@ -1,0 +1,43 @@
+import pLimit from 'p-limit';
+import { notYet, waitFor } from '../kube/wait.js';
+import type { Shutdown } from './driver.js';
+import type { NodeAccess } from './node-access.js';
+
+export interface Reboot {
+  askedAt: number;
+  downAt: number;
+  upAt: number;
+  /** As the node itself gives them. They differ if it really rebooted. */
+  bootIds: { before: string; after: string };
+}
+
+/** Container nodes that are down together can come back with each other's addresses (kind#2045). */
+const oneDownAtATime = pLimit(1);
+
+export function rebootNode(
+  node: NodeAccess,
+  { how, limitMs, whileDown }: { how: Shutdown; limitMs: number; whileDown?: () => Promise<unknown> },
+): Promise<Reboot> {
+  const bootId = async (): Promise<string> => (await node.script('boot-id')).trim();
+  return oneDownAtATime(async () => {
+    const before = await bootId();
+    const session = await node.connect();
+    const askedAt = Date.now();
+    let downAt: number;
+    try {
+      await node.driver.shutDown(node.name, how, node);
+      downAt = await waitFor({ what: `${node.name} to go down`, limitMs }, () =>
+        session.ended ? Date.now() : notYet('it still answers'),
+      );
+      await whileDown?.();
+    } finally {
+      await node.driver.boot(node.name);
+    }
+    // A connection can drop, and come back, before the node has gone down.
+    const after = await waitFor({ what: `${node.name} to boot`, limitMs, everyMs: 300 }, async () => {
+      const id = await bootId().catch((error: unknown) => notYet(error instanceof Error ? error.message : ''));
+      return id === before ? notYet('it has not rebooted') : id;
+    });
+    return { askedAt, downAt, upAt: Date.now(), bootIds: { before, after } };
+  });
+}

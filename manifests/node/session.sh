@@ -1,0 +1,32 @@
+# Turns one bash into a connection that runs many commands at once. Every line that it prints is KIND:REST, in one
+# write under the pipe's atomic size, so that lines of different commands never mix.
+export LC_ALL=C PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+set -o pipefail
+exec 9>&1
+
+label() { grep --text --line-buffered --with-filename --label="$1" '' >&9 || :; }
+frame() { base64 -w 2800 | label "$1"; }
+
+# run ID BASE64_INPUT COMMAND...
+run() {
+  (
+    id=$1 input=$2
+    shift 2
+    { "$@" < <([ -z "$input" ] || printf %s "$input" | base64 -d) 2>&8 8>&- 9>&- | frame "out:$id"; } 8>&1 | frame "err:$id"
+    echo "exit:$id:$?"
+  ) </dev/null &
+}
+
+# follow FILE FIRST_BYTE. Polling batches the heartbeats, where inotify would wake for each.
+follow() {
+  tail ---disable-inotify --sleep-interval=0.1 --pid=$$ --bytes="+$2" -F "$1" 2>/dev/null </dev/null | label line &
+}
+
+# The node's own heartbeat: it shows a stall of the whole machine, and a dead connection.
+(
+  exec 7<> <(:)
+  while kill -0 $$; do
+    echo "tick:${EPOCHREALTIME:-$(date +%s.%N)}"
+    read -r -t 0.25 -u 7
+  done
+) </dev/null 2>/dev/null &
