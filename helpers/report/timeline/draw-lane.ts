@@ -77,7 +77,7 @@ function drawWords(moments: Moment[], y: number, scale: Scale): Html[] {
   }
   return placed.map(
     ({ left, right, name }) =>
-      html`<text x="${Math.round((left + right) / 2)}" y="${y}" text-anchor="middle">${name}</text>`,
+      html`<text class="halo" x="${Math.round((left + right) / 2)}" y="${y}" text-anchor="middle">${name}</text>`,
   );
 }
 

@@ -4,7 +4,7 @@ import type { Span } from '../../record/record.js';
 export const frame = { width: 1100, left: 210, right: 1076 };
 
 export interface Scale {
-  /** Times off the axis land on its edge. */
+  /** Times far past the axis land just outside the drawing, so that what reaches them looks open-ended. */
   x(at: number): number;
   /** Never too narrow to see. */
   across(span: Span): { x: number; width: number };
@@ -16,7 +16,7 @@ const mostTicks = 12;
 export function scaleFor({ from, to }: Span): Scale {
   const x = (at: number): number => {
     const exact = frame.left + ((at - from) / (to - from)) * (frame.right - frame.left);
-    return Math.round(Math.min(Math.max(exact, frame.left), frame.width) * 10) / 10;
+    return Math.round(Math.min(Math.max(exact, frame.left), frame.width + 2) * 10) / 10;
   };
   const rough = (to - from) / mostTicks;
   const magnitude = 10 ** Math.floor(Math.log10(rough));

@@ -80,7 +80,7 @@ export const timelineStyle = `
 .is-hook { fill: var(--hook); }
 .is-stall { fill: url(#dots); opacity: .55; }
 .is-outage { fill: url(#grid); stroke: var(--muted); }
-.is-window { fill: var(--pass); fill-opacity: .09; stroke: var(--pass); stroke-opacity: .55; stroke-dasharray: 3 3; }
+.is-window { fill: var(--pass); fill-opacity: .09; stroke: var(--pass); stroke-opacity: .4; stroke-dasharray: 3 3; }
 .is-overlap { fill: var(--fail); fill-opacity: .13; stroke: var(--fail); stroke-width: 1.5; }
 .shape { fill: var(--card); stroke: var(--text); stroke-width: 1.2; stroke-linejoin: round; }
 .is-delete, .is-death, .is-gone, .is-down, .is-note { fill: var(--text); }

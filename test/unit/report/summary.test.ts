@@ -1,0 +1,70 @@
+import { expect } from 'chai';
+import { describe, it } from 'mocha';
+import { formatSummary } from '../../../helpers/report/summary.js';
+import { colorsFor } from '../../../helpers/report/terminal-text.js';
+import { attempt, check, flakyCheck, overlapFailure, results } from './builders.js';
+
+const summary = (...args: Parameters<typeof results>) => formatSummary(results(...args), 'out', colorsFor({}, {}));
+
+describe('the summary', () => {
+  it('tells of a failure what happened, why it matters and how to see it again', () => {
+    expect(summary([check('a.fine'), overlapFailure]).split('\n')).to.eql([
+      '✗ static.replace-no-overlap   on podlife-worker, Kubernetes 1.22.4',
+      '  The new pod started 15.4 s before the old one exited.',
+      "  Both held the same name, so one's probes can be answered by the other.",
+      '  Fixed in 1.22.5 and 1.23.0: kubernetes/kubernetes#104743',
+      '  Evidence: out/evidence/static/replace.1.1',
+      '  Again: podlife run --only static.replace-no-overlap --kubernetes-version 1.22.4 --seed 4182',
+      '',
+      '2 checks in 3 min 12 s: 1 fail, 1 pass',
+      'Report: out/report.html',
+    ]);
+  });
+
+  it('gives a flaky check its rate, and the node of an attempt that failed', () => {
+    const flaky = flakyCheck('a.race', 3, 40);
+    expect(summary([flaky])).to.include(
+      '≈ a.race   flaky on podlife-worker2, Kubernetes 1.22.4\n  3 of 40 attempts failed.\n',
+    );
+    flaky.attempts.push(attempt({ verdict: 'inconclusive' }));
+    expect(summary([flaky])).to.include('3 of 40 attempts failed (and 1 could not tell).');
+    flaky.message = `3 of 40 attempts failed. ${flaky.message}`;
+    expect(summary([flaky]).match(/3 of 40/g)).to.have.length(1);
+  });
+
+  it('indents every line of a message, and claims no consequence where it could not tell', () => {
+    const text = summary([
+      check('a.b', { verdict: 'inconclusive', message: 'One.\r\n\x1b[1ATwo.', consequence: 'Harm.' }),
+    ]);
+    expect(text).to.include('? a.b   inconclusive on Kubernetes 1.22.4\n  One.\n  Two.\n').and.not.include('Harm.');
+  });
+
+  it('puts the worst first, groups skipped checks by reason, and ends with the run as a whole', () => {
+    const text = summary(
+      [
+        check('s.one', { verdict: 'skipped', message: 'Needs node access.' }),
+        check('s.two', { verdict: 'skipped', message: 'Needs storage.' }),
+        check('s.three', { verdict: 'skipped', message: 'Needs node access.' }),
+        check('k.bug', { verdict: 'known', knownIssue: { reason: 'Open bug.', link: 'https://example.com/1' } }),
+        check('i.unsure', { verdict: 'inconclusive' }),
+        flakyCheck('f.race', 1, 2),
+        overlapFailure,
+      ],
+      { unhealthyBefore: ['pod/dns'], notes: ['A note.'], errors: ['A crash.'], interrupted: true },
+    );
+    const positions = [
+      '✗ static',
+      '≈ f.race',
+      '? i.unsure',
+      '! k.bug   known: Open bug.\n  https://example.com/1',
+      '– 2 skipped: Needs node access.\n  s.one, s.three\n– 1 skipped: Needs storage.\n  s.two',
+      '  - pod/dns',
+      '  - A note.',
+      '  - A crash.',
+      'interrupted',
+      '7 checks in',
+    ].map((part) => text.indexOf(part));
+    expect(positions).to.not.include(-1);
+    expect(positions).to.eql(positions.toSorted((a, b) => a - b));
+  });
+});
