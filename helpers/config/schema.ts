@@ -25,10 +25,15 @@ export const knownIssueSchema = z.strictObject({
     .optional()
     .describe('The releases affected, as a semver range.'),
   runtime: text
-    .refine((value) => /^[a-z][\w-]*( |$)/.test(value) && validRange(value.replace(/^\S+/, '')) !== null, 'must be a name, then optionally a range, such as "containerd <2.2"')
+    .refine(
+      (value) => /^[a-z][\w-]*( |$)/.test(value) && validRange(value.replace(/^\S+/, '')) !== null,
+      'must be a name, then optionally a range, such as "containerd <2.2"',
+    )
     .optional()
     .describe('The runtime affected: its name, then optionally a semver range.'),
-  symptom: text.refine(compiles, 'must be a regular expression').describe("A regular expression that the failure's message must match."),
+  symptom: text
+    .refine(compiles, 'must be a regular expression')
+    .describe("A regular expression that the failure's message must match."),
   reason: text.describe('Why it is accepted.'),
   link: z.url({ protocol: /^https?$/ }).optional(),
 });
@@ -53,7 +58,9 @@ export const settingsSchema = z.strictObject({
   context: text.optional().describe('Test this existing cluster.'),
   kubeconfig: text.optional(),
   nodeDriver: z.enum(['container', 'ssh', 'pod', 'command', 'none']).optional(),
-  allowDisruption: z.union([z.boolean(), z.array(z.enum(disruptions))], `must be true, false or a list of ${disruptions.join(', ')}`).default(false),
+  allowDisruption: z
+    .union([z.boolean(), z.array(z.enum(disruptions))], `must be true, false or a list of ${disruptions.join(', ')}`)
+    .default(false),
   nodes: text.optional().describe('A label selector for the nodes to use and disrupt.'),
   drain: z.boolean().default(false).describe('Drain a node before restarting or rebooting it.'),
   dryRun: z.boolean().default(false),
@@ -73,7 +80,11 @@ export const settingsSchema = z.strictObject({
     .regex(/^[1-9]\d*\/[1-9]\d*$/, { error: 'must be I/N, such as 1/3', abort: true })
     .refine((shard) => Number(shard.split('/')[0]) <= Number(shard.split('/')[1]), 'I must not be more than N')
     .optional(),
-  seed: z.int().min(0).max(2 ** 31 - 1).optional(),
+  seed: z
+    .int()
+    .min(0)
+    .max(2 ** 31 - 1)
+    .optional(),
   strict: z.boolean().default(false).describe('Count known issues as failures.'),
 
   budgets: z
@@ -87,7 +98,10 @@ export const settingsSchema = z.strictObject({
     .describe('Seconds that the cluster is given for what Kubernetes promises no deadline for.'),
   pods: z
     .strictObject({
-      pullSecrets: z.array(z.string().regex(/^[^/]+\/[^/]+$/, 'must be NAMESPACE/NAME')).default([]).describe("Secrets to copy into podlife's namespaces."),
+      pullSecrets: z
+        .array(z.string().regex(/^[^/]+\/[^/]+$/, 'must be NAMESPACE/NAME'))
+        .default([])
+        .describe("Secrets to copy into podlife's namespaces."),
       tolerations: z.array(toleration).default([]),
       nodeSelector: z.record(text, z.string()).default({}),
     })
@@ -104,7 +118,9 @@ export const settingsSchema = z.strictObject({
     .describe('Overrides what podlife discovers on each node.'),
   ssh: z
     .strictObject({
-      host: text.default('{address}').describe("What to connect to. {node} is the node's name and {address} its internal address."),
+      host: text
+        .default('{address}')
+        .describe("What to connect to. {node} is the node's name and {address} its internal address."),
       user: text.optional(),
       options: list.default([]).describe('More arguments for ssh.'),
       sudo: z.boolean().default(true).describe('Use sudo, unless the login is root.'),
@@ -118,7 +134,11 @@ export const settingsSchema = z.strictObject({
     })
     .optional(),
   knownIssues: z
-    .array(knownIssueSchema.extend({ expires: z.iso.date('must be a date, as YYYY-MM-DD').describe('The last day on which it applies.') }))
+    .array(
+      knownIssueSchema.extend({
+        expires: z.iso.date('must be a date, as YYYY-MM-DD').describe('The last day on which it applies.'),
+      }),
+    )
     .default([]),
 });
 
