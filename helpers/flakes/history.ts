@@ -1,0 +1,76 @@
+import { Causes } from './causes.js';
+import type { LeftOut } from './discover.js';
+import { type Dimension, type Run, type RunFacts, type TestCase, outcomes } from './run.js';
+import { Series } from './series.js';
+
+/** All that is kept of one test. Each series is keyed by an index into `History.runs`. */
+export interface Tally {
+  id: string;
+  suite: string;
+  /** Its release, runtime or image, when the history is split. */
+  group?: string;
+  /** An index into `outcomes` for each attempt. */
+  outcomes: Series;
+  durations: Series;
+  measures: Map<string, Series>;
+  causes: Causes;
+}
+
+export class History {
+  /** In the order read, a shard an entry. */
+  readonly runs: RunFacts[] = [];
+  readonly tallies = new Map<string, Tally>();
+  readonly keys = new Set<string>();
+  readonly leftOut: LeftOut[] = [];
+  readonly notes: string[] = [];
+  duplicates = 0;
+
+  constructor(readonly by?: Dimension) {}
+
+  add({ cases, ...read }: Run): void {
+    if (this.keys.has(read.key)) {
+      this.duplicates++;
+      return;
+    }
+    // A substring keeps its whole file in memory; a clone does not.
+    const facts = structuredClone(read);
+    this.keys.add(facts.key);
+    const run = this.runs.push(facts) - 1;
+    for (const testCase of cases) {
+      const tally = this.tallyOf(testCase, this.groupOf(facts));
+      for (const { verdict, message, durationMs, measures = [] } of testCase.attempts) {
+        tally.outcomes.add(run, outcomes.indexOf(verdict));
+        if (verdict === 'fail') tally.causes.add(message, facts.path);
+        // An attempt that could not tell was cut short, or ran into a deadline.
+        if (verdict === 'inconclusive' || verdict === 'skipped') continue;
+        if (durationMs !== undefined) tally.durations.add(run, durationMs);
+        for (const { name, ms } of measures) {
+          if (!tally.measures.has(name)) tally.measures.set(name, new Series());
+          tally.measures.get(name)?.add(run, ms);
+        }
+      }
+    }
+  }
+
+  groupOf(run: RunFacts): string | undefined {
+    return this.by && (run[this.by] || 'unknown');
+  }
+
+  private tallyOf({ id, suite }: TestCase, group: string | undefined): Tally {
+    const known = this.tallies.get(tallyKey({ id, suite, group }));
+    if (known) return known;
+    const tally: Tally = {
+      ...structuredClone({ id, suite, group }),
+      outcomes: new Series(),
+      durations: new Series(),
+      measures: new Map(),
+      causes: new Causes(),
+    };
+    this.tallies.set(tallyKey(tally), tally);
+    return tally;
+  }
+}
+
+function tallyKey({ id, suite, group = '' }: Pick<Tally, 'id' | 'suite' | 'group'>): string {
+  return `${group}\0${suite}\0${id}`;
+}

@@ -1,0 +1,122 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { type XmlCase, type XmlResult, type XmlSuite, parseSuites } from './junit-xml.js';
+import { type Observation, type Run, type TestCase, outcomes } from './run.js';
+
+export interface JunitFile {
+  runs: Run[];
+  /** Suite hooks are not tests, but one that failed explains why tests are missing. */
+  failedHooks: string[];
+}
+
+/** Ginkgo v2 names a case for its node type. v1 lists the two plain hooks, and only when they fail. */
+const suiteHook = /^\[((Synchronized|Report)?(Before|After)Suite|DeferCleanup \(Suite\))\]|^(Before|After)Suite$/;
+const notRun = ['skipped', 'pending', 'disabled', 'notrun'];
+const wentWrong = ['failed', 'panicked', 'timedout', 'aborted'];
+
+const podlifeAttempt = z.object({ verdict: z.enum(outcomes), message: z.string(), durationMs: z.number() });
+
+/** `savedAt` dates a file that has no timestamp. Throws an error that says what is wrong with the text. */
+export function parseJunit(text: string, path: string, savedAt: number): JunitFile {
+  const runs = new Map<string, Run>();
+  const failedHooks: string[] = [];
+  let contentKey: string | undefined;
+  for (const suite of parseSuites(text).filter(({ cases }) => cases.length > 0)) {
+    const runId = suite.properties.get('podlife.runId');
+    const key = runId ?? (contentKey ??= hashOf(text.replace(/<\?xml[^>]*>|\r/g, '').trim()));
+    const run = runs.get(key) ?? emptyRun(suite, key, path, savedAt);
+    runs.set(key, run);
+    for (const xml of suite.cases) {
+      const testCase = runId === undefined ? foreignCase(xml) : podlifeCase(xml);
+      if (!suiteHook.test(testCase.id)) {
+        if (testCase.attempts.length > 0) run.cases.push(testCase);
+      } else if (testCase.attempts.some(({ verdict }) => verdict === 'fail')) failedHooks.push(testCase.id);
+    }
+  }
+  for (const { shard, cases } of runs.values()) {
+    // junit.xml does not give a shard's index, but the same index always holds the same checks.
+    if (shard) shard.slot = hashOf(cases.map(({ id }) => id).join('\n'));
+  }
+  if (runs.size === 0) throw new Error('it holds no <testcase>');
+  return { runs: [...runs.values()], failedHooks };
+}
+
+function emptyRun({ attributes, properties }: XmlSuite, key: string, path: string, savedAt: number): Run {
+  const family = properties.get('podlife.shardGroup');
+  return {
+    key,
+    path,
+    startedAt: parseTimestamp(attributes.timestamp) ?? savedAt,
+    release: properties.get('podlife.kubernetesVersion'),
+    runtime: properties.get('podlife.runtime'),
+    image: properties.get('podlife.nodeImage'),
+    shard: family ? { family, slot: '' } : undefined,
+    cases: [],
+  };
+}
+
+function podlifeCase(xml: XmlCase): TestCase {
+  const id = xml.attributes.name ?? '';
+  const attempts = xml.properties
+    .filter(([name]) => name === 'podlife.attempt')
+    .map(([, value]) => {
+      try {
+        return podlifeAttempt.parse(JSON.parse(value));
+      } catch (cause) {
+        throw new Error(`a podlife.attempt property of ${id} is damaged`, { cause });
+      }
+    });
+  if (attempts.length > 0) return { id, suite: '', attempts };
+  // A check that never started. podlife writes `inconclusive` as an error, which is not a broken guarantee.
+  const has = (element: string): boolean => xml.results.some((result) => result.element === element);
+  const verdict = has('skipped') ? 'skipped' : 'inconclusive';
+  return {
+    id,
+    suite: '',
+    attempts: has('skipped') || has('error') ? [{ verdict, message: '' }] : foreignAttempts(xml),
+  };
+}
+
+function foreignCase(xml: XmlCase): TestCase {
+  const { name = '', classname = '' } = xml.attributes;
+  // Without Ginkgo v2's prefix, a spec keeps the name that it had under v1.
+  return { id: name.trim().replace(/^\[It\] /, ''), suite: classname, attempts: foreignAttempts(xml) };
+}
+
+function foreignAttempts({ attributes: { status = '', time }, results }: XmlCase): Observation[] {
+  const retried = results
+    .filter(({ element }) => /^(flaky|rerun)/.test(element))
+    .map((result): Observation => ({ verdict: 'fail', message: describe(result) }));
+  const durationMs = parseMs(time);
+  const failure = results.find(({ element }) => element === 'failure' || element === 'error');
+  // Ginkgo marks the spec that was running when someone stopped the suite.
+  if (status === 'interrupted') return [...retried, { verdict: 'inconclusive', message: 'interrupted' }];
+  if (failure || wentWrong.includes(status)) {
+    return [...retried, { verdict: 'fail', message: failure ? describe(failure) : status, durationMs }];
+  }
+  if (notRun.includes(status) || results.some(({ element }) => element === 'skipped')) return retried;
+  return [...retried, { verdict: 'pass', message: '', durationMs }];
+}
+
+function describe({ attributes, text }: XmlResult): string {
+  // Ginkgo v1 opens with the place where the spec is declared, which says nothing of the cause.
+  return attributes.message?.trim() || text.replace(/^\S+\.go:\d+\n/, '').trim() || (attributes.type ?? '');
+}
+
+/** A time in a local spelling, such as "1,234", could mean two things, and counts as not given. */
+function parseMs(seconds: string | undefined): number | undefined {
+  const ms = seconds?.trim() ? Number(seconds) * 1000 : NaN;
+  return Number.isFinite(ms) && ms >= 0 ? ms : undefined;
+}
+
+/** JUnit's timestamps have no zone. UTC gives the same order on every machine. */
+function parseTimestamp(text = ''): number | undefined {
+  const [, date, time = '00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+) ?(Z|[+-]\d\d:?\d\d)?)?$/.exec(text.trim()) ?? [];
+  const ms = date === undefined ? NaN : Date.parse(`${date}T${time}${zone}`);
+  return ms > 0 ? ms : undefined;
+}
+
+function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}

@@ -1,0 +1,53 @@
+import type { Attempt, Results } from '../record/results.js';
+
+export const outcomes = ['pass', 'fail', 'inconclusive', 'known', 'skipped'] as const;
+export type Outcome = Attempt['verdict'];
+
+export interface Observation {
+  verdict: Outcome;
+  message: string;
+  durationMs?: number;
+  measures?: { name: string; ms: number }[];
+}
+
+export interface TestCase {
+  id: string;
+  /** Another tool's `classname`. Empty for podlife's checks. */
+  suite: string;
+  attempts: Observation[];
+}
+
+export const dimensions = ['release', 'runtime', 'image'] as const;
+export type Dimension = (typeof dimensions)[number];
+
+export interface RunFacts extends Partial<Record<Dimension, string>> {
+  /** Equal for two copies of one run. */
+  key: string;
+  path: string;
+  startedAt: number;
+  /** Shards of one run share `family` and differ in `slot`. */
+  shard?: { family: string; slot: string };
+}
+
+/** What one process wrote, whichever tool it was: a run, or a shard of one. */
+export interface Run extends RunFacts {
+  cases: TestCase[];
+}
+
+export function runOfResults({ runId, startedAt, cluster, shard, seed, checks }: Results, path: string): Run {
+  return {
+    key: runId,
+    path,
+    startedAt: Date.parse(startedAt),
+    release: cluster.kubernetesVersion,
+    runtime: cluster.runtime,
+    image: cluster.nodeImage,
+    shard: shard && { family: `${shard.group} ${seed}`, slot: String(shard.index) },
+    cases: checks.map(({ id, attempts, verdict, message }) => ({
+      id,
+      suite: '',
+      // A check that never started has a verdict and no attempt.
+      attempts: attempts.length === 0 && verdict !== 'flaky' ? [{ verdict, message }] : attempts,
+    })),
+  };
+}

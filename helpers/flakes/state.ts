@@ -1,0 +1,55 @@
+import { type Outcome, outcomes } from './run.js';
+import type { Series } from './series.js';
+import { type Sample, fisher } from './statistics.js';
+import type { Timeline } from './timeline.js';
+
+export type Counts = Record<Outcome, number>;
+
+/** Worst first. A test is `untested` when no attempt passed or failed. */
+export const states = ['broken', 'flaky', 'untested', 'steady'] as const;
+export type State = (typeof states)[number];
+
+/** A streak overrides the past only when it is this long and luck would rarely give it. Good news needs more proof. */
+const leastStreakRuns = 3;
+const streakLevel = { broken: 0.01, steady: 0.001 };
+
+/** One test's attempts in each run of the timeline. */
+export function countByRun(series: Series, timeline: Timeline): Counts[] {
+  const counts = timeline.runs.map(noCounts);
+  series.forEach((run, outcome) => {
+    const [cell, name] = [counts[timeline.positions.get(run) ?? -1], outcomes[outcome]];
+    if (cell && name) cell[name]++;
+  });
+  return counts;
+}
+
+export function sumCounts(counts: Counts[]): Counts {
+  const sum = noCounts();
+  for (const cell of counts) for (const outcome of outcomes) sum[outcome] += cell[outcome];
+  return sum;
+}
+
+export function sampleOf({ pass, fail }: Counts): Sample {
+  return { failures: fail, runs: pass + fail };
+}
+
+/** What the test is now, and the index of the run since which it has been so. */
+export function stateOf(counts: Counts[]): { state: State; since?: number } {
+  const decided = ({ pass, fail }: Counts): boolean => pass + fail > 0;
+  if (!counts.some(decided)) return { state: 'untested' };
+  const lastPass = counts.findLastIndex(({ pass }) => pass > 0);
+  const lastFail = counts.findLastIndex(({ fail }) => fail > 0);
+  const state = lastFail > lastPass ? 'broken' : 'steady';
+  const streakStart = Math.min(lastPass, lastFail) + 1;
+  const since = counts.findIndex((cell, index) => index >= streakStart && decided(cell));
+  if (streakStart === 0) return { state, since };
+
+  const [past, streak] = [counts.slice(0, streakStart), counts.slice(streakStart).filter(decided)];
+  const { p } = fisher(sampleOf(sumCounts(streak)), sampleOf(sumCounts(past)));
+  if (streak.length >= leastStreakRuns && p <= streakLevel[state]) return { state, since };
+  return { state: 'flaky', since: counts.findIndex(({ fail }) => fail > 0) };
+}
+
+function noCounts(): Counts {
+  return { pass: 0, fail: 0, inconclusive: 0, known: 0, skipped: 0 };
+}

@@ -1,0 +1,66 @@
+import type { FlakeSummary, TestSummary } from '../../flakes/summary.js';
+import { glyphs } from '../terminal-text.js';
+import type { Lead } from './lead.js';
+import * as words from './words.js';
+
+/** GitHub drops a job summary of more than 1 MiB. */
+const mostRows = 100;
+const mostCharacters = 600;
+
+/** For a CI job summary: only the tests that need attention get a row. */
+export function formatMarkdown(summary: FlakeSummary, lead?: Lead): string {
+  const worrying = summary.tests.filter(words.needsAttention);
+  const rest = summary.tests.length - Math.min(worrying.length, mostRows);
+  const restAre = worrying.length > mostRows ? 'are in the dashboard' : 'never failed';
+  const blocks = [
+    lead && `# ${escape(lead.title)}`,
+    ...(lead?.sections ?? []).flatMap(({ heading, items }) => [`## ${escape(heading)}`, list(items)]),
+    '## Flake rates',
+    escape(words.headline(summary)),
+    list(words.leftOutLines(summary)),
+    worrying.length > 0 && table(summary, worrying.slice(0, mostRows)),
+    rest > 0 && `Not listed: ${rest} that ${restAre}.`,
+    list(summary.notes),
+    words.rateLegend,
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function table({ by }: FlakeSummary, tests: TestSummary[]): string {
+  const columns: [string, (test: TestSummary) => string][] = [
+    ['Test', (test) => test.id],
+    [by ? by.charAt(0).toUpperCase() + by.slice(1) : '', (test) => test.group ?? ''],
+    ['State', (test) => `${glyphs[words.tones[test.state]]} ${test.state}`],
+    ['Since', ({ since }) => (since ? words.formatTime(since.startedAt) : '')],
+    ['Failed', (test) => `${test.failures}/${test.runs}`],
+    ['Rate (95%)', words.formatRate],
+    ['Change', words.formatChange],
+    ['Counted apart', words.formatApart],
+    ['Median / p95', (test) => words.formatTiming(test.duration)],
+    ['Drift', (test) => words.driftsOf(test).join('; ')],
+    ['Commonest cause', ({ causes: [first] }) => (first ? `${first.count}× ${first.cause}` : '')],
+  ];
+  const shown = columns.filter(([, cell]) => tests.some(cell));
+  return [
+    shown.map(([title]) => title),
+    shown.map(() => '---'),
+    ...tests.map((test) => shown.map(([, cell]) => escape(cell(test)))),
+  ]
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
+}
+
+function list(items: string[]): string {
+  const more = items.length > mostRows ? [`and ${items.length - mostRows} more`] : [];
+  return [...items.slice(0, mostRows), ...more].map((item) => `- ${escape(item)}`).join('\n');
+}
+
+function escape(text: string): string {
+  const line = words.oneLine(text);
+  const short = line.length > mostCharacters ? `${line.slice(0, mostCharacters)}…` : line;
+  return short
+    .replace(/[\\`*_[\]|~#$]|^[-+]|(?<=^\d+)[.)](?= )/g, '\\$&')
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;');
+}

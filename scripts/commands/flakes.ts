@@ -1,0 +1,75 @@
+import { Command, Option } from 'commander';
+import type { History } from '../../helpers/flakes/history.js';
+import type { Dimension } from '../../helpers/flakes/run.js';
+import { Refusal, exitCode, messageOf } from '../../helpers/record/exit.js';
+
+interface Flags {
+  baseline?: string[];
+  json?: boolean;
+  markdown?: string;
+  html?: string;
+  by?: Dimension;
+}
+
+const examples = `
+Examples:
+  podlife flakes podlife-runs                        rates over every run in a folder
+  podlife flakes podlife-history --by release        each Kubernetes release apart
+  podlife flakes after --baseline before             did any rate move?
+  podlife flakes artifacts/*.xml --html flakes.html  JUnit files from other tools, as a dashboard
+
+Exit code: 1 on a regression, else 3 if a file was left out, 2 if nothing could be read, else 0.`;
+
+export function flakesCommand(): Command {
+  return new Command('flakes')
+    .description('Flake rates over run folders and JUnit files')
+    .argument('<path...>', 'run folders, JUnit files, or folders to search for both')
+    .option('--baseline <path>', 'earlier runs to compare rates with (repeatable)', collect)
+    .addOption(new Option('--by <fact>', 'count each of these apart').choices(['release', 'runtime', 'image']))
+    .option('--json', 'print JSON in place of the table')
+    .option('--markdown <file>', 'write a summary for a CI job')
+    .option('--html <file>', 'write the dashboard, as one offline file')
+    .addHelpText('after', examples)
+    .action(async (paths: string[], flags: Flags) => {
+      process.exitCode = await flakes(paths, flags);
+    });
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+async function flakes(paths: string[], flags: Flags): Promise<number> {
+  const { summarise } = await import('../../helpers/flakes/summary.js');
+  const report = await import('../../helpers/report/flakes/index.js');
+  const history = await read(paths, flags.by);
+  const summary = summarise(history, flags.baseline && (await read(flags.baseline, flags.by)));
+
+  if (flags.markdown !== undefined) await write(flags.markdown, report.formatMarkdown(summary));
+  if (flags.html !== undefined) await write(flags.html, report.formatDashboard(summary));
+  console.log(flags.json ? report.formatJson(summary) : report.formatTable(summary));
+  for (const line of report.leftOutLines(summary)) console.error(line);
+
+  if (summary.tests.some(({ change }) => change === 'regressed')) return exitCode.failed;
+  return summary.leftOut.length > 0 ? exitCode.undecided : exitCode.ok;
+}
+
+async function read(paths: string[], by: Dimension | undefined): Promise<History> {
+  const { readHistory } = await import('../../helpers/flakes/read.js');
+  const { leftOutLines } = await import('../../helpers/report/flakes/index.js');
+  const history = readHistory(paths, by);
+  if (history.runs.length > 0) return history;
+  if (history.leftOut.length > 0) throw new Refusal(['No run could be read.', ...leftOutLines(history)].join('\n'));
+  throw new Refusal(`Found no results.json and no .xml file in ${paths.join(', ')}. Give run folders or JUnit files.`);
+}
+
+async function write(file: string, text: string): Promise<void> {
+  const { mkdir, writeFile } = await import('node:fs/promises');
+  const path = await import('node:path');
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeFile(file, text);
+  } catch (error) {
+    throw new Refusal(`Cannot write ${file}: ${messageOf(error)}`);
+  }
+}

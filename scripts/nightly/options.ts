@@ -1,0 +1,82 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import semver from 'semver';
+import { Refusal } from '../../helpers/record/exit.js';
+import { timeOfNight } from './nights.js';
+
+export interface Options {
+  /** Absent when none was named. */
+  releases?: string[];
+  repeat: number;
+  history: string;
+  keepDays: number;
+  night?: string;
+  runOnly?: boolean;
+  reportOnly?: boolean;
+  /** Passed on to each `podlife run`. */
+  runFlags: string[];
+}
+
+/** Both exist as kindest/node images and on conda-forge, so they run with or without a container engine. */
+export const defaultReleases = ['1.34.3', '1.33.4'];
+
+const passedOn = ['only', 'skip', 'config', 'engine'] as const;
+const reserved = ['--out', '--kubernetes-version', '--repeat', '--context', '--shard', '--dry-run'];
+
+const examples = `
+Examples:
+  npm run nightly
+  npm run nightly -- --release 1.34.3 --repeat 10 --only 'termination.*'
+  npm run nightly -- --repeat 5 -- --concurrency 4 --strict
+  npm run nightly -- --report-only`;
+
+export function parseOptions(args: string[]): Options {
+  const command = new Command('npm run nightly --')
+    .description('Test each release on a cluster of its own, add to the history, and report on it')
+    .argument('[run flags...]', 'after a further --, any other flags of "podlife run"')
+    .option('--release <version>', `a release to test (repeatable; default: ${defaultReleases.join(', ')})`, addRelease)
+    .option('--repeat <n>', 'attempts at each check', positiveInteger, 3)
+    .option('--history <dir>', 'where the nights and the reports are kept', 'podlife-history')
+    .option('--keep-days <n>', 'remove the runs of nights older than this', positiveInteger, 30)
+    .option('--night <name>', 'the night to add to or report on, where several jobs share one', nightName)
+    .addOption(new Option('--run-only', 'neither prune nor report').conflicts('reportOnly'))
+    .option('--report-only', 'run nothing: prune, and report on the latest night')
+    .option('--only <glob>', 'as for "podlife run" (repeatable)', collect)
+    .option('--skip <glob>', 'as for "podlife run" (repeatable)', collect)
+    .option('--config <file>', 'as for "podlife run"')
+    .option('--engine <name>', 'as for "podlife run"')
+    .addHelpText('after', examples)
+    .exitOverride()
+    .parse(args, { from: 'user' });
+
+  const [first] = command.args;
+  if (first?.startsWith('-') === false) throw new Refusal(`"${first}" is not a flag. Name a release with --release.`);
+  const clash = reserved.find((flag) => command.args.some((arg) => arg === flag || arg.startsWith(`${flag}=`)));
+  if (clash) {
+    throw new Refusal(
+      `${clash} cannot be passed on: the nightly job makes one whole run a release. See --release, --repeat and --history.`,
+    );
+  }
+  const flags = command.opts<Options & { release?: string[] } & Partial<Record<string, string | string[]>>>();
+  const named = passedOn.flatMap((name) => [flags[name] ?? []].flat().flatMap((value) => [`--${name}`, value]));
+  return { ...flags, releases: flags.release, runFlags: [...named, ...command.args] };
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function addRelease(value: string, earlier: string[] = []): string[] {
+  const release = semver.valid(value);
+  if (!release) throw new InvalidArgumentError('Give a whole version, such as 1.34.3.');
+  return [...new Set([...earlier, release])];
+}
+
+function positiveInteger(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(value);
+}
+
+function nightName(value: string): string {
+  if (timeOfNight(value) === undefined) throw new InvalidArgumentError('Give a UTC time, as 2026-03-01T02-17-00Z.');
+  return value;
+}

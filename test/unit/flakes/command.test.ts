@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import { expect } from 'chai';
+import { describe, it } from 'mocha';
+import { flakesCommand } from '../../../scripts/commands/flakes.js';
+import { capture, check, results, save, saveRun, useFolder } from './support.js';
+
+const flakes = (...args: string[]) =>
+  capture(async () => {
+    await flakesCommand().parseAsync(args, { from: 'user' });
+    const code = process.exitCode;
+    process.exitCode = undefined;
+    return code;
+  });
+
+describe('podlife flakes', () => {
+  const at = useFolder();
+  const clean = () => saveRun(at('clean'), results(0, [check('a', 'P'.repeat(40)), check('gone', 'P')]));
+  const faulty = () => saveRun(at('faulty'), results(1, [check('a', 'PPPF'.repeat(10))]));
+
+  it('prints the worst first, and exits 0 with no baseline', async () => {
+    saveRun(at(), results(0, [check('a.steady', 'PPP'), check('b.flaky', 'PFPI'), check('c.broken', 'FF')]));
+    const { code, stdout } = await flakes(at());
+    expect(stdout.match(/\b[abc]\.\w+/g)).to.eql(['c.broken', 'b.flaky', 'a.steady']);
+    expect(stdout).to.contain('33% (6.1%–79%)').and.contain('under 56%').and.contain('counted apart: 1 inconclusive');
+    expect(code).to.equal(0);
+  });
+
+  it('exits 1 on a regression, even where a file was left out', async () => {
+    const { code, stdout, stderr } = await flakes(
+      faulty(),
+      save(at('bad.xml'), '<a/>'),
+      '--baseline',
+      clean(),
+      '--json',
+    );
+    const { tests, notes } = JSON.parse(stdout);
+    expect(tests[0]).to.deep.include({
+      id: 'a',
+      runs: 40,
+      failures: 10,
+      change: 'regressed',
+      baseline: { failures: 0, runs: 40 },
+    });
+    expect(tests[0].interval.map((bound) => bound.toFixed(3))).to.eql(['0.142', '0.402']);
+    expect(notes.join()).to.contain('only in the baseline').and.contain('gone');
+    expect(stderr).to.contain('bad.xml: it is not JUnit');
+    expect(code).to.equal(1);
+  });
+
+  it('exits 0 on an improvement, and 3 when a baseline file was left out', async () => {
+    const { code, stdout } = await flakes(clean(), '--baseline', faulty());
+    expect(stdout).to.contain('improved (was 10/40)').and.contain('too-few-runs (was 0/0; needs about 34 more');
+    expect(code).to.equal(0);
+    expect((await flakes(clean(), '--baseline', faulty(), '--baseline', save(at('bad.xml'), ''))).code).to.equal(3);
+  });
+
+  it('refuses a missing path, nothing to read, and an output that it cannot write', async () => {
+    const refusal = async (...args: string[]) => {
+      const error = await flakes(...args).catch((thrown) => thrown);
+      expect(error.name).to.equal('Refusal');
+      return error.message;
+    };
+    expect(await refusal(at())).to.contain('Found no results.json');
+    expect(await refusal(clean(), at('none'))).to.contain('none does not exist');
+    expect(await refusal(clean(), '--baseline', save(at('bad.xml'), ''))).to.contain('bad.xml: it is empty');
+    expect(await refusal(clean(), '--html', at())).to.contain('Cannot write');
+  });
+
+  it('keeps names and messages as text in the terminal and in Markdown', async () => {
+    saveRun(at('run'), results(0, [check('a|b\u001b[2J', 'F', { message: '<b>x</b>\n[y](z) `w`' })]));
+    const { stdout } = await flakes(at('run'), '--markdown', at('new/summary.md'));
+    expect(stdout).not.to.contain('\u001b[2J');
+    expect(readFileSync(at('new/summary.md'), 'utf8'))
+      .to.contain('| a\\|b | ')
+      .and.contain('&lt;b&gt;x&lt;/b&gt; \\[y\\](z) \\`w\\` |');
+  });
+});

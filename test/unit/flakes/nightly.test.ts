@@ -1,0 +1,154 @@
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect } from 'chai';
+import { describe, it } from 'mocha';
+import { nightly } from '../../../scripts/nightly/command.js';
+import { beginNight, listNights, nameOfNight } from '../../../scripts/nightly/nights.js';
+import { defaultReleases } from '../../../scripts/nightly/options.js';
+import { capture, check, results, save, saveRun, useFolder } from './support.js';
+
+const standIn = fileURLToPath(new URL('stand-in-podlife.ts', import.meta.url));
+const daysAgo = (days: number) => nameOfNight(Date.UTC(1970, 0, Math.floor(Date.now() / 86_400_000) + 1 - days));
+
+describe('the nightly job', () => {
+  const at = useFolder();
+  const text = (...names: string[]) => readFileSync(at(...names), 'utf8');
+  const run = (plan: Record<string, string>, ...args: string[]) => {
+    const releases = Object.keys(plan).flatMap((release) => ['--release', release]);
+    const podlife: [string, ...string[]] = [process.execPath, '--import', 'tsx', standIn, JSON.stringify(plan)];
+    return capture(() => nightly(['--history', at(), ...releases, ...args], podlife));
+  };
+  const report = (...args: string[]) => run({}, '--report-only', ...args);
+  const past = (days: number, attempts: string, release = '1.34.3') => {
+    const night = daysAgo(days);
+    saveRun(at(night, release), results(-24 * days, [check('static.a', attempts)], {}, `v${release}`));
+    save(at(night, `${release}.exit`), attempts.includes('F') ? '1' : attempts === 'I' ? '3' : '0');
+    return night;
+  };
+
+  it('keeps two nights of one day apart, and leads with what newly fails', async () => {
+    expect((await run({ '1.34.3': 'PP', '1.33.4': 'PP' })).code).to.equal(0);
+    expect((await run({ '1.34.3': 'PF', '1.33.4': 'PP' })).code).to.equal(1);
+    const [first, second] = listNights(at());
+    expect(text('summary.md').split('\n\n').slice(0, 5)).to.eql([
+      `# Night of ${second}: failed`,
+      '## Newly failing',
+      '- static.a on 1.34.3, flaky: It was fail.',
+      '## Changed since the last green night',
+      `- 1.34.3, since ${first}: static.a pass → flaky\n- 1.33.4, since ${first}: nothing`,
+    ]);
+    expect(text('dashboard.html').match(/<summary>2 runs/g)).to.have.length(2);
+  });
+
+  it('gives nights that begin in one second different names', () => {
+    expect(new Set([1, 2, 3].map(() => beginNight(at()))).size).to.equal(3);
+  });
+
+  it('goes on after a failed set-up, and passes flags on', async () => {
+    const { code } = await run(
+      { '1.34.3': 'no cluster', '1.33.4': 'P' },
+      '--repeat',
+      '7',
+      '--only',
+      'a *',
+      '--only',
+      'b',
+      '--',
+      '--strict',
+    );
+    const out = at(listNights(at())[0], '1.33.4');
+    expect(JSON.parse(readFileSync(`${out}/args.json`, 'utf8'))).to.eql([
+      'run',
+      '--kubernetes-version',
+      '1.33.4',
+      '--repeat',
+      '7',
+      '--out',
+      out,
+      '--only',
+      'a *',
+      '--only',
+      'b',
+      '--strict',
+    ]);
+    expect(text('summary.md')).to.contain('1.34.3: no results; podlife exited 2');
+    expect(code).to.equal(2);
+  });
+
+  it('forwards Ctrl-C, starts no further release, and still reports', async () => {
+    // Mocha's own listener would abort the test run.
+    const listeners = process.listeners('SIGINT');
+    process.removeAllListeners('SIGINT');
+    const { code } = await run({ '1.34.3': 'interrupt', '1.33.4': 'P' }).finally(() =>
+      listeners.forEach((listener) => process.on('SIGINT', listener)),
+    );
+    expect(readdirSync(at(listNights(at())[0]))).to.have.members(['1.34.3', '1.34.3.exit']);
+    expect(text('summary.md')).to.contain('interrupted; podlife exited 130');
+    expect(code).to.equal(130);
+  });
+
+  it('lets jobs share a night, and misses the job that left nothing', async () => {
+    const night = ['--night', daysAgo(0)];
+    expect((await run({ '1.34.3': 'P' }, '--run-only', ...night)).code).to.equal(0);
+    expect(existsSync(at('summary.md'))).to.equal(false);
+    expect((await run({ '1.34.3': 'P' }, ...night)).stderr).to.contain('already has a run of 1.34.3');
+    expect((await report(...night)).code).to.equal(0);
+    expect((await report(...night, '--release', '1.33.4')).code).to.equal(2);
+  });
+
+  it('tells an old failure from a new one, across a night that could not tell', async () => {
+    const green = past(3, 'P');
+    past(2, 'F');
+    past(1, 'I');
+    past(0, 'F');
+    expect((await report()).code).to.equal(1);
+    expect(text('summary.md'))
+      .to.contain('## Newly failing\n\n- Nothing.')
+      .and.contain('## Still failing')
+      .and.contain(`since ${green}`);
+  });
+
+  it('fails when a pass became a skip, also across a patch bump', async () => {
+    past(1, 'P', '1.34.2');
+    past(0, 'S');
+    expect((await report()).code).to.equal(1);
+    expect(text('summary.md')).to.contain('Kubernetes v1.34.2 → v1.34.3').and.contain('static.a pass → skipped');
+  });
+
+  it('names a rate that regressed', async () => {
+    past(1, 'P'.repeat(40));
+    past(0, 'PPPF'.repeat(10));
+    expect((await report()).stdout).to.contain('static.a on v1.34.3: 10/40 tonight, 0/40 on earlier nights');
+  });
+
+  it('prunes only the old runs that it recognises', async () => {
+    const [gone, mixed, kept] = [past(41, 'P'), past(40, 'P'), past(5, 'P')];
+    past(0, 'P');
+    const others = [at(mixed, 'notes.txt'), at(mixed, '1.30.0', 'mine.txt'), at('2001-01-01', 'mine.txt')].map((file) =>
+      save(file, ''),
+    );
+    await report();
+    expect([at(gone), at(mixed, '1.34.3'), at(kept, '1.34.3')].map((path) => existsSync(path))).to.eql([
+      false,
+      false,
+      true,
+    ]);
+    expect(others.filter((file) => !existsSync(file))).to.eql([]);
+  });
+
+  it('refuses flags that would put the run elsewhere, and a report on nothing', async () => {
+    expect(await run({}, '--', '--out=x'))
+      .to.include({ code: 2 })
+      .and.have.property('stderr')
+      .that.contains('--out cannot be passed on');
+    expect(await report())
+      .to.include({ code: 2 })
+      .and.have.property('stderr')
+      .that.contains('has no run to report on');
+  });
+
+  it('has the same default releases as its workflow', () => {
+    const workflow = readFileSync(new URL('../../../.github/workflows/nightly.yml', import.meta.url), 'utf8');
+    expect(workflow).to.contain(`inputs.releases || '${defaultReleases.join(' ')}'`);
+  });
+});

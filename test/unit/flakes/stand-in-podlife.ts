@@ -1,0 +1,23 @@
+// Takes the place of `podlife run` in the nightly job's tests. Its first argument says what each release does.
+import { writeFileSync } from 'node:fs';
+import { check, results, saveRun } from './support.js';
+
+const [plan, ...args] = process.argv.slice(2);
+const flag = (name: string) => args[args.indexOf(name) + 1];
+const [release, out] = [flag('--kubernetes-version'), flag('--out')];
+const attempts: string = JSON.parse(plan)[release];
+
+function finish(letters: string, code: number) {
+  const more = { runId: out, startedAt: new Date().toISOString(), interrupted: code === 130 };
+  saveRun(out, results(0, [check('static.a', letters)], more, `v${release}`));
+  writeFileSync(`${out}/args.json`, JSON.stringify(args));
+  process.exit(code);
+}
+
+if (attempts === 'no cluster') process.exit(2);
+else if (attempts === 'interrupt') {
+  process.on('SIGINT', () => finish('I', 130));
+  setTimeout(() => process.exit(99), 30_000);
+  // Its parent is the test's process, in which the nightly job is listening.
+  process.kill(process.ppid, 'SIGINT');
+} else finish(attempts, attempts.includes('F') ? 1 : 0);
