@@ -33,12 +33,23 @@ export class Kube {
 
   request<T>(path: string, { retryMs = 30_000, timeoutMs = 15_000, ...request }: Call = {}): Promise<T> {
     const once = async (): Promise<T> => {
-      const deadline = AbortSignal.timeout(timeoutMs);
-      const response = await this.transport.open(path, { ...request, signal: deadline });
-      const body = await text(response).catch((cause: unknown) => {
-        throw new Unreachable(`${path}: the answer broke off`, { cause });
-      });
-      return JSON.parse(body) as T;
+      const stop = new AbortController();
+      const abort = (): void => stop.abort();
+      const deadline = setTimeout(abort, timeoutMs);
+      request.signal?.addEventListener('abort', abort);
+      try {
+        const response = await this.transport.open(path, { ...request, signal: stop.signal });
+        const body = await text(response).catch((cause: unknown) => {
+          throw new Unreachable(`${path}: the answer broke off`, { cause });
+        });
+        return JSON.parse(body) as T;
+      } catch (error) {
+        request.signal?.throwIfAborted();
+        throw error;
+      } finally {
+        clearTimeout(deadline);
+        request.signal?.removeEventListener('abort', abort);
+      }
     };
     return pRetry(once, {
       retries: retryMs > 0 ? Infinity : 0,
@@ -52,10 +63,15 @@ export class Kube {
 
   async collectionPath(apiVersion: string, kind: string, namespace?: string): Promise<string> {
     const group = `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`;
-    const resources = this.resources.get(group) ?? (await this.request<{ resources: V1APIResource[] }>(group)).resources;
+    const resources =
+      this.resources.get(group) ?? (await this.request<{ resources: V1APIResource[] }>(group)).resources;
     this.resources.set(group, resources);
     const resource = resources.find((candidate) => candidate.kind === kind && !candidate.name.includes('/'));
-    if (!resource) throw new Error(`The cluster has no kind ${kind} in ${apiVersion}.`);
+    if (!resource) {
+      // Its definition may be installed later.
+      this.resources.delete(group);
+      throw new Error(`The cluster has no kind ${kind} in ${apiVersion}.`);
+    }
     const scope = resource.namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
     return `${group}${scope}/${resource.name}`;
   }
@@ -80,12 +96,20 @@ export class Kube {
   }
 
   /** Visits a list a page at a time, and returns the version to watch from. */
-  async scan<K extends Kind>(kind: K, selection: Selection, visit: (item: Kinds[K]) => void): Promise<string> {
+  async scan<K extends Kind>(
+    kind: K,
+    selection: Selection,
+    visit: (item: Kinds[K]) => void,
+    signal?: AbortSignal,
+  ): Promise<string> {
     const { namespace, ...selectors } = selection;
     const apiVersion = apiVersionOf(kind);
     const path = await this.collectionPath(apiVersion, kind, namespace);
-    for (let next: string | undefined; ; ) {
-      const page: Page<Kinds[K]> = await this.request(path, { query: { ...selectors, limit: 500, continue: next } });
+    for (let next: string | undefined; ;) {
+      const page: Page<Kinds[K]> = await this.request(path, {
+        query: { ...selectors, limit: 500, continue: next },
+        signal,
+      });
       for (const item of page.items ?? []) visit({ ...item, apiVersion, kind });
       next = page.metadata.continue;
       if (!next) return page.metadata.resourceVersion;
@@ -99,13 +123,23 @@ export class Kube {
       return await this.request<T>(path, { ...post, retryMs: 0 });
     } catch (error) {
       if (!isTransient(error)) throw error;
-      // The first request may have worked, and only its answer been lost.
-      return (await this.read(object)) ?? this.request<T>(path, post);
+    }
+    try {
+      return await this.request<T>(path, post);
+    } catch (error) {
+      // An earlier request worked, and only its answer was lost.
+      const created = hasStatus(error, 409) && !dryRun ? await this.read(object) : undefined;
+      if (created) return created;
+      throw error;
     }
   }
 
   /** A JSON merge patch, unless told otherwise. Nothing if the object is gone. */
-  async patch<T extends KubeObject>(object: T, body: unknown, contentType: string = PatchStrategy.MergePatch): Promise<T | undefined> {
+  async patch<T extends KubeObject>(
+    object: T,
+    body: unknown,
+    contentType: string = PatchStrategy.MergePatch,
+  ): Promise<T | undefined> {
     return unlessGone(this.request<T>(await this.pathOf(object), { method: 'PATCH', body, contentType }));
   }
 
@@ -132,7 +166,9 @@ export class Kube {
     const remove = async (): Promise<void> => {
       const { finalizers = [], resourceVersion } = (await this.read(object))?.metadata ?? {};
       if (!finalizers.includes(finalizer)) return;
-      await this.patch(object, { metadata: { resourceVersion, finalizers: finalizers.filter((name) => name !== finalizer) } });
+      await this.patch(object, {
+        metadata: { resourceVersion, finalizers: finalizers.filter((name) => name !== finalizer) },
+      });
     };
     await pRetry(remove, { minTimeout: 50, shouldRetry: ({ error }) => hasStatus(error, 409) });
   }

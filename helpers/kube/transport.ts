@@ -1,8 +1,8 @@
-import { type IncomingMessage, request as httpRequest } from 'node:http';
+import { type Agent, type IncomingMessage, request as httpRequest } from 'node:http';
 import { type RequestOptions, request as httpsRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { ApiError, Unreachable } from './api-error.js';
+import { ApiError, Unreachable, hasStatus } from './api-error.js';
 
 export interface Request {
   method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -25,7 +25,33 @@ export class Transport {
   constructor(private readonly config: KubeConfig) {}
 
   /** Resolves when a successful response begins. */
-  async open(path: string, { method = 'GET', query = {}, body, contentType, signal }: Request): Promise<IncomingMessage> {
+  async open(path: string, request: Request): Promise<IncomingMessage> {
+    const credentialsWereKept = this.credentials !== undefined;
+    try {
+      return await this.send(path, request);
+    } catch (error) {
+      if (!hasStatus(error, 401)) throw error;
+      // The token may have expired, or its file been replaced, since it was read.
+      this.credentials = undefined;
+      if (credentialsWereKept) return this.send(path, request);
+      throw error;
+    }
+  }
+
+  /** For client-node's watch and exec, which by themselves cannot be stopped before the server has answered. */
+  configUntil(signal: AbortSignal): KubeConfig {
+    const applyToHTTPSOptions = async (options: RequestOptions): Promise<void> => {
+      await this.config.applyToHTTPSOptions(options);
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => (options.agent as Agent).destroy());
+    };
+    return Object.assign(Object.create(this.config) as KubeConfig, { applyToHTTPSOptions });
+  }
+
+  private async send(
+    path: string,
+    { method = 'GET', query = {}, body, contentType, signal }: Request,
+  ): Promise<IncomingMessage> {
     const url = new URL(`${this.config.getCurrentCluster()?.server.replace(/\/$/, '') ?? ''}${path}`);
     for (const [key, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(key, String(value));
     const options = await this.authenticate();
@@ -45,7 +71,6 @@ export class Transport {
     });
     const status = response.statusCode ?? 0;
     if (status >= 200 && status < 300) return response;
-    if (status === 401) this.credentials = undefined;
     throw new ApiError(status, `${method} ${path}`, await text(response).catch(() => ''));
   }
 
@@ -58,6 +83,7 @@ export class Transport {
         return options;
       });
       this.credentials = { options: applied, at: Date.now() };
+      applied.catch(() => (this.credentials = undefined));
     }
     return this.credentials.options;
   }

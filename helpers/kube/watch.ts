@@ -13,7 +13,7 @@ export interface WatchHandlers<T> {
 
 /** The server ends each watch after this long, so a longer one is a dead connection. */
 const watchSeconds = 20;
-const retryMs = 300;
+const pauseMs = { least: 100, most: 1000 };
 
 /**
  * Lists, then follows until `signal` aborts. It resolves after the first list. A dropped watch resumes from the last
@@ -30,6 +30,7 @@ export async function follow<K extends Kind>(
   const path = await kube.collectionPath(apiVersionOf(kind), kind, namespace);
   const known = new Map<string | undefined, Kinds[K]>();
   let resourceVersion: string | undefined;
+  let pause = pauseMs.least;
 
   const apply = (type: string, object: Kinds[K]): void => {
     if (type === 'DELETED') {
@@ -44,7 +45,7 @@ export async function follow<K extends Kind>(
 
   const relist = async (): Promise<void> => {
     const listed = new Map<string | undefined, Kinds[K]>();
-    const version = await kube.scan(kind, selection, (item) => listed.set(item.metadata.uid, item));
+    const version = await kube.scan(kind, selection, (item) => listed.set(item.metadata.uid, item), signal);
     for (const [uid, object] of known) if (!listed.has(uid)) apply('DELETED', object);
     for (const object of listed.values()) apply('MODIFIED', object);
     resourceVersion = version;
@@ -55,8 +56,9 @@ export async function follow<K extends Kind>(
     const ended = new AbortController();
     const onEvent = (type: string, object: KubeObject): void => {
       if (ended.signal.aborted) return;
-      if (type === 'ERROR') resourceVersion = undefined;
-      else resourceVersion = object.metadata.resourceVersion;
+      resourceVersion = type === 'ERROR' ? undefined : object.metadata.resourceVersion;
+      if (type === 'ERROR') ended.abort();
+      else pause = pauseMs.least;
       // client-node swallows what its callback throws.
       if (type !== 'ERROR' && type !== 'BOOKMARK') queueMicrotask(() => apply(type, object as Kinds[K]));
     };
@@ -65,7 +67,9 @@ export async function follow<K extends Kind>(
       ended.abort();
     };
     kube.transport.requestCount += 1;
-    const connection = new Watch(kube.config).watch(path, query, onEvent, onDone).catch(() => ended.abort());
+    const connection = new Watch(kube.transport.configUntil(ended.signal))
+      .watch(path, query, onEvent, onDone)
+      .catch(() => ended.abort());
     const stop = (): void => ended.abort();
     signal.addEventListener('abort', stop);
     await delay((watchSeconds + 5) * 1000, undefined, { signal: ended.signal }).catch(() => undefined);
@@ -77,8 +81,13 @@ export async function follow<K extends Kind>(
   const keepFollowing = async (): Promise<void> => {
     while (!signal.aborted) {
       if (resourceVersion !== undefined) await watchOnce();
-      else await relist().then(() => handlers.skipped(), () => undefined);
-      if (!signal.aborted) await delay(retryMs);
+      else
+        await relist().then(
+          () => handlers.skipped(),
+          () => undefined,
+        );
+      await delay(pause, undefined, { signal }).catch(() => undefined);
+      pause = Math.min(pause * 2, pauseMs.most);
     }
   };
 

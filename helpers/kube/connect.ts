@@ -1,0 +1,88 @@
+import { X509Certificate } from 'node:crypto';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { ApiError, Unreachable, hasStatus } from './api-error.js';
+import { CannotConnect } from './cannot-connect.js';
+import { Kube } from './client.js';
+import { configFor } from './credentials.js';
+import { readContext } from './kubeconfig.js';
+
+export { CannotConnect };
+
+export interface Target {
+  context: string;
+  kubeconfig?: string;
+  /** Two thirds are the credential plugin's, and the server has the rest and whatever the plugin leaves. */
+  limitMs?: number;
+}
+
+/** Opens the named context, never the current one, and proves that its credentials work. */
+export async function connect({
+  context,
+  kubeconfig,
+  limitMs = 18_000,
+}: Target): Promise<{ kube: Kube; version: string }> {
+  const { cluster, user } = await readContext(context, kubeconfig);
+  const kube = new Kube(await configFor(context, cluster, user, Math.round((limitMs * 2) / 3)));
+  try {
+    const call = { retryMs: 0, timeoutMs: limitMs };
+    // Anybody may read /version, but only somebody known may read /api.
+    const [about] = await Promise.all([
+      kube.request<{ gitVersion?: unknown } | null>('/version', call),
+      kube.request('/api', call),
+    ]);
+    if (typeof about?.gitVersion !== 'string') throw new SyntaxError('no version');
+    return { kube, version: about.gitVersion };
+  } catch (error) {
+    const cause =
+      error instanceof CannotConnect ? error.message : explain(error, new URL(cluster.server).origin, kube.config);
+    throw new CannotConnect(`Cannot use the context "${context}". ${cause}`);
+  }
+}
+
+const networkCauses: [code: RegExp, cause: string][] = [
+  [/^ABORT_ERR$|TIMEDOUT/, 'gave no answer in time. Check the address, and any VPN or firewall.'],
+  [/^ECONNREFUSED$/, 'refused the connection. Is the cluster running?'],
+  [/^ENOTFOUND$|^EAI_/, 'has a name that does not resolve.'],
+  [/UNREACH$/, 'is unreachable: there is no route to it.'],
+  [
+    /^CERT_HAS_EXPIRED$|^CERT_NOT_YET_VALID$/,
+    "has a certificate that has expired or is not yet valid. Check this machine's clock too.",
+  ],
+  [/ALTNAME/, 'has a certificate for another name. Correct the address, or set tls-server-name.'],
+  [/ALERT.*(CERTIFICATE|UNKNOWN_CA)/, 'rejected the client certificate.'],
+  [
+    /CERT|SIGNATURE/,
+    "has a certificate that the kubeconfig's certificate authority does not vouch for. Was the cluster made again?",
+  ],
+  [/^EPROTO$|WRONG_VERSION/, 'does not speak TLS.'],
+];
+
+/** Nothing that the server said is repeated: a proxy's error page may echo the request. */
+function explain(error: unknown, server: string, config: KubeConfig): string {
+  const user = `the user "${config.getCurrentUser()?.name ?? ''}"`;
+  if (hasStatus(error, 401))
+    return `${server} rejected the credentials of ${user}: ${whyRejected(config)}. Log in again or renew them.`;
+  if (hasStatus(error, 403)) {
+    return error.message.includes('system:anonymous')
+      ? `${server} took ${user} for anonymous: the kubeconfig has no credentials that it knows.`
+      : `${server} forbids ${user} even to list the API's versions (403).`;
+  }
+  if (error instanceof ApiError)
+    return `${server} answered ${error.status}: it is not a working Kubernetes API server.`;
+  if (error instanceof SyntaxError) return `${server} answered, but not as a Kubernetes API server does.`;
+  const { code = 'no error code' } = (error instanceof Unreachable ? error.cause : error) as NodeJS.ErrnoException;
+  if (code.startsWith('ERR_OSSL'))
+    return `The client certificate or key of ${user} is damaged, or they do not match (${code}).`;
+  if (!(error instanceof Unreachable))
+    return `The credentials of ${user} could not be loaded (${code}). Does kubectl work with them?`;
+  const proxy = config.getCurrentCluster()?.proxyUrl ? ', or the proxy before it,' : '';
+  return `${server}${proxy} ${networkCauses.find(([pattern]) => pattern.test(code))?.[1] ?? `broke off the connection (${code}).`}`;
+}
+
+function whyRejected(config: KubeConfig): string {
+  const data = config.getCurrentUser()?.certData;
+  const expiry = data ? new Date(new X509Certificate(Buffer.from(data, 'base64')).validTo) : undefined;
+  return expiry && expiry < new Date()
+    ? `the client certificate expired at ${expiry.toISOString()}`
+    : 'they have expired or are not valid there';
+}

@@ -1,0 +1,50 @@
+import { execa } from 'execa';
+import type { Kube } from '../kube/client.js';
+import type { NodeDriver, Shutdown } from './driver.js';
+import { checkedName } from './node-name.js';
+import { processChannel } from './process-channel.js';
+import { intended, refuseDangerousShutdown } from './self-shutdown.js';
+
+/** Each is a program and its arguments, where `{node}` is the node's name. */
+export interface CommandSettings {
+  exec: string[];
+  reboot?: string[];
+  reset?: string[];
+}
+
+const limitMs = 300_000;
+
+/** Through the user's own commands, for a cloud's CLI or a BMC. */
+export function commandDriver(kube: Kube, settings: CommandSettings): NodeDriver {
+  const keyFor = (how: Shutdown): 'reset' | 'reboot' => (how === 'abrupt' ? 'reset' : 'reboot');
+  const cannotShutDown = (how: Shutdown): string | undefined =>
+    settings[keyFor(how)] ? undefined : `The configuration file has no command.${keyFor(how)}.`;
+  return {
+    name: 'command',
+    connect(node) {
+      const [program = '', ...args] = filledIn(settings.exec, node);
+      return Promise.resolve(processChannel(program, [...args, 'bash']));
+    },
+    cannotShutDown,
+    async shutDown(node, how, shell) {
+      const command = settings[keyFor(how)];
+      if (!command) throw new Error(cannotShutDown(how));
+      const [program = '', ...args] = filledIn(command, node);
+      await refuseDangerousShutdown(intended(node, await kube.get('Node', node)), shell);
+      const result = await execa(program, args, { stdin: 'ignore', detached: true, timeout: limitMs, reject: false });
+      if (!result.failed) return;
+      // Not execa's message: it repeats the arguments, which may hold a BMC's password.
+      const ending = result.timedOut
+        ? `did not finish in ${limitMs / 1000} s`
+        : `exited with ${result.exitCode ?? 'a signal'}`;
+      const why = result.code === 'ENOENT' ? 'is not installed' : `${ending}: ${result.stderr.trim().slice(-500)}`;
+      throw new Error(`command.${keyFor(how)} failed for ${node}: ${program} ${why}`);
+    },
+    boot: () => Promise.resolve(),
+    close: () => Promise.resolve(),
+  };
+}
+
+function filledIn(command: string[], node: string): string[] {
+  return command.map((word) => word.replaceAll('{node}', checkedName(node)));
+}

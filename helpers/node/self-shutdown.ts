@@ -1,0 +1,75 @@
+import { readFile, readlink } from 'node:fs/promises';
+import { manifestText } from '../kube/manifest.js';
+import type { Kinds } from '../kube/objects.js';
+import type { NodeShell, Shutdown } from './driver.js';
+import { ConnectionLost } from './session.js';
+
+/** Where a process runs. */
+export interface Place {
+  bootId: string;
+  pidNamespace: string;
+}
+
+export interface ShellPlace extends Place {
+  machineId: string;
+  hostname: string;
+  /** That of PID 1. */
+  initPidNamespace: string;
+}
+
+export interface Intended {
+  name: string;
+  machineId?: string;
+}
+
+/** The kernel's own PID namespace has a fixed number. reboot(2) in any other only kills that namespace's PID 1. */
+const kernelPidNamespace = 'pid:[4026531836]';
+
+/** Why a shutdown from this shell could hit something other than the node. `here` is absent off Linux. */
+export function shutdownDanger(node: Intended, shell: ShellPlace, here?: Place): string | undefined {
+  if (!shell.bootId || !shell.pidNamespace || shell.pidNamespace !== shell.initPidNamespace) {
+    return "the shell is not in the PID namespace of the node's PID 1";
+  }
+  if (shell.bootId === here?.bootId && [here.pidNamespace, kernelPidNamespace].includes(shell.pidNamespace)) {
+    return 'it is the machine that podlife runs on';
+  }
+  // Either is enough: a kind node's machine id changes at each boot, and a cloud may give a node another name.
+  const short = (host: string): string | undefined => host.toLowerCase().split('.')[0];
+  if ((shell.machineId && shell.machineId === node.machineId) || short(shell.hostname) === short(node.name))
+    return undefined;
+  return `the shell is on ${JSON.stringify(shell.hostname)}, which has neither the node's name nor its machine id`;
+}
+
+export function intended(name: string, node?: Kinds['Node']): Intended {
+  return { name, machineId: node?.status?.nodeInfo?.machineID };
+}
+
+export async function refuseDangerousShutdown(node: Intended, shell: NodeShell): Promise<void> {
+  const answer = await shell.run(['bash', '-c', manifestText('driver/identity.sh')]);
+  const [bootId = '', machineId = '', hostname = '', pidNamespace = '', initPidNamespace = ''] = answer.split('\n');
+  const danger = shutdownDanger(
+    node,
+    { bootId, machineId, hostname, pidNamespace, initPidNamespace },
+    await ownPlace(),
+  );
+  if (danger) throw new Error(`Refusing to shut down ${node.name}: ${danger}.`);
+}
+
+/** Has the node shut itself down. It is run and not launched, so that systemd's refusal is heard. */
+export async function systemctlShutdown(node: Intended, args: string[], shell: NodeShell): Promise<void> {
+  await refuseDangerousShutdown(node, shell);
+  // The shutdown may kill systemctl, or the connection, before the answer is out.
+  await shell.run(['bash', '-c', 'systemctl "$@" || [ $? -gt 128 ]', 'shutdown', ...args]).catch((error: unknown) => {
+    if (!(error instanceof ConnectionLost)) throw error;
+  });
+}
+
+export function rebootArgs(how: Shutdown): string[] {
+  return how === 'abrupt' ? ['reboot', '--force', '--force'] : ['reboot'];
+}
+
+async function ownPlace(): Promise<Place | undefined> {
+  if (process.platform !== 'linux') return undefined;
+  const bootId = await readFile('/proc/sys/kernel/random/boot_id', 'utf8');
+  return { bootId: bootId.trim(), pidNamespace: await readlink('/proc/self/ns/pid') };
+}
