@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { attempt, run, tail, type CommandOptions } from './command.js';
+
+export const engineSchema = z.object({
+  kind: z.enum(['docker', 'podman', 'private']),
+  /** The docker or podman client. */
+  command: z.string(),
+  /** What the client needs on top of podlife's own environment. */
+  env: z.record(z.string(), z.string()),
+});
+export type Engine = z.infer<typeof engineSchema>;
+
+export interface EngineFacts {
+  version: string;
+  memoryBytes: number;
+  kernel: string;
+}
+
+/** Either what an engine says of itself, or why it says nothing. */
+export type Probe = { engine: Engine; facts: EngineFacts } | { silence: string };
+
+const infoFormats = {
+  docker: '{{.ServerVersion}} {{.MemTotal}} {{.KernelVersion}}',
+  podman: '{{.Version.Version}} {{.Host.MemTotal}} {{.Host.Kernel}}',
+};
+
+/** The variables that select the engine are pinned, so that clean-up from another shell finds the same one. */
+export function usersEngine(kind: 'docker' | 'podman'): Engine {
+  const env: Record<string, string> = kind === 'docker' ? { DOCKER_HOST: '', DOCKER_CONTEXT: '' } : {};
+  const names =
+    kind === 'docker'
+      ? ['DOCKER_HOST', 'DOCKER_CONTEXT', 'DOCKER_TLS_VERIFY', 'DOCKER_CERT_PATH']
+      : ['CONTAINER_HOST', 'CONTAINER_CONNECTION'];
+  for (const name of names) if (process.env[name]) env[name] = process.env[name];
+  return { kind, command: kind, env };
+}
+
+export async function probe(kind: 'docker' | 'podman', signal?: AbortSignal): Promise<Probe> {
+  const engine = usersEngine(kind);
+  const { problem, stdout, output } = await attempt(kind, ['info', '--format', infoFormats[kind]], {
+    seconds: 20,
+    signal,
+  });
+  const [, version, memory, kernel] = /^(\S+) ([1-9]\d*) (\S+)$/m.exec(stdout) ?? [];
+  if (!problem && version && kernel) return { engine, facts: { version, memoryBytes: Number(memory), kernel } };
+  if (problem === 'is not installed') return { silence: `${kind} is not installed` };
+  const said = tail(output.replace(stdout, ''), 1).trim();
+  return { silence: `${kind} does not answer (${said === '' ? `\`${kind} info\` ${problem ?? 'was empty'}` : said})` };
+}
+
+export function ask(engine: Engine, args: string[], options: Partial<CommandOptions> = {}): Promise<string> {
+  return run(engine.command, args, { seconds: 120, ...options, env: engine.env });
+}
+
+export async function askLines(engine: Engine, args: string[], options?: Partial<CommandOptions>): Promise<string[]> {
+  return (await ask(engine, args, options)).split('\n').filter(Boolean);
+}
+
+export async function hasImage(engine: Engine, image: string, signal: AbortSignal): Promise<boolean> {
+  const args = ['image', 'inspect', '--format', '{{.Id}}', image];
+  return !(await attempt(engine.command, args, { seconds: 60, env: engine.env, signal })).problem;
+}
+
+export const clusterLabel = 'io.x-k8s.kind.cluster';
+
+export function containersOf(engine: Engine, cluster: string): Promise<string[]> {
+  return askLines(engine, ['ps', '--all', '--quiet', '--filter', `label=${clusterLabel}=${cluster}`], { seconds: 30 });
+}

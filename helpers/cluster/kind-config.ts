@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { parse, parseAllDocuments } from 'yaml';
+import { z } from 'zod';
+import { Refusal, messageOf } from '../record/exit.js';
+import { decodeText } from '../record/text.js';
+import { tail } from './command.js';
+
+const maxBytes = 1024 * 1024;
+
+// Only what podlife reads or merges. kind judges the rest.
+const nodeSchema = z.looseObject({
+  role: z.enum(['control-plane', 'worker']).nullish(),
+  image: z.string().nullish(),
+});
+const configSchema = z.looseObject({
+  kind: z.literal('Cluster'),
+  apiVersion: z.literal('kind.x-k8s.io/v1alpha4'),
+  nodes: z.array(nodeSchema).nullish(),
+  networking: z.looseObject({ apiServerPort: z.int().min(-1).max(65535).nullish() }).nullish(),
+  kubeadmConfigPatches: z.array(z.string()).nullish(),
+});
+export type KindConfig = z.infer<typeof configSchema>;
+
+export function shippedConfig(name: 'base' | 'default' | 'private'): KindConfig {
+  return configSchema.parse(parse(readFileSync(new URL(import.meta.resolve(`#manifests/kind/${name}.yaml`)), 'utf8')));
+}
+
+function parseConfig(text: string): KindConfig {
+  const documents = parseAllDocuments(text, { merge: true });
+  const error = documents.flatMap((document) => document.errors)[0];
+  if (error?.code === 'TAB_AS_INDENT') {
+    throw new Error(`line ${error.linePos?.[0].line ?? '?'} is indented with a tab. YAML needs spaces.`);
+  }
+  if (error) throw new Error(`it is not valid YAML.${tail(error.message)}`);
+  const values = documents.map((document) => document.toJS() as unknown).filter((value) => value !== null);
+  if (values.length !== 1) throw new Error(`it must hold one kind Cluster, and holds ${values.length} documents.`);
+  const parsed = configSchema.safeParse(values[0]);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'the file'}: ${message}`);
+  throw new Error(`it is not a kind Cluster configuration.${tail(problems.join('\n'))}`);
+}
+
+export async function readKindConfig(file: string): Promise<KindConfig> {
+  try {
+    const bytes = await buffer((await open(file)).createReadStream({ end: maxBytes }));
+    if (bytes.length > maxBytes) throw new Error('it is larger than 1 MiB.');
+    return parseConfig(decodeText(bytes));
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    const plain: Record<string, string> = { ENOENT: 'there is no such file.', EISDIR: 'it is a folder.' };
+    throw new Refusal(`Cannot use --kind-config ${file}: ${plain[code] ?? messageOf(error)}`);
+  }
+}
+
+/** Later layers win. Their kubeadm patches come later, which is how a patch wins in kind. */
+export function mergeConfigs(bottom: KindConfig, ...layers: KindConfig[]): KindConfig {
+  return layers.reduce(
+    (below, above) => ({
+      ...below,
+      ...above,
+      nodes: above.nodes?.length ? above.nodes : below.nodes,
+      networking: { ...below.networking, ...above.networking },
+      kubeadmConfigPatches: [...(below.kubeadmConfigPatches ?? []), ...(above.kubeadmConfigPatches ?? [])],
+    }),
+    bottom,
+  );
+}
+
+export function imagesOf(config: KindConfig | undefined): string[] {
+  return [...new Set(config?.nodes?.flatMap(({ image }) => (image ? [image] : [])))];
+}
+
+/** Gives `image` to the nodes that name none. */
+export function withImage(config: KindConfig, image: string): KindConfig {
+  return { ...config, nodes: config.nodes?.map((node) => (node.image ? node : { ...node, image })) };
+}

@@ -1,0 +1,67 @@
+import { readFileSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { folderOf, shortHash, withLock } from '../cache.js';
+import type { Job } from '../command.js';
+import { ask, askLines, clusterLabel, hasImage, type Engine } from '../engine.js';
+import { kubernetesPart, systemPart } from './downloads.js';
+
+export const privateWitnessImage = 'localhost/podlife/busybox:1';
+
+const shippedRecipe = dirname(fileURLToPath(import.meta.resolve('#manifests/node-image/assemble')));
+const systemImage = `podlife/system:${shortHash(systemPart.recipe)}`;
+const settings = ['ENV container=docker', 'STOPSIGNAL SIGRTMIN+3', 'ENTRYPOINT ["/usr/local/bin/boot"]', 'CMD []'];
+
+/** The tag holds a hash of all that goes into the image, so that any change builds another. */
+export function nodeImageName(version: string, recipe = shippedRecipe): string {
+  const files = readdirSync(recipe, { recursive: true, encoding: 'utf8' })
+    .filter((file) => statSync(join(recipe, file)).isFile())
+    .sort()
+    .map((file) => [file, readFileSync(join(recipe, file), 'base64')]);
+  const inputs = [files, systemImage, kubernetesPart(version).recipe, settings, privateWitnessImage];
+  return `podlife/node:v${version}-${shortHash(inputs)}`;
+}
+
+async function build(engine: Engine, version: string, image: string, cluster: string, job: Job): Promise<void> {
+  const options = { ...job, seconds: 900 };
+  if (!(await hasImage(engine, systemImage, job.signal))) {
+    await ask(engine, ['import', join(folderOf(systemPart), 'root.tar'), systemImage], options);
+  }
+  const builder = `${cluster}-builder`;
+  const container = [
+    ...['--name', builder, '--privileged', '--network=none', '--volume=/in/work'],
+    `--label=${clusterLabel}=${cluster}`, // so that it goes with the cluster, if this is cut short
+    `--volume=${shippedRecipe}:/in/recipe:ro`,
+    `--volume=${folderOf(kubernetesPart(version))}:/in/kubernetes:ro`,
+  ];
+  await ask(
+    engine,
+    ['run', ...container, systemImage, 'bash', '/in/recipe/assemble', version, privateWitnessImage],
+    options,
+  );
+  // The image gets its name in this one step, so a half-built one is never used.
+  const changes = [...settings, `LABEL ${clusterLabel}=""`].map((setting) => `--change=${setting}`);
+  await ask(engine, ['commit', ...changes, builder, image], options);
+  await ask(engine, ['rm', '--volumes', builder], options);
+}
+
+export async function ensureNodeImage(engine: Engine, version: string, cluster: string, job: Job): Promise<string> {
+  const image = nodeImageName(version);
+  const buildOnce = async (): Promise<void> => {
+    if (!(await hasImage(engine, image, job.signal))) await build(engine, version, image, cluster, job);
+  };
+  if (!(await hasImage(engine, image, job.signal))) {
+    await job.progress.step(`Building the node image for ${version}`, () => withLock('image', buildOnce, job.signal));
+  }
+  return image;
+}
+
+/** Drops the images that earlier recipes made. */
+export async function dropSupersededImages(engine: Engine, job: Job): Promise<void> {
+  const images = await askLines(engine, ['images', '--format', '{{.Repository}}:{{.Tag}}', 'podlife/*'], job);
+  const superseded = images.filter((image) => {
+    const version = /^podlife\/node:v([\d.]+)-/.exec(image)?.[1];
+    return version ? image !== nodeImageName(version) : image.startsWith('podlife/system:') && image !== systemImage;
+  });
+  if (superseded.length > 0) await ask(engine, ['rmi', '--force', ...superseded], job);
+}

@@ -1,0 +1,72 @@
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf } from '../record/exit.js';
+import { withLock } from './cache.js';
+import { commandNoteSuffix } from './command.js';
+import { ask, askLines, containersOf } from './engine.js';
+import { folderOfCluster, readEntries, readEntry, readNote, standingOf, type Entry } from './ledger.js';
+import { engineLeftovers, reviveEngine, stopEngineIfUnused } from './private/daemon.js';
+import { becomes, endGroup, isAlive, processId, signalProcess } from './processes.js';
+
+async function removeContainers({ engine, name }: Entry): Promise<void> {
+  const containers = await containersOf(engine, name);
+  const atOnce = engine.kind === 'podman' ? ['--time=0'] : [];
+  if (containers.length > 0) await ask(engine, ['rm', '--force', '--volumes', ...atOnce, ...containers]);
+}
+
+/**
+ * An engine finishes a `docker run` whose client was killed, and that node would appear after the others were removed.
+ * So only the leaders are killed at first, and their clients get a moment, while removing the nodes ends every `exec`.
+ */
+async function endCommands(entry: Entry, engineIsUp: boolean): Promise<void> {
+  const folder = folderOfCluster(entry.name);
+  const notes = (await readdir(folder)).filter((file) => file.endsWith(commandNoteSuffix));
+  const leaders = notes.map((file) => readNote(join(folder, file), processId)).filter(isAlive);
+  for (const { pid } of leaders) signalProcess(pid, 'SIGKILL');
+  const allGone = (): boolean => leaders.every(({ pid }) => !signalProcess(-pid, 0));
+  if (engineIsUp && !allGone()) {
+    await becomes(() => removeContainers(entry).then(allGone, allGone), 10_000);
+  }
+  for (const { pid } of leaders) signalProcess(-pid, 'SIGKILL');
+}
+
+async function removeFromEngine(entry: Entry): Promise<void> {
+  const { engine, name } = entry;
+  await removeContainers(entry);
+  const networks = await askLines(engine, ['network', 'ls', '--format', '{{.Name}}', '--filter', `name=${name}`]);
+  if (networks.includes(name)) await ask(engine, ['network', 'rm', name]);
+}
+
+/** Removes a cluster at any stage of its making. Its entry goes last, so that a later run can finish the job. */
+export async function removeCluster(name: string): Promise<void> {
+  await withLock(name, async () => {
+    const entry = readEntry(name);
+    if (!entry) return;
+    await endGroup(entry.relay);
+    const engineIsUp = entry.engine.kind !== 'private' || (await reviveEngine());
+    await endCommands(entry, engineIsUp);
+    if (engineIsUp) await removeFromEngine(entry);
+    await rm(folderOfCluster(name), { recursive: true, force: true, maxRetries: 5 });
+  });
+}
+
+/** Removes what dead runs left, and with `kept` what they kept. A line for each thing. */
+export async function removeLeftovers({ kept, dryRun }: { kept: boolean; dryRun: boolean }): Promise<string[]> {
+  const done = dryRun ? 'Would remove' : 'Removed';
+  const doomed = (entry: Entry): boolean => ['abandoned', kept && 'kept'].includes(standingOf(entry));
+  const entries = readEntries();
+  const lines: string[] = [];
+  for (const entry of entries.filter(doomed)) {
+    const origin = entry.kept ? 'kept by an earlier run' : 'left by a run that died';
+    const what = `the cluster ${entry.name} (${entry.engine.kind} engine), ${origin}`;
+    try {
+      if (!dryRun) await removeCluster(entry.name);
+      lines.push(`${done} ${what}.`);
+    } catch (error) {
+      lines.push(`Could not remove ${what}: ${messageOf(error)}`);
+    }
+  }
+  const stillUsed = entries.some((entry) => entry.engine.kind === 'private' && !doomed(entry));
+  const parts = dryRun ? (stillUsed ? [] : engineLeftovers()) : await stopEngineIfUnused();
+  return [...lines, ...parts.map((part) => `${done} the private engine's ${part}.`)];
+}

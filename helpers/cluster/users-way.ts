@@ -1,0 +1,101 @@
+// The user's Docker or Podman, their kind or a pinned one, and kindest/node.
+import { release } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Refusal } from '../record/exit.js';
+import { dropSuperseded, ensureCached, isCached } from './cache.js';
+import { attempt, pathWith, tail, type Job } from './command.js';
+import { clusterLabel, hasImage, type Engine, type EngineFacts } from './engine.js';
+import { imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from './kind-config.js';
+import { findUsersKind, kindVersion, pinnedKind } from './kind-release.js';
+import { checkInotify, checkMemory, inotifyFiles, localInotifyLimits } from './limits.js';
+import { defaultWitnessImage, kindestNode, pinnedVersions } from './versions.js';
+import type { Request, Way } from './way.js';
+
+export function pullRefusal(engine: Engine, image: string, output: string): Refusal {
+  const missing = image.startsWith('kindest/node:') && /manifest unknown|not found/i.test(output);
+  return new Refusal(
+    `${engine.kind} cannot pull the node image ${image}.${tail(output, 3)}\n` +
+      (missing ? `kind publishes only some releases, among them ${pinnedVersions.join(', ')}.\n` : '') +
+      'Name an image that it has or can pull with --image, or use --engine private, ' +
+      'which builds one from Debian and conda-forge packages (as root, on Debian).',
+  );
+}
+
+/** kind would try five times, and say less. */
+async function pull(engine: Engine, image: string, job: Job): Promise<void> {
+  if (await hasImage(engine, image, job.signal)) return;
+  await job.progress.step(`Pulling ${image.replace(/@.*/, '')}`, async () => {
+    const { problem, output } = await attempt(engine.command, ['pull', '--quiet', image], {
+      ...job,
+      env: engine.env,
+      seconds: 1800,
+    });
+    if (problem) throw pullRefusal(engine, image, output || `It ${problem}.`);
+  });
+}
+
+/** An engine in a virtual machine has limits of its own, which only a container can read. */
+async function inotifyLimitsInside(engine: Engine, image: string, cluster: string, job: Job): Promise<number[]> {
+  const container = ['--rm', '--network=none', `--label=${clusterLabel}=${cluster}`, '--entrypoint=cat', image];
+  const options = { ...job, env: engine.env, seconds: 60 };
+  const { problem, stdout } = await attempt(engine.command, ['run', ...container, ...inotifyFiles], options);
+  return problem ? [] : stdout.split('\n').map(Number);
+}
+
+export function configFor({ image, version, usersConfig }: Request): KindConfig {
+  const config = mergeConfigs(shippedConfig('base'), usersConfig ?? shippedConfig('default'));
+  // As with kind's own --image, the flag wins over the file.
+  if (image) return { ...config, nodes: config.nodes?.map((node) => ({ ...node, image })) };
+  return withImage(config, kindestNode(version));
+}
+
+export async function usersWay(
+  request: Request,
+  { engine, facts, why }: { engine: Engine; facts: EngineFacts; why: string },
+  signal?: AbortSignal,
+): Promise<Way> {
+  const config = configFor(request);
+  const nodes = config.nodes?.length ?? 1;
+  const [nodeImage = '', ...otherImages] = imagesOf(config);
+  const sharesKernel = process.platform === 'linux' && facts.kernel === release();
+  const warnings = [
+    ...checkMemory(facts.memoryBytes, nodes),
+    ...(sharesKernel ? checkInotify(await localInotifyLimits(), nodes) : []),
+  ];
+  const usersKind = await findUsersKind(signal);
+  const kindName = usersKind ? `your kind ${usersKind.version}` : `a pinned kind ${kindVersion}`;
+
+  async function downloadKind(job: Job): Promise<string> {
+    const download = pinnedKind();
+    if (!isCached(download)) {
+      await job.progress.step(`Downloading kind ${kindVersion}`, () => ensureCached(download, job));
+      await dropSuperseded(download, job);
+    }
+    return join(await ensureCached(download, job), 'kind');
+  }
+
+  return {
+    engine,
+    witnessImage: request.witnessImage ?? defaultWitnessImage,
+    description: [
+      `Using ${engine.kind} ${facts.version}, because ${why}, with ${kindName} and ${nodeImage}.`,
+      ...warnings,
+    ],
+    pending: usersKind || isCached(pinnedKind()) ? [] : [`kind ${kindVersion}, into podlife's cache`],
+    async prepare({ name }, job) {
+      // Podman does not resolve short names as Docker does, so there kind pulls.
+      if (engine.kind === 'docker') {
+        for (const image of [nodeImage, ...otherImages]) await pull(engine, image, job);
+        const limits = sharesKernel ? [] : await inotifyLimitsInside(engine, nodeImage, name, job);
+        for (const warning of checkInotify(limits, nodes)) job.progress.say(warning);
+      }
+      const kind = usersKind?.path ?? (await downloadKind(job));
+      return {
+        kind,
+        config,
+        nodeImage,
+        env: { ...engine.env, PATH: usersKind ? pathWith() : pathWith(dirname(kind)) },
+      };
+    },
+  };
+}

@@ -1,0 +1,78 @@
+// Chooses how a cluster is made, and refuses what cannot work, before anything is changed.
+import { Refusal } from '../record/exit.js';
+import type { Job } from './command.js';
+import type { Engine, Probe } from './engine.js';
+import { imagesOf, readKindConfig, type KindConfig } from './kind-config.js';
+import type { Entry } from './ledger.js';
+import { defaultKubernetesVersion, parseVersion } from './versions.js';
+
+export interface OwnClusterOptions {
+  kubernetesVersion?: string;
+  image?: string;
+  kindConfig?: string;
+  setup?: string;
+  engine?: 'docker' | 'podman' | 'private';
+  witnessImage?: string;
+}
+
+/** The options, checked and with their file read. */
+export interface Request extends OwnClusterOptions {
+  version: string;
+  usersConfig: KindConfig | undefined;
+}
+
+/** All that kind needs to make the cluster. */
+export interface Prepared {
+  kind: string;
+  config: KindConfig;
+  nodeImage: string;
+  /** For kind and for the --setup command. */
+  env: Record<string, string>;
+}
+
+export interface Way {
+  engine: Engine;
+  witnessImage: string;
+  /** Which way this is and why, then any warnings. */
+  description: string[];
+  /** What `prepare` would download or install. */
+  pending: string[];
+  prepare(entry: Entry, job: Job): Promise<Prepared>;
+}
+
+export async function readRequest(options: OwnClusterOptions): Promise<Request> {
+  const { kubernetesVersion, image, kindConfig } = options;
+  const version = parseVersion(kubernetesVersion ?? defaultKubernetesVersion);
+  const usersConfig = kindConfig === undefined ? undefined : await readKindConfig(kindConfig);
+  for (const name of [...(image === undefined ? [] : [image]), ...imagesOf(usersConfig)]) {
+    if (!/^[a-z0-9[][\w.:/@[\]-]{0,500}$/i.test(name)) {
+      throw new Refusal(`${JSON.stringify(name.slice(0, 100))} is not the name of an image.`);
+    }
+  }
+  if (kubernetesVersion !== undefined && image !== undefined) {
+    throw new Refusal('--image and --kubernetes-version both choose the release. Give one of them.');
+  }
+  if (kubernetesVersion !== undefined && imagesOf(usersConfig).length > 0) {
+    throw new Refusal('--kubernetes-version and the node images in --kind-config both choose the release. Give one.');
+  }
+  return { ...options, version, usersConfig };
+}
+
+export type Choice = (Extract<Probe, { engine: Engine }> | { engine: undefined }) & { why: string };
+
+/** The first engine that answers. With none, or when asked for, the private one: `engine` is then undefined. */
+export async function chooseEngine(
+  asked: OwnClusterOptions['engine'],
+  probe: (kind: 'docker' | 'podman') => Promise<Probe>,
+): Promise<Choice> {
+  if (asked === 'private') return { engine: undefined, why: '--engine private asks for it' };
+  const silences: string[] = [];
+  for (const kind of asked ? [asked] : (['docker', 'podman'] as const)) {
+    const answer = await probe(kind);
+    if ('engine' in answer) return { ...answer, why: asked ? `--engine ${asked} asks for it` : 'it is running' };
+    silences.push(answer.silence);
+  }
+  const why = silences.join(' and ');
+  if (asked) throw new Refusal(`Cannot use --engine ${asked}: ${why}. Start it, or leave --engine out.`);
+  return { engine: undefined, why };
+}

@@ -1,0 +1,18 @@
+# Laid over base.yaml when there is no --kind-config.
+kind: Cluster
+apiVersion: kind.x-k8s.io/v1alpha4
+kubeadmConfigPatches:
+  # With one control plane an election only adds a wait for the lease, and a crash, to every restart.
+  - |
+    kind: ClusterConfiguration
+    controllerManager:
+      extraArgs:
+        leader-elect: "false"
+    scheduler:
+      extraArgs:
+        leader-elect: "false"
+  # Graceful node shutdown. It takes effect on nodes that run logind.
+  - |
+    kind: KubeletConfiguration
+    shutdownGracePeriod: 20s
+    shutdownGracePeriodCriticalPods: 8s
