@@ -1,0 +1,70 @@
+import type { V1APIResourceList } from '@kubernetes/client-node';
+import { type Kinds, type KubeObject, type Pod, describeObject } from '../kube/objects.js';
+import { messageOf } from '../record/exit.js';
+import { type Explanation, type Finding, causesOf } from './explanation.js';
+import { examineAnything } from './finalizers.js';
+import { Inquiry, type KnownKind, type Sources, collectionPath, groupPath, isKnownKind } from './inquiry.js';
+import { examineNamespace } from './namespace.js';
+import { examinePod } from './pod.js';
+import { examineClaim, examineVolume } from './storage.js';
+import { some } from './wording.js';
+
+export type { Explanation, Sources };
+export { causesOf, formatExplanation } from './explanation.js';
+
+/**
+ * Follows the chain from an object to what keeps it stuck or unhealthy. It only reads, ends within `limitMs` and never
+ * throws: what it could not look at is part of the answer.
+ */
+export async function explain(sources: Sources, object: KubeObject, { limitMs = 6000 } = {}): Promise<Explanation> {
+  const inquiry = new Inquiry(sources, limitMs);
+  const name = describeObject(object);
+  let found = false;
+  let finding: Finding;
+  try {
+    const current = await read(inquiry, object);
+    found = Boolean(current);
+    finding = current
+      ? await examine(inquiry, current)
+      : { says: `${name} ${current === null ? 'does not exist' : 'could not be read'}.` };
+  } catch (error) {
+    finding = { says: `${name} could not be explained: ${messageOf(error)}`, cause: 'unknown' };
+  }
+  return {
+    found,
+    healthy: found && causesOf(finding).length === 0,
+    finding,
+    unseen: inquiry.unseen.map(({ what, why }) => `${some(what)}: ${why.replace(/\.$/, '')}.`),
+    context: sources.kube.config.getCurrentContext(),
+  };
+}
+
+async function read(inquiry: Inquiry, object: KubeObject): Promise<KubeObject | null | undefined> {
+  const { apiVersion, kind, metadata } = object;
+  if (isKnownKind(object)) return inquiry.get(kind as KnownKind, metadata.name, metadata.namespace);
+  if (apiVersion === 'v1' && kind === 'Secret') {
+    inquiry.couldNotSee(describeObject(object), 'podlife does not read Secrets');
+    return undefined;
+  }
+  const served = await inquiry.read<V1APIResourceList>(`the kinds of ${apiVersion}`, groupPath(apiVersion));
+  if (!served) return served;
+  const resource = served.resources.find((each) => each.kind === kind && !each.name.includes('/'));
+  if (!resource) return null;
+  const collection = collectionPath(apiVersion, resource.name, resource.namespaced ? metadata.namespace : undefined);
+  return inquiry.read(describeObject(object), `${collection}/${encodeURIComponent(metadata.name)}`);
+}
+
+async function examine(inquiry: Inquiry, object: KubeObject): Promise<Finding> {
+  switch (object.apiVersion === 'v1' && object.kind) {
+    case 'Namespace':
+      return examineNamespace(inquiry, object as Kinds['Namespace']);
+    case 'Pod':
+      return examinePod(inquiry, object as Pod);
+    case 'PersistentVolumeClaim':
+      return examineClaim(inquiry, object as Kinds['PersistentVolumeClaim']);
+    case 'PersistentVolume':
+      return examineVolume(inquiry, object as Kinds['PersistentVolume']);
+    default:
+      return examineAnything(object, inquiry.now);
+  }
+}

@@ -1,0 +1,45 @@
+import { type KubeObject, describeObject } from '../kube/objects.js';
+import type { Finding } from './explanation.js';
+import { kubectlTarget, terminatingFor } from './wording.js';
+
+const owners: Record<string, string> = {
+  foregroundDeletion: 'the garbage collector, once the objects that it owns are gone',
+  orphan: 'the garbage collector',
+  'batch.kubernetes.io/job-tracking': 'the Job controller',
+  'service.kubernetes.io/load-balancer-cleanup': 'the cloud controller, once the load balancer is gone',
+  'kubernetes.io/pvc-protection': 'kube-controller-manager, once no pod uses the claim',
+  'kubernetes.io/pv-protection': 'kube-controller-manager, once no claim is bound to the volume',
+};
+
+/** A finding for each finalizer, but for `explained`, which the caller has followed further. */
+export function finalizerFindings(object: KubeObject, explained?: string): Finding[] {
+  return (object.metadata.finalizers ?? [])
+    .filter((finalizer) => finalizer !== explained)
+    .slice(0, 5)
+    .map((finalizer) => ({
+      says: `The finalizer ${finalizer} holds ${describeObject(object)}.`,
+      cause: 'finalizer',
+      next: {
+        advice:
+          `${finalizer} should be removed by ${Object.hasOwn(owners, finalizer) ? String(owners[finalizer]) : 'the controller that added it'}: see that it runs, and read its log. ` +
+          'If it is gone for good, remove the finalizer yourself, which skips its clean-up:',
+        kubectl: ['edit', ...kubectlTarget(object)],
+      },
+    }));
+}
+
+/** What can be said of any kind. */
+export function examineAnything(object: KubeObject, now: number): Finding {
+  if (!object.metadata.deletionTimestamp) return { says: `${describeObject(object)} is not being deleted.` };
+  const because = finalizerFindings(object);
+  return { says: `${describeObject(object)} ${terminatingFor(object, now)}.`, because: orUnknown(because, object) };
+}
+
+export function orUnknown(findings: Finding[], object: KubeObject): Finding[] {
+  if (findings.length > 0) return findings;
+  const next = {
+    advice: 'Ask again in a moment. If nothing has changed, read its events:',
+    kubectl: ['describe', ...kubectlTarget(object)],
+  };
+  return [{ says: 'Nothing that could be seen holds it up.', cause: 'unknown', next }];
+}

@@ -1,0 +1,138 @@
+// What a live pod's status and events say is wrong with it.
+import type { V1ContainerStatus } from '@kubernetes/client-node';
+import type { Kinds, Pod, Wire } from '../kube/objects.js';
+import type { Finding } from './explanation.js';
+import { kubectlTarget } from './wording.js';
+
+type Status = Wire<V1ContainerStatus>;
+type Warnings = Kinds['Event'][];
+
+const pullReasons = ['ErrImagePull', 'ImagePullBackOff', 'ErrImageNeverPull', 'InvalidImageName', 'ImageInspectError'];
+const briefMs = 60_000;
+
+function statusesOf({ status }: Pod): Status[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+}
+
+export function containerFindings(pod: Pod, warnings: Warnings, now: number): Finding[] {
+  return statusesOf(pod)
+    .flatMap((status) => cannotStart(pod, status, warnings) ?? crashLoop(pod, status, now) ?? [])
+    .slice(0, 3);
+}
+
+function cannotStart(pod: Pod, { name, image, state }: Status, warnings: Warnings): Finding | undefined {
+  const { reason = '', message = reason } = state?.waiting ?? {};
+  if (pullReasons.includes(reason)) {
+    const detail =
+      warnings.find((event) => event.message?.startsWith(`Failed to pull image "${image}"`))?.message ?? message;
+    const advice = `Check the name ${image}, the pod's imagePullSecrets, and that ${pod.spec?.nodeName ?? 'the node'} reaches the registry.`;
+    return { says: `The image of the container ${name} cannot be pulled: ${detail}`, cause: 'image', next: { advice } };
+  }
+  if (!reason.endsWith('Error')) return undefined;
+  const next = {
+    advice: `Correct the container ${name} in the pod's spec:`,
+    kubectl: ['describe', ...kubectlTarget(pod)],
+  };
+  return (
+    missingObject(pod, message) ?? { says: `The container ${name} cannot start: ${message}`, cause: 'container', next }
+  );
+}
+
+/** Between its crashes a container runs, and may even read Ready. */
+function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, now: number): Finding | undefined {
+  const last = state?.terminated ?? lastState?.terminated;
+  const [started, finished] = [Date.parse(last?.startedAt ?? ''), Date.parse(last?.finishedAt ?? '')];
+  const justCrashed = state?.terminated
+    ? restartCount > 0
+    : restartCount > 1 && finished - started < briefMs && now - finished < briefMs;
+  if (state?.waiting?.reason !== 'CrashLoopBackOff' && !(justCrashed && last?.exitCode !== 0)) return undefined;
+  const exit = last ? `, last exit code ${last.exitCode}${last.reason ? ` (${last.reason})` : ''}` : '';
+  return {
+    says: `The container ${name} is in a crash loop: restart count ${restartCount}${exit}.`,
+    cause: 'crash-loop',
+    next: {
+      advice: 'Read what it last said:',
+      kubectl: ['logs', ...kubectlTarget(pod), '-c', name, ...(state?.running ? ['--previous'] : [])],
+    },
+  };
+}
+
+/** Taken from the kubelet's own words, so that no Secret has to be read. */
+function missingObject({ metadata }: Pod, message: string): Finding | undefined {
+  const [, word, name] = /\b(configmap|secret)s? "([^"]+)" not found/.exec(message) ?? [];
+  if (!name) return undefined;
+  const object = `${word === 'secret' ? 'Secret' : 'ConfigMap'} ${metadata.namespace ?? ''}/${name}`;
+  return {
+    says: `It needs ${object}, which does not exist.`,
+    cause: 'missing-object',
+    next: { advice: `Create ${object}, or correct its name in the pod's spec.` },
+  };
+}
+
+/** The newest reason why the kubelet has not got as far as the first container. Older ones have been overcome. */
+export function setUpFindings(pod: Pod, warnings: Warnings): Finding[] {
+  const waits = ({ state }: Status): boolean =>
+    ['ContainerCreating', 'PodInitializing'].includes(state?.waiting?.reason ?? '');
+  if (!statusesOf(pod).every(waits)) return [];
+  const node = pod.spec?.nodeName ?? '';
+  const relevant = warnings.filter(({ reason = '' }) =>
+    /^(Failed(Mount|MapVolume|AttachVolume|CreatePodSandBox)|NetworkNotReady)$/.test(reason),
+  );
+  // The kubelet's periodic "timed out" says less than the error before it.
+  const latest = relevant.find(({ message }) => !message?.startsWith('Unable to attach or mount')) ?? relevant[0];
+  if (!latest) return [];
+  const { reason = '', message = '' } = latest;
+  if (/SandBox|Network/.test(reason)) {
+    const advice = `See that the network plugin and the runtime on ${node} work, and read their logs.`;
+    return [{ says: `Its sandbox cannot be made on ${node}: ${message}`, cause: 'sandbox', next: { advice } }];
+  }
+  const advice = `See that the volume exists and is free, and that its driver runs on ${node}.`;
+  return [
+    missingObject(pod, message) ?? {
+      says: `A volume cannot be set up on ${node}: ${message}`,
+      cause: 'volume-setup',
+      next: { advice },
+    },
+  ];
+}
+
+export function unscheduled(pod: Pod): Finding {
+  const gates = pod.spec?.schedulingGates?.map(({ name }) => name) ?? [];
+  const refusal = pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message;
+  const finding = (says: string, advice: string): Finding => ({ says, cause: 'unschedulable', next: { advice } });
+  if (gates.length > 0)
+    return finding(
+      `Scheduling gates hold it: ${gates.join(', ')}.`,
+      'See that the controller that added the gates runs.',
+    );
+  if (refusal)
+    return finding(
+      `No node fits it: ${refusal}`,
+      "Loosen the pod's requests, selectors or tolerations, or add a node that fits.",
+    );
+  return finding('No scheduler has looked at it yet.', `See that ${pod.spec?.schedulerName ?? 'the scheduler'} runs.`);
+}
+
+export function notReady(pod: Pod, warnings: Warnings): Finding {
+  const probe = warnings.find(({ reason }) => reason === 'Unhealthy')?.message;
+  const condition = pod.status?.conditions?.find(
+    ({ type, status }) => ['Initialized', 'Ready'].includes(type) && status !== 'True',
+  );
+  return {
+    says: probe ?? `It has not finished starting${condition?.message ? `: ${condition.message}` : ''}.`,
+    cause: 'not-ready',
+    next: { advice: 'If it stays so, read its log:', kubectl: ['logs', ...kubectlTarget(pod), '--all-containers'] },
+  };
+}
+
+export function failure(pod: Pod): Finding {
+  const exits = statusesOf(pod).flatMap(({ name, state }) =>
+    state?.terminated?.exitCode ? `${name} exited with ${state.terminated.exitCode}` : [],
+  );
+  const detail = [pod.status?.reason, pod.status?.message, ...exits].filter(Boolean).join('; ');
+  const next = {
+    advice: 'It will not run again. Read its log, then replace it:',
+    kubectl: ['logs', ...kubectlTarget(pod), '--all-containers'],
+  };
+  return { says: `It ended: ${detail || 'no reason is given'}`, cause: 'failed', next };
+}

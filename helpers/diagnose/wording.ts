@@ -1,0 +1,23 @@
+import type { KubeObject } from '../kube/objects.js';
+
+export function span(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+/** The deletion timestamp is when the grace period ends, not when it began. */
+export function terminatingFor({ metadata }: KubeObject, now: number): string {
+  const asked = Date.parse(metadata.deletionTimestamp ?? '') - (metadata.deletionGracePeriodSeconds ?? 0) * 1000;
+  return `has been terminating for ${span(now - asked)}`;
+}
+
+export function some(names: string[], shown = 3): string {
+  return names.slice(0, shown).join(', ') + (names.length > shown ? ` and ${names.length - shown} more` : '');
+}
+
+/** How kubectl is told which object is meant. */
+export function kubectlTarget({ apiVersion, kind, metadata }: KubeObject): string[] {
+  const group = apiVersion.includes('/') ? `.${apiVersion.split('/')[0] ?? ''}` : '';
+  return [`${kind.toLowerCase()}${group}/${metadata.name}`, ...(metadata.namespace ? ['-n', metadata.namespace] : [])];
+}
