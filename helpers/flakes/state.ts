@@ -5,8 +5,8 @@ import type { Timeline } from './timeline.js';
 
 export type Counts = Record<Outcome, number>;
 
-/** Worst first. A test is `untested` when no attempt passed or failed. */
-export const states = ['broken', 'flaky', 'untested', 'steady'] as const;
+/** Worst first. With no attempt that passed or failed, a test is `known` if any was, and else `untested`. */
+export const states = ['broken', 'flaky', 'known', 'untested', 'steady'] as const;
 export type State = (typeof states)[number];
 
 /** A streak overrides the past only when it is this long and luck would rarely give it. Good news needs more proof. */
@@ -36,7 +36,7 @@ export function sampleOf({ pass, fail }: Counts): Sample {
 /** What the test is now, and the index of the run since which it has been so. */
 export function stateOf(counts: Counts[]): { state: State; since?: number } {
   const decided = ({ pass, fail }: Counts): boolean => pass + fail > 0;
-  if (!counts.some(decided)) return { state: 'untested' };
+  if (!counts.some(decided)) return { state: counts.some(({ known }) => known > 0) ? 'known' : 'untested' };
   const lastPass = counts.findLastIndex(({ pass }) => pass > 0);
   const lastFail = counts.findLastIndex(({ fail }) => fail > 0);
   const state = lastFail > lastPass ? 'broken' : 'steady';

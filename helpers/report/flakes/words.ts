@@ -7,7 +7,13 @@ import type { Verdict } from '../../record/results.js';
 import { plainText } from '../terminal-text.js';
 
 /** The verdict whose colour and glyph a state borrows. */
-export const tones: Record<State, Verdict> = { broken: 'fail', flaky: 'flaky', untested: 'skipped', steady: 'pass' };
+export const tones: Record<State, Verdict> = {
+  broken: 'fail',
+  flaky: 'flaky',
+  known: 'known',
+  untested: 'skipped',
+  steady: 'pass',
+};
 
 export function oneLine(text: string): string {
   return plainText(text).replace(/\s+/g, ' ').trim();

@@ -29,11 +29,11 @@ describe('flake history', () => {
     });
   });
 
-  it('says what rate the runs of a clean test rule out, and nothing for one that never ran', () => {
+  it('says what rate the runs of a clean test rule out, and nothing for one that never passed or failed', () => {
     saveRun(at(), results(0, [check('clean', 'P'.repeat(20)), check('never', 'K')]));
     const [never, clean] = summaryOf([at()]).tests;
     expect(clean.rulesOut).to.be.closeTo(0.1611, 1e-4);
-    expect(never).to.deep.include({ state: 'untested', rate: null, interval: [0, 1], rulesOut: undefined });
+    expect(never).to.deep.include({ state: 'known', rate: null, interval: [0, 1], rulesOut: undefined });
   });
 
   it('counts a run once, and keeps the copy that has the measures', () => {
