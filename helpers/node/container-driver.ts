@@ -1,6 +1,8 @@
 import { execa } from 'execa';
 import type { NodeDriver } from './driver.js';
+import { checkedName } from './node-name.js';
 import { processChannel } from './process-channel.js';
+import { systemctlShutdown } from './self-shutdown.js';
 
 /** On `kindest/node`, one pod that ignores TERM holds a stop for its whole timeout. */
 const stopSeconds = 10;
@@ -12,13 +14,13 @@ export function containerDriver({ command, env }: { command: string; env: Record
   };
   return {
     name: 'container',
-    connect: (node) => Promise.resolve(processChannel(command, ['exec', '-i', node, 'bash'], env)),
+    connect: (node) => Promise.resolve(processChannel(command, ['exec', '-i', checkedName(node), 'bash'], env)),
     cannotShutDown: () => undefined,
     async shutDown(node, how, shell) {
       if (how === 'clean') await engine('stop', '-t', String(stopSeconds), node);
       if (how === 'abrupt') await engine('kill', node);
       if (how === 'graceful') {
-        await shell.launch(['systemctl', 'poweroff']);
+        await systemctlShutdown({ name: node }, ['poweroff'], shell);
         await engine('wait', node);
       }
     },

@@ -40,7 +40,8 @@ export class Cri {
     const command = ['bash', '-c', manifestText('node/cri.sh'), 'cri', this.socket, method];
     const { stdout, stderr } = await this.node.attempt(command, { input: Buffer.concat([header, request]) });
     const status = /^grpc-status: *(\d+)/m.exec(stderr)?.[1];
-    if (status === undefined) throw new Error(`No answer to ${method} from ${this.socket} on ${this.node.name}: ${stderr.trim()}`);
+    if (status === undefined)
+      throw new Error(`No answer to ${method} from ${this.socket} on ${this.node.name}: ${stderr.trim()}`);
     return {
       status: Number(status),
       message: decodeURIComponent(/^grpc-message: *(.*)/m.exec(stderr)?.[1] ?? '').trim(),
@@ -55,7 +56,7 @@ function field(id: number, value: string | Uint8Array): Uint8Array {
 
 function values<T>(message: Uint8Array, id: number, read: (reader: BinaryReader) => T): T[] {
   const found: T[] = [];
-  for (const reader = new BinaryReader(message); reader.pos < reader.len; ) {
+  for (const reader = new BinaryReader(message); reader.pos < reader.len;) {
     const [fieldId, type] = reader.tag();
     if (fieldId === id) found.push(read(reader));
     else reader.skip(type);

@@ -9,6 +9,9 @@ export interface Channel {
   close(): void;
 }
 
+/** After a close, the node has this long to read what was last sent. */
+export const closingMs = 1000;
+
 /**
  * `clean` stops services in order, as `docker restart` or `systemctl reboot` does. `graceful` goes through logind, so
  * that the kubelet can delay it. `abrupt` gives nothing on the node a chance to run.

@@ -3,14 +3,11 @@ import { PassThrough, Writable } from 'node:stream';
 import { Exec } from '@kubernetes/client-node';
 import type { Kube } from '../kube/client.js';
 import type { Pod } from '../kube/objects.js';
-import type { Channel } from './driver.js';
+import { type Channel, closingMs } from './driver.js';
 
 interface Socket extends EventEmitter {
   terminate(): void;
 }
-
-/** After a close, the node has this long to read what was last sent. */
-const closingMs = 1000;
 
 /** A channel through the API's exec, into a pod's only container. */
 export function execChannel(kube: Kube, pod: Pod, command: string[]): Channel {

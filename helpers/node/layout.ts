@@ -33,7 +33,10 @@ interface KubeletConfig {
 
 export async function discoverLayout(node: NodeAccess, overrides: Partial<Paths> = {}): Promise<Layout> {
   const [kubelet, runtime] = await Promise.all([daemon(node, ['kubelet']), daemon(node, ['crio', 'containerd'])]);
-  const [config, runtimeConfig] = await Promise.all([kubeletConfig(node, kubelet.args), dumpConfig(node, runtime.args)]);
+  const [config, runtimeConfig] = await Promise.all([
+    kubeletConfig(node, kubelet.args),
+    dumpConfig(node, runtime.args),
+  ]);
   const endpoint = flag(kubelet.args, 'container-runtime-endpoint') ?? config.containerRuntimeEndpoint;
   const cniBin = tomlStrings(runtimeConfig, ['bin_dir', 'bin_dirs', 'plugin_dirs']);
   return {
@@ -60,7 +63,9 @@ export function flag(args: string[], name: string): string | undefined {
 /** The non-empty strings that a configuration dump gives these keys, in whatever table. */
 export function tomlStrings(dump: string, keys: string[]): string[] {
   const assignments = dump.matchAll(new RegExp(String.raw`^\s*(?:${keys.join('|')}) = (\[[^\]]*\]|.*)`, 'gm'));
-  return [...assignments].flatMap(([, value = '']) => [...value.matchAll(/(["'])(.*?)\1/g)].flatMap((text) => text[2] || []));
+  return [...assignments].flatMap(([, value = '']) =>
+    [...value.matchAll(/(["'])(.*?)\1/g)].flatMap((text) => text[2] || []),
+  );
 }
 
 async function daemon(node: NodeAccess, names: string[]): Promise<Daemon> {

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { manifestText } from '../kube/manifest.js';
 import type { NodeDriver, NodeShell } from './driver.js';
@@ -11,10 +12,12 @@ export interface RunOptions {
 
 /** A connection that has worked before is given this long to come back, as after a kubelet restart. */
 const reconnectMs = 30_000;
+const pauseMs = 200;
 
 /** Commands on one node, over one connection that is opened again when it drops. */
 export class NodeAccess extends EventEmitter<{ tick: [at: number]; line: [line: string] }> implements NodeShell {
   private session?: Session;
+  private opening?: Session;
   private connecting?: Promise<Session>;
   private followed?: { file: string; bytes: number };
   private closed = false;
@@ -64,34 +67,55 @@ export class NodeAccess extends EventEmitter<{ tick: [at: number]; line: [line: 
 
   connect(retryMs = this.session ? reconnectMs : 0): Promise<Session> {
     if (this.session && this.connected) return Promise.resolve(this.session);
-    const retrying = { retries: Infinity, maxRetryTime: retryMs, minTimeout: 200, maxTimeout: 1000 };
-    this.connecting ??= pRetry(() => this.open(), { ...(retryMs > 0 ? retrying : { retries: 0 }), shouldRetry: () => !this.closed })
-      .finally(() => (this.connecting = undefined));
+    const retrying = { retries: Infinity, maxRetryTime: retryMs, minTimeout: pauseMs, maxTimeout: 1000 };
+    this.connecting ??= pRetry(() => this.open(), {
+      ...(retryMs > 0 ? retrying : { retries: 0 }),
+      shouldRetry: () => !this.closed,
+    }).finally(() => (this.connecting = undefined));
     return this.connecting;
   }
 
   close(): void {
     this.closed = true;
-    this.session?.end('closed');
+    this.session?.close();
+    this.opening?.close();
   }
 
   private async open(): Promise<Session> {
-    if (this.closed) throw new Error(`The connection to ${this.name} is closed.`);
+    this.refuseIfClosed();
     const session = new Session(this.name, await this.driver.connect(this.name), {
       tick: (at) => this.emit('tick', at),
-      line: (line) => {
-        if (this.followed) this.followed.bytes += Buffer.byteLength(line) + 1;
+      line: (line, bytes) => {
+        if (this.followed) this.followed.bytes += bytes;
         this.emit('line', line);
       },
+      ended: () => {
+        if (session === this.session) void this.resumeFollowing();
+      },
     });
+    this.opening = session;
+    if (this.closed) session.close();
     await session.opened;
     if (this.followed) session.follow(this.followed.file, this.followed.bytes);
     this.session = session;
     return session;
   }
 
+  /** The file's lines must come again even if nobody runs a command. */
+  private async resumeFollowing(): Promise<void> {
+    while (this.followed && !this.closed && !this.connected) {
+      await delay(pauseMs);
+      await this.connect().catch(() => undefined);
+    }
+  }
+
+  private refuseIfClosed(): void {
+    if (this.closed) throw new Error(`The connection to ${this.name} is closed.`);
+  }
+
   private succeeded(name: string, { code, stdout, stderr }: Outcome): string {
-    if (code !== 0) throw new Error(`${name} exited with ${code} on ${this.name}: ${(stderr || stdout).trim().slice(-500)}`);
+    if (code !== 0)
+      throw new Error(`${name} exited with ${code} on ${this.name}: ${(stderr || stdout).trim().slice(-500)}`);
     return stdout;
   }
 }

@@ -1,10 +1,16 @@
 import { execa } from 'execa';
-import type { Channel } from './driver.js';
+import { type Channel, closingMs } from './driver.js';
 
 /** A channel through a local program, such as `docker exec` or `ssh`. */
 export function processChannel(program: string, args: string[], env: Record<string, string> = {}): Channel {
   // Detached, so that Ctrl-C reaches only podlife, which still needs the node to clean up.
   const child = execa(program, args, { env, detached: true, reject: false, buffer: { stdout: false } });
+  const stop = (): void => {
+    child.kill();
+    // Something that it started may still hold the pipes.
+    child.stdout.destroy();
+    child.stderr.destroy();
+  };
   return {
     input: child.stdin,
     output: child.stdout,
@@ -14,7 +20,7 @@ export function processChannel(program: string, args: string[], env: Record<stri
     }),
     close() {
       child.stdin.end();
-      child.kill();
+      setTimeout(stop, closingMs).unref();
     },
   };
 }

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { quote } from 'shlex';
 import { manifestText } from '../kube/manifest.js';
 import type { Channel } from './driver.js';
@@ -16,8 +15,9 @@ export class ConnectionLost extends Error {
 interface Listeners {
   /** The node's clock, in milliseconds, four times a second. */
   tick(at: number): void;
-  /** A line of the followed file. */
-  line(line: string): void;
+  /** A line of the followed file, and how much of the file it took up. */
+  line(line: string, bytes: number): void;
+  ended(): void;
 }
 
 interface Pending {
@@ -27,7 +27,7 @@ interface Pending {
 }
 
 /** The node ticks four times a second, so this much silence is a dead connection. */
-const silenceMs = 20_000;
+const deadAfterMs = 20_000;
 
 /** One connection to a node, over which commands overlap. `manifests/node/session.sh` is the other end. */
 export class Session {
@@ -35,35 +35,51 @@ export class Session {
   readonly opened: Promise<void>;
   private endReason?: string;
   private readonly pending = new Map<string, Pending>();
+  private readonly watchdog: NodeJS.Timeout;
   private nextId = 0;
 
   constructor(
     private readonly node: string,
     private readonly channel: Channel,
-    listeners: Listeners,
+    private readonly listeners: Listeners,
+    silenceMs = deadAfterMs,
   ) {
-    const watchdog = setTimeout(() => this.end(`silent for ${silenceMs / 1000} s`), silenceMs).unref();
+    let heard = false;
+    let unfinished = '';
+    this.watchdog = setTimeout(() => {
+      heard = false;
+      // If podlife itself was frozen, what the node said meanwhile is about to be read.
+      setImmediate(() => heard || this.end(`silent for ${silenceMs / 1000} s`));
+    }, silenceMs).unref();
     channel.input.on('error', () => undefined);
-    createInterface({ input: channel.output })
+    // Not readline: it also splits at CR, passes on a line that was cut short, and loses the count of bytes.
+    channel.output
+      .setEncoding('latin1')
       .on('error', () => undefined)
-      .on('line', (text) => {
+      .on('data', (chunk: string) => {
         if (this.ended) return;
-        watchdog.refresh();
-        if (text.startsWith('line:')) listeners.line(text.slice('line:'.length));
-        else if (text.startsWith('tick:')) listeners.tick(Number(text.slice('tick:'.length)) * 1000);
-        else this.receive(text);
+        heard = true;
+        this.watchdog.refresh();
+        const lines = (unfinished + chunk).split('\n');
+        unfinished = lines.pop() ?? '';
+        for (const line of lines) this.receive(line);
       });
     void channel.ended.then((reason) => this.end(reason));
     channel.input.write(manifestText('node/session.sh'));
     this.opened = this.run(['true'], { timeoutMs: silenceMs + 1000 }).then(() => undefined);
+    this.opened.catch(() => this.end('it never answered'));
   }
 
   get ended(): boolean {
     return this.endReason !== undefined;
   }
 
-  run(command: string[], { input = '', timeoutMs = 60_000 }: { input?: string | Buffer; timeoutMs?: number }): Promise<Outcome> {
+  run(
+    command: string[],
+    { input = '', timeoutMs = 60_000 }: { input?: string | Buffer; timeoutMs?: number },
+  ): Promise<Outcome> {
     if (this.ended) return Promise.reject(this.lost());
+    if (command.some((word) => word.includes('\0'))) return Promise.reject(new Error('An argument cannot hold a NUL.'));
     const id = String(this.nextId++);
     return new Promise((resolve, reject) => {
       const settle = (outcome: Outcome | Error): void => {
@@ -73,6 +89,7 @@ export class Session {
         else resolve(outcome);
       };
       const deadline = setTimeout(() => {
+        this.send(['cancel', id]);
         settle(new Error(`${command[0] ?? ''} did not finish on ${this.node} in ${timeoutMs / 1000} s.`));
       }, timeoutMs);
       this.pending.set(id, { out: [], err: [], settle });
@@ -84,11 +101,19 @@ export class Session {
     this.send(['follow', file, String(skipBytes + 1)]);
   }
 
+  /** Ends the connection, and the commands that are still running. */
+  close(): void {
+    for (const id of this.pending.keys()) this.send(['cancel', id]);
+    this.end('closed');
+  }
+
   end(reason: string): void {
     if (this.ended) return;
     this.endReason = reason;
+    clearTimeout(this.watchdog);
     this.channel.close();
     for (const command of this.pending.values()) command.settle(this.lost());
+    this.listeners.ended();
   }
 
   private send(words: string[]): void {
@@ -96,11 +121,24 @@ export class Session {
   }
 
   private receive(text: string): void {
+    if (this.ended) return;
+    if (text.startsWith('line:')) this.receiveLine(text.slice('line:'.length));
+    else if (text.startsWith('tick:')) this.listeners.tick(Number(text.slice('tick:'.length)) * 1000);
+    else this.receiveAnswer(text);
+  }
+
+  private receiveLine(bytes: string): void {
+    if (bytes.endsWith('podlife-follow-ended')) this.end('tail ended');
+    else this.listeners.line(Buffer.from(bytes, 'latin1').toString(), bytes.length + 1);
+  }
+
+  private receiveAnswer(text: string): void {
     const [kind, id = '', rest = ''] = text.split(':');
     const command = this.pending.get(id);
     const decode = (parts: string[]): string => Buffer.from(parts.join(''), 'base64').toString();
     if (kind === 'out' || kind === 'err') command?.[kind].push(rest);
-    if (kind === 'exit') command?.settle({ code: Number(rest), stdout: decode(command.out), stderr: decode(command.err) });
+    if (kind === 'exit')
+      command?.settle({ code: Number(rest), stdout: decode(command.out), stderr: decode(command.err) });
   }
 
   private lost(): ConnectionLost {

@@ -3,6 +3,11 @@
 export LC_ALL=C PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 set -o pipefail
 exec 9>&1
+# Each command gets a process group, so that it can be cancelled whole.
+set -m
+declare -A groups
+# Ends whatever a login script has left unfinished.
+echo
 
 label() { grep --text --line-buffered --with-filename --label="$1" '' >&9 || :; }
 frame() { base64 -w 2800 | label "$1"; }
@@ -15,11 +20,19 @@ run() {
     { "$@" < <([ -z "$input" ] || printf %s "$input" | base64 -d) 2>&8 8>&- 9>&- | frame "out:$id"; } 8>&1 | frame "err:$id"
     echo "exit:$id:$?"
   ) </dev/null &
+  groups[$1]=$!
 }
 
+# cancel ID. A lost connection cancels nothing: the command may be what broke it, and must not stop half done.
+cancel() { kill -KILL -- "-${groups[$1]}" 2>/dev/null; }
+
 # follow FILE FIRST_BYTE. Polling batches the heartbeats, where inotify would wake for each.
+# The closing word spoils a last line that was only half written.
 follow() {
-  tail ---disable-inotify --sleep-interval=0.1 --pid=$$ --bytes="+$2" -F "$1" 2>/dev/null </dev/null | label line &
+  {
+    tail ---disable-inotify --sleep-interval=0.1 --pid=$$ --bytes="+$2" -F "$1"
+    echo podlife-follow-ended
+  } 2>/dev/null </dev/null | label line &
 }
 
 # The node's own heartbeat: it shows a stall of the whole machine, and a dead connection.
