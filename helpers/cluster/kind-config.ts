@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { parse, parseAllDocuments } from 'yaml';
+import { parse, parseAllDocuments, visit } from 'yaml';
 import { z } from 'zod';
 import { Refusal, messageOf } from '../record/exit.js';
 import { decodeText } from '../record/text.js';
@@ -34,6 +34,14 @@ function parseConfig(text: string): KindConfig {
     throw new Error(`line ${error.linePos?.[0].line ?? '?'} is indented with a tab. YAML needs spaces.`);
   }
   if (error) throw new Error(`it is not valid YAML.${tail(error.message)}`);
+  for (const document of documents) {
+    visit(document, {
+      Scalar(_key, node) {
+        // kind reads a label such as 1.30 as it was typed, and podlife must not pass on 1.3.
+        if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
+      },
+    });
+  }
   const values = documents.map((document) => document.toJS() as unknown).filter((value) => value !== null);
   if (values.length !== 1) throw new Error(`it must hold one kind Cluster, and holds ${values.length} documents.`);
   const parsed = configSchema.safeParse(values[0]);

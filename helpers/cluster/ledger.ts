@@ -1,7 +1,7 @@
 // A folder for each cluster that podlife has begun to make. It says whose the cluster is, and is its lease on the engine.
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Refusal, messageOf } from '../record/exit.js';
@@ -72,4 +72,13 @@ export async function openEntry(engine: Engine): Promise<Entry> {
     throw new Refusal(`Cannot write to podlife's cache: ${messageOf(error)}. Set PODLIFE_CACHE to a folder of yours.`);
   }
   return entry;
+}
+
+/** The entry itself goes last, so that a removal that is cut short is taken up again. */
+export async function closeEntry(name: string): Promise<void> {
+  const folder = folderOfCluster(name);
+  const contents = readdirSync(folder).map((file) => join(folder, file));
+  for (const path of [...contents.filter((file) => file !== fileOf(name)), folder]) {
+    await rm(path, { recursive: true, force: true, maxRetries: 5 });
+  }
 }

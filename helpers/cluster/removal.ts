@@ -1,10 +1,10 @@
-import { readdir, rm } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../record/exit.js';
 import { withLock } from './cache.js';
 import { commandNoteSuffix } from './command.js';
 import { ask, askLines, containersOf } from './engine.js';
-import { folderOfCluster, readEntries, readEntry, readNote, standingOf, type Entry } from './ledger.js';
+import { closeEntry, folderOfCluster, readEntries, readEntry, readNote, standingOf, type Entry } from './ledger.js';
 import { engineLeftovers, reviveEngine, stopEngineIfUnused } from './private/daemon.js';
 import { becomes, endGroup, isAlive, processId, signalProcess } from './processes.js';
 
@@ -43,10 +43,10 @@ export async function removeCluster(name: string): Promise<void> {
     const entry = readEntry(name);
     if (!entry) return;
     await endGroup(entry.relay);
-    const engineIsUp = entry.engine.kind !== 'private' || (await reviveEngine());
+    const engineIsUp = entry.engine.kind !== 'private' || (await reviveEngine(entry.relay !== undefined));
     await endCommands(entry, engineIsUp);
     if (engineIsUp) await removeFromEngine(entry);
-    await rm(folderOfCluster(name), { recursive: true, force: true, maxRetries: 5 });
+    await closeEntry(name);
   });
 }
 

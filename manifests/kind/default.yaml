@@ -3,11 +3,14 @@ kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
 kubeadmConfigPatches:
   # With one control plane an election only adds a wait for the lease, and a crash, to every restart.
+  # At its default rate limit the controller manager spends five seconds starting, and workers wait for it to join.
   - |
     kind: ClusterConfiguration
     controllerManager:
       extraArgs:
         leader-elect: "false"
+        kube-api-qps: "200"
+        kube-api-burst: "300"
     scheduler:
       extraArgs:
         leader-elect: "false"

@@ -70,7 +70,7 @@ async function launch(
   const [file, logFile] = [runPath(`${daemon}.conf`), runPath(`${daemon}.log`)];
   if (!isAlive(idOf(daemon))) {
     await writeFile(file, configuration);
-    await rm(runPath(`${daemon}.pid`), { force: true });
+    for (const stale of ['pid', 'sock']) await rm(runPath(`${daemon}.${stale}`), { force: true });
     const log = openSync(logFile, 'w');
     const env = { PATH: `${folderOf(enginePart)}:${systemPath()}` };
     const child = spawn('nsenter', [enterNetwork(), daemon, flag, file], {
@@ -125,13 +125,19 @@ export async function startEngine(signal: AbortSignal): Promise<void> {
   await withLock('daemon', start, signal);
 }
 
-/** Nodes outlive a daemon that was killed, and only a daemon can remove them. False if none was ever started. */
-async function revive(): Promise<boolean> {
-  if (!existsSync(runPath('dockerd.json')) || !isCached(enginePart)) return false;
+/** Nodes outlive a daemon that was killed, and only a daemon can remove them. False if none runs afterwards. */
+async function revive(hadNodes = false): Promise<boolean> {
+  if (!isCached(enginePart) || !(hadNodes || existsSync(runPath('dockerd.json')))) return engineIsRunning();
   return start().then(() => true, engineIsRunning);
 }
 
-export const reviveEngine = (): Promise<boolean> => withLock('daemon', revive);
+export const reviveEngine = (hadNodes: boolean): Promise<boolean> => withLock('daemon', () => revive(hadNodes));
+
+async function removeStrays(engine: Engine): Promise<void> {
+  const strays = await askLines(engine, ['ps', '--all', '--quiet']);
+  if (strays.length > 0) await ask(engine, ['rm', '--force', '--volumes', ...strays]);
+  await ask(engine, ['network', 'prune', '--force']);
+}
 
 export function engineLeftovers(): string[] {
   if (!existsSync(runPath())) return [];
@@ -145,12 +151,8 @@ export async function stopEngineIfUnused(): Promise<string[]> {
   return withLock('daemon', async () => {
     if (readEntries().some((entry) => entry.engine.kind === 'private' && standingOf(entry) !== 'abandoned')) return [];
     const leftovers = engineLeftovers();
-    if (engineIsRunning() || (await revive())) {
-      const engine = privateEngine();
-      const strays = await askLines(engine, ['ps', '--all', '--quiet']);
-      if (strays.length > 0) await ask(engine, ['rm', '--force', '--volumes', ...strays]);
-      await ask(engine, ['network', 'prune', '--force']);
-    }
+    // A daemon that has stopped answering must still be stopped.
+    if (engineIsRunning() || (await revive())) await removeStrays(privateEngine()).catch(() => undefined);
     for (const daemon of daemons) await endGroup(idOf(daemon), 20_000);
     for (const path of mounts()) await run('umount', ['--lazy', path], { seconds: 30 });
     await rm(runPath(), { recursive: true, force: true });
