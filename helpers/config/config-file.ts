@@ -38,7 +38,9 @@ export function readConfigFile(file: string): ConfigFile {
   return parseConfigFile(decodeText(readBounded(file)));
 }
 
-export function parseConfigFile(text: string): ConfigFile {
+export function parseConfigFile(saved: string): ConfigFile {
+  // The parser takes neither a lone CR for a line's end, nor the no-break space of pasted text for a space.
+  const text = saved.replace(/\r\n?/g, '\n').replaceAll('\u00A0', ' ');
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line || 1;
   const all = parseAllDocuments(text, {

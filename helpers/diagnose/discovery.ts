@@ -27,9 +27,9 @@ export async function findRemains(inquiry: Inquiry, namespace: string): Promise<
       unavailable.set(apiVersion, unavailableApi(apiVersion, condition.message ?? condition.reason));
   }
 
-  const resourcesOf = (apiVersion: string): Promise<V1APIResourceList | undefined> =>
+  const resourcesOf = (apiVersion: string): Promise<Wire<V1APIResourceList> | undefined> =>
     inquiry.look(`the kinds of ${apiVersion}`, (limitMs) =>
-      inquiry.request<V1APIResourceList>(groupPath(apiVersion), limitMs).catch((error: unknown) => {
+      inquiry.request<Wire<V1APIResourceList>>(groupPath(apiVersion), limitMs).catch((error: unknown) => {
         if (!hasStatus(error, 503)) throw error;
         unavailable.set(apiVersion, unavailableApi(apiVersion, 'it answers 503'));
         return undefined;
@@ -65,7 +65,7 @@ export async function findRemains(inquiry: Inquiry, namespace: string): Promise<
 function unavailableApi(apiVersion: string, why = 'no reason is given'): Finding {
   const name = apiVersion.split('/').reverse().join('.');
   return {
-    says: `The APIService ${name} is unavailable, so no namespace can be emptied: ${why}`,
+    says: `The APIService ${name} is unavailable, so no namespace can finish its deletion: ${why}`,
     cause: 'api-service',
     next: {
       advice: `Repair the server behind ${name}. If it was uninstalled, remove what it left:`,

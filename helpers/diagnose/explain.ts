@@ -1,7 +1,7 @@
 import type { V1APIResourceList } from '@kubernetes/client-node';
-import { type Kinds, type KubeObject, type Pod, describeObject } from '../kube/objects.js';
+import { type KubeObject, describeObject } from '../kube/objects.js';
 import { messageOf } from '../record/exit.js';
-import { type Explanation, type Finding, causesOf } from './explanation.js';
+import { type Explanation, type Finding, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';
 import { Inquiry, type KnownKind, type Sources, collectionPath, groupPath, isKnownKind } from './inquiry.js';
 import { examineNamespace } from './namespace.js';
@@ -32,7 +32,7 @@ export async function explain(sources: Sources, object: KubeObject, { limitMs = 
   }
   return {
     found,
-    healthy: found && causesOf(finding).length === 0,
+    healthy: found && !isUnwell(finding),
     finding,
     unseen: inquiry.unseen.map(({ what, why }) => `${some(what)}: ${why.replace(/\.$/, '')}.`),
     context: sources.kube.config.getCurrentContext(),
@@ -57,13 +57,13 @@ async function read(inquiry: Inquiry, object: KubeObject): Promise<KubeObject | 
 async function examine(inquiry: Inquiry, object: KubeObject): Promise<Finding> {
   switch (object.apiVersion === 'v1' && object.kind) {
     case 'Namespace':
-      return examineNamespace(inquiry, object as Kinds['Namespace']);
+      return examineNamespace(inquiry, object);
     case 'Pod':
-      return examinePod(inquiry, object as Pod);
+      return examinePod(inquiry, object);
     case 'PersistentVolumeClaim':
-      return examineClaim(inquiry, object as Kinds['PersistentVolumeClaim']);
+      return examineClaim(inquiry, object);
     case 'PersistentVolume':
-      return examineVolume(inquiry, object as Kinds['PersistentVolume']);
+      return examineVolume(inquiry, object);
     default:
       return examineAnything(object, inquiry.now);
   }

@@ -63,6 +63,10 @@ export function causesOf(finding: Finding): Finding[] {
   return all(finding).sort((a, b) => lesser.indexOf(a.cause) - lesser.indexOf(b.cause));
 }
 
+export function isUnwell(finding: Finding): boolean {
+  return causesOf(finding).length > 0;
+}
+
 /** The chain to each cause, what could not be looked at, then the next step. */
 export function formatExplanation({ finding, unseen, context }: Explanation): string {
   const chain = ({ says, because = [] }: Finding, depth: number): string[] => [

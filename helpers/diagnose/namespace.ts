@@ -1,6 +1,6 @@
 import { type Kinds, type KubeObject, type Pod, describeObject, isReady } from '../kube/objects.js';
 import { findRemains } from './discovery.js';
-import { type Finding, causesOf } from './explanation.js';
+import { type Finding, causesOf, isUnwell } from './explanation.js';
 import { finalizerFindings, orUnknown } from './finalizers.js';
 import type { Inquiry } from './inquiry.js';
 import { missingRoute, nodeDown } from './pod-node.js';
@@ -49,17 +49,32 @@ async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace): Promis
     ...finalizerFindings(namespace),
     ...foreign.slice(0, most.shown).map(specFinalizer),
   ];
-  if (findings.some((finding) => causesOf(finding).length > 0)) return findings;
+  if (findings.some(isUnwell)) return findings;
 
   inquiry.couldNotSee(`Secrets in ${name}`, 'podlife does not read them');
   const left = others.map(({ items, total }) => `${total} ${items[0]?.kind ?? ''}`);
-  const reported = namespace.status?.conditions?.filter(({ status }) => status === 'True') ?? [];
+  const conditions = conditionFindings(namespace);
   return [
     ...findings,
     ...(left.length > 0 ? [{ says: `Not yet deleted: ${some(left, 8)}.` }] : []),
-    ...reported.map(({ type, message }) => ({ says: `Its condition ${type} says: ${message ?? ''}` })),
-    ...orUnknown([], namespace),
+    ...conditions,
+    ...(conditions.some(isUnwell) ? [] : orUnknown([], namespace)),
   ];
+}
+
+/** A finalizer that only the namespace's conditions know of is on something that was not listed, such as a Secret. */
+function conditionFindings({ metadata, status }: Namespace): Finding[] {
+  const columns = 'custom-columns=NAME:.metadata.name,FINALIZERS:.metadata.finalizers';
+  const next = {
+    advice: 'Find what holds that finalizer, starting with the Secrets, and see that its controller runs:',
+    kubectl: ['get', 'secrets', '-n', metadata.name, '-o', columns],
+  };
+  return (status?.conditions ?? [])
+    .filter((condition) => condition.status === 'True')
+    .map(({ type, message = '' }) => ({
+      says: `Its condition ${type} says: ${message}`,
+      ...(type === 'NamespaceFinalizersRemaining' && { cause: 'finalizer', next }),
+    }));
 }
 
 async function unwellContent(inquiry: Inquiry, name: string): Promise<Finding[]> {
@@ -89,10 +104,6 @@ async function unwellContent(inquiry: Inquiry, name: string): Promise<Finding[]>
     sample(inquiry, unbound, (claim) => examineClaim(inquiry, claim), isUnwell),
   ]);
   return findings.flat();
-}
-
-function isUnwell(finding: Finding): boolean {
-  return causesOf(finding).length > 0;
 }
 
 /** Examines the first few objects and shows fewer, those with different causes first. */

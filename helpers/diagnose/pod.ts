@@ -1,5 +1,5 @@
 import { type Pod, describeObject, isReady } from '../kube/objects.js';
-import { type Finding, causesOf } from './explanation.js';
+import { type Finding, isUnwell } from './explanation.js';
 import { orUnknown } from './finalizers.js';
 import type { Inquiry } from './inquiry.js';
 import { brokenMount } from './mounts.js';
@@ -68,8 +68,5 @@ async function claimFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
       },
     ];
   });
-  return (await Promise.all(findings))
-    .flat()
-    .filter((finding) => causesOf(finding).length > 0)
-    .slice(0, 3);
+  return (await Promise.all(findings)).flat().filter(isUnwell).slice(0, 3);
 }

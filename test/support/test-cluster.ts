@@ -1,0 +1,56 @@
+// Root hooks that give all of test/cluster one kind cluster: the context in PODLIFE_TEST_CONTEXT, or else a new one.
+import type { Context } from 'mocha';
+import {
+  type Engine,
+  type OwnCluster,
+  createOwnCluster,
+  defaultWitnessImage,
+  findEngineOf,
+} from '../../helpers/cluster/own-cluster.js';
+import type { Kube } from '../../helpers/kube/client.js';
+import { connect } from '../../helpers/kube/connect.js';
+import { createProgress } from '../../helpers/report/progress.js';
+
+export interface TestCluster {
+  kube: Kube;
+  context: string;
+  /** Absent where KUBECONFIG or the default file has the context. */
+  kubeconfig?: string;
+  engine: Engine;
+  /** A busybox image that the nodes can run. */
+  witnessImage: string;
+}
+
+let cluster: TestCluster | undefined;
+let own: OwnCluster | undefined;
+
+export function testCluster(): TestCluster {
+  if (!cluster) throw new Error('There is no cluster. Run mocha with --config test/cluster/.mocharc.yml.');
+  return cluster;
+}
+
+async function existing(context: string): Promise<Omit<TestCluster, 'kube'>> {
+  const engine = context.startsWith('kind-') ? await findEngineOf(context.slice('kind-'.length)) : undefined;
+  if (!engine) throw new Error(`PODLIFE_TEST_CONTEXT must name a running kind cluster, and ${context} does not.`);
+  return { context, engine, witnessImage: process.env.PODLIFE_TEST_IMAGE || defaultWitnessImage };
+}
+
+export const mochaHooks = {
+  async beforeAll(this: Context) {
+    this.timeout(20 * 60_000);
+    const named = process.env.PODLIFE_TEST_CONTEXT;
+    const signal = AbortSignal.timeout(18 * 60_000);
+    const { context, kubeconfig, engine, witnessImage } = named
+      ? await existing(named)
+      : (own = await createOwnCluster(
+          { witnessImage: process.env.PODLIFE_TEST_IMAGE || undefined },
+          { signal, progress: createProgress() },
+        ));
+    cluster = { context, kubeconfig, engine, witnessImage, kube: (await connect({ context, kubeconfig })).kube };
+  },
+
+  async afterAll(this: Context) {
+    this.timeout(5 * 60_000);
+    await own?.destroy();
+  },
+};
