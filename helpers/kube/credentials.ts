@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { RequestOptions } from 'node:https';
 import { resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { KubeConfig } from '@kubernetes/client-node';
@@ -46,7 +47,7 @@ export async function configFor(
     user.exec && new ExecPlugin(user.exec, { folder: user.folder, cluster: clusterInfo, limitMs: pluginLimitMs });
   config.addAuthenticator({
     isAuthProvider: () => true,
-    async applyAuthentication(_user, options) {
+    async applyAuthentication(_user, options: RequestOptions) {
       const headers = options.headers as Record<string, string | string[]>;
       if (user['as-groups']) headers['Impersonate-Group'] = user['as-groups'];
       if (plain) return;

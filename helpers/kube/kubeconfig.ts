@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { CannotConnect } from './cannot-connect.js';
 
 /** kubectl writes `null` and `""` for what is not set. */
-const optional = <T extends z.ZodType>(type: T): z.ZodType<z.output<T> | undefined> =>
+const optional = <T extends z.ZodType>(type: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> =>
   z.preprocess((value) => (value === null || value === '' ? undefined : value), type.optional()).optional();
 const text = optional(z.string());
 

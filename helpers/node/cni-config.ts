@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { NodeAccess } from './node-access.js';
 
 export interface CniConfig {
@@ -9,10 +10,11 @@ export interface CniConfig {
   leases?: string;
 }
 
-interface Plugin {
-  type?: string;
-  ipam?: { type?: string; dataDir?: string };
-}
+const pluginSchema = z.object({
+  type: z.string().nullish(),
+  ipam: z.object({ type: z.string().nullish(), dataDir: z.string().nullish() }).nullish(),
+});
+const networkSchema = pluginSchema.extend({ name: z.string().nullish(), plugins: z.array(pluginSchema).nullish() });
 
 /** Read afresh each time, since plugins rewrite it. Nothing if the node has none. */
 export async function readCniConfig(node: NodeAccess, folder: string): Promise<CniConfig | undefined> {
@@ -21,13 +23,22 @@ export async function readCniConfig(node: NodeAccess, folder: string): Promise<C
 }
 
 export function parseCniConfig(file: string, text: string): CniConfig {
-  const network = JSON.parse(text) as Plugin & { name?: string; plugins?: Plugin[] };
+  const network = parseNetwork(file, text);
   const plugins = network.plugins ?? [network];
   const hostLocal = plugins.find(({ ipam }) => ipam?.type === 'host-local')?.ipam;
   return {
     file,
     text,
     plugins: plugins.flatMap(({ type }) => type ?? []),
-    leases: hostLocal && `${hostLocal.dataDir ?? '/var/lib/cni/networks'}/${network.name ?? ''}`,
+    leases: hostLocal ? `${hostLocal.dataDir || '/var/lib/cni/networks'}/${network.name ?? ''}` : undefined,
   };
+}
+
+/** The parser's own message would quote the file, which may hold a token. */
+function parseNetwork(file: string, text: string): z.output<typeof networkSchema> {
+  try {
+    return networkSchema.parse(JSON.parse(text));
+  } catch {
+    throw new Error(`${file} is not a CNI configuration.`);
+  }
 }

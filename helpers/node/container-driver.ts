@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import type { NodeDriver } from './driver.js';
+import type { NodeDriver, NodeShell } from './driver.js';
 import { checkedName } from './node-name.js';
 import { processChannel } from './process-channel.js';
 import { systemctlShutdown } from './self-shutdown.js';
@@ -9,9 +9,22 @@ const stopSeconds = 10;
 
 /** For kind: each node is a container of the same name. Nothing here reaches the machine's kernel. */
 export function containerDriver({ command, env }: { command: string; env: Record<string, string> }): NodeDriver {
-  const engine = async (...args: string[]): Promise<void> => {
-    await execa(command, args, { env, detached: true, timeout: 180_000 });
+  const engine = async (...args: string[]): Promise<string> =>
+    (await execa(command, args, { env, detached: true, timeout: 180_000 })).stdout;
+
+  /** To the engine a container that powers itself off has failed, and kind's policy would start it again at once. */
+  const powerOff = async (node: string, shell: NodeShell): Promise<void> => {
+    const format = '{{with .HostConfig.RestartPolicy}}{{.Name}}:{{.MaximumRetryCount}}{{end}}';
+    const policy = (await engine('inspect', '--format', format, node)).replace(/:0$/, '') || 'no';
+    await engine('update', '--restart=no', node);
+    try {
+      await systemctlShutdown({ name: node }, ['poweroff'], shell);
+      await engine('wait', node);
+    } finally {
+      await engine('update', `--restart=${policy}`, node);
+    }
   };
+
   return {
     name: 'container',
     connect: (node) => Promise.resolve(processChannel(command, ['exec', '-i', checkedName(node), 'bash'], env)),
@@ -19,12 +32,11 @@ export function containerDriver({ command, env }: { command: string; env: Record
     async shutDown(node, how, shell) {
       if (how === 'clean') await engine('stop', '-t', String(stopSeconds), node);
       if (how === 'abrupt') await engine('kill', node);
-      if (how === 'graceful') {
-        await systemctlShutdown({ name: node }, ['poweroff'], shell);
-        await engine('wait', node);
-      }
+      if (how === 'graceful') await powerOff(node, shell);
     },
-    boot: (node) => engine('start', node),
+    async boot(node) {
+      await engine('start', node);
+    },
     close: () => Promise.resolve(),
   };
 }

@@ -49,7 +49,7 @@ export async function discoverLayout(node: NodeAccess, overrides: Partial<Paths>
     runtimeUnit: runtime.unit,
     kubeletKubeconfig: flag(kubelet.args, 'kubeconfig'),
     shutdownGracePeriod: config.shutdownGracePeriod,
-    ...overrides,
+    ...Object.fromEntries(Object.entries<unknown>(overrides).filter(([, path]) => path !== undefined)),
   };
 }
 
@@ -62,7 +62,9 @@ export function flag(args: string[], name: string): string | undefined {
 
 /** The non-empty strings that a configuration dump gives these keys, in whatever table. */
 export function tomlStrings(dump: string, keys: string[]): string[] {
-  const assignments = dump.matchAll(new RegExp(String.raw`^\s*(?:${keys.join('|')}) = (\[[^\]]*\]|.*)`, 'gm'));
+  const assignments = dump.matchAll(
+    new RegExp(String.raw`^\s*(?:${keys.join('|')}) = (\[(?:"[^"]*"|'[^']*'|[^\]"'])*\]|.*)`, 'gm'),
+  );
   return [...assignments].flatMap(([, value = '']) =>
     [...value.matchAll(/(["'])(.*?)\1/g)].flatMap((text) => text[2] || []),
   );
@@ -77,14 +79,19 @@ async function kubeletConfig(node: NodeAccess, args: string[]): Promise<KubeletC
   const folder = flag(args, 'config-dir');
   const dropIns = folder ? lines((await node.attempt(['find', folder, '-name', '*.conf'])).stdout).sort() : [];
   const files = [flag(args, 'config') ?? [], dropIns].flat();
-  const parts = await Promise.all(files.map(async (file) => parse(await node.run(['cat', file])) as KubeletConfig));
+  const parts = await Promise.all(
+    files.map(async (file) => parse(await node.run(['cat', file]), { uniqueKeys: false }) as KubeletConfig),
+  );
   return parts.reduce((merged, part) => ({ ...merged, ...part }), {});
 }
 
 async function dumpConfig(node: NodeAccess, args: string[]): Promise<string> {
   const [program] = args;
   if (!program) return '';
-  const file = flag(args, 'config');
+  const file = flag(
+    args.map((arg) => arg.replace(/^-c(?==|$)/, '--config')),
+    'config',
+  );
   const dump = program.endsWith('crio') ? ['config'] : ['config', 'dump'];
   return (await node.attempt([program, ...(file ? ['--config', file] : []), ...dump])).stdout;
 }

@@ -30,7 +30,9 @@ export class Scratch {
   async journal(description: string, undo: string[]): Promise<Change> {
     const file = `${this.path}/undo/${String(++this.changeCount).padStart(6, '0')}`;
     await this.node.writeFile(file, `# ${description.replace(/\s+/g, ' ')}\n${join(undo)}\n`);
-    const forget = async (): Promise<void> => void (await this.node.run(['rm', '-f', file]));
+    const forget = async (): Promise<void> => {
+      await this.node.run(['rm', '-f', file]);
+    };
     return {
       forget,
       undo: async () => {

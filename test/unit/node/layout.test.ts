@@ -1,0 +1,124 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { describe, it } from 'mocha';
+import { parseCniConfig } from '../../../helpers/node/cni-config.js';
+import { discoverLayout, flag, tomlStrings } from '../../../helpers/node/layout.js';
+
+const check = (property) => fc.assert(property, { seed: 1 });
+const path = fc.stringMatching(/^\/[\w ./=#[\],-]{0,20}$/);
+const binKeys = ['bin_dir', 'bin_dirs', 'plugin_dirs'];
+const confKeys = ['conf_dir', 'network_dir'];
+
+describe('flag', () => {
+  it('gives the last value, in either form, whatever stands around it', () => {
+    const others = fc.array(fc.constantFrom('--config-dir=/d', '--kubeconfig=/k', '--v', '2', '--x=--config=/no'));
+    const given = fc.array(fc.tuple(others, path, fc.boolean()));
+    check(
+      fc.property(given, others, (flags, rest) => {
+        const args = flags.flatMap(([before, value, joined]) => [
+          ...before,
+          ...(joined ? [`--config=${value}`] : ['--config', value]),
+        ]);
+        expect(flag(['kubelet', ...args, ...rest], 'config')).to.equal(flags.at(-1)?.[1]);
+      }),
+    );
+  });
+});
+
+describe('tomlStrings', () => {
+  const dumps = {
+    'containerd 1.7': `[plugins."io.containerd.grpc.v1.cri".cni]\n  bin_dir = "/a"\n  conf_dir = "/c"\n[runtimes.runc]\n  cni_conf_dir = "/no"\n`,
+    'containerd 2.2': `[plugins.'io.containerd.cri.v1.runtime'.cni]\n  bin_dir = ''\n  bin_dirs = ['/a']\n  conf_dir = '/c'\n`,
+    'CRI-O': `[crio.network]\n# network_dir = "/no"\nnetwork_dir = "/c"\n\n# plugin_dirs = [\n# \t"/no",\n# ]\nplugin_dirs = [\n\t"/a",\n]\n`,
+  };
+  for (const [runtime, dump] of Object.entries(dumps)) {
+    it(`reads a dump in the form of ${runtime}'s`, () => {
+      expect([tomlStrings(dump, binKeys), tomlStrings(dump, confKeys)]).to.deep.equal([['/a'], ['/c']]);
+    });
+  }
+
+  it('gives back any list of paths', () => {
+    check(
+      fc.property(fc.array(path), fc.constantFrom('"', "'"), fc.constantFrom(' ', '\n\t'), (paths, mark, gap) => {
+        const list = paths.map((each) => `${gap}${mark}${each}${mark}`).join(',');
+        expect(tomlStrings(`a = ["/no"]\n  bin_dirs = [${list}${gap}]\nb = "/no"\n`, binKeys)).to.deep.equal(paths);
+      }),
+    );
+  });
+});
+
+describe('discoverLayout', () => {
+  const nodeWith = (daemons, outputs) => {
+    const run = async (command) => outputs[command.join(' ')] ?? '';
+    const script = async (_name, names) => (names.map((name) => daemons[name]).find(Boolean) ?? []).join('\n');
+    return { run, script, attempt: async (command) => ({ stdout: await run(command) }) };
+  };
+
+  it('lets drop-ins override the file, and flags both', async () => {
+    const kubelet = [
+      '1',
+      'kubelet.service',
+      'kubelet',
+      '--config',
+      '/k',
+      '--config-dir=/d',
+      '--container-runtime-endpoint=unix:///flag',
+    ];
+    const node = nodeWith(
+      { kubelet },
+      {
+        'cat /k': 'staticPodPath: /file\ncontainerRuntimeEndpoint: unix:///file\nshutdownGracePeriod: 9s',
+        'find /d -name *.conf': '/d/2.conf\n/d/1.conf\n',
+        'cat /d/1.conf': 'staticPodPath: /one',
+        'cat /d/2.conf': '{"staticPodPath": ""}',
+      },
+    );
+    const layout = await discoverLayout(node, { kubeletRoot: '/given', cniConfig: undefined });
+    expect(layout).to.include({
+      staticPods: undefined,
+      runtimeSocket: '/flag',
+      shutdownGracePeriod: '9s',
+      kubeletRoot: '/given',
+      cniConfig: '/etc/cni/net.d',
+    });
+  });
+
+  it('reads the file that containerd was started with', async () => {
+    const node = nodeWith(
+      { containerd: ['2', '', 'containerd', '-c', '/t'] },
+      { 'containerd --config /t config dump': 'conf_dir = "/c"' },
+    );
+    expect((await discoverLayout(node)).cniConfig).to.equal('/c');
+  });
+});
+
+describe('parseCniConfig', () => {
+  it("gives any list's plugins in order, and host-local's folder", () => {
+    const word = fc.stringMatching(/^[a-z-]{1,8}$/);
+    const ipam = fc.record(
+      { type: fc.constantFrom('host-local', 'calico-ipam'), dataDir: path },
+      { requiredKeys: ['type'] },
+    );
+    check(
+      fc.property(word, fc.array(word, { minLength: 1 }), ipam, (name, types, ipam) => {
+        const plugins = types.map((type, index) => (index === 0 ? { type, ipam } : { type }));
+        const parsed = parseCniConfig('f', JSON.stringify({ name, plugins }));
+        expect(parsed.plugins).to.deep.equal(types);
+        expect(parsed.leases).to.equal(
+          ipam.type === 'host-local' ? `${ipam.dataDir ?? '/var/lib/cni/networks'}/${name}` : undefined,
+        );
+      }),
+    );
+  });
+
+  it('reads a file with a single plugin, and takes an empty dataDir for the default', () => {
+    const text = '{"name": "n", "type": "bridge", "ipam": {"type": "host-local", "dataDir": ""}}';
+    expect(parseCniConfig('f', text)).to.deep.include({ plugins: ['bridge'], leases: '/var/lib/cni/networks/n' });
+  });
+
+  it('names a file that is no configuration, without quoting it', () => {
+    for (const text of ['', 'null', '{"token": secret}', '{"plugins": 1}']) {
+      expect(() => parseCniConfig('/10.conf', text)).to.throw(/^\/10\.conf is not a CNI configuration\.$/);
+    }
+  });
+});
