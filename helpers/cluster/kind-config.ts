@@ -28,7 +28,7 @@ export function shippedConfig(name: 'base' | 'default' | 'private'): KindConfig 
 }
 
 function parseConfig(text: string): KindConfig {
-  const documents = parseAllDocuments(text, { merge: true });
+  const documents = parseAllDocuments(text.replace(/\r\n?/g, '\n'), { merge: true });
   const error = documents.flatMap((document) => document.errors)[0];
   if (error?.code === 'TAB_AS_INDENT') {
     throw new Error(`line ${error.linePos?.[0].line ?? '?'} is indented with a tab. YAML needs spaces.`);

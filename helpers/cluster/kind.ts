@@ -23,10 +23,13 @@ function kindEnvironment({ name, engine }: Entry, { env }: Prepared, { folder }:
 }
 
 /** kind's ERROR line and the end of what its failed command said, without kubeadm's stack trace. */
-export function kindFailure(output: string): string {
+function kindFailure(output: string): string {
   const [headline = '', ...rest] = output.slice(Math.max(0, output.indexOf('ERROR: '))).split('\n');
   const telling = rest.filter((line) => !/^(I\d{4} |\t|k8s\.io\/|github\.com\/|runtime\.|main\.)/.test(line));
-  return tail(headline) + tail(telling.join('\n'));
+  const hint = headline.includes('could not find a log line')
+    ? '\nA node did not boot in the 30 s that kind allows. The machine may be too busy, or out of inotify instances.'
+    : '';
+  return tail(headline) + tail(telling.join('\n')) + hint;
 }
 
 export async function createWithKind(entry: Entry, prepared: Prepared, job: Job): Promise<void> {

@@ -21,6 +21,7 @@ describe('reading --kind-config', () => {
   const sameAsClean = {
     'a byte-order mark': `\ufeff${clean}`,
     CRLF: clean.replaceAll('\n', '\r\n'),
+    CR: clean.replaceAll('\n', '\r'),
     'UTF-16': Buffer.from(`\ufeff${clean}`, 'utf16le'),
     'document markers around it': `---\n${clean}---\n`,
   };
