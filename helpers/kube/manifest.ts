@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
+import type { KubeObject } from './objects.js';
 
 const texts = new Map<string, string>();
 
@@ -15,7 +16,7 @@ export function manifestText(path: string): string {
  * replaced after parsing, so nothing needs quoting; an undefined one drops its key.
  */
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the caller names the file's type
-export function manifest<T>(path: string, values: Record<string, unknown> = {}): T {
+export function manifest<T = KubeObject>(path: string, values: Record<string, unknown> = {}): T {
   return parse(manifestText(path), (_key, value: unknown) => {
     const name = typeof value === 'string' ? /^\$(\w+)$/.exec(value)?.[1] : undefined;
     if (name === undefined) return value;

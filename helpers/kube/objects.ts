@@ -69,7 +69,9 @@ export function isMirror(pod: Pod): boolean {
 }
 
 export function isControlPlane({ metadata }: Kinds['Node']): boolean {
-  return Object.keys(metadata.labels ?? {}).some((label) => /^node-role\.kubernetes\.io\/(control-plane|master)$/.test(label));
+  return Object.keys(metadata.labels ?? {}).some((label) =>
+    /^node-role\.kubernetes\.io\/(control-plane|master)$/.test(label),
+  );
 }
 
 /** On every object that podlife makes. Its value is the run's id. */

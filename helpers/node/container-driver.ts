@@ -30,7 +30,8 @@ export function containerDriver({ command, env }: { command: string; env: Record
     connect: (node) => Promise.resolve(processChannel(command, ['exec', '-i', checkedName(node), 'bash'], env)),
     cannotShutDown: () => undefined,
     async shutDown(node, how, shell) {
-      if (how === 'clean') await engine('stop', '-t', String(stopSeconds), node);
+      // One request, so that the node comes back even if podlife is killed meanwhile.
+      if (how === 'clean') await engine('restart', '-t', String(stopSeconds), node);
       if (how === 'abrupt') await engine('kill', node);
       if (how === 'graceful') await powerOff(node, shell);
     },

@@ -15,6 +15,8 @@ export interface Mark {
   event: string;
   at: number;
   detail: string;
+  /** Of a report that repeats, only the first and the latest are kept. The latest says how many there were. */
+  count?: number;
 }
 
 /** One run of one container, as the process itself told it. */
@@ -57,17 +59,7 @@ export interface Waited {
 }
 
 export type EventKind =
-  | 'create'
-  | 'delete'
-  | 'gone'
-  | 'cni-add'
-  | 'cni-del'
-  | 'mount'
-  | 'unmount'
-  | 'down'
-  | 'up'
-  | 'restart'
-  | 'note';
+  'create' | 'delete' | 'gone' | 'cni-add' | 'cni-del' | 'mount' | 'unmount' | 'down' | 'up' | 'restart' | 'note';
 
 /** What podlife did or saw from outside. Hooks, TERM and death are in the lives. */
 export interface TimelineEvent {

@@ -91,7 +91,7 @@ export interface Judging {
   strict: boolean;
   require: string[];
   knownIssues: KnownIssue[];
-  /** Absolute paths of the user's own suites. */
+  /** Absolute paths of the user's own suites. `judge` names them, and never loads them unasked. */
   suites: string[];
   /** The flags, bar the selection, that repeat the run. */
   againFlags: string[];
@@ -121,5 +121,7 @@ export interface Results extends RunHeader {
   errors: string[];
   /** For the user's attention, such as a known issue whose check passed. */
   notes: string[];
+  /** What podlife itself took. Absent if it was killed. */
+  cost?: { setUpMs: number; tearDownMs: number; cpuMs: number; peakMemoryMb: number; apiRequests: number };
   checks: CheckResult[];
 }

@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import type { History } from '../../helpers/flakes/history.js';
 import type { Dimension } from '../../helpers/flakes/run.js';
 import { Refusal, exitCode, messageOf } from '../../helpers/record/exit.js';
+import { collect } from './flags.js';
 
 interface Flags {
   baseline?: string[];
@@ -33,10 +34,6 @@ export function flakesCommand(): Command {
     .action(async (paths: string[], flags: Flags) => {
       process.exitCode = await flakes(paths, flags);
     });
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 async function flakes(paths: string[], flags: Flags): Promise<number> {

@@ -1,0 +1,42 @@
+import { defaultKubernetesVersion } from '../cluster/own-cluster.js';
+import type { Settings } from '../config/schema.js';
+import { redact } from '../record/redact.js';
+
+const repeated = [
+  'context',
+  'kubeconfig',
+  'nodeDriver',
+  'nodes',
+  'kubernetesVersion',
+  'image',
+  'kindConfig',
+  'setup',
+  'engine',
+  'witnessImage',
+  'storageClass',
+] as const;
+
+/** The flags, bar the selection, that make the same run again. */
+export function againFlags(settings: Settings, seed: number, configFile?: string): string[] {
+  const { context, image, allowDisruption, drain, strict, repeat, suite } = settings;
+  const kubernetesVersion =
+    settings.kubernetesVersion ?? (context === undefined && image === undefined ? defaultKubernetesVersion : undefined);
+  const values = { ...settings, kubernetesVersion };
+  const flags = [
+    ...repeated.map(
+      (key) =>
+        values[key] !== undefined && [
+          `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
+          values[key],
+        ],
+    ),
+    allowDisruption && ['--allow-disruption', ...(Array.isArray(allowDisruption) ? [allowDisruption.join(',')] : [])],
+    drain && ['--drain'],
+    strict && ['--strict'],
+    configFile !== undefined && ['--config', configFile],
+    ...suite.map((file) => ['--suite', file]),
+    repeat > 1 && ['--repeat', String(repeat)],
+    ['--seed', String(seed)],
+  ];
+  return flags.flatMap((words) => words || []).map(redact);
+}

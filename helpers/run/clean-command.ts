@@ -1,0 +1,32 @@
+import { removeOwnClusters } from '../cluster/own-cluster.js';
+import type { Settings } from '../config/schema.js';
+import { cleanCluster } from './clean.js';
+import { removalLimit } from './set-up.js';
+import { selectNodes } from './site.js';
+import { visit } from './visit.js';
+
+/** With a context, what dead runs left on that cluster. Without, podlife's own clusters on this machine. */
+export async function clean(settings: Settings): Promise<{ things: string[]; notes: string[]; failures: string[] }> {
+  const { context, dryRun } = settings;
+  if (context === undefined)
+    return { things: await removeOwnClusters({ kept: true, dryRun }), notes: [], failures: [] };
+
+  return visit({ ...settings, context }, async ({ kube, runId, node }) => {
+    // The pod driver would have to create its pods to look.
+    const looks = node && !(dryRun && settings.nodeDriver === 'pod');
+    const nodes = looks ? (await selectNodes(kube, settings)).map(({ metadata }) => node(metadata.name)) : [];
+    const { things, alive, failures } = await cleanCluster(kube, nodes, {
+      ownRun: runId,
+      dryRun,
+      limitMs: removalLimit(settings),
+    });
+    const unseen = looks
+      ? []
+      : [`The nodes were not looked at.${node ? '' : ' If the run had a --node-driver, give it here too.'}`];
+    return {
+      things,
+      failures,
+      notes: [...alive.map((id) => `The run ${id} is still going, and was left alone.`), ...unseen],
+    };
+  });
+}

@@ -1,0 +1,84 @@
+import { labelledObjects } from '../fixtures/aftermath.js';
+import { cordonLabel, uncordon } from '../fixtures/drain.js';
+import { processPattern } from '../fixtures/witness/build.js';
+import type { Kube } from '../kube/client.js';
+import { type KubeObject, describeObject, holdFinalizer, runLabel } from '../kube/objects.js';
+import { notYet, waitFor } from '../kube/wait.js';
+import type { NodeAccess } from '../node/node-access.js';
+import { Scratch } from '../node/scratch.js';
+import { messageOf } from '../record/exit.js';
+
+/** All that one run has on a cluster and on these nodes. */
+export class Leftovers {
+  constructor(
+    private readonly kube: Kube,
+    private readonly runId: string,
+    private readonly nodes: NodeAccess[],
+  ) {}
+
+  async describe(): Promise<string[]> {
+    const onNodes = this.nodes.map(async (node) => {
+      const scratch = new Scratch(node, this.runId);
+      return [...(await scratch.changes()), `the folder ${scratch.path}`].map((thing) => `on ${node.name}: ${thing}`);
+    });
+    const cordons = (await this.cordoned()).map((node) => `the cordon on ${node}`);
+    return [...(await this.objects()).map(describeObject), ...cordons, ...(await Promise.all(onNodes)).flat()];
+  }
+
+  /** Every step is tried, and the failures are returned. `spared` is a namespace that is still in use. */
+  async remove(limitMs: number, spared?: string): Promise<string[]> {
+    const failures: string[] = [];
+    const tried = (step: Promise<unknown>): Promise<boolean> =>
+      step.then(
+        () => true,
+        (error: unknown) => !failures.push(messageOf(error)),
+      );
+    await Promise.all(this.nodes.map((node) => tried(new Scratch(node, this.runId).undoChanges())));
+    await tried(this.cordoned().then((nodes) => Promise.all(nodes.map((node) => uncordon(this.kube, node)))));
+    // The folder holds the volumes of the pods, so it stays for as long as they do.
+    if (await tried(this.removeObjects(limitMs, spared)))
+      await Promise.all(this.nodes.map((node) => tried(this.removeScratch(node, limitMs))));
+    return failures;
+  }
+
+  private objects(): Promise<KubeObject[]> {
+    return labelledObjects(this.kube, `${runLabel}=${this.runId}`);
+  }
+
+  private async cordoned(): Promise<string[]> {
+    return (await this.kube.list('Node', { labelSelector: `${cordonLabel}=${this.runId}` })).map(
+      ({ metadata }) => metadata.name,
+    );
+  }
+
+  private async removeObjects(limitMs: number, spared?: string): Promise<void> {
+    const { kube } = this;
+    const asked = new Set<string | undefined>();
+    const removeSome = async (): Promise<true | ReturnType<typeof notYet>> => {
+      const left = (await this.objects()).filter(
+        ({ metadata }) => !spared || (metadata.name !== spared && metadata.namespace !== spared),
+      );
+      for (const object of left.filter(({ metadata }) => !asked.has(metadata.uid))) {
+        await kube.delete(object, object.kind === 'Pod' ? { gracePeriodSeconds: 1 } : {});
+        if (object.metadata.finalizers?.includes(holdFinalizer)) await kube.removeFinalizer(object, holdFinalizer);
+        asked.add(object.metadata.uid);
+      }
+      return (
+        left.length === 0 ||
+        notYet(`${left.slice(0, 10).map(describeObject).join(', ')}. "podlife why" says what holds them.`)
+      );
+    };
+    // Undoing a change to the control plane takes the API away for a while.
+    await waitFor({ what: `the objects of run ${this.runId} to go`, limitMs, everyMs: 1000 }, () =>
+      removeSome().catch((error: unknown) => notYet(messageOf(error))),
+    );
+  }
+
+  private async removeScratch(node: NodeAccess, limitMs: number): Promise<void> {
+    await waitFor({ what: `the witnesses on ${node.name} to stop`, limitMs, everyMs: 500 }, async () => {
+      const { code } = await node.attempt(['pgrep', '-f', processPattern(`podlife-${this.runId}-[^ ]+`)]);
+      return code !== 0 || notYet('one still runs');
+    });
+    await new Scratch(node, this.runId).remove();
+  }
+}

@@ -1,0 +1,70 @@
+import { type Disruption, type Settings, disruptions } from '../config/schema.js';
+import type { Target } from '../fixtures/testbed.js';
+import { type Kinds, isControlPlane, isReady } from '../kube/objects.js';
+import { Refusal } from '../record/exit.js';
+
+type Node = Kinds['Node'];
+
+/** Without `--nodes`, a large cluster is tested on a few of its workers. */
+const defaultWorkers = 3;
+
+export function isKind(context: string, nodes: Node[]): boolean {
+  return context.startsWith('kind-') && nodes.every(({ spec }) => spec?.providerID?.startsWith('kind://'));
+}
+
+export function allowedDisruptions({ allowDisruption, nodes }: Settings, kind: boolean): Disruption[] {
+  const bare = disruptions.filter((disruption) => kind || disruption !== 'control-plane');
+  const allowed = Array.isArray(allowDisruption) ? allowDisruption : allowDisruption ? bare : [];
+  if (allowed.length > 0 && !kind && nodes === undefined) {
+    throw new Refusal('Outside kind, --allow-disruption needs --nodes SELECTOR to say which nodes may be disrupted.');
+  }
+  return allowed;
+}
+
+/** Which nodes scenarios use. `selected` are those that `--nodes` matches, or all. */
+export function chooseNodes(
+  all: Node[],
+  selected: Node[],
+  settings: Settings,
+  kind: boolean,
+): Pick<Target, 'workers' | 'controlPlanes' | 'bystander'> {
+  const names = (nodes: Node[]): string[] => nodes.map(({ metadata }) => metadata.name);
+  if (selected.length === 0) throw new Refusal(`--nodes "${settings.nodes ?? ''}" matches no node.`);
+  const usable = selected.filter((node) => unusable(node, settings) === undefined);
+  const ordinary = usable.filter((node) => !isControlPlane(node));
+  // A control plane does a worker's job only where the cluster has no other node.
+  const candidates = all.every(isControlPlane) ? usable : ordinary;
+  if (candidates.length === 0) {
+    const reasons = selected
+      .slice(0, 8)
+      .map((node) => `${node.metadata.name} ${unusable(node, settings) ?? 'is a control plane'}`);
+    throw new Refusal(['No node can take the pods:', ...reasons].join('\n  '));
+  }
+  const workers = names(kind || settings.nodes !== undefined ? candidates : candidates.slice(0, defaultWorkers));
+  const anyPool = { ...settings, pods: { ...settings.pods, nodeSelector: {} } };
+  const spare = all.filter((node) => !workers.includes(node.metadata.name) && unusable(node, anyPool) === undefined);
+  const controlPlaneWillDo = kind || workers.length === 1;
+  const [bystander] = names([...spare.filter((node) => !isControlPlane(node)), ...(controlPlaneWillDo ? spare : [])]);
+  return { workers, controlPlanes: names(selected.filter((node) => isControlPlane(node) && isReady(node))), bystander };
+}
+
+function unusable(node: Node, { pods: { nodeSelector, tolerations } }: Settings): string | undefined {
+  const labels = node.metadata.labels ?? {};
+  if (!isReady(node)) return 'is not Ready';
+  if (node.spec?.unschedulable) return 'is cordoned';
+  if ((labels['kubernetes.io/os'] ?? 'linux') !== 'linux') return 'does not run Linux';
+  if (Object.entries(nodeSelector).some(([key, value]) => labels[key] !== value))
+    return 'does not match pods.nodeSelector';
+  const taint = node.spec?.taints?.find(
+    ({ key, value, effect }) =>
+      effect !== 'PreferNoSchedule' &&
+      !/^node-role\.kubernetes\.io\/(control-plane|master)$/.test(key) &&
+      !tolerations.some(
+        (toleration) =>
+          (toleration.key || key) === key &&
+          (toleration.effect ?? effect) === effect &&
+          (toleration.operator === 'Exists' || (toleration.value ?? '') === (value ?? '')),
+      ),
+  );
+  return taint && `has the taint ${taint.key}; add it to pods.tolerations`;
+}

@@ -1,0 +1,66 @@
+import { eligibility } from '../fixtures/needs.js';
+import type { Scenario } from '../scenario/scenario.js';
+import type { Selected } from '../scenario/select.js';
+import type { Site } from './site.js';
+
+export interface Planned extends Selected {
+  /** Why it would be skipped, and what would enable it. */
+  lack?: string;
+  nodes: string[];
+}
+
+/** What a run would do on this cluster. With `inspectNodes` false it does not connect to them, and so assumes the best. */
+export function plan({ testbed }: Site, selection: Selected[], inspectNodes: boolean): Promise<Planned[]> {
+  return Promise.all(
+    selection.map(async (selected) => ({
+      ...selected,
+      nodes: [],
+      ...(await eligibility(testbed, selected.scenario, { inspectNodes })),
+    })),
+  );
+}
+
+export function formatSkips(planned: Planned[]): string[] {
+  const reasons = new Set(planned.flatMap(({ lack }) => lack ?? []));
+  return [...reasons].flatMap((reason) => [
+    `  ${reason}`,
+    ...planned.filter(({ lack }) => lack === reason).flatMap(({ checks }) => checks.map(({ id }) => `    ${id}`)),
+  ]);
+}
+
+const changes = {
+  files: 'changes files (static pod manifests, CNI binaries)',
+  restart: 'restarts a service or cuts it off from the API',
+  reboot: 'reboots',
+  'control-plane': 'restarts kube-apiserver',
+};
+
+/** The lines of `--dry-run`. Without a site, the cluster would be a new one. */
+export function formatPlan(planned: Planned[], site?: Site): string[] {
+  const target = site?.testbed.target;
+  const where = ({ traits }: Scenario, nodes: string[]): string => {
+    if (!target)
+      return traits.exclusive === 'cluster' && !traits.on ? 'every node' : `one ${traits.on ?? 'worker'} node`;
+    const peer = traits.needs.includes('other-node') && target.bystander ? `, with a pod on ${target.bystander}` : '';
+    if (traits.exclusive !== 'cluster' || traits.on)
+      return `${nodes.length > 1 ? 'one of ' : ''}${nodes.join(', ')}${peer}`;
+    return `${[...new Set([...(target.allowed.includes('control-plane') ? target.controlPlanes : []), ...nodes])].join(', ')}, in turn${nodes.length > 1 ? '' : peer}`;
+  };
+  const runs = planned.filter(({ lack }) => !lack);
+  const scenarios = runs.flatMap(({ scenario, checks, nodes }) => {
+    const { pods, creates, disrupts } = scenario.traits;
+    return [
+      `${checks.map(({ id }) => id).join(', ')}: ${scenario.title}`,
+      `    creates  ${[pods > 0 && `about ${pods} ${pods === 1 ? 'pod' : 'pods'}`, creates].filter(Boolean).join('; ')}`,
+      `    on       ${where(scenario, nodes)}`,
+      ...(disrupts.length > 0 ? [`    DISRUPTS ${disrupts.map((kind) => changes[kind]).join('; ')}`] : []),
+    ];
+  });
+  const skips = formatSkips(planned);
+  return [
+    ...scenarios,
+    ...(skips.length > 0 ? ['', 'Would be skipped:', ...skips] : []),
+    '',
+    `${runs.flatMap(({ checks }) => checks).length} checks would run, in a namespace podlife-ID${!target || target.driver ? ', with a scratch folder /var/lib/podlife/ID on each node used' : ''}. Nothing was changed.`,
+  ];
+}

@@ -1,0 +1,132 @@
+import { Attempt } from '../fixtures/attempt.js';
+import { cleanUp } from '../fixtures/clean-up.js';
+import { groupByWorkload } from '../fixtures/health.js';
+import { furnish, namespaceManifest } from '../fixtures/run-namespace.js';
+import { watchTeardownErrors } from '../fixtures/teardown-errors.js';
+import type { Testbed } from '../fixtures/testbed.js';
+import { followLogs } from '../fixtures/witness/log-follower.js';
+import { Witnesses } from '../fixtures/witness/witnesses.js';
+import { type Pod, isControlPlane, isReady, runLabel } from '../kube/objects.js';
+import { notYet } from '../kube/wait.js';
+import { readCniConfig } from '../node/cni-config.js';
+import { Refusal, messageOf } from '../record/exit.js';
+import type { ClusterFacts } from '../record/results.js';
+import { marksOf } from '../scenario/marks.js';
+import { keepClaim, ownerAnnotations } from './ownership.js';
+import { type Role, checkRights } from './rights.js';
+import type { Site } from './site.js';
+
+export function checkDriverRights({ kube, target: { driver }, settings }: Testbed): Promise<void> {
+  const roles: (Role | false | undefined)[] = [
+    driver && 'podlife-node-access',
+    driver?.name === 'pod' && 'podlife-pod-driver',
+    settings.drain && 'podlife-drain',
+  ];
+  return checkRights(
+    kube,
+    roles.filter((role) => typeof role === 'string'),
+  );
+}
+
+/** A driver that cannot connect is a mistake to mend. A node with no shell cannot be, so the run goes on without one. */
+export async function reachNodes(testbed: Testbed): Promise<void> {
+  const { target } = testbed;
+  const { driver } = target;
+  if (!driver) return;
+  try {
+    await Promise.all(target.workers.map((node) => testbed.inspect(node)));
+  } catch (error) {
+    const message = messageOf(error);
+    if (!/bash.*(not found|no such file)|no bash/i.test(message))
+      throw new Refusal(`The ${driver.name} node driver does not work. ${message}`);
+    await driver.close();
+    Object.assign(target, { driver: undefined, noDriver: `The nodes have no shell that podlife can use. ${message}` });
+  }
+}
+
+export async function createRunNamespace(testbed: Testbed, signal: AbortSignal): Promise<void> {
+  await testbed.kube.create(namespaceManifest(testbed, testbed.namespace, ownerAnnotations()));
+  keepClaim(testbed);
+  await Promise.all([furnish(testbed, testbed.namespace, signal), watchTeardownErrors(testbed)]);
+}
+
+/** A witness starts on each worker and, on a new cluster, reaches the API by its DNS name. Ready nodes show neither. */
+export async function checkReadiness({ testbed, own }: Site, signal: AbortSignal): Promise<void> {
+  const { workers, driver } = testbed.target;
+  const attempt = new Attempt(testbed, workers[0] ?? '', [], signal, () => undefined);
+  if (!driver) followLogs(attempt);
+  const dials = own && { dns: 'http://kubernetes.default:443/' };
+  await Promise.all(
+    workers.map(async (node, index) => {
+      const pod = await new Witnesses(attempt).start({ name: `ready-${index}`, node, dials });
+      if (!dials) return;
+      await attempt.wait(`a pod on ${node} to reach the API by its DNS name`, attempt.budget('recovery'), () => {
+        const round = pod
+          .lives()
+          .flatMap((life) => marksOf(life, 'network'))
+          .at(-1)?.detail;
+        return (
+          round === 'ok' ||
+          notYet(
+            round?.includes('route')
+              ? 'it has no default route'
+              : 'the name does not resolve, or the API does not answer',
+          )
+        );
+      });
+    }),
+  );
+  void cleanUp(attempt).then(() => attempt.close());
+}
+
+export async function describeCluster({ testbed, context, version, own }: Site): Promise<ClusterFacts> {
+  const { nodes, workers, controlPlanes, bystander, driver, storageClass, witnessImage } = testbed.target;
+  const used = [...nodes.values()].filter(({ metadata }) =>
+    [...workers, ...controlPlanes, bystander].includes(metadata.name),
+  );
+  const first = nodes.get(workers[0] ?? '')?.status?.nodeInfo;
+  const inspected = driver && (await testbed.inspect(workers[0] ?? ''));
+  return {
+    kubernetesVersion: version,
+    runtime: first?.containerRuntimeVersion ?? '',
+    nodeImage: own?.nodeImage ?? first?.osImage ?? '',
+    context,
+    engine: own?.engine.kind,
+    nodeDriver: driver?.name ?? 'none',
+    networkPlugins: inspected && (await readCniConfig(inspected.access, inspected.layout.cniConfig))?.plugins,
+    storageClass: storageClass?.metadata.name,
+    witnessImage,
+    nodes: used.map((node) => {
+      const {
+        kubeletVersion = '',
+        containerRuntimeVersion: runtime = '',
+        osImage = '',
+        kernelVersion: kernel = '',
+      } = node.status?.nodeInfo ?? {};
+      return {
+        name: node.metadata.name,
+        role: isControlPlane(node) ? 'control-plane' : 'worker',
+        kubeletVersion,
+        runtime,
+        osImage,
+        kernel,
+      };
+    }),
+  };
+}
+
+/** Nodes that are down and, where the run may disrupt them, workloads that are already unready. */
+export async function unhealthyBefore({ testbed, own }: Site): Promise<string[]> {
+  const { nodes, allowed, workers, controlPlanes } = testbed.target;
+  const down = [...nodes.values()]
+    .filter((node) => !isReady(node))
+    .map(({ metadata }) => `node ${metadata.name} is not Ready`);
+  const pods: Pod[] = [];
+  for (const node of own || allowed.length === 0 ? [] : new Set([...workers, ...controlPlanes])) {
+    pods.push(
+      ...(await testbed.kube.list('Pod', { fieldSelector: `spec.nodeName=${node}`, labelSelector: `!${runLabel}` })),
+    );
+  }
+  const unready = [...groupByWorkload(pods)].filter(([, members]) => !members.every(isReady));
+  return [...down, ...unready.map(([workload]) => `${workload} has pods that are not ready`)];
+}

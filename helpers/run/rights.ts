@@ -1,0 +1,45 @@
+import type { V1ClusterRole } from '@kubernetes/client-node';
+import { parseAllDocuments } from 'yaml';
+import type { Kube } from '../kube/client.js';
+import { manifestText } from '../kube/manifest.js';
+import { Refusal } from '../record/exit.js';
+
+export type Role = 'podlife' | 'podlife-node-access' | 'podlife-pod-driver' | 'podlife-drain';
+
+/** Refuses, before anything is made, unless the user has every right in these roles of `manifests/rbac.yaml`. */
+export async function checkRights(kube: Kube, roles: Role[]): Promise<void> {
+  const may = async (verb: string, group: string, path: string): Promise<boolean> => {
+    const [resource, subresource] = path.split('/');
+    const body = {
+      apiVersion: 'authorization.k8s.io/v1',
+      kind: 'SelfSubjectAccessReview',
+      spec: { resourceAttributes: { verb, group, resource, subresource } },
+    };
+    const review = await kube.request<{ status: { allowed: boolean } }>(
+      '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+      { method: 'POST', body },
+    );
+    return review.status.allowed;
+  };
+  if (roles.length === 0 || (await may('*', '*', '*'))) return;
+
+  const shipped = parseAllDocuments(manifestText('rbac.yaml')).map((document) => document.toJS() as V1ClusterRole);
+  const rules = shipped
+    .filter(({ kind, metadata }) => kind === 'ClusterRole' && roles.includes(metadata?.name as Role))
+    .flatMap((role) => role.rules ?? []);
+  const missing: string[] = [];
+  for (const { apiGroups: [group = ''] = [], resources = [], verbs } of rules) {
+    const denials = resources.map(async (resource) => {
+      const allowed = await Promise.all(verbs.map((verb) => may(verb, group, resource)));
+      const denied = verbs.filter((_, index) => !allowed[index]);
+      return denied.length > 0 ? `${denied.join(', ')} ${resource}${group && `.${group}`}` : [];
+    });
+    missing.push(...(await Promise.all(denials)).flat());
+  }
+  if (missing.length > 0) {
+    const fix = `Bind the user to ${roles.join(' and ')}, from manifests/rbac.yaml in podlife's package.`;
+    throw new Refusal(
+      `The user lacks rights that podlife needs across the cluster:\n  ${missing.join('\n  ')}\n${fix}`,
+    );
+  }
+}

@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs';
+import semver from 'semver';
+import { parse } from 'yaml';
+import { knownIssueSchema } from '../config/schema.js';
+import type { ClusterFacts, KnownIssue } from '../record/results.js';
+import type { Check } from './scenario.js';
+
+export function shippedKnownIssues(): KnownIssue[] {
+  const file = new URL(import.meta.resolve('#manifests/known-issues.yaml'));
+  return knownIssueSchema.array().parse(parse(readFileSync(file, 'utf8')));
+}
+
+/** Drops a vendor's suffix, which semver would take for a pre-release: v1.30.3-eks-a18cd3a is 1.30.3. */
+function inRange(version: string, range: string): boolean {
+  const release = semver.coerce(version);
+  return release !== null && semver.satisfies(release, range);
+}
+
+export function appliesTo(
+  { kubernetes = '', runtime }: KnownIssue,
+  cluster: Pick<ClusterFacts, 'kubernetesVersion' | 'runtime'>,
+): boolean {
+  if (!inRange(cluster.kubernetesVersion, kubernetes)) return false;
+  if (runtime === undefined) return true;
+  const [name, ...range] = runtime.split(' ');
+  const [actualName, version = ''] = cluster.runtime.split('://');
+  return name === actualName && inRange(version, range.join(' '));
+}
+
+/** By the day of the run, so that judging a saved run gives what the run gave. */
+export function hasExpired({ expires }: KnownIssue, startedAt: string): boolean {
+  return expires !== undefined && expires < startedAt.slice(0, 10);
+}
+
+/** Says where upstream fixed the bug, if this release lacks the fix. */
+export function describeFix({ fixed }: Check, kubernetesVersion: string): string | undefined {
+  if (!fixed) return undefined;
+  const mended = fixed.in.map((release, index) => (index === fixed.in.length - 1 ? `>=${release}` : `~${release}`));
+  if (inRange(kubernetesVersion, mended.join(' || '))) return undefined;
+  const name = fixed.link.replace(/^https:\/\/github\.com\/(.+)\/(?:issues|pull)\/(\d+)$/, '$1#$2');
+  return `Fixed in ${new Intl.ListFormat('en-GB').format(fixed.in)}: ${name}`;
+}

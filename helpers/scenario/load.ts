@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { Refusal, messageOf } from '../record/exit.js';
+import type { Scenario } from './scenario.js';
+import { idsOf } from './select.js';
+
+/** The catalogue, and after it the scenarios that the user's own files export. */
+export async function withSuites(catalogue: Scenario[], files: string[]): Promise<Scenario[]> {
+  const scenarios = [...catalogue];
+  for (const file of files) scenarios.push(...(await loadSuite(file)));
+  const repeated = (names: string[]): string | undefined => names.find((name, index) => names.indexOf(name) !== index);
+  const id = repeated(idsOf(scenarios));
+  if (id) throw new Refusal(`Two checks have the id ${id}.`);
+  const title = repeated(scenarios.map((scenario) => scenario.id));
+  if (title) throw new Refusal(`Two scenarios of one area have the same title: ${title}.`);
+  return scenarios;
+}
+
+async function loadSuite(file: string): Promise<Scenario[]> {
+  if (!existsSync(file)) throw new Refusal(`The suite ${file} does not exist.`);
+  const { tsImport } = await import('tsx/esm/api');
+  const exports = (await tsImport(pathToFileURL(file).href, import.meta.url).catch((error: unknown) => {
+    throw new Refusal(`Cannot load the suite ${file}: ${messageOf(error)}`);
+  })) as object;
+  const scenarios = [...new Set(scenariosIn(exports))];
+  if (scenarios.length === 0)
+    throw new Refusal(`The suite ${file} exports no scenario. Use: export default scenario(…).check(…)`);
+  const bare = scenarios.find(({ checks }) => checks.length === 0);
+  if (bare) throw new Refusal(`The scenario "${bare.title}" in ${file} has no check.`);
+  return scenarios;
+}
+
+/** A module's exports, a list among them, or the exports of a CommonJS module under its `default`. */
+function scenariosIn(value: unknown, depth = 3): Scenario[] {
+  if (typeof value !== 'object' || value === null) return [];
+  if ('act' in value && 'checks' in value) return [value as Scenario];
+  return depth > 0 ? Object.values(value).flatMap((inner) => scenariosIn(inner, depth - 1)) : [];
+}

@@ -1,0 +1,65 @@
+import { channel } from 'node:diagnostics_channel';
+import { formatSeconds } from '../record/duration.js';
+import type { Span } from '../record/record.js';
+import type { Measure } from '../record/results.js';
+import { Inconclusive } from './premise.js';
+
+/** A named channel reaches the judge even from a second copy of this module. */
+const measured = channel('podlife:measure');
+
+/** The witness beats every quarter second, so a stall that begins this soon after its last beat may hide more. */
+const nextBeatMs = 500;
+
+export function noteMeasure(measure: Measure): void {
+  measured.publish({ ...measure, ms: Math.round(measure.ms) });
+}
+
+/** Runs a check, adding to `measures` every length of time that its assertions judge. */
+export function collectMeasures<T>(measures: Measure[], judge: () => T): T {
+  const collect = (measure: unknown): void => void measures.push(measure as Measure);
+  measured.subscribe(collect);
+  try {
+    return judge();
+  } finally {
+    measured.unsubscribe(collect);
+  }
+}
+
+/** Notes the measure, and says which way it misses its window. A stall that could change the answer is inconclusive. */
+export function compare(measure: Measure, stalls: Span[]): 'short' | 'within' | 'long' {
+  noteMeasure(measure);
+  const { name, lane, from, ms, minMs = -Infinity, maxMs = Infinity } = measure;
+  const stalledMs = stalls
+    .filter((stall) => stall.to >= from && stall.from <= from + ms + nextBeatMs)
+    .reduce((total, stall) => total + stall.to - stall.from, 0);
+  if ([minMs, maxMs].some((bound) => Math.abs(ms - bound) < stalledMs)) {
+    throw new Inconclusive(
+      `The machine stalled for ${formatSeconds(stalledMs)} across ${name} of ${lane}, which read ${formatSeconds(ms)} (${describeWindow(measure)}).`,
+    );
+  }
+  if (ms < minMs) return 'short';
+  return ms > maxMs ? 'long' : 'within';
+}
+
+export function describeWindow({ minMs, maxMs }: Pick<Measure, 'minMs' | 'maxMs'>): string {
+  if (maxMs === undefined) return `allowed: at least ${formatSeconds(minMs ?? 0)}`;
+  if (minMs === undefined) return `allowed: up to ${formatSeconds(maxMs)}`;
+  return `allowed: ${formatSeconds(minMs)} to ${formatSeconds(maxMs)}`;
+}
+
+/** "TERM to death 14.9 s (allowed: 13.5 s to 19.0 s).", with a range where a measure was taken more than once. */
+export function describeMeasures(measures: Measure[]): string {
+  const groups = new Map<string, Measure[]>();
+  for (const measure of measures) {
+    const key = `${measure.name} ${describeWindow(measure)}`;
+    groups.set(key, [...(groups.get(key) ?? []), measure]);
+  }
+  const parts = [...groups.values()].map((group) => {
+    const [first] = group as [Measure];
+    const times = group.map(({ ms }) => ms);
+    const range = new Set([Math.min(...times), Math.max(...times)].map(formatSeconds));
+    return `${first.name} ${[...range].join(' to ')} (${describeWindow(first)})`;
+  });
+  const text = parts.join('; ');
+  return text && `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+}

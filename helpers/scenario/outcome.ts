@@ -1,0 +1,18 @@
+import { exitCode } from '../record/exit.js';
+import type { Results, Verdict } from '../record/results.js';
+import { matching } from './select.js';
+
+/** The skipped checks that `--require` names. */
+export function requiredButSkipped({ checks, judging }: Pick<Results, 'checks' | 'judging'>): string[] {
+  const required = matching(judging.require);
+  return checks.filter(({ id, verdict }) => verdict === 'skipped' && required(id)).map(({ id }) => id);
+}
+
+export function exitCodeOf(results: Results): number {
+  const any = (...wanted: Verdict[]): boolean => results.checks.some(({ verdict }) => wanted.includes(verdict));
+  if (results.interrupted) return exitCode.interrupted;
+  if (any('fail', 'flaky')) return exitCode.failed;
+  const undecided =
+    any('inconclusive') || !any('pass', 'known') || results.errors.length > 0 || requiredButSkipped(results).length > 0;
+  return undecided ? exitCode.undecided : exitCode.ok;
+}

@@ -1,0 +1,107 @@
+import type { Disruption } from '../config/schema.js';
+import type { Fixtures } from '../fixtures/fixtures.js';
+import type { ScenarioRecord } from '../record/record.js';
+
+export type Need =
+  | 'node-access'
+  | 'other-node'
+  | 'static-pods'
+  | 'storage'
+  | 'cni'
+  | 'fuse'
+  | 'systemd'
+  | 'abrupt-stop'
+  | 'graceful-shutdown'
+  | 'sidecars'
+  | 'sleep-action'
+  | `tool:${string}`;
+
+export interface Traits {
+  /** Without one of these, its checks are skipped. */
+  needs?: Need[];
+  /** What `--allow-disruption` must allow. */
+  disrupts?: Disruption[];
+  /** What it must have to itself. `last` is the cluster, after every other scenario. */
+  exclusive?: 'node' | 'cluster' | 'last';
+  /** Runs on a worker unless it says otherwise. */
+  on?: 'control-plane';
+  /** About how long it takes. The longest start first, and shards are split by it. */
+  seconds?: number;
+  /** About how many pods it has at once. */
+  pods?: number;
+  /** What else it makes, for `--dry-run`. */
+  creates?: string;
+}
+
+export interface CheckDetails {
+  /** `P` is promised by the docs, a KEP or a specification. `I` is what upstream intends, shown by a fix or a bug. */
+  basis?: 'P' | 'I' | 'own';
+  /** A link to the promise or the bug. */
+  source?: string;
+  /** Why a breach matters. */
+  consequence?: string;
+  /** The first release with the fix on each branch that got it, oldest first. */
+  fixed?: { in: string[]; link: string };
+}
+
+/**
+ * Throws a chai assertion error if the guarantee is broken. Text that it returns joins the message of a pass.
+ * `history` gives the records of the whole run, for invariants.
+ */
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most judges only assert
+export type Judge<Facts> = (facts: Facts, history: () => ScenarioRecord[]) => string | void;
+
+export interface Check extends CheckDetails {
+  id: string;
+  guarantee: string;
+  judge: Judge<unknown>;
+}
+
+export class Scenario<Facts = unknown> {
+  readonly checks: Check[] = [];
+  readonly traits: Traits & Required<Pick<Traits, 'needs' | 'disrupts' | 'seconds' | 'pods'>>;
+
+  constructor(
+    readonly title: string,
+    traits: Traits,
+    readonly act: (fixtures: Fixtures) => Promise<Facts>,
+  ) {
+    this.traits = { needs: [], disrupts: [], seconds: 30, pods: 1, ...traits };
+    const takesNodeDown = this.traits.disrupts.some((kind) => kind !== 'files');
+    if (takesNodeDown) this.traits.exclusive ??= 'node';
+  }
+
+  get area(): string {
+    return this.checks[0]?.id.split('.')[0] ?? '';
+  }
+
+  /** Names its records, so a saved run is judged only while the title stays. */
+  get id(): string {
+    return `${this.area}/${
+      this.title
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu)
+        ?.join('-') ?? ''
+    }`;
+  }
+
+  check(id: string, guarantee: string, judge: Judge<Facts>): this;
+  check(id: string, guarantee: string, details: CheckDetails, judge: Judge<Facts>): this;
+  check(id: string, guarantee: string, ...rest: [Judge<Facts>] | [CheckDetails, Judge<Facts>]): this {
+    if (!/^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9.-]*$/.test(id)) {
+      throw new Error(`The check id "${id}" must be AREA.NAME, in lower-case letters, digits and hyphens.`);
+    }
+    const [details, judge] = rest.length === 1 ? [{}, rest[0]] : rest;
+    this.checks.push({ id, guarantee, ...details, judge: judge as Judge<unknown> });
+    return this;
+  }
+}
+
+/** `act` does something to a cluster and returns what it saw, as plain JSON. Its checks decide. */
+export function scenario<Facts>(
+  title: string,
+  traits: Traits,
+  act: (fixtures: Fixtures) => Promise<Facts>,
+): Scenario<Facts> {
+  return new Scenario(title, traits, act);
+}

@@ -1,0 +1,70 @@
+import picomatch from 'picomatch';
+import { Refusal } from '../record/exit.js';
+import type { Check, Scenario } from './scenario.js';
+
+/** A scenario and those of its checks that were asked for. */
+export interface Selected {
+  scenario: Scenario;
+  checks: Check[];
+}
+
+export function matching(globs: string[]): (id: string) => boolean {
+  return globs.length > 0 ? picomatch(globs) : () => false;
+}
+
+export function selectWhere(scenarios: Scenario[], wanted: (id: string) => boolean): Selected[] {
+  return scenarios
+    .map((scenario) => ({ scenario, checks: scenario.checks.filter(({ id }) => wanted(id)) }))
+    .filter(({ checks }) => checks.length > 0);
+}
+
+export function idsOf(selection: { checks: Check[] }[]): string[] {
+  return selection.flatMap(({ checks }) => checks.map(({ id }) => id));
+}
+
+/** A glob that matches nothing is a typing mistake, and would make a gate pass by testing less. */
+export function select(
+  scenarios: Scenario[],
+  globs: { only: string[]; skip: string[]; require: string[] },
+): Selected[] {
+  const ids = idsOf(scenarios);
+  const mistakes = (['only', 'skip', 'require'] as const).flatMap((flag) =>
+    globs[flag]
+      .filter((glob) => !ids.some(matching([glob])))
+      .map(
+        (glob) =>
+          `--${flag} "${glob}" matches no check.${ids.some(matching([`${glob}.*`])) ? ` Did you mean "${glob}.*"?` : ''}`,
+      ),
+  );
+  if (mistakes.length > 0) throw new Refusal([...mistakes, '"podlife list" shows the ids.'].join('\n'));
+
+  const [only, skipped] = [matching(globs.only), matching(globs.skip)];
+  const wanted = (id: string): boolean => (globs.only.length === 0 || only(id)) && !skipped(id);
+  const selection = selectWhere(scenarios, wanted);
+  if (selection.length === 0) throw new Refusal('--skip leaves no check to run.');
+  const leftOut = globs.require.find((glob) => !idsOf(selection).some(matching([glob])));
+  if (leftOut) throw new Refusal(`--require "${leftOut}" names only checks that --only or --skip leaves out.`);
+  return selection;
+}
+
+/** Scenarios that overlap cost a shard only a part of their time. */
+const sharedWeight = 0.1;
+
+export function costOf({ traits }: Scenario): number {
+  return traits.seconds * (traits.exclusive ? 1 : sharedWeight);
+}
+
+/** Longest first, each to the shard with least so far. Every shard computes the same split. */
+export function shardOf(selection: Selected[], index: number, total: number): Selected[] {
+  if (total > selection.length)
+    throw new Refusal(`--shard asks for ${total} shards, but the selection has only ${selection.length} scenarios.`);
+  const loads = Array.from({ length: total }, () => 0);
+  const mine = new Set<Selected>();
+  for (const selected of selection.toSorted((a, b) => costOf(b.scenario) - costOf(a.scenario))) {
+    const least = Math.min(...loads);
+    const lightest = loads.indexOf(least);
+    loads[lightest] = least + costOf(selected.scenario);
+    if (lightest === index - 1) mine.add(selected);
+  }
+  return selection.filter((selected) => mine.has(selected));
+}

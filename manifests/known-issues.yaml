@@ -1,0 +1,47 @@
+# Guarantees that upstream is known to break: open bugs, and guarantees newer than the release. A bug with a fixed
+# release does not belong here. A failure is `known` only if its message matches `symptom`, a regular expression.
+
+- check: termination.shortened-grace
+  symptom: '^The first period ran to its end'
+  reason: The kubelet does not interrupt a stop that the runtime has begun. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/issues/83916
+
+- check: termination.prestop-sleep
+  symptom: '^The pod waited out the sleep'
+  reason: The kubelet sleeps on after the container has exited. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/issues/134338
+
+- check: termination.terminal-phase
+  kubernetes: '<1.27'
+  symptom: '^Pods went without reaching their terminal phase:(\n  \S+ went as Running, not \w+)+$'
+  reason: Deleted pods get a terminal phase only since 1.27.
+  link: https://github.com/kubernetes/kubernetes/pull/115331
+
+- check: startup.poststart
+  symptom: '^Nothing stopped it until the hook had ended'
+  reason: The kubelet runs the hook inside the sync that a deletion waits for. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/issues/116032
+
+- check: teardown.failed-add
+  runtime: 'containerd ^1.6.37 <1.7.0 || >=1.7.23'
+  symptom: '^ADD and its clean-up DEL both failed, and the runtime never sent another DEL'
+  reason: containerd skips the DEL of a sandbox whose ADD gave no result. Open upstream.
+  link: https://github.com/containerd/containerd/issues/12130
+
+- check: namespace.pods-first
+  kubernetes: '<1.33'
+  symptom: '^The ConfigMap was deleted [\d.]+ s before the pod'
+  reason: Namespaces are deleted in order only since 1.33.
+  link: https://github.com/kubernetes/enhancements/tree/master/keps/sig-api-machinery/5080-ordered-namespace-deletion
+
+- check: namespace.conditions
+  kubernetes: '>=1.33'
+  symptom: 'conditions to name what blocks it\. Last saw: \d+ conditions, none of them true$'
+  reason: Ordered deletion writes the conditions before it has counted the pods that remain. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/pull/138209
+
+- check: reboot.readiness-steady
+  kubernetes: '<1.35'
+  symptom: '^Ready pods turned unready and then ready again'
+  reason: A restarted kubelet keeps readiness only since 1.35.
+  link: https://github.com/kubernetes/kubernetes/pull/134746

@@ -1,0 +1,12 @@
+# fuse-mount FOLDER mounts a FUSE file system at FOLDER/data and prints its daemon's id.
+set -eu
+mkdir -p "$1"/{lower,upper,work,data}
+chmod 777 "$1/upper"
+setsid fuse-overlayfs -f -o "allow_other,lowerdir=$1/lower,upperdir=$1/upper,workdir=$1/work" "$1/data" </dev/null &>"$1/log" &
+for _ in {1..200}; do
+  mountpoint -q "$1/data" && echo $! && exit
+  kill -0 $! 2>/dev/null || break
+  sleep 0.05
+done
+cat "$1/log" >&2
+exit 1

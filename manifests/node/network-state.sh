@@ -1,0 +1,13 @@
+# network-state [LEASE_FOLDER] prints what pods' networks hold on the node, a line a thing.
+if [ -n "$1" ]; then
+  for file in "$1"/*[.:]*[.:]*; do
+    owner=
+    read -r owner 2>/dev/null <"$file"
+    [ -z "$owner" ] || echo "lease ${file##*/} of ${owner%$'\r'}"
+  done
+fi
+ip -o link show | sed -n 's/^\([0-9]*\): \([^:@]*\).* link-netns \([^ \\]*\).*/interface \1 \2 into \3/p'
+{ ip -4 route show && ip -6 route show; } | sed -n 's/^\([^ ]*\) .*dev \([^ ]*\).*/route \1 dev \2/p'
+for netns in /var/run/netns/*; do [ ! -e "$netns" ] || echo "netns ${netns##*/}"; done
+{ iptables-save -t nat; ip6tables-save -t nat; nft list table ip cni_hostport; } 2>/dev/null | grep -v KUBE- | sed 's/^\s*/rule /'
+exit 0

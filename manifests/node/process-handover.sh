@@ -1,0 +1,13 @@
+# process-handover NAME OLD_ID SECONDS follows a process until it is gone. Prints when it was last seen, and when
+# another of that name was first seen beside it, or "-".
+now() { now=${EPOCHREALTIME:-$(date +%s.%N)}; }
+now && last=$now beside=-
+while [ $SECONDS -lt "$3" ]; do
+  now
+  ids=$(pgrep -x "$1")
+  grep -qx "$2" <<<"$ids" || break
+  last=$now
+  [ "$ids" = "$2" ] || [ "$beside" != - ] || beside=$now
+  sleep 0.2
+done
+echo "$last $beside"

@@ -1,0 +1,50 @@
+# What `podlife run --node-driver none` needs, for a service account in the default namespace. podlife makes its own
+# namespaces, so the rights are cluster-wide, and the right to create pods anywhere is close to an administrator's.
+apiVersion: v1
+kind: ServiceAccount
+metadata: { name: podlife, namespace: default }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: { name: podlife }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: podlife }
+subjects: [{ kind: ServiceAccount, name: podlife, namespace: default }]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife }
+rules:
+  - { apiGroups: [''], resources: [namespaces, pods], verbs: [get, list, watch, create, patch, delete] }
+  - { apiGroups: [''], resources: [configmaps, persistentvolumeclaims], verbs: [get, list, watch, create, delete] }
+  - { apiGroups: [''], resources: [services], verbs: [get, list, create, delete] }
+  - { apiGroups: [''], resources: [secrets], verbs: [create, delete] }
+  - { apiGroups: [''], resources: [pods/log, serviceaccounts], verbs: [get] }
+  - { apiGroups: [''], resources: [pods/eviction], verbs: [create] }
+  - { apiGroups: [''], resources: [nodes, persistentvolumes], verbs: [get, list] }
+  - { apiGroups: [''], resources: [events], verbs: [list, watch] }
+  - { apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch, delete] }
+  - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, watch, create, delete] }
+  - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+  - { apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list] }
+# The roles below are not bound. Bind those that you use.
+---
+# With any node driver.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-node-access }
+rules:
+  - { apiGroups: [''], resources: [persistentvolumes], verbs: [watch, create, patch, delete] }
+  - { apiGroups: [apps], resources: [daemonsets], verbs: [get, list, create, delete] }
+  - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-pod-driver }
+rules:
+  - { apiGroups: [''], resources: [pods/exec], verbs: [get, create] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-drain }
+rules:
+  - { apiGroups: [''], resources: [nodes], verbs: [patch] }

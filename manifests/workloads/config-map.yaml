@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: { name: $name, namespace: $namespace }
+data: { note: Made by podlife. }

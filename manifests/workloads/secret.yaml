@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: Secret
+metadata: { name: $name, namespace: $namespace }
+stringData: { note: Made by podlife. }

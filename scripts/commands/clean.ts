@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import { exitCode } from '../../helpers/record/exit.js';
+import { type Flags, withConfig, withContext, withImage } from './flags.js';
+
+const examples = `
+Examples:
+  podlife clean                                      podlife's own clusters: kept ones, and those of killed runs
+  podlife clean --context staging --node-driver ssh --dry-run
+
+A run that is still going is left alone. Exit code: 1 if something could not be removed.`;
+
+export function cleanCommand(): Command {
+  return withConfig(
+    withImage(withContext(new Command('clean').description('Remove what an interrupted run left, and nothing else'))),
+  )
+    .option('--dry-run', 'only list it')
+    .addHelpText('after', examples)
+    .action(async (flags: Flags) => {
+      const settings = (await import('../../helpers/config/settings.js')).loadSettings(flags);
+      const { clean } = await import('../../helpers/run/clean-command.js');
+      const { things, notes, failures } = await clean(settings);
+      const heading =
+        things.length === 0 ? 'Nothing to remove.' : settings.dryRun ? 'Would remove:' : 'Found, to remove:';
+      console.log([heading, ...things.map((thing) => `  ${thing}`), ...notes, ...failures].join('\n'));
+      if (things.length > 0 && !settings.dryRun && failures.length === 0) console.log('All of it is gone.');
+      process.exitCode = failures.length > 0 ? exitCode.failed : exitCode.ok;
+    });
+}

@@ -1,0 +1,30 @@
+import { Command } from 'commander';
+import {
+  type Flags,
+  withConfig,
+  withContext,
+  withDisruption,
+  withImage,
+  withNewCluster,
+  withSelection,
+} from './flags.js';
+
+const examples = `
+Examples:
+  podlife doctor                                     can this machine make a kind cluster?
+  podlife doctor --context staging --node-driver ssh
+
+With --context it starts one pod on each worker that a run would use, and removes them.`;
+
+export function doctorCommand(): Command {
+  const command = new Command('doctor').description('What can run here, what cannot, and the fix for each');
+  return withConfig(withImage(withDisruption(withContext(withNewCluster(withSelection(command))))))
+    .option('--storage-class <name>', "for claims (default: the cluster's default)")
+    .addHelpText('after', examples)
+    .action(async (flags: Flags) => {
+      const { settings, selection } = await (await import('../../suites/request.js')).prepareRun(flags);
+      const { withProgress } = await import('../../helpers/run/interruption.js');
+      const { doctor } = await import('../../helpers/run/inspection.js');
+      console.log((await withProgress((job) => doctor(settings, selection, job))).join('\n'));
+    });
+}

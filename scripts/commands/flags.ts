@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+
+export type Flags = Record<string, unknown> & { config?: string };
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function withConfig(command: Command): Command {
+  return command.optionsGroup('Options:').option('--config <file>', 'a YAML file of settings; flags win over it');
+}
+
+export function withSelection(command: Command): Command {
+  return command
+    .optionsGroup('Which checks:')
+    .option('--only <glob>', 'only checks whose ids match (repeatable)', collect)
+    .option('--skip <glob>', 'leave out checks whose ids match (repeatable)', collect)
+    .option('--suite <file>', 'add the scenarios of your own TypeScript or JavaScript file (repeatable)', collect);
+}
+
+export function withNewCluster(command: Command): Command {
+  return command
+    .optionsGroup('A new kind cluster:')
+    .option('--kubernetes-version <version>', 'its release, 1.22 or later (default: 1.34.3)')
+    .option('--image <image>', 'its node image')
+    .option('--kind-config <file>', 'its kind configuration')
+    .option('--setup <command>', 'a shell command to run once it exists, with KUBECONFIG set')
+    .option('--engine <engine>', 'docker, podman or private (default: the first that works)');
+}
+
+export function withContext(command: Command): Command {
+  return command
+    .optionsGroup('An existing cluster:')
+    .option('--context <name>', 'its context; the current one is never used unasked')
+    .option('--kubeconfig <file>', 'in place of KUBECONFIG and ~/.kube/config')
+    .option('--node-driver <driver>', 'container, ssh, pod, command or none (default: container for kind, else none)')
+    .option('--nodes <selector>', 'a label selector for the nodes to use');
+}
+
+export function withDisruption(command: Command): Command {
+  return command
+    .option('--allow-disruption [kinds]', 'files, restart, reboot, control-plane, with commas between')
+    .option('--drain', 'drain a node before restarting or rebooting it');
+}
+
+export function withImage(command: Command): Command {
+  return command.optionsGroup('Options:').option('--witness-image <image>', 'a busybox image that the nodes can pull');
+}

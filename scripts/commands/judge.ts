@@ -1,0 +1,66 @@
+import { resolve } from 'node:path';
+import { Command } from 'commander';
+import { Refusal } from '../../helpers/record/exit.js';
+import { collect } from './flags.js';
+
+interface Flags {
+  baseline?: string;
+  strict?: boolean;
+  suite?: string[];
+}
+
+const examples = `
+Examples:
+  podlife judge podlife-runs/20261225T031500-k3x9a
+  podlife judge after --baseline before     what changed over an upgrade`;
+
+export function judgeCommand(): Command {
+  return new Command('judge')
+    .description('Judge a saved run again and rewrite its reports, with no cluster')
+    .argument('<folder>', 'a run folder')
+    .option('--baseline <folder>', 'an earlier run; exit 1 if a pass became anything else')
+    .option('--strict', 'count known issues as failures')
+    .option('--no-strict', 'do not, even if the run did')
+    .option('--suite <file>', 'your own scenarios, if the run had any (repeatable)', collect)
+    .addHelpText('after', examples)
+    .action(async (folder: string, flags: Flags) => {
+      process.exitCode = await judge(folder, flags);
+    });
+}
+
+async function judge(folder: string, { baseline, strict, suite = [] }: Flags): Promise<number> {
+  const { readResults } = await import('../../helpers/record/results-file.js');
+  const { readBaseline } = await import('../../helpers/flakes/changes.js');
+  const { loadCatalogue } = await import('../../suites/catalogue.js');
+  const { withSuites } = await import('../../helpers/scenario/load.js');
+  const { idsOf, selectWhere } = await import('../../helpers/scenario/select.js');
+  const { SavedRun } = await import('../../helpers/run/saved-run.js');
+  const { runUnderMocha } = await import('../../helpers/run/mocha-suite.js');
+  const { conclude } = await import('../../helpers/run/conclude.js');
+
+  const saved = readResults(folder);
+  const earlier = baseline === undefined ? undefined : readBaseline(baseline);
+  // A run folder may come from anyone, so the files that it names are never loaded unasked.
+  const scenarios = await withSuites(
+    await loadCatalogue(),
+    suite.map((file) => resolve(file)),
+  );
+  const ids = saved.checks.map(({ id }) => id);
+  const unknown = ids.filter((id) => !idsOf(scenarios).includes(id));
+  if (unknown.length > 0) {
+    const fix =
+      saved.judging.suites.length > 0
+        ? `Add --suite for ${saved.judging.suites.join(' and ')}.`
+        : 'A later podlife made it.';
+    throw new Refusal(`${folder} has checks that are not loaded: ${unknown.join(', ')}. ${fix}`);
+  }
+  const run = new SavedRun(folder, { ...saved, judging: { ...saved.judging, strict: strict ?? saved.judging.strict } });
+  return conclude(
+    await runUnderMocha(
+      selectWhere(scenarios, (id) => ids.includes(id)),
+      run,
+    ),
+    folder,
+    earlier,
+  );
+}

@@ -1,0 +1,66 @@
+import { Command } from 'commander';
+import {
+  type Flags,
+  collect,
+  withConfig,
+  withContext,
+  withDisruption,
+  withImage,
+  withNewCluster,
+  withSelection,
+} from './flags.js';
+
+const examples = `
+Examples:
+  podlife run                                               every check, on a new kind cluster
+  podlife run --kubernetes-version 1.22.4 --only 'static.*'
+  podlife run --only startup.delete-race --repeat 40        measure a flake rate
+  podlife run --context staging --dry-run                   what it would do there
+  podlife run --context staging --node-driver ssh --allow-disruption --nodes pool=canary --drain
+
+Exit code: 1 if a check failed, else 3 if one could not be decided, 2 for wrong usage or a failed set-up,
+130 if interrupted, else 0.`;
+
+export function runCommand(): Command {
+  const command = new Command('run').description('Test a new kind cluster, or an existing one');
+  withSelection(command)
+    .option('--require <glob>', 'exit 3 if a check whose id matches is skipped (repeatable)', collect)
+    .option('--shard <i/n>', 'the i-th of n parts, split by expected time');
+  withNewCluster(command).option('--keep', 'leave it running');
+  withDisruption(withContext(command));
+  return withConfig(withImage(command))
+    .option('--storage-class <name>', "for claims (default: the cluster's default)")
+    .option('--out <folder>', 'the run folder (default: a new one in podlife-runs)')
+    .option('--baseline <folder>', 'an earlier run; exit 1 if a pass became anything else')
+    .option('--repeat <n>', 'run each scenario n times, and keep every attempt')
+    .option('--concurrency <n>', 'the most scenarios at once (default: 64)')
+    .option('--seed <n>', 'repeats the moments that races are swept at')
+    .option('--strict', 'count known issues as failures')
+    .option('--dry-run', 'list what would run, and change nothing')
+    .addHelpText('after', examples)
+    .action(async (flags: Flags) => {
+      process.exitCode = await run(flags);
+    });
+}
+
+async function run(flags: Flags): Promise<number> {
+  const { prepareRun } = await import('../../suites/request.js');
+  const { settings, selection, baseline } = await prepareRun(flags);
+  const { withProgress } = await import('../../helpers/run/interruption.js');
+
+  if (settings.dryRun) {
+    const { dryRun } = await import('../../helpers/run/inspection.js');
+    console.log((await withProgress((job) => dryRun(settings, selection, job))).join('\n'));
+    return 0;
+  }
+  const [{ LiveRun }, { runUnderMocha }, { conclude }] = await Promise.all([
+    import('../../helpers/run/live-run.js'),
+    import('../../helpers/run/mocha-suite.js'),
+    import('../../helpers/run/conclude.js'),
+  ]);
+  const { results, folder } = await withProgress(async (job) => {
+    const live = new LiveRun({ settings, configFile: flags.config, ...job });
+    return { results: await runUnderMocha(selection, live), folder: live.folder.path };
+  });
+  return conclude(results, folder, baseline);
+}

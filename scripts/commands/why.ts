@@ -1,0 +1,46 @@
+import { Command } from 'commander';
+import { Refusal, exitCode } from '../../helpers/record/exit.js';
+import { type Flags, withConfig, withContext, withImage } from './flags.js';
+
+const examples = `
+Examples:
+  podlife why namespace/shop --context staging
+  podlife why pod/db-0 -n shop --context staging --node-driver ssh     also looks at mounts and routes
+
+Exit code: 0 if it is healthy, 1 if a cause is named, 2 if it does not exist or cannot be read.`;
+
+/** Long enough for the pod driver to start its pod. */
+const limitMs = 60_000;
+
+export function whyCommand(): Command {
+  const command = new Command('why')
+    .description('What keeps a namespace, pod or claim stuck or unhealthy')
+    .argument('<kind/name>', 'namespace/NAME, pod/NAME, pvc/NAME or pv/NAME');
+  return withConfig(withImage(withContext(command)))
+    .option('-n, --namespace <name>', 'of the pod or claim (default: default)')
+    .addHelpText('after', examples)
+    .action(async (name: string, flags: Flags & { namespace?: string }) => {
+      const target = (await import('../../helpers/diagnose/target.js')).parseTarget(name, flags.namespace);
+      const { context, ...settings } = (await import('../../helpers/config/settings.js')).loadSettings(flags);
+      if (context === undefined)
+        throw new Refusal('Name the cluster with --context. podlife never uses the current context unasked.');
+      const { explain, formatExplanation } = await import('../../helpers/diagnose/explain.js');
+      const { discoverLayout } = await import('../../helpers/node/layout.js');
+      const { plainText } = await import('../../helpers/report/terminal-text.js');
+      const { visit } = await import('../../helpers/run/visit.js');
+
+      const explanation = await visit({ ...settings, context }, ({ kube, node }) =>
+        explain(
+          {
+            kube,
+            node: async (name) =>
+              node && { access: node(name), layout: await discoverLayout(node(name), settings.paths) },
+          },
+          target,
+          { limitMs },
+        ),
+      );
+      console.log(plainText(formatExplanation(explanation)));
+      process.exitCode = explanation.found ? (explanation.healthy ? exitCode.ok : exitCode.failed) : exitCode.refused;
+    });
+}

@@ -1,0 +1,31 @@
+// The spec that `.mocharc.yml` names. A bare `npx mocha` takes its settings from the file that PODLIFE_CONFIG names.
+import { after, before, describe, it } from 'mocha';
+import { exitCode } from '../helpers/record/exit.js';
+import { createProgress } from '../helpers/report/progress.js';
+import { conclude } from '../helpers/run/conclude.js';
+import { interruptSignal } from '../helpers/run/interruption.js';
+import { LiveRun } from '../helpers/run/live-run.js';
+import { mochaSelects } from '../helpers/run/mocha-grep.js';
+import { defineSuite } from '../helpers/run/mocha-suite.js';
+import { prepareRun } from './request.js';
+
+const { settings, selection, baseline } = await prepareRun({});
+if (settings.dryRun) throw new Error('mocha cannot make a dry run. Use "podlife run --dry-run".');
+// mocha's reporter has stdout, and would write over live lines.
+const progress = createProgress(process.stderr, process.stdin, { ...process.env, CI: 'true' });
+const signal = interruptSignal((line) => progress.say(line));
+const run = new LiveRun({ settings, signal, progress, configFile: process.env.PODLIFE_CONFIG });
+
+process.on('exit', () => {
+  if (signal.aborted) process.exitCode = exitCode.interrupted;
+});
+
+defineSuite({ describe, it, before, after }, selection, run, {
+  selects: mochaSelects,
+  finished(results) {
+    const code = conclude(results, run.folder.path, baseline, console.error);
+    const testFailed = results.checks.some(({ verdict }) => ['fail', 'flaky', 'inconclusive'].includes(verdict));
+    if (code !== exitCode.ok && !testFailed)
+      throw new Error(`The run did not pass, and podlife would exit ${code}. The summary says why.`);
+  },
+});

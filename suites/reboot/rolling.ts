@@ -1,0 +1,140 @@
+import { assert, expect, premise, scenario, skipUnless } from '../../helpers/scenario/index.js';
+import { expectDataKept, expectRecovered, premiseRebooted } from '../../helpers/scenario/rebooted.js';
+import { docs, nodeRestarts } from '../../helpers/scenario/sources.js';
+
+const podsEach = 8;
+
+export default scenario(
+  'reboot every node in turn',
+  {
+    needs: ['other-node', 'tool:ip'],
+    disrupts: ['reboot'],
+    exclusive: 'cluster',
+    seconds: 80,
+    pods: podsEach + 4,
+    creates:
+      'on each worker Deployments, a DaemonSet and, if files may change, a static pod; Services; a claim and its volume',
+  },
+  async ({ everyNode, node, witness, volumes, traffic, health }) => {
+    const workers = everyNode.filter(({ isWorker }) => isWorker);
+    const init = ['first', 'second'].map((name) => ({ name, runSeconds: 1 }));
+    const [senders, stateful] = await Promise.all([
+      traffic(workers, podsEach),
+      volumes.durable().then(({ name }) => witness.deploy({ name: 'stateful', claim: name, keepsData: true, init })),
+      witness.everywhere(
+        { name: 'daemon', needsRoute: true },
+        workers.map(({ name }) => name),
+      ),
+      node.staticPodIfAllowed({ name: 'static', version: 'only', needsRoute: true }),
+    ]);
+    const [before] = stateful.lives().filter(({ container }) => container === 'main');
+    premise(before, 'The stateful pod did not report.');
+    const straysBefore = await Promise.all(workers.map((worker) => worker.strays()));
+    const workloads = await health(everyNode);
+
+    const reboots = [];
+    for (const each of everyNode) reboots.push(await each.reboot());
+
+    const [last, own] = [reboots.at(-1), reboots.find((reboot) => reboot.node === node.name)];
+    premise(last && own, 'No worker was rebooted.');
+    const [recovery, flowing, restarted] = await Promise.all([
+      workloads.regained(last.upAt, reboots),
+      senders.flowsAgain(last.upAt, `node/${last.node}`),
+      stateful.runsAgain(own),
+    ]);
+    const keepsLeases = (await Promise.all(workers.map((worker) => worker.keepsLeases()))).every(Boolean);
+    const strays = keepsLeases
+      ? await Promise.all(workers.map((worker, index) => worker.straysGone(straysBefore[index] ?? [])))
+      : undefined;
+    return {
+      reboots,
+      recovery,
+      flowing,
+      senders: senders.podCount,
+      data: { before, read: restarted.waited, after: restarted.life },
+      lives: restarted.lives,
+      strays,
+    };
+  },
+)
+  .check(
+    'reboot.pods-healthy',
+    'After a rolling reboot of every node, each workload that was healthy regains its ready count and keeps it, with no crash loop.',
+    {
+      basis: 'P',
+      source: nodeRestarts('impact-of-a-node-reboot'),
+      consequence: 'Routine patching leaves workloads down until someone deletes their pods.',
+    },
+    ({ reboots, recovery }) => {
+      premiseRebooted(reboots);
+      return `After ${reboots.length} reboots, ${expectRecovered(recovery)}`;
+    },
+  )
+  .check(
+    'reboot.pod-network',
+    'After it, every pod has its routes and reaches the API service, DNS, a Service and a pod on another node.',
+    {
+      basis: 'P',
+      source: docs('concepts/services-networking/#the-kubernetes-network-model'),
+      consequence: 'A pod reads Running and Ready and can reach nothing, for as long as its sandbox lasts.',
+    },
+    ({ reboots, flowing, senders }) => {
+      premiseRebooted(reboots);
+      expect(flowing).to.have.happened();
+      return `All ${senders} pods sent real traffic.`;
+    },
+  )
+  .check(
+    'reboot.volume-data',
+    'After it, data synced to a PVC is there, and it is writable.',
+    {
+      basis: 'P',
+      source: nodeRestarts('impact-of-a-node-reboot'),
+      consequence: 'A reboot loses data that the app was told is safe.',
+    },
+    ({ reboots, data }) => {
+      premiseRebooted(reboots);
+      expectDataKept(data);
+      return 'The data was there, and more could be synced.';
+    },
+  )
+  .check(
+    'reboot.init-rerun',
+    'After it, init containers run again, in order, before the app.',
+    {
+      basis: 'P',
+      source: docs('concepts/workloads/pods/init-containers/#detailed-behavior'),
+      consequence: 'The app starts without what its init containers set up in the old sandbox.',
+    },
+    ({ reboots, lives }) => {
+      premiseRebooted(reboots);
+      const app = lives.find(({ container }) => container === 'main');
+      premise(app, 'The app did not start again.');
+      const [first, second] = ['first', 'second'].map((name) =>
+        lives.findLast(({ container, pod, start }) => container === name && pod === app.pod && start < app.start),
+      );
+      assert(
+        first && second,
+        `The app started without its init container "${first ? 'second' : 'first'}" running again.`,
+      );
+      expect(second).to.have.startedAfter(first);
+      expect(app).to.have.startedAfter(second);
+    },
+  )
+  .check(
+    'reboot.no-leaks',
+    'After it, leases and mounts come to match the live pods.',
+    {
+      basis: 'I',
+      source: nodeRestarts('impact-of-a-node-reboot'),
+      consequence: 'Each reboot loses an address a pod, until the node has none to give.',
+    },
+    ({ reboots, strays }) => {
+      premiseRebooted(reboots);
+      skipUnless(
+        strays,
+        "Needs host-local leases on disk. This plugin's cannot be read, or a reboot wipes them, so none could leak.",
+      );
+      for (const gone of strays) expect(gone).to.have.happened();
+    },
+  );

@@ -1,0 +1,32 @@
+import type { Settings } from '../helpers/config/schema.js';
+import { loadSettings } from '../helpers/config/settings.js';
+import { readBaseline } from '../helpers/flakes/changes.js';
+import { Refusal } from '../helpers/record/exit.js';
+import type { Results } from '../helpers/record/results.js';
+import { withSuites } from '../helpers/scenario/load.js';
+import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
+import { loadCatalogue } from './catalogue.js';
+
+export interface Request {
+  settings: Settings;
+  selection: Selected[];
+  baseline?: Results[];
+}
+
+/** All that can be refused without a cluster is refused here, before one is made. */
+export async function prepareRun(flags: Record<string, unknown>): Promise<Request> {
+  const settings = loadSettings(flags);
+  const scenarios = await withSuites(await loadCatalogue(), settings.suite);
+  const stranger = settings.knownIssues.find(({ check }) => !idsOf(scenarios).includes(check));
+  if (stranger)
+    throw new Refusal(
+      `knownIssues names the check "${stranger.check}", which does not exist. "podlife list" shows the ids.`,
+    );
+  const selected = select(scenarios, settings);
+  const [index, total] = settings.shard?.split('/').map(Number) ?? [];
+  return {
+    settings,
+    selection: index && total ? shardOf(selected, index, total) : selected,
+    baseline: settings.baseline === undefined ? undefined : readBaseline(settings.baseline),
+  };
+}

@@ -1,0 +1,35 @@
+import { expect, premise, scenario, seconds, timeOf } from '../../helpers/scenario/index.js';
+import { kubernetes } from '../../helpers/scenario/sources.js';
+import { tolerances } from '../../helpers/scenario/tolerances.js';
+
+const [graceSeconds, hookSeconds] = [3, 25];
+
+// The API shows no log while the hook runs, so the witness must report to the node.
+export default scenario(
+  'delete a pod while its postStart hook runs',
+  { needs: ['node-access'], seconds: 35 },
+  async ({ witness }) => {
+    const pod = await witness.start({ postStartSeconds: hookSeconds, graceSeconds });
+    await pod.lifeOnce('poststart-start');
+    await pod.delete();
+    return { life: await pod.lifeOnceDead() };
+  },
+).check(
+  'startup.poststart',
+  'A running postStart hook does not block deletion.',
+  { basis: 'I', source: kubernetes(116032), consequence: 'A pod with a stuck hook cannot be deleted at all.' },
+  ({ life }) => {
+    const { stopAsked = Infinity, term = life.lastSeen } = life;
+    const atMost = tolerances.termDelay.ms + seconds(graceSeconds);
+    const hookDue = (timeOf(life, 'poststart-start') ?? -Infinity) + seconds(hookSeconds);
+    premise(
+      stopAsked + atMost + tolerances.lateKill.ms < hookDue,
+      'The hook would have ended before the pod had to be stopped.',
+    );
+    const waitedForHook = life.death !== undefined && term >= (timeOf(life, 'poststart-end') ?? Infinity);
+    expect(life, waitedForHook ? 'Nothing stopped it until the hook had ended' : undefined).to.have.lived(
+      { at: stopAsked, name: 'delete' },
+      { atMost },
+    );
+  },
+);

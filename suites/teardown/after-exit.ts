@@ -1,0 +1,40 @@
+import { expect, formatSeconds, marksOf, premise, scenario } from '../../helpers/scenario/index.js';
+import { podLifecycle } from '../../helpers/scenario/sources.js';
+
+export default scenario(
+  'delete a pod that keeps sending traffic',
+  { seconds: 25, pods: 2 },
+  async ({ witness, urlOf, until }) => {
+    const peer = await witness.start({ name: 'peer', serves: true });
+    const pod = await witness.start({ exitSeconds: 12, dials: { peer: await urlOf(peer) } });
+    await until('the pod to reach its peer', () =>
+      pod.lives().some((life) => marksOf(life, 'network').some(({ detail }) => detail === 'ok')),
+    );
+    await pod.delete();
+    return { life: await pod.lifeOnceDead() };
+  },
+).check(
+  'teardown.after-exit',
+  'The network stays up until the process exits.',
+  {
+    basis: 'I',
+    source: podLifecycle('pod-termination-flow'),
+    consequence: 'A draining app cannot finish its requests or hand over its work.',
+  },
+  ({ life }) => {
+    const { stopAsked, term, lastSeen } = life;
+    premise(stopAsked !== undefined && term !== undefined, 'The pod got no TERM.');
+    const rounds = marksOf(life, 'network').filter(({ at }) => at > stopAsked);
+    const failures = rounds
+      .filter(({ detail }) => detail !== 'ok')
+      .map(({ at, detail }) => `${formatSeconds(at - stopAsked)} after the delete: ${detail}`);
+    premise(
+      failures.length === 0 || life.stalls.every(({ to }) => to < stopAsked),
+      'The machine stalled while the pod drained.',
+    );
+    expect(failures).to.have.none('The draining pod lost its network');
+    const last = rounds.at(-1)?.at ?? 0;
+    premise(last > (term + lastSeen) / 2, 'The pod sent no traffic in the second half of its drain.');
+    return `Traffic flowed ${formatSeconds(last - term)} after TERM, ${formatSeconds(lastSeen - last)} before the exit.`;
+  },
+);

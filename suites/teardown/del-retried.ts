@@ -1,0 +1,32 @@
+import { expect, premise, scenario } from '../../helpers/scenario/index.js';
+import { cniSpec } from '../../helpers/scenario/sources.js';
+
+export default scenario(
+  "fail a pod's DEL for a while",
+  { needs: ['cni'], disrupts: ['files'], seconds: 25 },
+  async ({ witness, recordCni, after }) => {
+    const cni = await recordCni();
+    const pod = await witness.start();
+    await cni.stage([['pod', 'del-refused']]);
+    await pod.delete();
+    await cni.until('pod', 'a DEL to fail', (calls) => calls.some(({ origin }) => origin === 'staged'));
+    // Long enough to use up any retry that the runtime makes at once.
+    await after(3000);
+    await cni.stage([]);
+    return { tornDown: await cni.tornDown(pod), calls: await cni.callsOf(pod) };
+  },
+).check(
+  'teardown.del-retried',
+  'A DEL that fails for a while is retried until the address is free.',
+  {
+    basis: 'P',
+    source: cniSpec('lifecycle--ordering'),
+    consequence: 'Every pod deleted while the plugin restarts leaks its address.',
+  },
+  ({ tornDown, calls }) => {
+    const failures = calls.filter(({ origin }) => origin === 'staged').length;
+    premise(failures > 0, 'No DEL was made to fail.');
+    expect(tornDown).to.have.happened();
+    return `A DEL succeeded after ${failures} that failed.`;
+  },
+);

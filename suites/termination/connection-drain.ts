@@ -1,0 +1,71 @@
+import { type Life, assert, expect, marksOf, premise, scenario, timeOf } from '../../helpers/scenario/index.js';
+import { docs } from '../../helpers/scenario/sources.js';
+
+/** Requests come ten a second, so a pod that has had none for this long is out of the Service. */
+const quietMs = 1000;
+
+export default scenario(
+  'stop pods that are serving requests',
+  { seconds: 40, pods: 7 },
+  async ({ witness, service, urlOf, until }) => {
+    const inFlight = async (): Promise<{ server: Life; client: Life }> => {
+      const server = await witness.start({ name: 'slow', serves: true, exitSeconds: 10 });
+      const client = await witness.start({
+        name: 'waiting',
+        request: await urlOf(server, '/cgi-bin/answer?after-term=5'),
+      });
+      await server.lifeOnce('request-start');
+      await server.delete();
+      return { server: await server.lifeOnceDead(), client: await client.lifeAfter(2) };
+    };
+
+    const servers = await witness.deploy({ name: 'web', ready: 'always', preStop: { exec: 10 } }, 2);
+    const client = await witness.start({ name: 'load', load: (await service(servers.selector)).url });
+    await until(
+      'both pods to have served a request',
+      () => new Set(client.lives().flatMap((life) => marksOf(life, 'served').map(({ detail }) => detail))).size === 2,
+    );
+    const [single, rollout] = await Promise.all([inFlight(), servers.rollOut()]);
+    return { single, rollout, servers: servers.lives(), load: await client.lifeAfter(1) };
+  },
+).check(
+  'termination.connection-drain',
+  "A request in flight completes, and a rolling update drops none, given a preStop delay that outlasts the endpoint's removal.",
+  {
+    basis: 'I',
+    source: docs('tutorials/services/pods-and-endpoint-termination-flow/'),
+    consequence: 'Users see errors at every deployment.',
+  },
+  ({ single: { server, client }, rollout, servers, load }) => {
+    premise(
+      (timeOf(server, 'request-start') ?? Infinity) < (server.term ?? -Infinity),
+      'No request was in flight at TERM.',
+    );
+    assert(
+      timeOf(client, 'served') !== undefined,
+      `A request in flight at TERM was never answered. ${marksOf(client, 'dropped')[0]?.detail ?? ''}`.trim(),
+    );
+
+    expect(rollout).to.have.happened();
+    const served = marksOf(load, 'served');
+    const dropped = marksOf(load, 'dropped').filter(({ at }) => at > rollout.from);
+    const old = servers.filter(({ start }) => start < rollout.from);
+    premise(
+      old.every(({ term }) => term !== undefined),
+      'The old pods were not stopped by TERM.',
+    );
+    if (dropped.length > 0) {
+      const stillServing = old.some(({ pod, term = 0 }) =>
+        served.some(({ detail, at }) => detail === pod && at > term - quietMs),
+      );
+      premise(!stillServing, "The endpoint's removal outlasted the preStop delay, so requests had to be dropped.");
+    }
+    expect(dropped.map(({ detail }) => detail)).to.have.none('Requests were dropped during the rolling update');
+    premise(
+      served.some(({ detail }) => !old.some(({ pod }) => pod === detail)),
+      'No request reached a new pod.',
+    );
+    const requests = new Map(served.map(({ detail, count = 1 }) => [detail, count]));
+    return `The request in flight completed, and all ${[...requests.values()].reduce((a, b) => a + b)} requests were served.`;
+  },
+);
