@@ -8,6 +8,7 @@ import { doctorCommand } from './commands/doctor.js';
 import { flakesCommand } from './commands/flakes.js';
 import { judgeCommand } from './commands/judge.js';
 import { listCommand } from './commands/list.js';
+import { proveCommand } from './commands/prove.js';
 import { runCommand } from './commands/run.js';
 import { whyCommand } from './commands/why.js';
 
@@ -22,7 +23,16 @@ const program = new Command('podlife')
     'after',
     '\nExamples:\n  podlife run                    make a kind cluster, test it, delete it\n  podlife run --context staging  test an existing cluster, harmlessly\n  podlife help run               the flags of one command',
   );
-for (const command of [runCommand, listCommand, judgeCommand, flakesCommand, doctorCommand, whyCommand, cleanCommand]) {
+for (const command of [
+  runCommand,
+  listCommand,
+  judgeCommand,
+  proveCommand,
+  flakesCommand,
+  doctorCommand,
+  whyCommand,
+  cleanCommand,
+]) {
   program.addCommand(command().copyInheritedSettings(program));
 }
 

@@ -1,0 +1,70 @@
+# Comes before every fault's script. The two are kept on the node as $home/fault, which runs the function that its
+# first argument names, and `inject` is run once. $kubelet_root, $kubelet_unit, $runtime_unit, $cni_bin and $leases
+# are set above, from what the node's daemons say.
+home=${BASH_SOURCE[0]%/*}
+
+# wrap PROGRAM FUNCTION puts the function in the program's place. It finds the program at $real.
+wrap() {
+  local path
+  path=$(PATH=$cni_bin:$PATH command -v "$1") || { echo "This node has no $1." >&2 && exit 1; }
+  cp -pL "$path" "$home/$1"
+  printf '#!/bin/bash\nset -- %q "$@"\nreal=%q\n. %q\n' "$2" "$home/$1" "$home/fault" >"$path.new"
+  chmod 755 "$path.new"
+  mv -f "$path.new" "$path"
+}
+
+wrap_allocator() { # FUNCTION
+  [ -n "$leases" ] || { echo "This node's network plugin does not use host-local." >&2 && exit 1; }
+  wrap host-local "$1"
+}
+
+on_unit() { # UNIT SETTING FUNCTION
+  mkdir -p "/etc/systemd/system/$1.d"
+  printf '[Service]\n%s=-%s %s\n' "$2" "$home/fault" "$3" >"/etc/systemd/system/$1.d/fault.conf"
+  systemctl daemon-reload
+}
+
+# Sets $pod, $sandbox and $pid. False for a sandbox's own container, and for kube-system, which must stay up.
+read_container() { # BUNDLE
+  local key='"io\.kubernetes\.cri\.' config
+  IFS= read -r -d '' config 2>/dev/null <"$1/config.json"
+  [[ $config =~ ${key}container-type\":\"container\" && ! $config =~ ${key}sandbox-namespace\":\"kube-system\" ]] || return
+  [[ $config =~ ${key}sandbox-name\":\"([^\"]*) ]] && pod=${BASH_REMATCH[1]}
+  [[ $config =~ ${key}sandbox-id\":\"([^\"]*) ]] && sandbox=${BASH_REMATCH[1]}
+  pid=
+  [ ! -e "$1/init.pid" ] || pid=$(<"$1/init.pid")
+}
+
+# Reads runc's arguments into $verb, $bundle and, for a kill, $signal. Then as read_container.
+read_runc_call() {
+  signal=${*: -1}
+  while [[ $1 == -* ]]; do
+    case $1 in
+      --log) bundle=${2%/*} && shift ;;
+      --root | --log-format) shift ;;
+    esac
+    shift
+  done
+  verb=$1
+  read_container "$bundle"
+}
+
+# The kubelet names a static pod after its node.
+is_static() { [[ $pod == *-"$HOSTNAME" ]]; }
+
+# Signals every container for which a command, which sees what read_container sets, is true.
+signal_containers() { # SIGNAL COMMAND...
+  local each pod sandbox pid
+  for each in /run/containerd/*.task/k8s.io/*; do
+    read_container "$each" && "${@:2}" && kill "-$1" "$pid" 2>/dev/null
+  done
+  return 0
+}
+
+# The caller of a wrapped program waits for its output to close, so this lets go of it.
+later() { # SECONDS COMMAND...
+  (sleep "$1" && "${@:2}") </dev/null &>/dev/null &
+}
+
+# True only the first time that it is given this name. It remembers over a reboot.
+is_first() { mkdir "$home/seen-$1" 2>/dev/null; }

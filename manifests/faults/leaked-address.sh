@@ -1,0 +1,3 @@
+inject() { wrap_allocator never_release; }
+
+never_release() { [ "$CNI_COMMAND" = DEL ] || exec "$real"; }

@@ -1,0 +1,67 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { type Flags, collect, withConfig, withImage, withNewCluster } from './flags.js';
+
+type ProveFlags = Flags & { fault?: string[]; parallel?: number };
+
+const examples = `
+Examples:
+  podlife prove                                  every proof, a new kind cluster each
+  podlife prove --only 'static.*' --parallel 2
+  podlife prove --fault early-kill
+
+Exit code: 1 if a check did not fail where it should, else 2 for wrong usage or a failed set-up,
+130 if interrupted, else 0.`;
+
+export function proveCommand(): Command {
+  const command = new Command('prove')
+    .description('Break new kind clusters on purpose, and confirm that the checks fail')
+    .optionsGroup('Which proofs:')
+    .option('--only <glob>', 'only checks whose ids match (repeatable)', collect)
+    .option('--skip <glob>', 'leave out checks whose ids match (repeatable)', collect)
+    .option('--fault <name>', 'only this fault, and no release (repeatable)', collect)
+    // Taken only to be refused with the reason.
+    .addOption(new Option('--context <name>').hideHelp());
+  return withConfig(withImage(withNewCluster(command)))
+    .option('--parallel <n>', 'the most clusters at once (default: 1)', clusterCount)
+    .option('--out <folder>', 'gets a run folder for each fault and release (default: a new one in podlife-runs)')
+    .addHelpText('after', examples)
+    .action(async (flags: ProveFlags) => {
+      process.exitCode = await run(flags);
+    });
+}
+
+function clusterCount(typed: string): number {
+  if (!/^[1-9]\d*$/.test(typed.trim())) throw new InvalidArgumentError('It must be a whole number, at least 1.');
+  return Number(typed);
+}
+
+async function run(flags: ProveFlags): Promise<number> {
+  const [{ loadCatalogue }, { loadSettings }, { readProofs }, { idsOf, select }, { planProofs, refuseContext }] =
+    await Promise.all([
+      import('../../suites/catalogue.js'),
+      import('../../helpers/config/settings.js'),
+      import('../../helpers/config/proofs.js'),
+      import('../../helpers/scenario/select.js'),
+      import('../../helpers/run/proof-plan.js'),
+    ]);
+  refuseContext(flags.context);
+  const settings = loadSettings(flags);
+  refuseContext(settings.context);
+  const scenarios = await loadCatalogue();
+  const ids = idsOf(select(scenarios, { ...settings, require: [] }));
+  const plan = planProofs(readProofs(), ids, { named: flags.fault ?? [], image: settings.image });
+
+  const [{ withProgress }, { prove }, { formatProofTable, proofExitCode }] = await Promise.all([
+    import('../../helpers/run/interruption.js'),
+    import('../../helpers/run/prove.js'),
+    import('../../helpers/report/proof-table.js'),
+  ]);
+  const out = settings.out ?? `podlife-runs/prove-${new Date().toISOString().replace(/[-:]|\..*/g, '')}`;
+  const { rows, errors, interrupted } = await withProgress(async (job) => ({
+    ...(await prove(plan, { scenarios, settings, out, parallel: flags.parallel ?? 1, ...job })),
+    interrupted: job.signal.aborted,
+  }));
+  console.log(`\n${formatProofTable(rows, errors)}`);
+  if (rows.some(({ outcome }) => outcome === 'caught' || outcome === 'missed')) console.log(`The runs are in ${out}.`);
+  return proofExitCode(rows, errors, interrupted);
+}
