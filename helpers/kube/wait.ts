@@ -35,7 +35,7 @@ export class WaitRanOut extends Error {
 const frozenMs = 1000;
 
 export async function waitFor<T>(wait: Wait, look: Look<T>): Promise<T> {
-  const { everyMs = 50, signal } = wait;
+  const { everyMs = 100, signal } = wait;
   let deadline = performance.now() + wait.limitMs;
   for (;;) {
     signal?.throwIfAborted();

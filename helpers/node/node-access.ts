@@ -15,7 +15,10 @@ const reconnectMs = 30_000;
 const pauseMs = 200;
 
 /** Commands on one node, over one connection that is opened again when it drops. */
-export class NodeAccess extends EventEmitter<{ tick: [at: number]; line: [line: string] }> implements NodeShell {
+export class NodeAccess
+  extends EventEmitter<{ tick: [at: number, runnablePerCore: number]; line: [line: string] }>
+  implements NodeShell
+{
   private session?: Session;
   private opening?: Session;
   private connecting?: Promise<Session>;
@@ -84,7 +87,7 @@ export class NodeAccess extends EventEmitter<{ tick: [at: number]; line: [line: 
   private async open(): Promise<Session> {
     this.refuseIfClosed();
     const session = new Session(this.name, await this.driver.connect(this.name), {
-      tick: (at) => this.emit('tick', at),
+      tick: (at, runnablePerCore) => this.emit('tick', at, runnablePerCore),
       line: (line, bytes) => {
         if (this.followed) this.followed.bytes += bytes;
         this.emit('line', line);

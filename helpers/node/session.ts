@@ -14,7 +14,7 @@ export class ConnectionLost extends Error {
 
 interface Listeners {
   /** The node's clock, in milliseconds, four times a second. */
-  tick(at: number): void;
+  tick(at: number, runnablePerCore: number): void;
   /** A line of the followed file, and how much of the file it took up. */
   line(line: string, bytes: number): void;
   ended(): void;
@@ -123,7 +123,7 @@ export class Session {
   private receive(text: string): void {
     if (this.ended) return;
     if (text.startsWith('line:')) this.receiveLine(text.slice('line:'.length));
-    else if (text.startsWith('tick:')) this.listeners.tick(Number(text.slice('tick:'.length)) * 1000);
+    else if (text.startsWith('tick:')) this.tick(text.slice('tick:'.length));
     else this.receiveAnswer(text);
   }
 
@@ -139,6 +139,11 @@ export class Session {
     if (kind === 'out' || kind === 'err') command?.[kind].push(rest);
     if (kind === 'exit')
       command?.settle({ code: Number(rest), stdout: decode(command.out), stderr: decode(command.err) });
+  }
+
+  private tick(text: string): void {
+    const [seconds = NaN, runnable = 0, cores] = text.split(' ').map(Number);
+    this.listeners.tick(seconds * 1000, runnable / (cores || Infinity));
   }
 
   private lost(): ConnectionLost {

@@ -42,6 +42,8 @@ export interface Life {
   marks: Mark[];
   /** Where heartbeats show that the machine did not run it. */
   stalls: Span[];
+  /** Where the machine had far more to run than it had cores. Known only with node access. */
+  overloads: Span[];
 }
 
 /** A wait whose outcome a check judges. */
@@ -56,6 +58,8 @@ export interface Waited {
   /** Absent when the wait ran out. */
   at?: number;
   lastSeen?: string;
+  /** How much of the wait the scenario's node was overloaded for. */
+  overloadedMs?: number;
 }
 
 export type EventKind =

@@ -14,11 +14,12 @@ export interface Limits {
   exclusiveNodes: number;
 }
 
-const phases: Job['exclusive'][] = [undefined, 'node', 'cluster', 'last'];
+const phases: Job['exclusive'][] = ['node', undefined, 'cluster', 'last'];
 
 /**
- * Runs every job once, overlapping all that may overlap: first those that share, longest first, then those that need a
- * node as nodes come free, then those that need the cluster. Once `signal` aborts it starts no more. `work` must not reject.
+ * Runs every job once, longest first, overlapping all that may overlap. Jobs that need a node mostly wait, so they take
+ * up to half of the nodes at once, and the rest as the jobs that share are done. Those that need the cluster follow.
+ * Once `signal` aborts it starts no more. `work` must not reject.
  */
 export async function schedule<J extends Job>(
   jobs: J[],
@@ -30,22 +31,22 @@ export async function schedule<J extends Job>(
     (a, b) => phases.indexOf(a.exclusive) - phases.indexOf(b.exclusive) || b.seconds - a.seconds,
   );
   const running = new Map<J, { node: string; ended: Promise<unknown> }>();
-  const sharing = jobs.filter(({ exclusive }) => !exclusive);
-  const evenShare = podsOf(sharing) / new Set(sharing.flatMap(({ nodes }) => nodes)).size;
 
   const placeFor = (job: J): string | undefined => {
     const others = [...running.keys()];
     const on = (node: string): J[] => others.filter((other) => running.get(other)?.node === node);
     if (others.length >= limits.concurrency || others.some(needsCluster)) return undefined;
     if (needsCluster(job)) return others.length === 0 && job === pending[0] ? job.nodes[0] : undefined;
-    const empty = job.nodes.find((node) => on(node).length === 0);
-    if (job.exclusive)
-      return others.filter(({ exclusive }) => exclusive).length < limits.exclusiveNodes ? empty : undefined;
-    const open = job.nodes.filter(
-      (node) => !on(node).some(({ exclusive }) => exclusive) && podsOf([...on(node), job]) <= limits.podsPerNode,
-    );
-    // Filling one node before the next gathers the long jobs on it, and frees the others sooner.
-    return open.find((node) => podsOf(on(node)) < evenShare) ?? open[0] ?? empty;
+    if (job.exclusive) {
+      const share = pending.some(({ exclusive }) => !exclusive) ? Math.floor(job.nodes.length / 2) : Infinity;
+      const held = others.filter(({ exclusive }) => exclusive).length;
+      return held < Math.min(share, limits.exclusiveNodes)
+        ? job.nodes.findLast((node) => on(node).length === 0)
+        : undefined;
+    }
+    const fits = (node: string): boolean => on(node).length === 0 || podsOf([...on(node), job]) <= limits.podsPerNode;
+    const open = job.nodes.filter((node) => fits(node) && !on(node).some(({ exclusive }) => exclusive));
+    return open.sort((a, b) => podsOf(on(a)) - podsOf(on(b)))[0];
   };
 
   while (running.size > 0 || (pending.length > 0 && !signal.aborted)) {

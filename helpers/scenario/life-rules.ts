@@ -1,6 +1,6 @@
 import { formatSeconds } from '../record/duration.js';
 import type { Life, Waited } from '../record/record.js';
-import { compare, describeWindow, noteMeasure } from './measure.js';
+import { compare, describeWindow, noteMeasure, unlessOverloaded } from './measure.js';
 import { premise } from './premise.js';
 import { tolerances } from './tolerances.js';
 
@@ -20,11 +20,11 @@ function neverTermed({ lane, death }: Life): string {
 }
 
 export function receivedTerm(life: Life, since: Moment = { at: life.stopAsked, name: 'delete' }): Breach {
-  const { lane, term, lastSeen, stalls } = life;
+  const { lane, term, lastSeen } = life;
   premise(since.at !== undefined, `The ${since.name} of ${lane} was not seen.`);
   const ms = Math.max(0, (term ?? lastSeen) - since.at);
   const measure = { name: `${since.name} to TERM`, lane, from: since.at, ms, maxMs: tolerances.termDelay.ms };
-  const late = compare(measure, stalls) === 'long';
+  const late = compare(measure, life) === 'long';
   if (term === undefined)
     return `${neverTermed(life)} It was last seen ${formatSeconds(ms)} after the ${since.name} (${describeWindow(measure)}).`;
   return late
@@ -44,7 +44,7 @@ export function receivedTermAfter(life: Life, { at, name }: Moment): Breach {
 
 /** Bounds are as promised: the tolerances are added here. */
 export function lived(life: Life, since: Moment, promised: { atLeast?: number; atMost?: number }): Breach {
-  const { lane, death, lastSeen, exitCode, stalls } = life;
+  const { lane, death, lastSeen, exitCode } = life;
   premise(since.at !== undefined, `The ${since.name} of ${lane} was not seen.`);
   const minMs = promised.atLeast === undefined ? undefined : promised.atLeast - tolerances.earlyKill.ms;
   const maxMs = promised.atMost === undefined ? undefined : promised.atMost + tolerances.lateKill.ms;
@@ -56,7 +56,7 @@ export function lived(life: Life, since: Moment, promised: { atLeast?: number; a
     minMs,
     maxMs,
   };
-  const outcome = compare(measure, stalls);
+  const outcome = compare(measure, life);
   const when = `${formatSeconds(measure.ms)} after ${since.name === 'TERM' ? '' : 'the '}${since.name} (${describeWindow(measure)})`;
   if (outcome === 'long')
     return death === undefined ? `${lane} was still running ${when}.` : `${lane} lived too long: it died ${when}.`;
@@ -94,14 +94,18 @@ export function startedAfter(next: Life, old: Life): Breach {
   return undefined;
 }
 
-export function happened({ what, measure, lane, from, limitMs, at, lastSeen }: Waited, withinMs = limitMs): Breach {
+export function happened(waited: Waited, withinMs = waited.limitMs): Breach {
+  const { what, lane, from, limitMs, at, lastSeen, overloadedMs = 0 } = waited;
+  const ms = at === undefined ? limitMs + 1 : Math.max(0, at - from);
+  const measure = { name: waited.measure, lane, from, ms, maxMs: withinMs };
+  noteMeasure(measure);
   if (at === undefined) {
-    noteMeasure({ name: measure, lane, from, ms: limitMs + 1, maxMs: withinMs });
+    // How late it would have been is unknown. The limits are over twice what a node at ease needs.
+    unlessOverloaded(measure, overloadedMs, limitMs / 2);
     return `Waited ${formatSeconds(limitMs)} for ${what}. Last saw: ${lastSeen ?? 'nothing'}`;
   }
-  const ms = Math.max(0, at - from);
-  noteMeasure({ name: measure, lane, from, ms, maxMs: withinMs });
   // A wait's last look comes just after its limit, and what it sees then still counts.
-  const late = withinMs < limitMs && ms > withinMs;
-  return late ? `It took ${formatSeconds(ms)} for ${what} (${describeWindow({ maxMs: withinMs })}).` : undefined;
+  if (withinMs >= limitMs || ms <= withinMs) return undefined;
+  unlessOverloaded(measure, overloadedMs, ms - withinMs);
+  return `It took ${formatSeconds(ms)} for ${what} (${describeWindow(measure)}).`;
 }

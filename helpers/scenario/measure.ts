@@ -1,6 +1,6 @@
 import { channel } from 'node:diagnostics_channel';
-import { formatSeconds } from '../record/duration.js';
-import type { Span } from '../record/record.js';
+import { formatSeconds, overlapMs } from '../record/duration.js';
+import type { Life } from '../record/record.js';
 import type { Measure } from '../record/results.js';
 import { Inconclusive } from './premise.js';
 
@@ -26,7 +26,10 @@ export function collectMeasures<T>(measures: Measure[], judge: () => T): T {
 }
 
 /** Notes the measure, and says which way it misses its window. A stall that could change the answer is inconclusive. */
-export function compare(measure: Measure, stalls: Span[]): 'short' | 'within' | 'long' {
+export function compare(
+  measure: Measure,
+  { stalls, overloads }: Pick<Life, 'stalls' | 'overloads'>,
+): 'short' | 'within' | 'long' {
   noteMeasure(measure);
   const { name, lane, from, ms, minMs = -Infinity, maxMs = Infinity } = measure;
   const stalledMs = stalls
@@ -37,8 +40,18 @@ export function compare(measure: Measure, stalls: Span[]): 'short' | 'within' | 
       `The machine stalled for ${formatSeconds(stalledMs)} across ${name} of ${lane}, which read ${formatSeconds(ms)} (${describeWindow(measure)}).`,
     );
   }
-  if (ms < minMs) return 'short';
-  return ms > maxMs ? 'long' : 'within';
+  if (ms <= maxMs) return ms < minMs ? 'short' : 'within';
+  // A node that was at ease for the whole time allowed had its chance.
+  unlessOverloaded(measure, overlapMs(overloads, from, from + ms), ms - maxMs);
+  return 'long';
+}
+
+/** An overloaded machine makes things late, never early. A miss that its overload could explain is inconclusive. */
+export function unlessOverloaded(measure: Measure, overloadedMs: number, missMs: number): void {
+  if (overloadedMs < missMs) return;
+  throw new Inconclusive(
+    `The machine was overloaded for ${formatSeconds(overloadedMs)} during ${measure.name} of ${measure.lane}, which read ${formatSeconds(measure.ms)} (${describeWindow(measure)}).`,
+  );
 }
 
 export function describeWindow({ minMs, maxMs }: Pick<Measure, 'minMs' | 'maxMs'>): string {

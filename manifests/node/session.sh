@@ -35,11 +35,13 @@ follow() {
   } 2>/dev/null </dev/null | label line &
 }
 
-# The node's own heartbeat: it shows a stall of the whole machine, and a dead connection.
+# The node's own heartbeat: it shows a stall or an overload of the whole machine, and a dead connection.
 (
   exec 7<> <(:)
+  cores=$(grep -c ^processor /proc/cpuinfo)
   while kill -0 $$; do
-    echo "tick:${EPOCHREALTIME:-$(date +%s.%N)}"
+    read -r _ _ _ runnable _ </proc/loadavg
+    echo "tick:${EPOCHREALTIME:-$(date +%s.%N)} ${runnable%/*} $cores"
     read -r -t 0.25 -u 7
   done
 ) </dev/null 2>/dev/null &

@@ -33,14 +33,17 @@ export default scenario(
     const workloads = await health(everyNode);
 
     const reboots = [];
-    for (const each of everyNode) reboots.push(await each.reboot());
+    for (const each of everyNode) {
+      reboots.push(await each.reboot());
+      if (!(await each.settled())) break;
+    }
 
     const [last, own] = [reboots.at(-1), reboots.find((reboot) => reboot.node === node.name)];
-    premise(last && own, 'No worker was rebooted.');
+    premise(last, 'No node was rebooted.');
     const [recovery, flowing, restarted] = await Promise.all([
       workloads.regained(last.upAt, reboots),
       senders.flowsAgain(last.upAt, `node/${last.node}`),
-      stateful.runsAgain(own),
+      own && stateful.runsAgain(own),
     ]);
     const keepsLeases = (await Promise.all(workers.map((worker) => worker.keepsLeases()))).every(Boolean);
     const strays = keepsLeases
@@ -51,8 +54,8 @@ export default scenario(
       recovery,
       flowing,
       senders: senders.podCount,
-      data: { before, read: restarted.waited, after: restarted.life },
-      lives: restarted.lives,
+      data: restarted && { before, read: restarted.waited, after: restarted.life },
+      lives: restarted?.lives ?? [],
       strays,
     };
   },
@@ -94,6 +97,7 @@ export default scenario(
     },
     ({ reboots, data }) => {
       premiseRebooted(reboots);
+      premise(data, "The reboots stopped before the volume's node.");
       expectDataKept(data);
       return 'The data was there, and more could be synced.';
     },

@@ -2,7 +2,7 @@ import { assert, expect, formatSeconds, premise, scenario, seconds } from '../..
 import { kubernetes } from '../../helpers/scenario/sources.js';
 import { tolerances } from '../../helpers/scenario/tolerances.js';
 
-const sleepSeconds = 48;
+const sleepSeconds = 50;
 
 export default scenario(
   'delete a pod whose container exits during its preStop sleep',
@@ -10,7 +10,7 @@ export default scenario(
   async ({ witness }) => {
     // The second container has no hook, so its TERM shows when the kubelet began to stop the pod.
     const pod = await witness.start({
-      runSeconds: 12,
+      runSeconds: 14,
       preStop: { sleep: sleepSeconds },
       graceSeconds: 90,
       others: [{ name: 'marker' }],

@@ -1,5 +1,6 @@
-# The tests that need a cluster: npx mocha --config test/cluster/.mocharc.yml
-require: [tsx, test/support/test-cluster.ts]
+# The tests that need a cluster: npm run test:cluster
+node-option: ['import=tsx']
+require: [./test/support/count.ts, ./test/support/test-cluster.ts]
 spec: ['test/cluster/**/*.test.ts']
 timeout: 120000
 reporter: spec

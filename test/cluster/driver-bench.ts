@@ -1,38 +1,22 @@
-// A kind cluster, and what each node driver needs to reach its worker.
+// What each node driver needs to reach the test cluster's worker.
 import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { join as shellWords } from 'shlex';
-import { createOwnCluster, defaultWitnessImage, findEngineOf } from '../../helpers/cluster/own-cluster.js';
-import { connect } from '../../helpers/kube/connect.js';
 import { isControlPlane } from '../../helpers/kube/objects.js';
+import { testCluster } from '../support/test-cluster.js';
 
 const sshFolder = '/etc/podlife-test-ssh';
 const sshUser = 'podlife-test';
 
-async function findCluster(atEnd) {
-  const context = process.env.PODLIFE_TEST_CONTEXT;
-  if (!context) {
-    const progress = { say: () => undefined, step: (_name, work) => work() };
-    const cluster = await createOwnCluster({}, { signal: new AbortController().signal, progress });
-    atEnd(() => cluster.destroy());
-    return cluster;
-  }
-  const engine = await findEngineOf(context.replace(/^kind-/, ''));
-  if (!engine) throw new Error(`PODLIFE_TEST_CONTEXT must name a kind cluster, and no engine here holds ${context}.`);
-  return { context, kubeconfig: undefined, engine, witnessImage: undefined };
-}
-
 /** `atEnd` is given each step that undoes something. */
 export async function setUpBench(atEnd) {
-  const { context, kubeconfig, engine, witnessImage } = await findCluster(atEnd);
-  const { kube } = await connect({ context, kubeconfig });
+  const { context, kube, engine, witnessImage } = testCluster();
   const worker = (await kube.list('Node')).find((node) => !isControlPlane(node));
   if (!worker) throw new Error(`${context} has no worker node.`);
   const name = worker.metadata.name;
-  const busybox = worker.status.images.flatMap(({ names }) => names).find((image) => /busybox:/.test(image));
 
   const engineWords = ['env', ...Object.entries(engine.env).map((pair) => pair.join('=')), engine.command];
   const docker = async (...args) => (await execa(engine.command, args, { env: engine.env })).stdout;
@@ -49,7 +33,7 @@ export async function setUpBench(atEnd) {
     kube,
     engine,
     runId: `drivers-${Date.now().toString(36)}`,
-    image: witnessImage ?? busybox ?? defaultWitnessImage,
+    image: witnessImage,
     pullSecrets: [],
     ssh: hasSshd ? await setUpSsh(name, engineWords, onNode, atEnd) : undefined,
     command: {

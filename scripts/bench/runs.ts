@@ -1,0 +1,84 @@
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { quote } from 'shlex';
+import { formatSeconds } from '../../helpers/record/duration.js';
+import { readResults } from '../../helpers/record/results-file.js';
+import type { Results } from '../../helpers/record/results.js';
+import { idsOf } from '../../helpers/scenario/select.js';
+import { loadCatalogue } from '../../suites/catalogue.js';
+import { type BenchRun, longestChainMs, scenarioTimeMs, timesAlone } from './chain.js';
+
+const podlife = fileURLToPath(new URL('../../dist/scripts/podlife.js', import.meta.url));
+const sitting = `podlife-runs/bench-${new Date().toISOString().replace(/[-:]|\..*/g, '')}`;
+
+async function run(name: string, flags: string[]): Promise<BenchRun> {
+  const folder = `${sitting}/${name}`;
+  await execa(process.execPath, [podlife, 'run', '--out', folder, ...flags], { stdout: 2, stderr: 2, reject: false });
+  return { folder, results: readResults(folder) };
+}
+
+function only(ids: string[]): string[] {
+  return ids.flatMap((id) => ['--only', id]);
+}
+
+function describeCost(results: Results): string {
+  const { setUpMs = 0, tearDownMs = 0, cpuMs = 0, peakMemoryMb = 0, apiRequests = 0 } = results.cost ?? {};
+  const parts = `set-up ${formatSeconds(setUpMs)}, scenarios ${formatSeconds(scenarioTimeMs(results))}, teardown ${formatSeconds(tearDownMs)}`;
+  return `${formatSeconds(results.durationMs)} (${parts}); podlife itself ${formatSeconds(cpuMs)} of CPU, ${peakMemoryMb} MB, ${apiRequests} API requests`;
+}
+
+function compareVerdicts(one: Results, other: Results): string {
+  const differing = one.checks.filter(
+    ({ id, verdict }) => other.checks.find((check) => check.id === id)?.verdict !== verdict,
+  );
+  return differing.length === 0
+    ? 'the same verdicts'
+    : `DIFFERENT verdicts for ${differing.map(({ id }) => id).join(', ')}`;
+}
+
+export async function benchCommands(): Promise<string[]> {
+  const lines: string[] = [];
+  for (const argument of ['--help', 'list']) {
+    const times: number[] = [];
+    while (times.length < 9) times.push((await execa(process.execPath, [podlife, argument])).durationMs);
+    lines.push(`podlife ${argument}: ${Math.round(times.sort((a, b) => a - b)[4] ?? 0)} ms, the median of 9`);
+  }
+  return lines;
+}
+
+export async function benchRun(): Promise<string[]> {
+  const scenarios = await loadCatalogue();
+  const sharing = scenarios.filter(
+    ({ area, traits }) => !traits.exclusive && ['termination', 'startup', 'namespace', 'static'].includes(area),
+  );
+  const whole = await run('whole', []);
+  const together = await run('together', only(idsOf(sharing)));
+  const serial = await run('serial', ['--concurrency', '1']);
+
+  const alone = timesAlone(serial);
+  const chainMs = longestChainMs(whole, alone, scenarios);
+  const [oneByOneMs, togetherMs] = [
+    sharing.reduce((total, { id }) => total + (alone.get(id) ?? 0), 0),
+    scenarioTimeMs(together.results),
+  ];
+  return [
+    `overlapped: ${describeCost(whole.results)}`,
+    `--concurrency 1: ${describeCost(serial.results)}; ${compareVerdicts(whole.results, serial.results)}`,
+    `longest chain: ${formatSeconds(chainMs)}; the scenarios take ${(scenarioTimeMs(whole.results) / chainMs).toFixed(2)} times that, and the whole run ${(whole.results.durationMs / chainMs).toFixed(2)}`,
+    `${sharing.length} termination, startup, namespace and static scenarios that can overlap: ${formatSeconds(oneByOneMs)} one by one, ${formatSeconds(togetherMs)} together, ${(oneByOneMs / togetherMs).toFixed(1)} times faster; ${compareVerdicts(together.results, serial.results)}`,
+  ];
+}
+
+/** Checks that list pods or look at the whole cluster are the ones that its size could slow. */
+export async function benchSize(): Promise<string[]> {
+  const selection = only(['termination.grace-period', 'namespace.pvc-pod', 'reboot.runtime-restart', 'invariant.*']);
+  const crowd = fileURLToPath(new URL('crowd.yaml', import.meta.url));
+  const setup = `kubectl apply -f ${quote(crowd)} && kubectl wait --for=jsonpath={.status.replicas}=2000 --timeout=600s deployment/crowd`;
+  const light = only(['termination.prompt-exit', 'startup.init-container', 'teardown.repeat-stop']);
+  return [
+    `a few checks on an empty cluster: ${describeCost((await run('empty', selection)).results)}`,
+    `beside 2,000 other pods: ${describeCost((await run('crowded', [...selection, '--setup', setup])).results)}`,
+    `three checks once: ${describeCost((await run('once', light)).results)}`,
+    `with --repeat 10: ${describeCost((await run('repeated', [...light, '--repeat', '10'])).results)}`,
+  ];
+}

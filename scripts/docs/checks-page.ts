@@ -1,0 +1,103 @@
+import { readProofs } from '../../helpers/config/proofs.js';
+import { formatSeconds } from '../../helpers/record/duration.js';
+import { type CheckDescription, describeChecks } from '../../helpers/scenario/describe.js';
+import { shippedKnownIssues } from '../../helpers/scenario/known-issues.js';
+import { tolerances } from '../../helpers/scenario/tolerances.js';
+import { loadCatalogue } from '../../suites/catalogue.js';
+
+const code = (text: string): string => `\`${text}\``;
+
+function table(heads: string[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return [line(heads), line(heads.map(() => '---')), ...rows.map(line)].join('\n');
+}
+
+function row({
+  id,
+  guarantee,
+  basis = '',
+  source,
+  fixed,
+  needs,
+  disrupts,
+  proof = '',
+  provedBy,
+}: CheckDescription): string[] {
+  return [
+    code(id),
+    `${guarantee}${fixed ? ` [Fixed](${fixed.link}) in ${fixed.in.join(', ')}.` : ''}`,
+    source ? `[${basis}](${source})` : basis,
+    [...needs, ...disrupts.map((kind) => `**${kind}**`)].join(', '),
+    provedBy.length > 0 ? `${proof}: ${provedBy.join(', ')}` : proof,
+  ];
+}
+
+/** The text of `docs/checks.md`. */
+export async function checksPage(): Promise<string> {
+  const scenarios = await loadCatalogue();
+  const checks = describeChecks(
+    scenarios.map((scenario) => ({ scenario, checks: scenario.checks })),
+    () => true,
+  );
+  const proved = (proof: string): number => checks.filter((check) => check.proof === proof).length;
+  const areas = [...new Set(scenarios.map(({ area }) => area))].map(
+    (area) =>
+      `## ${area}\n\n${table(['Id', 'Guarantee', 'Basis', 'Needs', 'Proof'], checks.filter(({ id }) => id.startsWith(`${area}.`)).map(row))}`,
+  );
+  const knownIssues = shippedKnownIssues().map(({ check, kubernetes, runtime, reason, link = '' }) => [
+    code(check),
+    code(runtime ?? kubernetes ?? 'any'),
+    `[${reason}](${link})`,
+  ]);
+  const faults = readProofs().faults.map(({ name, does, incident = '' }) => [code(name), does, incident]);
+
+  return `# The checks
+
+<!-- Generated from the code by "npm run docs". -->
+
+There are ${checks.length}. **Basis** links the source: P is promised, or implied, by the Kubernetes docs, a KEP, or the CNI or CRI
+specification, and I is what upstream intends, shown by a fix or an accepted bug. **Needs** in bold are the kinds of
+[\`--allow-disruption\`](your-cluster.md#disruption), and imply node access. **Proof** is how the check is
+[known to be able to fail](prove.md): ${proved('fault')} under a fault, ${proved('release')} on a real release, ${proved('record')} only on an altered record.
+[Which release breaks what](releases.md) is measured.
+
+${areas.join('\n\n')}
+
+## Tolerances
+
+${table(
+  ['Name', 'Allowance', 'Reason'],
+  Object.entries(tolerances).map(([name, { ms, reason }]) => [code(name), formatSeconds(ms), reason]),
+)}
+
+Where Kubernetes promises no deadline, a wait gets one of the [budgets](configuration.md), which you can set.
+
+Times of life and death come from the witness, on its node's clock. A time is \`inconclusive\`, and the scenario is tried
+again, in two cases:
+
+- **A stall.** A heartbeat came half a second or more late during the measured time, by enough to change the answer.
+- **An overload.** The node had more than four runnable processes a core for at least as long as the deadline was
+  missed by, or for half of a wait that ran out. This can excuse only lateness, and is seen only with node access.
+
+## Known issues
+
+A failure is \`known\` only on these releases or runtimes, and only with the symptom that
+[\`manifests/known-issues.yaml\`](../manifests/known-issues.yaml) gives. Any other symptom is a \`fail\`, and so is a bug that
+has a fixed release. An entry whose check passes is reported in the summary.
+
+${table(['Check', 'Affects', 'Reason'], knownIssues)}
+
+## Faults
+
+${table(['Fault', 'What it does', 'Incident'], faults)}
+
+## Not promised, and not asserted
+
+- One DEL, a live netns at DEL, or DEL before the pod object goes.
+- A tight deadline for an object to disappear. The process is judged strictly and the object generously.
+- That a hook runs only once, an order among ordinary containers, or a second TERM after a kubelet restart.
+- That containers survive a runtime restart, that a pod keeps its address over a reboot, or that a rebooting node is
+  ever seen NotReady.
+- \`fsync\`. A killed container node keeps its page cache, so on kind \`reboot.abrupt-stop\` cannot lose unsynced data.
+`;
+}

@@ -1,0 +1,87 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { describe, it } from 'mocha';
+import { schedule } from '../../../helpers/run/scheduler.js';
+
+const nodes = ['a', 'b', 'c'];
+const job = fc.record({
+  exclusive: fc.constantFrom(undefined, undefined, 'node', 'cluster', 'last'),
+  nodes: fc.subarray(nodes, { minLength: 1 }),
+  seconds: fc.integer({ min: 1, max: 90 }),
+  pods: fc.integer({ min: 0, max: 12 }),
+});
+const limits = fc.record({
+  concurrency: fc.integer({ min: 1, max: 20 }),
+  podsPerNode: fc.integer({ min: 5, max: 30 }),
+  exclusiveNodes: fc.integer({ min: 1, max: 3 }),
+});
+const roomy = { concurrency: 64, podsPerNode: 50, exclusiveNodes: 9 };
+const needsCluster = ({ exclusive }) => exclusive === 'cluster' || exclusive === 'last';
+
+/** Runs the schedule on a clock of its own, and gives each job's start with what was running then. */
+async function simulate(jobs, limit, onStart = () => undefined, signal = new AbortController().signal) {
+  const [starts, running] = [[], new Set()];
+  let [now, finished] = [0, false];
+  const work = (started, node) =>
+    new Promise((end) => {
+      const turn = { job: started, node, at: now, endsAt: now + started.seconds, end };
+      starts.push({ ...turn, beside: [...running] });
+      running.add(turn);
+      onStart();
+    });
+  const all = schedule(jobs, limit, signal, work).finally(() => (finished = true));
+  for (await new Promise(setImmediate); !finished; await new Promise(setImmediate)) {
+    const [next] = [...running].sort((a, b) => a.endsAt - b.endsAt);
+    now = next.endsAt;
+    running.delete(next);
+    next.end();
+  }
+  await all;
+  return { starts, now };
+}
+
+describe('the scheduler', () => {
+  it('runs every job once, where it can run, and never against what a job must have to itself', () =>
+    fc.assert(
+      fc.asyncProperty(fc.array(job, { maxLength: 25 }), limits, async (jobs, limit) => {
+        const { starts } = await simulate(jobs, limit);
+        expect(starts.map((start) => start.job)).to.have.members(jobs);
+        starts.forEach(({ job: started, node, beside }, index) => {
+          const here = beside.filter((other) => other.node === node).map((other) => other.job);
+          expect(started.nodes).to.include(node);
+          expect(beside.length).to.be.below(limit.concurrency);
+          expect(beside.some((other) => needsCluster(other.job))).to.equal(false);
+          expect(here.some(({ exclusive }) => exclusive)).to.equal(false);
+          if (needsCluster(started)) expect(beside).to.have.length(0);
+          if (started.exclusive) expect(here).to.have.length(0);
+          if (started.exclusive)
+            expect(beside.filter((other) => other.job.exclusive).length).to.be.below(limit.exclusiveNodes);
+          if (here.length > 0)
+            expect(here.reduce((pods, other) => pods + other.pods, started.pods)).to.be.at.most(limit.podsPerNode);
+          if (started.exclusive === 'last')
+            expect(starts.slice(index).every((later) => later.job.exclusive === 'last')).to.equal(true);
+        });
+      }),
+      { seed: 1, numRuns: 300 },
+    ));
+
+  it('overlaps jobs that share, so that together they take as long as the longest', async () => {
+    const jobs = [10, 40, 20, 30].map((seconds) => ({ nodes, seconds, pods: 1 }));
+    expect((await simulate(jobs, roomy)).now).to.equal(40);
+    expect(
+      (await simulate(jobs, { ...roomy, concurrency: 1 })).starts.map(({ job: { seconds } }) => seconds),
+    ).to.deep.equal([40, 30, 20, 10]);
+  });
+
+  it('gives one of two workers to exclusive jobs while the other is shared, and then both', async () => {
+    const two = { nodes: ['a', 'b'], pods: 1 };
+    const jobs = [{ ...two, seconds: 30 }, ...[1, 2, 3].map(() => ({ ...two, seconds: 30, exclusive: 'node' }))];
+    expect((await simulate(jobs, roomy)).now).to.equal(60);
+  });
+
+  it('starts nothing once it is interrupted', async () => {
+    const interrupt = new AbortController();
+    const jobs = [1, 2, 3].map(() => ({ nodes, seconds: 5, pods: 1, exclusive: 'cluster' }));
+    expect((await simulate(jobs, roomy, () => interrupt.abort(), interrupt.signal)).starts).to.have.length(1);
+  });
+});
