@@ -18,6 +18,7 @@ export interface Layout extends Paths {
   /** The kubeconfig through which the kubelet reaches the API. */
   kubeletKubeconfig?: string;
   shutdownGracePeriod?: string;
+  shutdownGracePeriodCriticalPods?: string;
 }
 
 interface Daemon {
@@ -28,6 +29,7 @@ interface Daemon {
 interface KubeletConfig {
   staticPodPath?: string;
   containerRuntimeEndpoint?: string;
+  shutdownGracePeriodCriticalPods?: string;
   shutdownGracePeriod?: string;
 }
 
@@ -49,6 +51,7 @@ export async function discoverLayout(node: NodeAccess, overrides: Partial<Paths>
     runtimeUnit: runtime.unit,
     kubeletKubeconfig: flag(kubelet.args, 'kubeconfig'),
     shutdownGracePeriod: config.shutdownGracePeriod,
+    shutdownGracePeriodCriticalPods: config.shutdownGracePeriodCriticalPods,
     ...Object.fromEntries(Object.entries<unknown>(overrides).filter(([, path]) => path !== undefined)),
   };
 }

@@ -42,7 +42,7 @@ export interface Life {
   marks: Mark[];
   /** Where heartbeats show that the machine did not run it. */
   stalls: Span[];
-  /** Where the machine had far more to run than it had cores. Known only with node access. */
+  /** Where the machine had far more to run than it had cores. */
   overloads: Span[];
 }
 

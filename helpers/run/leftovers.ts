@@ -1,8 +1,8 @@
-import { labelledObjects } from '../fixtures/aftermath.js';
 import { cordonLabel, uncordon } from '../fixtures/drain.js';
+import { madeByPodlife, removeMade } from '../fixtures/made.js';
 import { processPattern } from '../fixtures/witness/build.js';
 import type { Kube } from '../kube/client.js';
-import { type KubeObject, describeObject, holdFinalizer, runLabel } from '../kube/objects.js';
+import { type KubeObject, describeObject } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch } from '../node/scratch.js';
@@ -42,7 +42,7 @@ export class Leftovers {
   }
 
   private objects(): Promise<KubeObject[]> {
-    return labelledObjects(this.kube, `${runLabel}=${this.runId}`);
+    return madeByPodlife(this.kube, this.runId);
   }
 
   private async cordoned(): Promise<string[]> {
@@ -59,8 +59,7 @@ export class Leftovers {
         ({ metadata }) => !spared || (metadata.name !== spared && metadata.namespace !== spared),
       );
       for (const object of left.filter(({ metadata }) => !asked.has(metadata.uid))) {
-        await kube.delete(object, object.kind === 'Pod' ? { gracePeriodSeconds: 1 } : {});
-        if (object.metadata.finalizers?.includes(holdFinalizer)) await kube.removeFinalizer(object, holdFinalizer);
+        await removeMade(kube, object);
         asked.add(object.metadata.uid);
       }
       return (

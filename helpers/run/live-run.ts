@@ -159,7 +159,7 @@ export class LiveRun implements Run {
     const limits = {
       concurrency: settings.concurrency,
       podsPerNode,
-      exclusiveNodes: this.site.own && stage.testbed.target.bystander ? Infinity : 1,
+      disruptAlone: !this.site.own || !stage.testbed.target.bystander,
     };
     await schedule(turns, limits, signal, async (turn, node) => {
       running.add(turn);

@@ -1,3 +1,4 @@
+import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { identify, isAlive } from '../cluster/processes.js';
 import type { Testbed } from '../fixtures/testbed.js';
@@ -7,13 +8,19 @@ const renewMs = 20_000;
 /** A run on another machine is taken for dead after this long. It outlasts a control plane's reboot. */
 const expiryMs = 600_000;
 
-/** For the run's namespace: who is using it, so that `clean` can tell a live run from a dead one. */
-export function ownerAnnotations(): Record<string, string> {
+/** Where process ids mean the same. Containers can share a host name, and never a PID namespace. */
+function machine(): string {
+  return process.platform === 'linux' ? `${hostname()} ${readlinkSync('/proc/self/ns/pid')}` : hostname();
+}
+
+/** For the run's namespace: who is using it, so that others can tell a live run from a dead one. */
+export function ownerAnnotations(disrupts = false): Record<string, string> {
   return {
-    'podlife/host': hostname(),
+    'podlife/host': machine(),
     'podlife/pid': String(process.pid),
     'podlife/started': identify(process.pid)?.started ?? '',
     'podlife/seen-at': new Date().toISOString(),
+    'podlife/disrupts': String(disrupts),
   };
 }
 
@@ -26,9 +33,14 @@ export function keepClaim({ kube, namespace, signal }: Testbed): void {
   signal.addEventListener('abort', () => clearInterval(timer));
 }
 
+/** `namespace` is the run's own or, for a `why` or a `clean`, that of its pod driver, which names no owner. */
 export function runIsAlive(namespace: KubeObject | undefined, now = Date.now()): boolean {
-  const annotation = (name: string): string => namespace?.metadata.annotations?.[`podlife/${name}`] ?? '';
-  if (annotation('host') === hostname())
-    return isAlive({ pid: Number(annotation('pid')), started: annotation('started') });
-  return now - Date.parse(annotation('seen-at')) < expiryMs;
+  const annotation = (name: string): string | undefined => namespace?.metadata.annotations?.[`podlife/${name}`];
+  if (annotation('host') === machine())
+    return isAlive({ pid: Number(annotation('pid')), started: annotation('started') ?? '' });
+  return now - Date.parse(annotation('seen-at') ?? namespace?.metadata.creationTimestamp ?? '') < expiryMs;
+}
+
+export function runDisrupts(namespace: KubeObject | undefined): boolean {
+  return namespace?.metadata.annotations?.['podlife/disrupts'] === 'true';
 }

@@ -12,7 +12,7 @@ import { readCniConfig } from '../node/cni-config.js';
 import { Refusal, messageOf } from '../record/exit.js';
 import type { ClusterFacts } from '../record/results.js';
 import { marksOf } from '../scenario/marks.js';
-import { keepClaim, ownerAnnotations } from './ownership.js';
+import { keepClaim, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
 import { type Role, checkRights } from './rights.js';
 import type { Site } from './site.js';
 
@@ -45,7 +45,13 @@ export async function reachNodes(testbed: Testbed): Promise<void> {
 }
 
 export async function createRunNamespace(testbed: Testbed, signal: AbortSignal): Promise<void> {
-  await testbed.kube.create(namespaceManifest(testbed, testbed.namespace, ownerAnnotations()));
+  const { kube, namespace, target } = testbed;
+  const disrupts = target.allowed.length > 0;
+  await kube.create(namespaceManifest(testbed, namespace, ownerAnnotations(disrupts)));
+  const others = disrupts ? await kube.list('Namespace', { labelSelector: runLabel }) : [];
+  const rival = others.find((other) => other.metadata.name !== namespace && runDisrupts(other) && runIsAlive(other));
+  if (rival)
+    throw new Refusal(`Another run, ${rival.metadata.name}, is disrupting this cluster's nodes. Wait for it to end.`);
   keepClaim(testbed);
   await Promise.all([furnish(testbed, testbed.namespace, signal), watchTeardownErrors(testbed)]);
 }

@@ -51,12 +51,14 @@ export class RunFolder {
   judge(judge: Judge, checks: Check[], record: ScenarioRecord): Attempt[] {
     const { begin } = record;
     let earlier: ScenarioRecord[] | undefined;
-    const ofThisRepeat = new RegExp(`\\.${begin.repeat}\\.\\d+\\.jsonl$`);
+    // Repeats run side by side, so the first looks back over all of them. A later one has only its own churn to add.
     const history = (): ScenarioRecord[] =>
-      (earlier ??= this.recordFiles()
-        .filter((file) => ofThisRepeat.test(file))
-        .map(readRecord)
-        .filter((other) => other.begin.at <= begin.at));
+      (earlier ??=
+        begin.repeat > 1
+          ? [record]
+          : this.recordFiles()
+              .map(readRecord)
+              .filter((other) => other.begin.at <= begin.at));
     const evidence = existsSync(join(this.path, this.evidencePath(begin))) ? this.evidencePath(begin) : undefined;
     return checks.map((check) => {
       const attempt = judge.attempt(check, record, history);

@@ -10,11 +10,9 @@ export interface Job {
 export interface Limits {
   concurrency: number;
   podsPerNode: number;
-  /** How many nodes may be held by exclusive jobs at once. */
-  exclusiveNodes: number;
+  /** A job that needs a node runs with nothing beside it, since that node may host what the others rely on. */
+  disruptAlone: boolean;
 }
-
-const phases: Job['exclusive'][] = ['node', undefined, 'cluster', 'last'];
 
 /**
  * Runs every job once, longest first, overlapping all that may overlap. Jobs that need a node mostly wait, so they take
@@ -27,6 +25,9 @@ export async function schedule<J extends Job>(
   signal: AbortSignal,
   work: (job: J, node: string) => Promise<void>,
 ): Promise<void> {
+  const phases = limits.disruptAlone ? [undefined, 'node', 'cluster', 'last'] : ['node', undefined, 'cluster', 'last'];
+  const runsAlone = ({ exclusive }: J): boolean =>
+    exclusive !== undefined && (exclusive !== 'node' || limits.disruptAlone);
   const pending = jobs.toSorted(
     (a, b) => phases.indexOf(a.exclusive) - phases.indexOf(b.exclusive) || b.seconds - a.seconds,
   );
@@ -35,14 +36,12 @@ export async function schedule<J extends Job>(
   const placeFor = (job: J): string | undefined => {
     const others = [...running.keys()];
     const on = (node: string): J[] => others.filter((other) => running.get(other)?.node === node);
-    if (others.length >= limits.concurrency || others.some(needsCluster)) return undefined;
-    if (needsCluster(job)) return others.length === 0 && job === pending[0] ? job.nodes[0] : undefined;
+    if (others.length >= limits.concurrency || others.some(runsAlone)) return undefined;
+    if (runsAlone(job)) return others.length === 0 && job === pending[0] ? job.nodes.at(-1) : undefined;
     if (job.exclusive) {
       const share = pending.some(({ exclusive }) => !exclusive) ? Math.floor(job.nodes.length / 2) : Infinity;
       const held = others.filter(({ exclusive }) => exclusive).length;
-      return held < Math.min(share, limits.exclusiveNodes)
-        ? job.nodes.findLast((node) => on(node).length === 0)
-        : undefined;
+      return held < share ? job.nodes.findLast((node) => on(node).length === 0) : undefined;
     }
     const fits = (node: string): boolean => on(node).length === 0 || podsOf([...on(node), job]) <= limits.podsPerNode;
     const open = job.nodes.filter((node) => fits(node) && !on(node).some(({ exclusive }) => exclusive));
@@ -59,10 +58,6 @@ export async function schedule<J extends Job>(
     if (running.size === 0) throw new Error('A scenario has no node to run on.');
     await Promise.race([...running.values()].map(({ ended }) => ended));
   }
-}
-
-function needsCluster({ exclusive }: Job): boolean {
-  return exclusive === 'cluster' || exclusive === 'last';
 }
 
 function podsOf(jobs: Job[]): number {

@@ -1,4 +1,4 @@
-import { AssertionError, use, util } from 'chai';
+import { AssertionError, expect, use, util } from 'chai';
 import type { Life, Waited } from '../record/record.js';
 import * as rules from './life-rules.js';
 
@@ -43,11 +43,19 @@ use(({ Assertion }) => {
   for (const [name, breachOf] of Object.entries(methods)) {
     Assertion.addMethod(name, function (this: Chai.AssertionStatic, ...args: unknown[]) {
       if (util.flag(this, 'negate')) throw new Error(`${name} cannot be negated.`);
-      const breach = breachOf(this._obj as never, ...(args as never[]));
       const lead = util.flag(this, 'message') as string | undefined;
+      const breach = breachOf(this._obj as never, ...(args as never[]));
       if (breach !== undefined) throw new AssertionError(lead ? `${lead}. ${breach}` : breach);
     });
   }
 });
+
+/**
+ * Like `expect`, for a breach that can bear the signature of one particular bug. If it does, `signature` leads the
+ * message, where a known issue can match it, and an overload is no excuse: load does not make that pattern.
+ */
+export function expectSigned(subject: Life | Waited, signature: string | false): Chai.Assertion {
+  return signature ? expect({ ...subject, overloads: [], overloadedMs: 0 }, signature) : expect(subject);
+}
 
 export { assert, expect } from 'chai';

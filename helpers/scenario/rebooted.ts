@@ -11,7 +11,8 @@ export function premiseRebooted(reboots: NodeReboot[]): void {
   for (const { node, bootIds } of reboots) premise(bootIds.before !== bootIds.after, `${node} did not reboot.`);
 }
 
-export function expectRecovered({ healthy, workloads, excused }: Recovery): string {
+export function expectRecovered({ healthy, workloads, excused }: Recovery, reboots: NodeReboot[] = []): string {
+  for (const { ready } of reboots) expect(ready).to.have.happened();
   premise(workloads > 0, 'No workload was healthy beforehand.');
   expect(healthy).to.have.happened();
   return `${workloads} workloads recovered.${excused.length > 0 ? ` Not healthy before, so not judged: ${excused.join(', ')}.` : ''}`;

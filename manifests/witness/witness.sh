@@ -71,7 +71,7 @@ on_term() {
   termed=1
   [ -z "$TERM_MS" ] || exit_in "$TERM_MS"
   : >"$home/termed"
-  [ "$READY" != until-term ] || rm -f "$home/www/ready"
+  [ -z "$UNREADY_SECONDS" ] || { sleep "$UNREADY_SECONDS" && rm -f "$home/www/ready" && say unready; } &
 }
 
 live() {
@@ -92,10 +92,12 @@ live() {
   [ -z "$REQUEST" ] || request "$REQUEST" 120 &
   [ -z "$LOAD" ] || while sleep 0.1; do request "$LOAD" 10; done &
 
+  cores=$(grep -c ^processor /proc/cpuinfo)
   # The heartbeat uses only builtins: one that forks would load the node that it measures.
   until [ -n "$exit_at" ] && now_ms && [ "$now" -ge "$exit_at" ]; do
     read -r -t 0.25 _ <&4
-    say beat
+    read -r _ _ _ runnable _ </proc/loadavg
+    say beat "${runnable%/*}" "$cores"
   done
   say exit "${EXIT_CODE:-0}"
   exit "${EXIT_CODE:-0}"

@@ -15,12 +15,12 @@ function table(heads: string[], rows: string[][]): string {
 function row({
   id,
   guarantee,
-  basis = '',
+  basis = 'own',
   source,
   fixed,
   needs,
   disrupts,
-  proof = '',
+  proof = 'record',
   provedBy,
 }: CheckDescription): string[] {
   return [
@@ -77,7 +77,8 @@ again, in two cases:
 
 - **A stall.** A heartbeat came half a second or more late during the measured time, by enough to change the answer.
 - **An overload.** The node had more than four runnable processes a core for at least as long as the deadline was
-  missed by, or for half of a wait that ran out. This can excuse only lateness, and is seen only with node access.
+  missed by, or for half of a wait that ran out. This can excuse only lateness, and not a miss that bears the signature
+  of a known bug.
 
 ## Known issues
 

@@ -85,7 +85,7 @@ export default scenario(
         judged.some(([uid, pod]) => error.includes(uid) || new RegExp(`${pod}(?![\\w-])`).test(error)),
       );
       expect(ours).to.have.none('Teardown errors were reported');
-      return `None for ${judged.length} pods, in events${nodesRead.length > 0 ? ` or the kubelet logs of ${nodesRead.length} nodes` : '. Node logs need node access'}.`;
+      return `None for ${judged.length} pods, in events${nodesRead.length > 0 ? ` or the kubelet logs of ${nodesRead.length} nodes` : ". No kubelet's log could be read"}.`;
     },
   )
   .check(

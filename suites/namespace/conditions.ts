@@ -1,4 +1,5 @@
-import { assert, expect, premise, scenario } from '../../helpers/scenario/index.js';
+import { expectSigned } from '../../helpers/scenario/assertions.js';
+import { assert, premise, scenario } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../../helpers/scenario/sources.js';
 import { tolerances } from '../../helpers/scenario/tolerances.js';
 
@@ -25,6 +26,7 @@ export default scenario(
   ({ refusal, named, stillHeld }) => {
     assert(refusal?.includes('NamespaceTerminating'), 'The namespace did not refuse new content as terminating.');
     premise(stillHeld, 'The finalizer did not hold the pod.');
-    expect(named).to.have.happened();
+    const saysAllIsWell = named.lastSeen?.endsWith('none of them true') === true;
+    expectSigned(named, saysAllIsWell && 'The conditions say that nothing remains').to.have.happened();
   },
 );

@@ -11,7 +11,7 @@ export default scenario(
     const before = await node.volumeMountsOf(pod);
     await claim.delete();
     await node.restart('kubelet');
-    await node.worksAgain();
+    premise((await node.worksAgain()).at, 'The restarted kubelet started no pod.');
     const life = await pod.lifeAfter(5);
     return { before, after: await node.volumeMountsOf(pod), life };
   },

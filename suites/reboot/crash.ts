@@ -26,11 +26,12 @@ export default scenario(
 
     const cleanedUp = async (): Promise<{ gone: Waited; files: Waited; read: Waited; after?: Life }> => {
       const gone = await doomed.gone({ from: reboot.upAt, measure: 'boot to gone' });
+      const from = Date.now();
       const [files, reader] = await Promise.all([
         node.filesGone([doomed], orphaned.lane),
         witness.create({ name: 'reader', claim: orphaned.name, keepsData: true }),
       ]);
-      const { started, life } = await reader.runs(Date.now() - 1000);
+      const { started, life } = await reader.runs(from);
       return { gone, files, read: started, after: life };
     };
     const [recovery, flowing, restarted, deleted] = await Promise.all([
@@ -61,7 +62,7 @@ export default scenario(
       premise(before && before.term === undefined, 'The pods were stopped in order, not killed.');
       expect(flowing).to.have.happened();
       expectDataKept({ before, ...data });
-      return expectRecovered(recovery);
+      return expectRecovered(recovery, [reboot]);
     },
   )
   .check(

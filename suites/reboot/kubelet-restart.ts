@@ -1,5 +1,6 @@
 import { expect, premise, scenario } from '../../helpers/scenario/index.js';
 import { kubernetes, nodeRestarts } from '../../helpers/scenario/sources.js';
+import { tolerances } from '../../helpers/scenario/tolerances.js';
 
 export default scenario(
   'restart the kubelet under ready pods',
@@ -9,14 +10,16 @@ export default scenario(
       ['a', 'b', 'c'].map(async (name) => (await witness.start({ name, ready: 'always', probeSeconds: 5 })).ready()),
     );
     const restart = await node.restart('kubelet');
-    await node.worksAgain();
+    premise((await node.worksAgain()).at, 'The restarted kubelet started no pod.');
     return Promise.all(
       pods.map(async (pod) => {
         await pod.lifeAfter(5);
-        await pod.ready();
+        const wait = { measure: 'wait for Ready', from: Date.now(), limitMs: tolerances.prompt.ms };
+        const ready = await pod.turns('ready', wait, () => pod.states().at(-1)?.ready);
         return {
           lane: pod.lane,
           restart,
+          ready,
           lives: pod.lives(),
           states: pod.states().filter(({ at }) => at > restart.from),
         };
@@ -55,6 +58,7 @@ export default scenario(
         pods.every(({ lives }) => lives.length === 1 && lives[0]?.death === undefined),
         'A container was restarted, which rightly makes its pod unready.',
       );
+      for (const { ready } of pods) expect(ready).to.have.happened();
       const flapped = pods.filter(({ states }) => states.some(({ ready }) => !ready));
       expect(flapped.map(({ lane }) => lane)).to.have.none('Ready pods turned unready and then ready again');
       return `All ${pods.length} pods stayed Ready.`;

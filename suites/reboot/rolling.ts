@@ -1,8 +1,9 @@
-import { assert, expect, premise, scenario, skipUnless } from '../../helpers/scenario/index.js';
+import { assert, expect, premise, scenario } from '../../helpers/scenario/index.js';
 import { expectDataKept, expectRecovered, premiseRebooted } from '../../helpers/scenario/rebooted.js';
 import { docs, nodeRestarts } from '../../helpers/scenario/sources.js';
 
 const podsEach = 8;
+const cutShort = 'The reboots stopped early, at a node that did not recover in time.';
 
 export default scenario(
   'reboot every node in turn',
@@ -45,12 +46,12 @@ export default scenario(
       senders.flowsAgain(last.upAt, `node/${last.node}`),
       own && stateful.runsAgain(own),
     ]);
+    const strays = await Promise.all(workers.map((worker, index) => worker.straysGone(straysBefore[index] ?? [])));
     const keepsLeases = (await Promise.all(workers.map((worker) => worker.keepsLeases()))).every(Boolean);
-    const strays = keepsLeases
-      ? await Promise.all(workers.map((worker, index) => worker.straysGone(straysBefore[index] ?? [])))
-      : undefined;
     return {
       reboots,
+      complete: reboots.length === everyNode.length,
+      keepsLeases,
       recovery,
       flowing,
       senders: senders.podCount,
@@ -68,9 +69,11 @@ export default scenario(
       source: nodeRestarts('impact-of-a-node-reboot'),
       consequence: 'Routine patching leaves workloads down until someone deletes their pods.',
     },
-    ({ reboots, recovery }) => {
+    ({ reboots, complete, recovery }) => {
       premiseRebooted(reboots);
-      return `After ${reboots.length} reboots, ${expectRecovered(recovery)}`;
+      const recovered = expectRecovered(recovery, reboots);
+      premise(complete, cutShort);
+      return `After ${reboots.length} reboots, ${recovered}`;
     },
   )
   .check(
@@ -81,9 +84,10 @@ export default scenario(
       source: docs('concepts/services-networking/#the-kubernetes-network-model'),
       consequence: 'A pod reads Running and Ready and can reach nothing, for as long as its sandbox lasts.',
     },
-    ({ reboots, flowing, senders }) => {
+    ({ reboots, complete, flowing, senders }) => {
       premiseRebooted(reboots);
       expect(flowing).to.have.happened();
+      premise(complete, cutShort);
       return `All ${senders} pods sent real traffic.`;
     },
   )
@@ -97,7 +101,7 @@ export default scenario(
     },
     ({ reboots, data }) => {
       premiseRebooted(reboots);
-      premise(data, "The reboots stopped before the volume's node.");
+      premise(data, cutShort);
       expectDataKept(data);
       return 'The data was there, and more could be synced.';
     },
@@ -110,9 +114,9 @@ export default scenario(
       source: docs('concepts/workloads/pods/init-containers/#detailed-behavior'),
       consequence: 'The app starts without what its init containers set up in the old sandbox.',
     },
-    ({ reboots, lives }) => {
+    ({ reboots, data, lives }) => {
       premiseRebooted(reboots);
-      const app = lives.find(({ container }) => container === 'main');
+      const app = data?.after;
       premise(app, 'The app did not start again.');
       const [first, second] = ['first', 'second'].map((name) =>
         lives.findLast(({ container, pod, start }) => container === name && pod === app.pod && start < app.start),
@@ -133,12 +137,13 @@ export default scenario(
       source: nodeRestarts('impact-of-a-node-reboot'),
       consequence: 'Each reboot loses an address a pod, until the node has none to give.',
     },
-    ({ reboots, strays }) => {
+    ({ reboots, complete, keepsLeases, strays }) => {
       premiseRebooted(reboots);
-      skipUnless(
-        strays,
-        "Needs host-local leases on disk. This plugin's cannot be read, or a reboot wipes them, so none could leak.",
-      );
+
       for (const gone of strays) expect(gone).to.have.happened();
+      premise(complete, cutShort);
+      return keepsLeases
+        ? 'Leases, mounts and pod directories match.'
+        : "Only mounts and pod directories were tested: this plugin's leases cannot be read, or a reboot wipes them.";
     },
   );

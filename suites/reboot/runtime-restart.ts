@@ -15,15 +15,16 @@ export default scenario(
     const senders = await traffic([node], 2);
     const workloads = await health([node]);
     const restart = await node.restart('runtime');
-    await node.worksAgain();
+    const startsPods = await node.worksAgain();
     const recovery = await workloads.regained(restart.to);
-    return { recovery, flowing: await senders.flowsAgain(Date.now() - 3000, `node/${node.name}`) };
+    return { startsPods, recovery, flowing: await senders.flowsAgain(Date.now() - 3000, `node/${node.name}`) };
   },
 ).check(
   'reboot.runtime-restart',
   'After a runtime restart every pod is healthy and reachable.',
   { basis: 'I', source: containerd(7843), consequence: 'Patching the runtime breaks the pods that it was running.' },
-  ({ recovery, flowing }) => {
+  ({ startsPods, recovery, flowing }) => {
+    expect(startsPods).to.have.happened();
     expect(flowing).to.have.happened();
     return expectRecovered(recovery);
   },

@@ -1,12 +1,12 @@
 import { type WitnessPod, premise, scenario, seconds } from '../../helpers/scenario/index.js';
-import { type Raced, expectStoppedInTime } from '../../helpers/scenario/raced.js';
+import { type Raced, expectStoppedInTime, unseen } from '../../helpers/scenario/raced.js';
 
 const graceSeconds = 3;
 
 export default scenario(
   'delete pods at every moment of their start',
   { seconds: 30, pods: 9 },
-  async ({ witness, sweep, after }) => {
+  async ({ witness, sweep, after, hasNodeAccess }) => {
     const spec = { onTerm: 'linger', graceSeconds } as const;
     const deleteNow = async (pod: WitnessPod): Promise<Raced> => {
       await pod.delete();
@@ -25,12 +25,13 @@ export default scenario(
     const pilot = await witness.create({ ...spec, name: 'at-start' });
     const began = Date.now();
     const startMs = (await pilot.lifeOnceStarted()).start - began;
-    return Promise.all([
+    const pods = await Promise.all([
       deleteNow(pilot),
       deleteWhen('at-once', () => undefined),
       deleteWhen('scheduled', (pod) => pod.shows('scheduled', (object) => object.spec?.nodeName)),
       ...sweep(6, 1.5 * startMs).map((ms, index) => deleteWhen(`swept-${index}`, () => after(ms))),
     ]);
+    return { pods, seenFromNode: hasNodeAccess };
   },
 ).check(
   'startup.delete-race',
@@ -40,10 +41,12 @@ export default scenario(
     source: 'https://github.com/openshift/origin/issues/22755',
     consequence: 'A process that nobody wants holds its ports and volumes for minutes.',
   },
-  (pods) => {
+  ({ pods, seenFromNode }) => {
     for (const pod of pods) expectStoppedInTime(pod, seconds(graceSeconds));
-    const ran = pods.filter(({ lives }) => lives.length > 0).length;
-    premise(ran > 0 && ran < pods.length, 'The deletes did not fall on both sides of the start.');
-    return `${ran} of ${pods.length} pods had started a process.`;
+    const [ran = 0, neverRan = 0] = [true, false].map(
+      (did) => pods.filter(({ lives }) => lives && lives.length > 0 === did).length,
+    );
+    premise(ran > 0 && neverRan > 0, 'The deletes did not fall on both sides of the start.');
+    return `${ran} of ${pods.length} pods had started a process.${seenFromNode ? '' : ` ${unseen}`}`;
   },
 );

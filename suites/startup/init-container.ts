@@ -8,7 +8,7 @@ export default scenario('delete a pod during its init container', { seconds: 15 
   const init = await pod.lifeOnceDead('init');
   const gone = await pod.gone();
   const appRan =
-    (await pod.allLivesOnceDead()).some(({ container }) => container === 'main') ||
+    (await pod.allLivesOnceDead())?.some(({ container }) => container === 'main') === true ||
     pod.states().some(({ started }) => started.length > 0);
   return { init, gone, appRan };
 }).check(

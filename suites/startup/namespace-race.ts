@@ -1,13 +1,13 @@
 import { expect, premise, scenario, seconds } from '../../helpers/scenario/index.js';
-import { expectStoppedInTime } from '../../helpers/scenario/raced.js';
+import { expectStoppedInTime, unseen } from '../../helpers/scenario/raced.js';
 import { podLifecycle } from '../../helpers/scenario/sources.js';
 
 const graceSeconds = 3;
 
 export default scenario(
   'delete a namespace while its pods are starting',
-  { seconds: 30, pods: 5, creates: 'a namespace and a Secret' },
-  async ({ witness, namespace, sweep, after }) => {
+  { seconds: 35, pods: 5, creates: 'a namespace and a Secret' },
+  async ({ witness, namespace, sweep, after, hasNodeAccess }) => {
     const doomed = await namespace();
     const spec = {
       namespace: doomed.name,
@@ -16,23 +16,23 @@ export default scenario(
       onTerm: 'linger',
       graceSeconds,
     } as const;
-    // The namespace controller waits 5 s before it deletes anything. Init containers spread the starts around then.
-    const pilot = await witness.start({ ...spec, name: 'in-init', init: [{ name: 'init', onTerm: 'linger' }] }, 'init');
+    // The namespace controller waits 5 s before it deletes anything. Init containers spread the apps' starts around then.
     const swept = await Promise.all(
-      sweep(4, 4000).map((ms, index) =>
-        witness.create({ ...spec, name: `swept-${index}`, init: [{ name: 'init', runSeconds: ms / 1000 }] }),
+      sweep(5, 12_000).map((ms, index) =>
+        witness.start({ ...spec, name: `swept-${index}`, init: [{ name: 'init', runSeconds: 4 + ms / 1000 }] }, 'init'),
       ),
     );
     await doomed.delete();
     const from = Date.now();
     const pods = await Promise.all(
-      [pilot, ...swept].map(async (pod) => {
+      swept.map(async (pod) => {
         const gone = await pod.gone({ from });
+        // A container that the kubelet has lost track of can start after its pod has gone.
         await after(4000);
         return { gone, lives: await pod.allLivesOnceDead() };
       }),
     );
-    return { pods, gone: await doomed.gone(graceSeconds) };
+    return { pods, seenFromNode: hasNodeAccess, gone: await doomed.gone(graceSeconds) };
   },
 ).check(
   'startup.namespace-race',
@@ -42,14 +42,14 @@ export default scenario(
     source: podLifecycle('pod-termination'),
     consequence: 'The namespace sticks Terminating behind a pod that can neither start nor stop.',
   },
-  ({ pods, gone }) => {
+  ({ pods, seenFromNode, gone }) => {
     for (const pod of pods) expectStoppedInTime(pod, seconds(graceSeconds));
     expect(gone).to.have.happened();
-    const starting = pods.filter(({ lives }) => !lives.some(({ container }) => container === 'main')).length;
-    premise(
-      starting > 0 && pods.some(({ lives }) => lives.length > 0),
-      'No pod was caught in the middle of its start.',
-    );
-    return `${starting} of ${pods.length} pods were still starting.`;
+    const starting = pods.filter(
+      ({ lives }) =>
+        lives && !lives.some(({ container, start, stopAsked = 0 }) => container === 'main' && start < stopAsked),
+    ).length;
+    premise(starting > 0, 'Every app had started before the deletion reached its pod.');
+    return `The deletion reached ${starting} of ${pods.length} pods before their apps had started.${seenFromNode ? '' : ` ${unseen}`}`;
   },
 );

@@ -1,4 +1,5 @@
-import { expect, premise, scenario, seconds, timeOf } from '../../helpers/scenario/index.js';
+import { expectSigned } from '../../helpers/scenario/assertions.js';
+import { premise, scenario, seconds, timeOf } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../../helpers/scenario/sources.js';
 import { tolerances } from '../../helpers/scenario/tolerances.js';
 
@@ -19,15 +20,16 @@ export default scenario(
   'A running postStart hook does not block deletion.',
   { basis: 'I', source: kubernetes(116032), consequence: 'A pod with a stuck hook cannot be deleted at all.' },
   ({ life }) => {
-    const { stopAsked = Infinity, term = life.lastSeen } = life;
+    const { stopAsked = Infinity, term = Infinity } = life;
     const atMost = tolerances.termDelay.ms + seconds(graceSeconds);
     const hookDue = (timeOf(life, 'poststart-start') ?? -Infinity) + seconds(hookSeconds);
     premise(
       stopAsked + atMost + tolerances.lateKill.ms < hookDue,
       'The hook would have ended before the pod had to be stopped.',
     );
-    const waitedForHook = life.death !== undefined && term >= (timeOf(life, 'poststart-end') ?? Infinity);
-    expect(life, waitedForHook ? 'Nothing stopped it until the hook had ended' : undefined).to.have.lived(
+    const afterHook = term - (timeOf(life, 'poststart-end') ?? Infinity);
+    const waitedForHook = life.exitCode !== undefined && afterHook >= 0 && afterHook <= tolerances.termDelay.ms;
+    expectSigned(life, waitedForHook && 'Nothing stopped it until the hook had ended').to.have.lived(
       { at: stopAsked, name: 'delete' },
       { atMost },
     );

@@ -1,3 +1,4 @@
+import { expectSigned } from '../../helpers/scenario/assertions.js';
 import { expect, premise, scenario } from '../../helpers/scenario/index.js';
 import { containerd } from '../../helpers/scenario/sources.js';
 
@@ -39,9 +40,9 @@ export default scenario(
     const retried = calls.some(
       ({ sandbox, command, origin }) => refused.includes(sandbox) && command === 'DEL' && origin === 'runtime',
     );
-    expect(
+    expectSigned(
       bothUndone,
-      retried ? undefined : 'ADD and its clean-up DEL both failed, and the runtime never sent another DEL',
+      !retried && 'ADD and its clean-up DEL both failed, and the runtime never sent another DEL',
     ).to.have.happened();
   },
 );

@@ -30,11 +30,11 @@ export default scenario(
     await until('the new holder to reach its peer', () => roundsSince(0).includes('ok'));
 
     const [before = []] = await node.footprints([life]);
-    await cni.repeatDel(first, 'dangling');
+    const errors = await cni.repeatDel(first, 'dangling');
     const repeatedAt = Date.now();
     const [after = []] = await node.footprints([life]);
     const round = await until('its next round of traffic', () => roundsSince(repeatedAt)[0]);
-    return { before, after, round };
+    return { before, after, round, errors };
   },
 ).check(
   'teardown.neighbour-unharmed',
@@ -44,12 +44,13 @@ export default scenario(
     source: cniSpec('del-remove-container-from-network-or-un-apply-modifications'),
     consequence: 'A healthy pod loses its network, or its address is given out twice.',
   },
-  ({ before, after, round }) => {
+  ({ before, after, round, errors }) => {
     premise(before.length > 0, "The new holder's network could not be found on the node.");
     expect(before.filter((thing) => !after.includes(thing))).to.have.none(
       "The late DEL removed part of the new holder's network",
     );
     assert(round === 'ok', `After the late DEL the new holder could not reach: ${round}.`);
+    premise(errors.length === 0, `The late DEL did not run to its end: ${errors.join('; ')}`);
     return 'The new holder kept its network, and its traffic flowed.';
   },
 );

@@ -1,4 +1,5 @@
-import { assert, expect, formatSeconds, premise, scenario, seconds } from '../../helpers/scenario/index.js';
+import { expectSigned } from '../../helpers/scenario/assertions.js';
+import { premise, scenario, seconds } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../../helpers/scenario/sources.js';
 import { tolerances } from '../../helpers/scenario/tolerances.js';
 
@@ -36,12 +37,8 @@ export default scenario(
       life.term === undefined && life.exitCode !== undefined,
       'The container did not exit by itself during the sleep.',
     );
-    if (gone.at !== undefined && gone.at >= marker.term + seconds(sleepSeconds) - tolerances.earlyKill.ms) {
-      expect(gone).to.have.happened();
-      assert.fail(
-        `The pod waited out the sleep: it went ${formatSeconds(gone.at - gone.from)} after its container had exited (allowed: up to ${formatSeconds(tolerances.prompt.ms)}).`,
-      );
-    }
-    expect(gone).to.have.happened(tolerances.prompt.ms);
+    const afterSleep = (gone.at ?? Infinity) - marker.term - seconds(sleepSeconds);
+    const waitedOut = afterSleep >= -tolerances.earlyKill.ms && afterSleep <= tolerances.prompt.ms;
+    expectSigned(gone, waitedOut && 'The pod waited out the sleep').to.have.happened(tolerances.prompt.ms);
   },
 );

@@ -1,22 +1,29 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
+import { expect, premise, scenario, timeOf } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../../helpers/scenario/sources.js';
 import { tolerances } from '../../helpers/scenario/tolerances.js';
 
 export default scenario(
   'delete a pod whose readiness probe fails once it has had TERM',
-  { seconds: 45 },
+  { seconds: 50 },
   async ({ witness, service, label }) => {
-    // The period outlasts both waits, so that the pod's death cannot be what turns it unready.
-    const pod = await witness.start({ onTerm: 'linger', graceSeconds: 36, ready: 'until-term', labels: label });
+    // The period outlasts both waits, so that the pod's death cannot be what turns it unready. The probe
+    // fails only after a while, since a kubelet with the bug goes on probing until its next housekeeping.
+    const pod = await witness.start({
+      onTerm: 'linger',
+      graceSeconds: 44,
+      ready: 'always',
+      unreadySeconds: 8,
+      labels: label,
+    });
     const endpoints = await service(label);
     await endpoints.listsAsReady(pod.name);
     const { at } = await pod.delete();
-    const { term = at } = await pod.lifeOnce('term');
+    const failingAt = timeOf(await pod.lifeOnce('unready'), 'unready') ?? at;
     const limitMs = tolerances.prompt.ms;
     const [unready, terminating] = await Promise.all([
       pod.turns(
         'unready',
-        { measure: 'TERM to unready', from: term, limitMs },
+        { measure: 'failing probe to unready', from: failingAt, limitMs },
         () => pod.states().at(-1)?.ready === false,
       ),
       endpoints.listsAsTerminating(pod.name, { from: at, limitMs }),
@@ -33,7 +40,7 @@ export default scenario(
     fixed: { in: ['1.22.11', '1.23.8', '1.24.2', '1.25.0'], link: kubernetes(110309) },
   },
   ({ unready, terminating, life }) => {
-    premise(life.term !== undefined, 'The pod got no TERM, so its probe never failed.');
+    premise(timeOf(life, 'unready') !== undefined, "The pod's probe never failed.");
     premise(life.death === undefined, 'The pod died before its readiness could be judged.');
     expect(terminating).to.have.happened();
     expect(unready).to.have.happened();

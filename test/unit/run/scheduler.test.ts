@@ -13,9 +13,9 @@ const job = fc.record({
 const limits = fc.record({
   concurrency: fc.integer({ min: 1, max: 20 }),
   podsPerNode: fc.integer({ min: 5, max: 30 }),
-  exclusiveNodes: fc.integer({ min: 1, max: 3 }),
+  disruptAlone: fc.boolean(),
 });
-const roomy = { concurrency: 64, podsPerNode: 50, exclusiveNodes: 9 };
+const roomy = { concurrency: 64, podsPerNode: 50, disruptAlone: false };
 const needsCluster = ({ exclusive }) => exclusive === 'cluster' || exclusive === 'last';
 
 /** Runs the schedule on a clock of its own, and gives each job's start with what was running then. */
@@ -54,8 +54,8 @@ describe('the scheduler', () => {
           expect(here.some(({ exclusive }) => exclusive)).to.equal(false);
           if (needsCluster(started)) expect(beside).to.have.length(0);
           if (started.exclusive) expect(here).to.have.length(0);
-          if (started.exclusive)
-            expect(beside.filter((other) => other.job.exclusive).length).to.be.below(limit.exclusiveNodes);
+          if (limit.disruptAlone && beside.length > 0)
+            expect([started, ...beside.map((other) => other.job)].some(({ exclusive }) => exclusive)).to.equal(false);
           if (here.length > 0)
             expect(here.reduce((pods, other) => pods + other.pods, started.pods)).to.be.at.most(limit.podsPerNode);
           if (started.exclusive === 'last')
