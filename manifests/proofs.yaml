@@ -17,7 +17,7 @@ faults:
     incident: Static pod killed early (Red Hat bug 1882750)
     catches: [static.remove-grace, static.replace-grace, static.replace-while-starting]
   - name: late-signals
-    does: A signal to a container that has just started arrives 20 s late.
+    does: The runtime delivers TERM and KILL 20 s late, so a pod deleted as it starts lives on.
     incident: Deleted while starting (openshift/origin#22755)
     catches: [startup.delete-race, startup.namespace-race, termination.prompt-exit]
   - name: stop-all-at-once
