@@ -60,11 +60,11 @@ function failure({ verdict, message, consequence, fixedIn, again }: CheckResult)
 export function runUnderMocha(selection: Selected[], run: Run): Promise<Results> {
   return new Promise((resolve, reject) => {
     let results: Results | undefined;
-    let problem: unknown = new Error('The run did not finish.');
+    let problem = new Error('The run did not finish.');
     class HookFailures extends Mocha.reporters.Base {
       constructor(runner: Mocha.Runner) {
         super(runner);
-        runner.on('fail', (failed: Mocha.Runnable, error) => {
+        runner.on('fail', (failed: Mocha.Runnable, error: Error) => {
           if (failed instanceof Mocha.Hook) problem = error;
         });
       }
@@ -73,6 +73,6 @@ export function runUnderMocha(selection: Selected[], run: Run): Promise<Results>
     const functions = {} as Mocha.MochaGlobals;
     mocha.suite.emit('pre-require', functions, '', mocha);
     defineSuite(functions, selection, run, { finished: (finished) => void (results = finished) });
-    mocha.run(() => (results ? resolve(results) : reject(problem as Error)));
+    mocha.run(() => (results ? resolve(results) : reject(problem)));
   });
 }

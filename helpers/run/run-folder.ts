@@ -13,14 +13,17 @@ export class RunFolder {
 
   /** Makes it this run's. An earlier run's folder is never written over. */
   claim(): void {
+    const taken = new Refusal(`${this.path} already holds a run. Give --out another folder, or remove that one.`);
+    if (existsSync(join(this.path, 'results.json'))) throw taken;
     try {
       mkdirSync(this.path, { recursive: true });
-      if (!existsSync(join(this.path, 'results.json'))) return mkdirSync(join(this.path, 'records'));
+      // Of two runs that start together, only one can make this.
+      mkdirSync(join(this.path, 'records'));
     } catch (error) {
-      if (!existsSync(join(this.path, 'records')))
-        throw new Refusal(`Cannot make the run folder ${this.path}: ${messageOf(error)}`);
+      throw existsSync(join(this.path, 'records'))
+        ? taken
+        : new Refusal(`Cannot make the run folder ${this.path}: ${messageOf(error)}`);
     }
-    throw new Refusal(`${this.path} already holds a run. Give --out another folder, or remove that one.`);
   }
 
   /** After a set-up that failed, so that the folder can be used again. */

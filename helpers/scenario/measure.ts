@@ -1,4 +1,4 @@
-import { channel } from 'node:diagnostics_channel';
+import { channel, subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { formatSeconds, overlapMs } from '../record/duration.js';
 import type { Life } from '../record/record.js';
 import type { Measure } from '../record/results.js';
@@ -17,11 +17,11 @@ export function noteMeasure(measure: Measure): void {
 /** Runs a check, adding to `measures` every length of time that its assertions judge. */
 export function collectMeasures<T>(measures: Measure[], judge: () => T): T {
   const collect = (measure: unknown): void => void measures.push(measure as Measure);
-  measured.subscribe(collect);
+  subscribe(measured.name, collect);
   try {
     return judge();
   } finally {
-    measured.unsubscribe(collect);
+    unsubscribe(measured.name, collect);
   }
 }
 

@@ -43,16 +43,17 @@ serve() {
   httpd -p 8080 -h "$home/www"
 }
 
-# Any HTTP answer proves the path: the API server answers plain HTTP with a 400.
+# Any HTTP answer proves the path: the API server answers plain HTTP with a 400. A round ends at its first failure, or
+# many pods that cannot yet reach each other would slow the start of the rest.
 dial() {
   while :; do
     began=$EPOCHREALTIME failed=
     has_route || failed=route
     for target in $DIALS; do
-      case $(fetch -S -T 4 "${target#*=}") in *HTTP/*) ;; *) failed="$failed ${target%%=*}" ;; esac
+      [ -n "$failed" ] || case $(fetch -S -T 4 "${target#*=}") in *HTTP/*) ;; *) failed=${target%%=*} ;; esac
     done
     say_at "$began" network ${failed:-ok}
-    if [ -n "$failed" ]; then sleep 0.5; else sleep 2; fi
+    if [ -n "$failed" ]; then sleep 1.5; else sleep 3; fi
   done
 }
 

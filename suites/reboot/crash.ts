@@ -22,6 +22,8 @@ export default scenario(
     ]);
     const workloads = await health([node]);
 
+    // The kubelet finds its volume's directory orphaned, and can fail one unmount of it as its housekeeping removes it.
+    doomed.expectTeardownErrors();
     const reboot = await node.reboot({ how: 'abrupt', whileDown: () => doomed.delete() });
 
     const cleanedUp = async (): Promise<{ gone: Waited; files: Waited; read: Waited; after?: Life }> => {
