@@ -36,7 +36,7 @@
 
 - check: namespace.conditions
   kubernetes: '>=1.33'
-  symptom: '^The conditions say that nothing remains'
+  symptom: 'conditions to name what blocks it\. Last saw: \d+ conditions, none of them true$'
   reason: Ordered deletion writes the conditions before it has counted the pods that remain. Open upstream.
   link: https://github.com/kubernetes/kubernetes/pull/138209
 

@@ -7,6 +7,8 @@ export interface Wait {
   /** Between looks. The default suits a look at memory; give more for a request or a command. */
   everyMs?: number;
   signal?: AbortSignal;
+  /** Time to add to the limit, as known at each look. */
+  extraMs?: () => number;
 }
 
 export class NotYet {
@@ -39,7 +41,7 @@ export async function waitFor<T>(wait: Wait, look: Look<T>): Promise<T> {
   let deadline = performance.now() + wait.limitMs;
   for (;;) {
     signal?.throwIfAborted();
-    const lastLook = performance.now() >= deadline;
+    const lastLook = performance.now() >= deadline && performance.now() >= deadline + (wait.extraMs?.() ?? 0);
     const seen = await look();
     if (!(seen instanceof NotYet)) return seen;
     if (lastLook) throw new WaitRanOut(wait, seen.seen);

@@ -54,6 +54,7 @@ export interface Waited {
   measure: string;
   lane: string;
   from: number;
+  /** With what was added for an overload. */
   limitMs: number;
   /** Absent when the wait ran out. */
   at?: number;

@@ -107,7 +107,7 @@ async function act(
   const nodes = exclusive === 'cluster' ? attempt.testbed.target.nodes.size : 1;
   const bootSeconds = disrupts.some((kind) => kind !== 'files') ? 2 * budgets.boot : 0;
   // Each wait has its own limit. This one is for a scenario that hangs outside them.
-  const limitSeconds = 3 * seconds + 2 * (budgets.start + budgets.removal) + budgets.recovery + nodes * bootSeconds;
+  const limitSeconds = 3 * seconds + 4 * (budgets.start + budgets.removal + budgets.recovery) + nodes * bootSeconds;
   const deadline = setTimeout(
     () => ended.abort(new Error(`The scenario did not end within ${limitSeconds} s.`)),
     limitSeconds * 1000,

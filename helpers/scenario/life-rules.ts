@@ -99,11 +99,7 @@ export function happened(waited: Waited, withinMs = waited.limitMs): Breach {
   const ms = at === undefined ? limitMs + 1 : Math.max(0, at - from);
   const measure = { name: waited.measure, lane, from, ms, maxMs: withinMs };
   noteMeasure(measure);
-  if (at === undefined) {
-    // How late it would have been is unknown. The limits are over twice what a node at ease needs.
-    unlessOverloaded(measure, overloadedMs, limitMs / 2);
-    return `Waited ${formatSeconds(limitMs)} for ${what}. Last saw: ${lastSeen ?? 'nothing'}`;
-  }
+  if (at === undefined) return `Waited ${formatSeconds(limitMs)} for ${what}. Last saw: ${lastSeen ?? 'nothing'}`;
   // A wait's last look comes just after its limit, and what it sees then still counts.
   if (withinMs >= limitMs || ms <= withinMs) return undefined;
   unlessOverloaded(measure, overloadedMs, ms - withinMs);

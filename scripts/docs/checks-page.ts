@@ -70,14 +70,15 @@ ${table(
   Object.entries(tolerances).map(([name, { ms, reason }]) => [code(name), formatSeconds(ms), reason]),
 )}
 
-Where Kubernetes promises no deadline, a wait gets one of the [budgets](configuration.md), which you can set.
+Where Kubernetes promises no deadline, a wait gets one of the [budgets](configuration.md), which you can set. Time
+for which the node is overloaded counts for half of any wait, so a wait can stretch to twice its limit.
 
 Times of life and death come from the witness, on its node's clock. A time is \`inconclusive\`, and the scenario is tried
 again, in two cases:
 
 - **A stall.** A heartbeat came half a second or more late during the measured time, by enough to change the answer.
 - **An overload.** The node had more than four runnable processes a core for at least as long as the deadline was
-  missed by, or for half of a wait that ran out. This can excuse only lateness, and not a miss that bears the signature
+  missed by. This can excuse only lateness, and not a miss that bears the signature
   of a known bug.
 
 ## Known issues

@@ -1,5 +1,4 @@
-import { expectSigned } from '../../helpers/scenario/assertions.js';
-import { assert, premise, scenario } from '../../helpers/scenario/index.js';
+import { assert, expect, premise, scenario } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../../helpers/scenario/sources.js';
 import { tolerances } from '../../helpers/scenario/tolerances.js';
 
@@ -26,7 +25,6 @@ export default scenario(
   ({ refusal, named, stillHeld }) => {
     assert(refusal?.includes('NamespaceTerminating'), 'The namespace did not refuse new content as terminating.');
     premise(stillHeld, 'The finalizer did not hold the pod.');
-    const saysAllIsWell = named.lastSeen?.endsWith('none of them true') === true;
-    expectSigned(named, saysAllIsWell && 'The conditions say that nothing remains').to.have.happened();
+    expect(named).to.have.happened();
   },
 );

@@ -1,12 +1,16 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
+import { expectSigned } from '../../helpers/scenario/assertions.js';
+import { premise, scenario, seconds } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../../helpers/scenario/sources.js';
+import { tolerances } from '../../helpers/scenario/tolerances.js';
+
+const graceSeconds = 30;
 
 export default scenario(
   'delete a pod between its two sidecars',
   { needs: ['sidecars'], seconds: 15 },
   async ({ witness }) => {
     const init = [{ name: 'running', sidecar: true }, { name: 'init' }, { name: 'unstarted', sidecar: true }];
-    const pod = await witness.start({ init, graceSeconds: 30 }, 'init');
+    const pod = await witness.start({ init, graceSeconds }, 'init');
     await pod.lifeOnceStarted('running');
     await pod.delete();
     return {
@@ -26,6 +30,11 @@ export default scenario(
   },
   ({ sidecar, init, laterRan }) => {
     premise(!laterRan && init.death !== undefined, 'The pod was not stopped during its init.');
-    expect(sidecar).to.have.receivedTerm({ at: init.death, name: "init container's exit" });
+    const waitedOut =
+      (sidecar.term ?? sidecar.lastSeen) - (init.term ?? Infinity) >= seconds(graceSeconds) - tolerances.earlyKill.ms;
+    expectSigned(sidecar, waitedOut && 'The kubelet waited out the period').to.have.receivedTerm({
+      at: init.death,
+      name: "init container's exit",
+    });
   },
 );

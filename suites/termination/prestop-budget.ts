@@ -1,6 +1,7 @@
-import { expect, premise, scenario, seconds, timeOf } from '../../helpers/scenario/index.js';
+import { expectSigned } from '../../helpers/scenario/assertions.js';
+import { premise, scenario, seconds, timeOf } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../../helpers/scenario/sources.js';
-import { minimumGraceMs } from '../../helpers/scenario/tolerances.js';
+import { minimumGraceMs, tolerances } from '../../helpers/scenario/tolerances.js';
 
 const graceSeconds = 12;
 
@@ -20,7 +21,8 @@ export default scenario('delete a pod whose preStop hook hangs', { seconds: 20 }
   ({ life }) => {
     const hookStart = timeOf(life, 'prestop-start');
     premise(hookStart !== undefined && timeOf(life, 'prestop-end') === undefined, 'The hook did not hang.');
-    expect(life).to.have.lived(
+    const secondPeriod = life.lastSeen - (life.term ?? Infinity) >= seconds(graceSeconds) - tolerances.earlyKill.ms;
+    expectSigned(life, secondPeriod && 'It was given a second period after the hook').to.have.lived(
       { at: hookStart, name: "hook's start" },
       { atLeast: seconds(graceSeconds), atMost: seconds(graceSeconds) + minimumGraceMs },
     );

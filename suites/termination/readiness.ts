@@ -4,13 +4,13 @@ import { tolerances } from '../../helpers/scenario/tolerances.js';
 
 export default scenario(
   'delete a pod whose readiness probe fails once it has had TERM',
-  { seconds: 50 },
+  { seconds: 80 },
   async ({ witness, service, label }) => {
-    // The period outlasts both waits, so that the pod's death cannot be what turns it unready. The probe
+    // The period outlasts both waits at their longest, so that the pod's death cannot be what turns it unready. The probe
     // fails only after a while, since a kubelet with the bug goes on probing until its next housekeeping.
     const pod = await witness.start({
       onTerm: 'linger',
-      graceSeconds: 44,
+      graceSeconds: 75,
       ready: 'always',
       unreadySeconds: 8,
       labels: label,

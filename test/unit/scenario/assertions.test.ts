@@ -67,9 +67,9 @@ describe('a time that a check judges', () => {
       verdict: 'fail',
       message: 'Waited 60.0 s for the namespace to go. Last saw: a dead mount',
     });
-    expect(outcome(() => expect({ ...waited, overloadedMs: 50_000 }).to.have.happened()).verdict).to.equal(
-      'inconclusive',
-    );
+    const late = (overloadedMs) =>
+      outcome(() => expect({ ...waited, at: 40_000, overloadedMs }).to.have.happened(30_000)).verdict;
+    expect([late(0), late(20_000)]).to.deep.equal(['fail', 'inconclusive']);
   });
 
   it('cannot be negated into something that always passes', () => {
