@@ -103,6 +103,7 @@ export class LiveRun implements Run {
     progress.running([], 0, 0);
     const scenariosEndedMs = this.elapsedMs();
     const results = (): Results => {
+      this.errors.push(...this.strayErrors.splice(0));
       const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
       const cost = {
         setUpMs: this.setUpMs,
@@ -114,7 +115,7 @@ export class LiveRun implements Run {
       return this.tally.results({
         durationMs: this.elapsedMs(),
         interrupted: signal.aborted,
-        errors: [...this.errors, ...this.strayErrors],
+        errors: [...this.errors],
         cost,
       });
     };

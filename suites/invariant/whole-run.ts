@@ -7,10 +7,9 @@ export default scenario(
   'churn a little, then look back over the whole run',
   { exclusive: 'last', seconds: 10, pods: 2 },
   async ({ witness, teardownErrors, nothingLeft }) => {
-    const [finishing, running] = await Promise.all([
-      witness.start({ name: 'finishing', runSeconds: 1, restartPolicy: 'Never' }),
-      witness.start({ name: 'running' }),
-    ]);
+    // In this order, so that two witnesses are sure to be alive at once.
+    const running = await witness.start({ name: 'running' });
+    const finishing = await witness.start({ name: 'finishing', runSeconds: 1, restartPolicy: 'Never' });
     await finishing.shows('finished', ({ status }) => status?.phase === 'Succeeded');
     await Promise.all([finishing.delete(), running.delete()]);
     const [left, teardown] = await Promise.all([
