@@ -16,7 +16,7 @@ export interface Comparison {
 const alpha = 0.05;
 
 /** `unchanged` is a finding too: it needs runs enough to rule out a move of this size in either direction. */
-export const unchangedWithin = 0.1;
+const unchangedWithin = 0.1;
 
 /** Compares all the pairs at once, since what counts as significant depends on how many there are. */
 export function compareRates(pairs: { current: Sample; baseline: Sample }[]): Comparison[] {

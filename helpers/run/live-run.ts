@@ -1,8 +1,4 @@
-import { createHash, randomInt } from 'node:crypto';
-import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
 import type { Settings } from '../config/schema.js';
-import { eligibility } from '../fixtures/needs.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { messageOf } from '../record/exit.js';
 import { writeResults } from '../record/results-file.js';
@@ -10,16 +6,14 @@ import type { CheckResult, Results, RunHeader } from '../record/results.js';
 import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
 import { type Selected, idsOf } from '../scenario/select.js';
-import { againFlags } from './again.js';
 import { catchStrayErrors } from './interruption.js';
-import { type Stage, perform, recordNotRun } from './perform.js';
-import { describeCluster, unhealthyBefore } from './preflight.js';
 import { RunFolder } from './run-folder.js';
+import { describeRun } from './run-header.js';
 import type { Run } from './run.js';
-import { type Job, schedule } from './scheduler.js';
 import { setUp, tearDown } from './set-up.js';
 import { type Site, newRunId } from './site.js';
 import { Tally } from './tally.js';
+import { runScenarios } from './turns.js';
 
 export interface LiveOptions {
   settings: Settings;
@@ -29,12 +23,6 @@ export interface LiveOptions {
   /** Runs once the cluster is ready, before any scenario. */
   prepare?: (testbed: Testbed) => Promise<void>;
 }
-
-type Turn = Job & { selected: Selected; repeat: number };
-
-/** Leaves room under the kubelet's default of 110 for the cluster's own pods. */
-const podsPerNode = 50;
-const dayMs = 86_400_000;
 
 /** Runs scenarios on a cluster. */
 export class LiveRun implements Run {
@@ -64,7 +52,7 @@ export class LiveRun implements Run {
     });
     let header: RunHeader;
     try {
-      header = await this.header();
+      header = await describeRun(this.site, this.name, this.startedAt, this.options.configFile);
       await prepare?.(this.site.testbed);
     } catch (error) {
       await tearDown(this.site, progress);
@@ -87,9 +75,12 @@ export class LiveRun implements Run {
       seed: header.seed,
       signal,
     };
-    this.scenariosEnded = this.runScenarios(stage, selection).catch((error: unknown) =>
-      this.errors.push(messageOf(error)),
-    );
+    this.scenariosEnded = runScenarios(stage, selection, {
+      tally: this.tally,
+      progress,
+      errors: this.errors,
+      decided: (selected) => this.announce(selected),
+    }).catch((error: unknown) => this.errors.push(messageOf(error)));
   }
 
   async resultOf(id: string): Promise<CheckResult> {
@@ -130,77 +121,6 @@ export class LiveRun implements Run {
     return final;
   }
 
-  private async runScenarios(stage: Stage, selection: Selected[]): Promise<void> {
-    const { settings, progress, signal } = this.options;
-    const repeats = Array.from({ length: settings.repeat }, (_, index) => index + 1);
-    const turns: Turn[] = [];
-    for (const selected of selection) {
-      const eligible = await eligibility(stage.testbed, selected.scenario).catch((error: unknown) => ({
-        error: messageOf(error),
-      }));
-      if ('nodes' in eligible) {
-        turns.push(
-          ...repeats.map((repeat) => ({ ...selected.scenario.traits, nodes: eligible.nodes, selected, repeat })),
-        );
-        continue;
-      }
-      const ending =
-        'lack' in eligible
-          ? ({ outcome: 'skipped', message: eligible.lack } as const)
-          : ({ outcome: 'error', message: eligible.error } as const);
-      for (const repeat of repeats) this.tally.add(selected, recordNotRun(stage, selected, repeat, ending));
-      this.announce(selected);
-    }
-
-    const [unfinished, running] = [new Set(turns), new Set<Turn>()];
-    const label = ({ selected, repeat }: Turn): string =>
-      `${selected.scenario.title}${settings.repeat > 1 ? ` (${repeat})` : ''}`;
-    const show = (): void => progress.running([...running].map(label), turns.length - unfinished.size, turns.length);
-    // On anyone's own cluster, nodes are disrupted one at a time.
-    const limits = {
-      concurrency: settings.concurrency,
-      podsPerNode,
-      disruptAlone: !this.site.own || !stage.testbed.target.bystander,
-    };
-    await schedule(turns, limits, signal, async (turn, node) => {
-      running.add(turn);
-      show();
-      await this.takeTurn(stage, turn, node).catch((error: unknown) =>
-        this.errors.push(`${turn.selected.scenario.title}: ${messageOf(error)}`),
-      );
-      running.delete(turn);
-      unfinished.delete(turn);
-      show();
-      if (![...unfinished].some(({ selected }) => selected === turn.selected)) this.announce(turn.selected);
-    });
-  }
-
-  /** Only an inconclusive attempt is followed by another, and every one is kept. */
-  private async takeTurn(stage: Stage, { selected, repeat }: Turn, node: string): Promise<void> {
-    const { testbed, signal } = stage;
-    const lost = (): string | undefined =>
-      selected.scenario.traits.disrupts.length > 0 || node === testbed.lostNode ? testbed.lostNode : undefined;
-    if (lost()) {
-      this.tally.add(
-        selected,
-        recordNotRun(stage, selected, repeat, {
-          outcome: 'error',
-          message: `Not run: ${lost() ?? ''} did not come back from an earlier disruption.`,
-        }),
-      );
-      return;
-    }
-    for (let tries = 1; ; tries++) {
-      const { judged, ending } = await perform(stage, selected, { repeat, try: tries, node });
-      this.tally.add(selected, judged);
-      const undecided = judged.find(({ verdict }) => verdict === 'inconclusive');
-      // An error is more often lasting than a stall is, and can take minutes to recur.
-      const mostTries = ending.outcome === 'completed' ? 3 : 2;
-      if (!undecided || tries >= mostTries || signal.aborted || lost()) return;
-      this.options.progress.say(`Trying "${selected.scenario.title}" again: ${undecided.message}`);
-    }
-  }
-
   private announce(selected: Selected): void {
     for (const result of this.tally.resultsOf(selected)) {
       if (!this.options.signal.aborted) this.options.progress.checked(result);
@@ -210,35 +130,5 @@ export class LiveRun implements Run {
 
   private elapsedMs(): number {
     return Date.now() - this.startedAt.getTime();
-  }
-
-  private async header(): Promise<RunHeader> {
-    const { settings, configFile } = this.options;
-    const { only, skip, repeat, strict, require, knownIssues, suite } = settings;
-    const [index, total] = settings.shard?.split('/').map(Number) ?? [];
-    // Shards are known for one run by their seed, so without one they take the day's.
-    const seed = settings.seed ?? (total ? Math.floor(this.startedAt.getTime() / dayMs) : randomInt(10_000));
-    const group = createHash('sha256')
-      .update(JSON.stringify([only, skip, repeat, this.site.version]))
-      .digest('hex')
-      .slice(0, 12);
-    return {
-      formatVersion: 1,
-      runId: this.name,
-      podlifeVersion: (createRequire(import.meta.url)('podlife/package.json') as { version: string }).version,
-      startedAt: this.startedAt.toISOString(),
-      seed,
-      repeat,
-      shard: index && total ? { index, total, group } : undefined,
-      cluster: await describeCluster(this.site),
-      judging: {
-        strict,
-        require,
-        knownIssues,
-        suites: suite.map((file) => resolve(file)),
-        againFlags: againFlags(settings, seed, configFile),
-      },
-      unhealthyBefore: await unhealthyBefore(this.site),
-    };
   }
 }

@@ -20,7 +20,7 @@ export function oneLine(text: string): string {
 }
 
 /** Never rounds a rate that is not 0 or 1 to either. */
-export function percent(fraction: number): string {
+function percent(fraction: number): string {
   if (fraction > 0 && fraction < 0.01) return `${Number((fraction * 100).toPrecision(1))}%`;
   if (fraction > 0.99 && fraction < 1) return `${Math.floor(fraction * 1000) / 10}%`;
   return `${(fraction * 100).toFixed(fraction > 0 && fraction < 0.0995 ? 1 : 0)}%`;

@@ -1,0 +1,40 @@
+import { createHash, randomInt } from 'node:crypto';
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import type { RunHeader } from '../record/results.js';
+import { againFlags } from './again.js';
+import { describeCluster, unhealthyBefore } from './preflight.js';
+import type { Site } from './site.js';
+
+const dayMs = 86_400_000;
+
+/** What is known of a run before its first scenario. */
+export async function describeRun(site: Site, name: string, startedAt: Date, configFile?: string): Promise<RunHeader> {
+  const { settings } = site.testbed;
+  const { only, skip, repeat, strict, require, knownIssues, suite } = settings;
+  const [index, total] = settings.shard?.split('/').map(Number) ?? [];
+  // Shards are known for one run by their seed, so without one they take the day's.
+  const seed = settings.seed ?? (total ? Math.floor(startedAt.getTime() / dayMs) : randomInt(10_000));
+  const group = createHash('sha256')
+    .update(JSON.stringify([only, skip, repeat, site.version]))
+    .digest('hex')
+    .slice(0, 12);
+  return {
+    formatVersion: 1,
+    runId: name,
+    podlifeVersion: (createRequire(import.meta.url)('podlife/package.json') as { version: string }).version,
+    startedAt: startedAt.toISOString(),
+    seed,
+    repeat,
+    shard: index && total ? { index, total, group } : undefined,
+    cluster: await describeCluster(site),
+    judging: {
+      strict,
+      require,
+      knownIssues,
+      suites: suite.map((file) => resolve(file)),
+      againFlags: againFlags(settings, seed, configFile),
+    },
+    unhealthyBefore: await unhealthyBefore(site),
+  };
+}
