@@ -51,7 +51,12 @@ export function buildTimeline(record: ScenarioRecord, allMeasures: Measure[]): T
     };
     return { lane, rank: laneOrder.findIndex((kind) => name.startsWith(kind)), ...spanOf(timesIn(lane)) };
   });
-  placed.sort((a, b) => a.rank - b.rank || a.from - b.from);
+  // The versions of one static pod, such as "web (old)" and "web (new)", stay side by side.
+  const podOf = ({ name }: Lane): string => name.replace(/ \(.*\)$/, '');
+  const podStart = (lane: Lane): number =>
+    Math.min(...placed.filter((other) => podOf(other.lane) === podOf(lane)).map(({ from }) => from));
+  const starts = new Map(placed.map(({ lane }) => [lane, podStart(lane)]));
+  placed.sort((a, b) => a.rank - b.rank || (starts.get(a.lane) ?? 0) - (starts.get(b.lane) ?? 0) || a.from - b.from);
   const seen = spanOf(placed.flatMap(({ from, to }) => [from, to]));
   if (!Number.isFinite(seen.to - seen.from)) throw new Error('one of its times is not a number');
   return { ...axisFor(seen, measures), lanes: placed.map(({ lane }) => lane), overlaps: overlapsOf(record.lives) };
