@@ -64,14 +64,15 @@ export function describeWindow({ minMs, maxMs }: Pick<Measure, 'minMs' | 'maxMs'
 export function describeMeasures(measures: Measure[]): string {
   const groups = new Map<string, Measure[]>();
   for (const measure of measures) {
-    const key = `${measure.name} ${describeWindow(measure)}`;
+    const key = `${measure.name} ${measure.minMs ?? ''}`;
     groups.set(key, [...(groups.get(key) ?? []), measure]);
   }
   const parts = [...groups.values()].map((group) => {
-    const [first] = group as [Measure];
+    // An overload stretches each wait by its own amount.
+    const [widest] = group.toSorted((a, b) => (b.maxMs ?? 0) - (a.maxMs ?? 0)) as [Measure];
     const times = group.map(({ ms }) => ms);
     const range = new Set([Math.min(...times), Math.max(...times)].map(formatSeconds));
-    return `${first.name} ${[...range].join(' to ')} (${describeWindow(first)})`;
+    return `${widest.name} ${[...range].join(' to ')} (${describeWindow(widest)})`;
   });
   const text = parts.join('; ');
   return text && `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
