@@ -10,14 +10,17 @@ export interface Planned extends Selected {
 }
 
 /** What a run would do on this cluster. With `inspectNodes` false it does not connect to them, and so assumes the best. */
-export function plan({ testbed }: Site, selection: Selected[], inspectNodes: boolean): Promise<Planned[]> {
-  return Promise.all(
-    selection.map(async (selected) => ({
-      ...selected,
-      nodes: [],
-      ...(await eligibility(testbed, selected.scenario, { inspectNodes })),
-    })),
-  );
+export async function plan({ testbed }: Site, selection: Selected[], inspectNodes: boolean): Promise<Planned[]> {
+  const { driver, noDriver = '' } = testbed.target;
+  const planned = selection.map(async ({ scenario, checks }): Promise<Planned[]> => {
+    const blind = checks.filter(({ needsNodeAccess }) => needsNodeAccess && !driver);
+    const rest = checks.filter((check) => !blind.includes(check));
+    return [
+      { scenario, checks: rest, nodes: [], ...(await eligibility(testbed, scenario, { inspectNodes })) },
+      { scenario, checks: blind, nodes: [], lack: `Needs node access. ${noDriver}` },
+    ];
+  });
+  return (await Promise.all(planned)).flat().filter(({ checks }) => checks.length > 0);
 }
 
 export function formatSkips(planned: Planned[]): string[] {

@@ -19,11 +19,12 @@ export interface CheckDescription extends CheckDetails {
 export function describeChecks(selection: Selected[], shipped: (id: string) => boolean): CheckDescription[] {
   const { faults, releases } = readProofs();
   return selection.flatMap(({ scenario: { title, traits }, checks }) =>
-    checks.map(({ id, guarantee, basis = 'own', source, consequence, fixed }) => {
+    checks.map(({ id, guarantee, basis = 'own', source, consequence, fixed, needsNodeAccess }) => {
       const byFault = faults.filter(({ catches }) => catches.includes(id)).map(({ name }) => name);
       const byRelease = releases.filter(({ catches }) => catches.includes(id)).map(({ version }) => version);
       const strongest = byFault.length > 0 ? 'fault' : byRelease.length > 0 ? 'release' : 'record';
-      const { needs, disrupts } = traits;
+      const { disrupts } = traits;
+      const needs: Need[] = needsNodeAccess ? [...traits.needs, 'node-access'] : traits.needs;
       const proof = shipped(id) ? strongest : undefined;
       return {
         id,

@@ -40,6 +40,8 @@ export interface CheckDetails {
   source?: string;
   /** Why a breach matters. */
   consequence?: string;
+  /** Its scenario runs without node access, and this check is then skipped. */
+  needsNodeAccess?: boolean;
   /** The first release with the fix on each branch that got it, oldest first. */
   fixed?: { in: string[]; link: string };
 }

@@ -55,6 +55,7 @@ export default scenario(
       basis: 'P',
       source: docs('concepts/storage/persistent-volumes/#reclaiming'),
       consequence: 'Disks stay attached, and paid for, with nothing using them.',
+      needsNodeAccess: true,
     },
     ({ mounts, unmounted, reclaimed }) => {
       skipUnless(mounts, 'Needs node access, to see mounts. Choose a --node-driver.');
