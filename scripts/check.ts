@@ -45,9 +45,12 @@ function countChecks(folder: string): Count {
 }
 
 const runFolder = `podlife-runs/check-${new Date().toISOString().replace(/[-:]|\..*/g, '')}`;
-await stage('Lint', ['run', 'lint']);
-await stage('Types', ['run', 'typecheck']);
-await stage('Build', ['run', 'build']);
+// These print only their errors. The worked example imports the built package.
+await Promise.all([
+  stage('Lint', ['run', 'lint']),
+  stage('Types', ['run', 'typecheck']),
+  stage('Build', ['run', 'build']),
+]);
 await stage('Tests that need no cluster', ['run', 'test:unit'], countTests);
 await stage('The suite, on a new cluster', ['test', '--', '--out', runFolder], () => countChecks(runFolder));
 await stage('Tests that need a cluster', ['run', 'test:cluster'], countTests);

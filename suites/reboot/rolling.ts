@@ -73,7 +73,7 @@ export default scenario(
       premiseRebooted(reboots);
       const recovered = expectRecovered(recovery, reboots);
       premise(complete, cutShort);
-      return `After ${reboots.length} reboots, ${recovered}`;
+      return `Rebooted ${reboots.map(({ node }) => node).join(', ')}. ${recovered}`;
     },
   )
   .check(
