@@ -1,12 +1,18 @@
 import type Mocha from 'mocha';
 
-let filter = { _grep: /(?:)/, _invert: false as boolean | undefined };
+/** mocha loads this module with `require` and the suite with `import`, which makes two copies. They share only globals. */
+const shared = globalThis as { podlifeRunner?: unknown };
 
 /** Loaded by `.mocharc.yml`. The runner is the only place where mocha keeps what `--grep`, `--fgrep` and `--invert` come to. */
 export function mochaGlobalSetup(this: Mocha.Runner): void {
-  filter = this as unknown as typeof filter;
+  shared.podlifeRunner = this;
 }
 
 export function mochaSelects(title: string): boolean {
-  return title.search(filter._grep) >= 0 !== Boolean(filter._invert);
+  const { _grep: pattern, _invert: invert = false } = (shared.podlifeRunner ?? {}) as {
+    _grep?: RegExp;
+    _invert?: boolean;
+  };
+  if (!pattern) throw new Error("Cannot tell which tests mocha has selected. Run it with podlife's .mocharc.yml.");
+  return title.search(pattern) >= 0 !== invert;
 }

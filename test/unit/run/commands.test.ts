@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { readResults } from '../../../helpers/record/results-file.js';
-import { exitCodeOf } from '../../../helpers/scenario/outcome.js';
 import { podlife, root, temporaryFolder } from '../../support/cli.js';
 
 const sample = (name) => join(root, 'test/samples', name);
@@ -33,7 +32,7 @@ describe('podlife judge', () => {
   it('opens a run of format 1 whole, and gives its verdicts again with no client', async () => {
     const folder = copyOf('format-1');
     const { exitCode, all } = await podlife(['judge', folder], noClient);
-    expect(exitCode, all).to.equal(exitCodeOf(readResults(sample('format-1'))));
+    expect(exitCode, all).to.equal(0);
     expect(verdicts(folder)).to.deep.equal(verdicts(sample('format-1')));
     expect(readdirSync(folder)).to.include.members(['junit.xml', 'report.html']);
   });
