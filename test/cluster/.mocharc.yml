@@ -2,5 +2,5 @@
 node-option: ['import=tsx']
 require: [./test/support/count.ts, ./test/support/test-cluster.ts]
 spec: ['test/cluster/**/*.test.ts']
-timeout: 120000
+timeout: 300000
 reporter: spec

@@ -69,8 +69,7 @@ describe('runs on an existing cluster', () => {
     expect((await podlife(['clean', '--config', config, '--dry-run'])).stdout).to.equal('Nothing to remove.');
   });
 
-  it('pass the worked example', async function () {
-    this.timeout(300_000);
+  it('pass the worked example', async () => {
     const { config, verdicts } = configured({
       suite: [join(root, 'examples/web/web.ts')],
       only: ['web.*'],
