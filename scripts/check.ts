@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { readResults } from '../helpers/record/results-file.js';
+import { runsFolder, timeStamp } from '../helpers/record/run-name.js';
 
 interface Count {
   passed: number;
@@ -44,7 +45,7 @@ function countChecks(folder: string): Count {
   };
 }
 
-const runFolder = `podlife-runs/check-${new Date().toISOString().replace(/[-:]|\..*/g, '')}`;
+const runFolder = `${runsFolder}/check-${timeStamp()}`;
 // These print only their errors. The worked example imports the built package.
 await Promise.all([
   stage('Lint', ['run', 'lint']),

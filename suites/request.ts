@@ -1,5 +1,5 @@
 import type { Settings } from '../helpers/config/schema.js';
-import { loadSettings } from '../helpers/config/settings.js';
+import { loadSettings, shardNumbers } from '../helpers/config/settings.js';
 import { readBaseline } from '../helpers/flakes/changes.js';
 import { Refusal } from '../helpers/record/exit.js';
 import type { Results } from '../helpers/record/results.js';
@@ -23,10 +23,10 @@ export async function prepareRun(flags: Record<string, unknown>): Promise<Reques
       `knownIssues names the check "${stranger.check}", which does not exist. "podlife list" shows the ids.`,
     );
   const selected = select(scenarios, settings);
-  const [index, total] = settings.shard?.split('/').map(Number) ?? [];
+  const shard = shardNumbers(settings);
   return {
     settings,
-    selection: index && total ? shardOf(selected, index, total) : selected,
+    selection: shard ? shardOf(selected, shard.index, shard.total) : selected,
     baseline: settings.baseline === undefined ? undefined : readBaseline(settings.baseline),
   };
 }

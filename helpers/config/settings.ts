@@ -41,6 +41,11 @@ export function loadSettings(flags: Record<string, unknown>): Settings {
   return settingsSchema.parse(merged);
 }
 
+export function shardNumbers({ shard }: Settings): { index: number; total: number } | undefined {
+  const [index, total] = shard?.split('/').map(Number) ?? [];
+  return index && total ? { index, total } : undefined;
+}
+
 function fileLines(fileName: string, file: ConfigFile, mistakes: Mistake[]): string[] {
   const located = mistakes.map(({ path, message }) => ({
     line: file.lineOf(path),
@@ -58,7 +63,7 @@ function summarise(mistakes: string[]): string {
   return [`The settings have ${mistakes.length} mistakes:`, ...lines].join('\n  ');
 }
 
-function flagName(key: string): string {
+export function flagName(key: string): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 

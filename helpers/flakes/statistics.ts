@@ -1,3 +1,5 @@
+import { sum } from 'd3-array';
+
 export interface Sample {
   failures: number;
   /** Attempts that passed or failed. */
@@ -46,10 +48,10 @@ export function fisher(a: Sample, b: Sample): Fisher {
   for (let k = mode; k < most; k++) weights[k + 1 - least] = weightOf(k) * nextOverThis(k);
   for (let k = mode; k > least; k--) weights[k - 1 - least] = weightOf(k) / nextOverThis(k - 1);
 
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const total = sum(weights);
   // The slack keeps two equally likely tables equal after rounding.
   const pOf = (k: number): number =>
-    weights.reduce((sum, weight) => (weight <= weightOf(k) * (1 + 1e-7) ? sum + weight : sum), 0) / total;
+    sum(weights, (weight) => (weight <= weightOf(k) * (1 + 1e-7) ? weight : 0)) / total;
   return { p: pOf(a.failures), leastP: Math.min(pOf(least), pOf(most)) };
 }
 

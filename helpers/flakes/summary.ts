@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Cause } from './causes.js';
 import { type Comparison, compareRates } from './compare.js';
 import type { LeftOut } from './discover.js';
@@ -67,7 +68,7 @@ export function summarise(history: History, baseline?: History): FlakeSummary {
   const tests = entries.map(({ test }, index) => ({ ...test, ...comparisons?.[index] }));
   return {
     by: history.by,
-    runCount: timelines.reduce((sum, { timeline }) => sum + timeline.runs.length, 0),
+    runCount: sum(timelines, ({ timeline }) => timeline.runs.length),
     baselineRunCount: baseline && timelineOf(baseline.runs).runs.length,
     groups: timelines.map(({ name, timeline: { runs } }) => ({
       name,

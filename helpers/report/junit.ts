@@ -1,8 +1,9 @@
+import { group, sum } from 'd3-array';
 import { create } from 'xmlbuilder2';
 import { formatSeconds } from '../record/duration.js';
 import type { Attempt, CheckResult, Results, Verdict } from '../record/results.js';
 import { firstLine, plainText } from './terminal-text.js';
-import { areaOf, attemptName, explanation, groupBy, messageWithRate, tellingAttempt } from './wording.js';
+import { areaOf, attemptName, explanation, messageWithRate, tellingAttempt } from './wording.js';
 
 type Element = ReturnType<typeof create>;
 
@@ -20,8 +21,8 @@ export function formatJUnit(results: Results): string {
   const document = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\uFFFD' });
   const root = add(document, 'testsuites', { name: 'podlife', ...totals(results.checks, results.durationMs) });
   const { runId, cluster, shard, startedAt } = results;
-  for (const [area, checks] of groupBy(results.checks, areaOf)) {
-    const durationMs = checks.reduce((sum, check) => sum + check.durationMs, 0);
+  for (const [area, checks] of group(results.checks, areaOf)) {
+    const durationMs = sum(checks, (check) => check.durationMs);
     const suite = add(root, 'testsuite', { name: area, ...totals(checks, durationMs), timestamp: startedAt });
     addProperties(suite, [
       ['podlife.runId', runId],

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { group } from 'd3-array';
 import type { CheckResult, Results, Verdict } from '../record/results.js';
 import { type Colors, colorsFor, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 import {
@@ -6,7 +7,6 @@ import {
   countVerdicts,
   explanation,
   formatElapsed,
-  groupBy,
   interruptedNotice,
   plural,
   releaseOf,
@@ -18,11 +18,11 @@ import {
 export function formatSummary(results: Results, folder: string, colors: Colors = colorsFor()): string {
   const checks = worstFirst(results.checks);
   const having = (...wanted: Verdict[]): CheckResult[] => checks.filter(({ verdict }) => wanted.includes(verdict));
-  const skippedByReason = groupBy(having('skipped'), ({ message }) => message);
+  const skippedByReason = group(having('skipped'), ({ message }) => message);
   const paragraphs = [
     ...having(...attentionVerdicts).map((check) => [heading(check, results, colors), ...details(check, folder)]),
     having('known').flatMap((check) => known(check, colors)),
-    [...skippedByReason].flatMap(([reason, group]) => skipped(reason, group, colors)),
+    [...skippedByReason].flatMap(([reason, alike]) => skipped(reason, alike, colors)),
     list('Unhealthy before the run, and not counted against any check:', results.unhealthyBefore),
     list('Notes:', results.notes),
     list(colors.red('Errors in podlife itself:'), results.errors),

@@ -1,5 +1,6 @@
 import { defaultKubernetesVersion } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
+import { flagName } from '../config/settings.js';
 import { redact } from '../record/redact.js';
 
 const repeated = [
@@ -23,13 +24,7 @@ export function againFlags(settings: Settings, seed: number, configFile?: string
     settings.kubernetesVersion ?? (context === undefined && image === undefined ? defaultKubernetesVersion : undefined);
   const values = { ...settings, kubernetesVersion };
   const flags = [
-    ...repeated.map(
-      (key) =>
-        values[key] !== undefined && [
-          `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
-          values[key],
-        ],
-    ),
+    ...repeated.map((key) => values[key] !== undefined && [flagName(key), values[key]]),
     allowDisruption && ['--allow-disruption', ...(Array.isArray(allowDisruption) ? [allowDisruption.join(',')] : [])],
     drain && ['--drain'],
     strict && ['--strict'],

@@ -3,6 +3,7 @@ import type { Testbed } from '../fixtures/testbed.js';
 import { messageOf } from '../record/exit.js';
 import { writeResults } from '../record/results-file.js';
 import type { CheckResult, Results, RunHeader } from '../record/results.js';
+import { runsFolder, timeStamp } from '../record/run-name.js';
 import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
 import { type Selected, idsOf } from '../scenario/select.js';
@@ -29,7 +30,7 @@ export class LiveRun implements Run {
   readonly folder: RunFolder;
   private readonly startedAt = new Date();
   private readonly runId = newRunId();
-  private readonly name = `${this.startedAt.toISOString().replace(/[-:]|\..*/g, '')}-${this.runId}`;
+  private readonly name = `${timeStamp(this.startedAt)}-${this.runId}`;
   private readonly errors: string[] = [];
   private readonly decided = new Map<string, { known: Promise<void>; announce: () => void }>();
   private strayErrors: string[] = [];
@@ -39,7 +40,7 @@ export class LiveRun implements Run {
   private setUpMs = 0;
 
   constructor(private readonly options: LiveOptions) {
-    this.folder = new RunFolder(options.settings.out ?? `podlife-runs/${this.name}`);
+    this.folder = new RunFolder(options.settings.out ?? `${runsFolder}/${this.name}`);
   }
 
   async start(selection: Selected[]): Promise<void> {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { sum } from 'd3-array';
 import pLimit from 'p-limit';
 import type { Settings } from '../config/schema.js';
 import { injectFault } from '../faults/inject.js';
@@ -94,11 +95,10 @@ function sharedProgress(progress: RunProgress): (name: string) => RunProgress {
     running(labels, done, total) {
       states.set(name, { labels: labels.map((label) => `${name}: ${label}`), done, total });
       const all = [...states.values()];
-      const sum = (key: 'done' | 'total'): number => all.reduce((count, state) => count + state[key], 0);
       progress.running(
         all.flatMap((state) => state.labels),
-        sum('done'),
-        sum('total'),
+        sum(all, (state) => state.done),
+        sum(all, (state) => state.total),
       );
     },
   });

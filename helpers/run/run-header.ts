@@ -1,6 +1,7 @@
 import { createHash, randomInt } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import { shardNumbers } from '../config/settings.js';
 import type { RunHeader } from '../record/results.js';
 import { againFlags } from './again.js';
 import { describeCluster, unhealthyBefore } from './preflight.js';
@@ -12,9 +13,9 @@ const dayMs = 86_400_000;
 export async function describeRun(site: Site, name: string, startedAt: Date, configFile?: string): Promise<RunHeader> {
   const { settings } = site.testbed;
   const { only, skip, repeat, strict, require, knownIssues, suite } = settings;
-  const [index, total] = settings.shard?.split('/').map(Number) ?? [];
+  const shard = shardNumbers(settings);
   // Shards are known for one run by their seed, so without one they take the day's.
-  const seed = settings.seed ?? (total ? Math.floor(startedAt.getTime() / dayMs) : randomInt(10_000));
+  const seed = settings.seed ?? (shard ? Math.floor(startedAt.getTime() / dayMs) : randomInt(10_000));
   const group = createHash('sha256')
     .update(JSON.stringify([only, skip, repeat, site.version]))
     .digest('hex')
@@ -26,7 +27,7 @@ export async function describeRun(site: Site, name: string, startedAt: Date, con
     startedAt: startedAt.toISOString(),
     seed,
     repeat,
-    shard: index && total ? { index, total, group } : undefined,
+    shard: shard && { ...shard, group },
     cluster: await describeCluster(site),
     judging: {
       strict,

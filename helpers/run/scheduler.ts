@@ -1,3 +1,5 @@
+import { sum } from 'd3-array';
+
 export interface Job {
   /** What it must have to itself. `last` is the cluster, once every other job has ended. */
   exclusive?: 'node' | 'cluster' | 'last';
@@ -61,5 +63,5 @@ export async function schedule<J extends Job>(
 }
 
 function podsOf(jobs: Job[]): number {
-  return jobs.reduce((total, { pods }) => total + pods, 0);
+  return sum(jobs, ({ pods }) => pods);
 }

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { join } from 'shlex';
 import { messageOf } from '../record/exit.js';
 import { recordPath } from '../record/record-file.js';
@@ -75,7 +76,7 @@ export class Judge {
       scenario: scenario.title,
       verdict,
       message: telling?.message ?? 'The run ended before every attempt at its scenario had begun.',
-      durationMs: attempts.reduce((total, { durationMs }) => total + durationMs, 0),
+      durationMs: sum(attempts, ({ durationMs }) => durationMs),
       attempts,
       consequence: broken ? check.consequence : undefined,
       fixedIn: broken ? describeFix(check, this.run.cluster.kubernetesVersion) : undefined,

@@ -1,4 +1,5 @@
 import { channel, subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { group, sum } from 'd3-array';
 import { formatSeconds, overlapMs } from '../record/duration.js';
 import type { Life } from '../record/record.js';
 import type { Measure } from '../record/results.js';
@@ -32,9 +33,8 @@ export function compare(
 ): 'short' | 'within' | 'long' {
   noteMeasure(measure);
   const { name, lane, from, ms, minMs = -Infinity, maxMs = Infinity } = measure;
-  const stalledMs = stalls
-    .filter((stall) => stall.to >= from && stall.from <= from + ms + nextBeatMs)
-    .reduce((total, stall) => total + stall.to - stall.from, 0);
+  const across = stalls.filter((stall) => stall.to >= from && stall.from <= from + ms + nextBeatMs);
+  const stalledMs = sum(across, (stall) => stall.to - stall.from);
   if ([minMs, maxMs].some((bound) => Math.abs(ms - bound) < stalledMs)) {
     throw new Inconclusive(
       `The machine stalled for ${formatSeconds(stalledMs)} across ${name} of ${lane}, which read ${formatSeconds(ms)} (${describeWindow(measure)}).`,
@@ -62,15 +62,11 @@ export function describeWindow({ minMs, maxMs }: Pick<Measure, 'minMs' | 'maxMs'
 
 /** "TERM to death 14.9 s (allowed: 13.5 s to 19.0 s).", with a range where a measure was taken more than once. */
 export function describeMeasures(measures: Measure[]): string {
-  const groups = new Map<string, Measure[]>();
-  for (const measure of measures) {
-    const key = `${measure.name} ${measure.minMs ?? ''}`;
-    groups.set(key, [...(groups.get(key) ?? []), measure]);
-  }
-  const parts = [...groups.values()].map((group) => {
+  const groups = group(measures, ({ name, minMs }) => `${name} ${minMs ?? ''}`);
+  const parts = [...groups.values()].map((alike) => {
     // An overload stretches each wait by its own amount.
-    const [widest] = group.toSorted((a, b) => (b.maxMs ?? 0) - (a.maxMs ?? 0)) as [Measure];
-    const times = group.map(({ ms }) => ms);
+    const [widest] = alike.toSorted((a, b) => (b.maxMs ?? 0) - (a.maxMs ?? 0)) as [Measure];
+    const times = alike.map(({ ms }) => ms);
     const range = new Set([Math.min(...times), Math.max(...times)].map(formatSeconds));
     return `${widest.name} ${[...range].join(' to ')} (${describeWindow(widest)})`;
   });

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { readRecord } from '../../helpers/record/record-file.js';
 import type { Results } from '../../helpers/record/results.js';
 import { RunFolder } from '../../helpers/run/run-folder.js';
@@ -37,7 +38,6 @@ export function longestChainMs(overlapped: BenchRun, alone: Map<string, number>,
   const placed = new Map(beginnings(overlapped).map(({ scenario, node }) => [scenario, node]));
   const times = (wanted: (scenario: Scenario) => boolean): number[] =>
     scenarios.filter(wanted).map(({ id }) => alone.get(id) ?? 0);
-  const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
   const onNodes = [...new Set(placed.values())].map((node) => {
     const here = (exclusive?: string): number[] =>
       times(({ id, traits }) => placed.get(id) === node && traits.exclusive === exclusive);

@@ -1,15 +1,17 @@
 import { fileURLToPath } from 'node:url';
+import { sum } from 'd3-array';
 import { execa } from 'execa';
 import { quote } from 'shlex';
 import { formatSeconds } from '../../helpers/record/duration.js';
 import { readResults } from '../../helpers/record/results-file.js';
 import type { Results } from '../../helpers/record/results.js';
+import { runsFolder, timeStamp } from '../../helpers/record/run-name.js';
 import { idsOf } from '../../helpers/scenario/select.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
 import { type BenchRun, longestChainMs, scenarioTimeMs, timesAlone } from './chain.js';
 
 const podlife = fileURLToPath(new URL('../../dist/scripts/podlife.js', import.meta.url));
-const sitting = `podlife-runs/bench-${new Date().toISOString().replace(/[-:]|\..*/g, '')}`;
+const sitting = `${runsFolder}/bench-${timeStamp()}`;
 
 async function run(name: string, flags: string[]): Promise<BenchRun> {
   const folder = `${sitting}/${name}`;
@@ -57,10 +59,7 @@ export async function benchRun(): Promise<string[]> {
 
   const alone = timesAlone(serial);
   const chainMs = longestChainMs(whole, alone, scenarios);
-  const [oneByOneMs, togetherMs] = [
-    sharing.reduce((total, { id }) => total + (alone.get(id) ?? 0), 0),
-    scenarioTimeMs(together.results),
-  ];
+  const [oneByOneMs, togetherMs] = [sum(sharing, ({ id }) => alone.get(id)), scenarioTimeMs(together.results)];
   return [
     `overlapped: ${describeCost(whole.results)}`,
     `--concurrency 1: ${describeCost(serial.results)}; ${compareVerdicts(whole.results, serial.results)}`,

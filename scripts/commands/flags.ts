@@ -1,9 +1,14 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 
 export type Flags = Record<string, unknown> & { config?: string };
 
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function positiveInteger(typed: string): number {
+  if (!/^[1-9]\d*$/.test(typed.trim())) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(typed);
 }
 
 export function withConfig(command: Command): Command {

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import type { History } from '../../helpers/flakes/history.js';
-import type { Dimension } from '../../helpers/flakes/run.js';
+import { type Dimension, dimensions } from '../../helpers/flakes/run.js';
 import { Refusal, exitCode, messageOf } from '../../helpers/record/exit.js';
 import { collect } from './flags.js';
 
@@ -26,7 +26,7 @@ export function flakesCommand(): Command {
     .description('Flake rates over run folders and JUnit files')
     .argument('<path...>', 'run folders, JUnit files, or folders to search for both')
     .option('--baseline <path>', 'earlier runs to compare rates with (repeatable)', collect)
-    .addOption(new Option('--by <fact>', 'count each of these apart').choices(['release', 'runtime', 'image']))
+    .addOption(new Option('--by <fact>', 'count each of these apart').choices(dimensions))
     .option('--json', 'print JSON in place of the table')
     .option('--markdown <file>', 'write a summary for a CI job')
     .option('--html <file>', 'write the dashboard, as one offline file')

@@ -1,5 +1,6 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
-import { type Flags, collect, withConfig, withImage, withNewCluster } from './flags.js';
+import { Command, Option } from 'commander';
+import { runsFolder, timeStamp } from '../../helpers/record/run-name.js';
+import { type Flags, collect, positiveInteger, withConfig, withImage, withNewCluster } from './flags.js';
 
 type ProveFlags = Flags & { fault?: string[]; parallel?: number };
 
@@ -22,17 +23,12 @@ export function proveCommand(): Command {
     // Taken only to be refused with the reason.
     .addOption(new Option('--context <name>').hideHelp());
   return withConfig(withImage(withNewCluster(command)))
-    .option('--parallel <n>', 'the most clusters at once (default: 1)', clusterCount)
+    .option('--parallel <n>', 'the most clusters at once (default: 1)', positiveInteger)
     .option('--out <folder>', 'gets a run folder for each fault and release (default: a new one in podlife-runs)')
     .addHelpText('after', examples)
     .action(async (flags: ProveFlags) => {
       process.exitCode = await run(flags);
     });
-}
-
-function clusterCount(typed: string): number {
-  if (!/^[1-9]\d*$/.test(typed.trim())) throw new InvalidArgumentError('It must be a whole number, at least 1.');
-  return Number(typed);
 }
 
 async function run(flags: ProveFlags): Promise<number> {
@@ -56,7 +52,7 @@ async function run(flags: ProveFlags): Promise<number> {
     import('../../helpers/run/prove.js'),
     import('../../helpers/report/proof-table.js'),
   ]);
-  const out = settings.out ?? `podlife-runs/prove-${new Date().toISOString().replace(/[-:]|\..*/g, '')}`;
+  const out = settings.out ?? `${runsFolder}/prove-${timeStamp()}`;
   const { rows, errors, interrupted } = await withProgress(async (job) => ({
     ...(await prove(plan, { scenarios, settings, out, parallel: flags.parallel ?? 1, ...job })),
     interrupted: job.signal.aborted,

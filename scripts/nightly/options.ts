@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import semver from 'semver';
 import { Refusal } from '../../helpers/record/exit.js';
+import { collect, positiveInteger } from '../commands/flags.js';
 import { timeOfNight } from './nights.js';
 
 export interface Options {
@@ -61,19 +62,10 @@ export function parseOptions(args: string[]): Options {
   return { ...flags, releases: flags.release, runFlags: [...named, ...command.args] };
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
 function addRelease(value: string, earlier: string[] = []): string[] {
   const release = semver.valid(value);
   if (!release) throw new InvalidArgumentError('Give a whole version, such as 1.34.3.');
   return [...new Set([...earlier, release])];
-}
-
-function positiveInteger(value: string): number {
-  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
-  return Number(value);
 }
 
 function nightName(value: string): string {

@@ -139,7 +139,6 @@ export default scenario(
     },
     ({ reboots, complete, keepsLeases, strays }) => {
       premiseRebooted(reboots);
-
       for (const gone of strays) expect(gone).to.have.happened();
       premise(complete, cutShort);
       return keepsLeases

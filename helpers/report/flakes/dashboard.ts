@@ -4,6 +4,7 @@ import { verdicts } from '../../record/results.js';
 import { type Html, html } from '../html.js';
 import { badge, formatPage } from '../page.js';
 import { glyphs } from '../terminal-text.js';
+import { plural } from '../wording.js';
 import { describeRun, grid, intervalBar, sparkline } from './charts.js';
 import { script, style } from './dashboard-assets.js';
 import type { Lead } from './lead.js';
@@ -52,7 +53,7 @@ function groupSection(group: Group, tests: TestSummary[]): Html {
   return html`<section class="group">
     ${name !== undefined && html`<h2>${name}</h2>`}
     <details class="muted">
-      <summary>${words.plural(runCount, 'run')}, from ${words.formatTime(from)} to ${words.formatTime(to)}</summary>
+      <summary>${plural(runCount, 'run')}, from ${words.formatTime(from)} to ${words.formatTime(to)}</summary>
       ${list(runs)}
     </details>
     <div class="card scroll">
@@ -123,7 +124,7 @@ function detail(test: TestSummary): Html {
       ${causeItems}
     </ul>`
   }
-  ${causes.length > mostCauses && html`<p>And ${words.plural(causes.length - mostCauses, 'rarer cause')}.</p>`}
+  ${causes.length > mostCauses && html`<p>And ${plural(causes.length - mostCauses, 'rarer cause')}.</p>`}
   ${
     timings.length > 0 &&
     html`<table>

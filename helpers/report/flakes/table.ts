@@ -1,5 +1,6 @@
 import type { FlakeSummary, TestSummary } from '../../flakes/summary.js';
 import { type Colors, colorsFor, glyphs, paint } from '../terminal-text.js';
+import { plural } from '../wording.js';
 import * as words from './words.js';
 
 const mostCauses = 3;
@@ -48,7 +49,7 @@ function detailsOf(test: TestSummary): string[] {
   return [
     failed && since && `${state} since ${words.formatTime(since.startedAt)}, ${since.path}`,
     ...causes.slice(0, mostCauses).map(({ cause, count }) => `${count}× ${cause}`),
-    more > 0 && `and ${words.plural(more, 'more cause')}`,
+    more > 0 && `and ${plural(more, 'more cause')}`,
     apart && `counted apart: ${apart}`,
     ...(failed ? measures : []).map((measure) => `${measure.name}: ${words.formatTiming(measure)}`),
     ...words.driftsOf(test),

@@ -5,6 +5,7 @@ import type { Timing } from '../../flakes/timing.js';
 import { formatSeconds } from '../../record/duration.js';
 import type { Verdict } from '../../record/results.js';
 import { plainText } from '../terminal-text.js';
+import { plural } from '../wording.js';
 
 /** The verdict whose colour and glyph a state borrows. */
 export const tones: Record<State, Verdict> = {
@@ -24,10 +25,6 @@ function percent(fraction: number): string {
   if (fraction > 0 && fraction < 0.01) return `${Number((fraction * 100).toPrecision(1))}%`;
   if (fraction > 0.99 && fraction < 1) return `${Math.floor(fraction * 1000) / 10}%`;
   return `${(fraction * 100).toFixed(fraction > 0 && fraction < 0.0995 ? 1 : 0)}%`;
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function formatTime(iso: string): string {

@@ -1,4 +1,5 @@
 /** The timelines of a run's records. */
+import { group } from 'd3-array';
 import { messageOf } from '../../record/exit.js';
 import type { ScenarioRecord } from '../../record/record.js';
 import { type Attempt, type CheckResult, type Measure, verdicts } from '../../record/results.js';
@@ -6,7 +7,7 @@ import { type Html, html } from '../html.js';
 import { badge } from '../page.js';
 import { drawTimeline } from '../timeline/draw.js';
 import { buildTimeline } from '../timeline/model.js';
-import { areaOf, attemptName, groupBy, plural } from '../wording.js';
+import { areaOf, attemptName, plural } from '../wording.js';
 
 /** Gives nothing for a missing record. What it throws becomes a note in the page. */
 export type RecordSource = (path: string) => ScenarioRecord | undefined;
@@ -30,11 +31,11 @@ export function chooseRecords(checks: CheckResult[]): ChosenRecords {
     .flatMap((check) => check.attempts.map((attempt) => ({ path: attempt.record ?? '', check, attempt })))
     .filter(({ path, attempt }) => path !== '' && attempt.verdict !== 'skipped')
     .sort((a, b) => verdicts.indexOf(a.attempt.verdict) - verdicts.indexOf(b.attempt.verdict));
-  const all = groupBy(uses, ({ path }) => path);
+  const all = group(uses, ({ path }) => path);
   const passing = uses.filter(({ path }) => all.get(path)?.every(({ attempt }) => attempt.verdict === 'pass'));
   const leftOut = new Set(
-    [...groupBy(passing, ({ check }) => `${areaOf(check)}/${check.scenario}`).values()].flatMap((group) =>
-      [...new Set(group.map(({ path }) => path))].slice(mostPassingPerScenario),
+    [...group(passing, ({ check }) => `${areaOf(check)}/${check.scenario}`).values()].flatMap((alike) =>
+      [...new Set(alike.map(({ path }) => path))].slice(mostPassingPerScenario),
     ),
   );
   return { drawn: new Map([...all].filter(([path]) => !leftOut.has(path))), leftOut: leftOut.size };

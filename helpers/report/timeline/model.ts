@@ -1,8 +1,8 @@
 /** What a timeline shows, before any of it has a place on the page. */
+import { group } from 'd3-array';
 import { formatSeconds } from '../../record/duration.js';
 import type { Life, ScenarioRecord, Span, TimelineEvent } from '../../record/record.js';
 import type { Measure } from '../../record/results.js';
-import { groupBy } from '../wording.js';
 import { type Moment, type Stretch, momentsOf, stretchesOf } from './happenings.js';
 
 export interface Lane {
@@ -34,9 +34,9 @@ export function buildTimeline(record: ScenarioRecord, allMeasures: Measure[]): T
   // Checks that share a record often judge the same measure.
   const measures = [...new Map(allMeasures.map((measure) => [JSON.stringify(measure), measure])).values()];
   const laneOf = ({ lane }: Life | TimelineEvent | Measure): string => lane;
-  const livesIn = groupBy(record.lives, laneOf);
-  const eventsIn = groupBy(record.events, laneOf);
-  const measuresIn = groupBy(measures, laneOf);
+  const livesIn = group(record.lives, laneOf);
+  const eventsIn = group(record.events, laneOf);
+  const measuresIn = group(measures, laneOf);
   const names = new Set([...livesIn.keys(), ...eventsIn.keys(), ...measuresIn.keys()]);
   if (names.size === 0) return undefined;
 
@@ -106,10 +106,10 @@ function axisFor({ from, to }: Span, measures: Measure[]): Span {
 }
 
 function overlapsOf(lives: Life[]): Overlap[] {
-  const versions = groupBy(lives, ({ node, pod, container }) => `${node}/${pod}/${container}`);
-  return [...versions.values()].flatMap((group) =>
-    group.flatMap((a, index) =>
-      group.slice(index + 1).flatMap((b): Overlap[] => {
+  const versions = group(lives, ({ node, pod, container }) => `${node}/${pod}/${container}`);
+  return [...versions.values()].flatMap((alike) =>
+    alike.flatMap((a, index) =>
+      alike.slice(index + 1).flatMap((b): Overlap[] => {
         const from = Math.max(a.start, b.start);
         const to = Math.min(a.death ?? a.lastSeen, b.death ?? b.lastSeen);
         return a.lane !== b.lane && from < to ? [{ from, to, lanes: [a.lane, b.lane] }] : [];
