@@ -80,11 +80,11 @@ export async function perform(
   write({ type: 'end', ...ending });
 
   const record = readRecord(folder.recordFile(begin));
-  const wantsEvidence = folder
+  const failures = folder
     .judge(judge, checks, record)
-    .some(({ verdict }) => verdict === 'fail' || verdict === 'inconclusive');
-  if (wantsEvidence && !stage.signal.aborted)
-    await saveEvidence(attempt, join(folder.path, folder.evidencePath(begin)), begin.at);
+    .flatMap(({ verdict, message }) => (verdict === 'fail' || verdict === 'inconclusive' ? message : []));
+  if (failures.length > 0 && !stage.signal.aborted)
+    await saveEvidence(attempt, join(folder.path, folder.evidencePath(begin)), begin.at, failures.join('\n'));
   const judged = folder.judge(judge, checks, record);
 
   if (!(stage.signal.aborted && testbed.target.throwaway)) {
