@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Attempt } from '../fixtures/attempt.js';
-import { cleanUp } from '../fixtures/clean-up.js';
+import { cleanUpAsNeeded } from '../fixtures/clean-up.js';
 import { drainIfAsked } from '../fixtures/drain.js';
 import { saveEvidence } from '../fixtures/evidence.js';
 import { createFixtures } from '../fixtures/fixtures.js';
@@ -87,11 +87,9 @@ export async function perform(
     await saveEvidence(attempt, join(folder.path, folder.evidencePath(begin)), begin.at, failures.join('\n'));
   const judged = folder.judge(judge, checks, record);
 
-  if (!(stage.signal.aborted && testbed.target.throwaway)) {
-    for (const failure of await cleanUp(attempt))
-      attempt.event(`node/${turn.node}`, 'note', { detail: `Clean-up: ${failure}`, failed: true });
-    writePhases();
-  }
+  for (const failure of await cleanUpAsNeeded(attempt, stage.signal))
+    attempt.event(`node/${turn.node}`, 'note', { detail: `Clean-up: ${failure}`, failed: true });
+  writePhases();
   attempt.close();
   return { judged, ending };
 }
