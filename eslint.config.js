@@ -4,13 +4,24 @@ import tseslint from 'typescript-eslint';
 
 // Top to bottom: a folder imports only from lines below its own.
 const lines = [
+  ['commands'],
   ['run'],
   ['fixtures', 'report'],
-  ['diagnose', 'faults', 'scenario', 'flakes'],
-  ['cluster', 'node', 'config'],
-  ['kube', 'record'],
+  ['operations', 'observers', 'diagnose', 'scenario', 'flakes'],
+  ['cluster', 'node', 'rules', 'config'],
+  ['kube', 'history'],
 ];
-const touchesCluster = ['run', 'fixtures', 'diagnose', 'faults', 'cluster', 'node', 'kube'];
+const touchesCluster = [
+  'commands',
+  'run',
+  'fixtures',
+  'operations',
+  'observers',
+  'diagnose',
+  'cluster',
+  'node',
+  'kube',
+];
 const clientNode = { name: '@kubernetes/client-node', allowTypeImports: true, message: 'This side loads no client.' };
 
 const from = (folders) => `^(\\.\\./)+(helpers/)?(${folders.join('|')})/`;

@@ -1,5 +1,5 @@
 # What each check fails under. `podlife prove` runs these, and a check that is not named here is proved on an altered
-# record by the unit tests. A fault is manifests/faults/NAME.sh, a controller in helpers/faults/controllers.ts, or both.
+# record by the unit tests. A fault is manifests/faults/NAME.sh, a controller in helpers/operations/faults/controllers.ts, or both.
 faults:
   - name: early-kill
     does: The runtime sends KILL 3 s after TERM, whatever the period.

@@ -3,8 +3,8 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { readResults } from '../helpers/record/results-file.js';
-import { runsFolder, timeStamp } from '../helpers/record/run-name.js';
+import { readResults } from '../helpers/history/results-file.js';
+import { runsFolder, timeStamp } from '../helpers/history/run-name.js';
 
 interface Count {
   passed: number;

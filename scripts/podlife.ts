@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { exitCode, messageOf } from '../helpers/record/exit.js';
-import { redact } from '../helpers/record/redact.js';
+import { exitCode, messageOf } from '../helpers/history/exit.js';
+import { redact } from '../helpers/history/redact.js';
 import { cleanCommand } from './commands/clean.js';
 import { doctorCommand } from './commands/doctor.js';
 import { flakesCommand } from './commands/flakes.js';

@@ -1,8 +1,8 @@
 import type { Settings } from '../helpers/config/schema.js';
 import { loadSettings, shardNumbers } from '../helpers/config/settings.js';
 import { readBaseline } from '../helpers/flakes/changes.js';
-import { Refusal } from '../helpers/record/exit.js';
-import type { Results } from '../helpers/record/results.js';
+import { Refusal } from '../helpers/history/exit.js';
+import type { Results } from '../helpers/history/results.js';
 import { withSuites } from '../helpers/scenario/load.js';
 import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
 import { loadCatalogue } from './catalogue.js';

@@ -3,8 +3,8 @@ import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { parse, parseAllDocuments, visit } from 'yaml';
 import { z } from 'zod';
-import { Refusal, messageOf } from '../record/exit.js';
-import { decodeText } from '../record/text.js';
+import { Refusal, messageOf } from '../history/exit.js';
+import { decodeText } from '../history/text.js';
 import { tail } from './command.js';
 
 const maxBytes = 1024 * 1024;

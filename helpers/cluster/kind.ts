@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { chmod, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { Refusal } from '../record/exit.js';
+import { Refusal } from '../history/exit.js';
 import { attempt, tail, type Job } from './command.js';
 import type { Entry } from './ledger.js';
 import { pullRefusal } from './users-way.js';

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { Refusal } from '../record/exit.js';
+import { Refusal } from '../history/exit.js';
 
 const gibibyte = 1024 ** 3;
 

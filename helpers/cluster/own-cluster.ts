@@ -1,7 +1,7 @@
 // A throwaway kind cluster, on the user's engine or on a private one.
 import { quote } from 'shlex';
-import { Refusal, messageOf } from '../record/exit.js';
-import type { Progress } from '../record/progress.js';
+import { Refusal, messageOf } from '../history/exit.js';
+import type { Progress } from '../history/progress.js';
 import { containersOf, probe, usersEngine, type Engine } from './engine.js';
 import { createWithKind, kubeconfigIn, runSetup } from './kind.js';
 import { folderOfCluster, openEntry, readEntry, saveEntry, type Entry } from './ledger.js';

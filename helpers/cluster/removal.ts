@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '../record/exit.js';
+import { messageOf } from '../history/exit.js';
 import { withLock } from './cache.js';
 import { commandNoteSuffix } from './command.js';
 import { ask, askLines, containersOf } from './engine.js';

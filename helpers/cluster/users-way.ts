@@ -1,7 +1,7 @@
 // The user's Docker or Podman, their kind or a pinned one, and kindest/node.
 import { release } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../record/exit.js';
+import { Refusal } from '../history/exit.js';
 import { dropSuperseded, ensureCached, isCached } from './cache.js';
 import { attempt, pathWith, tail, type Job } from './command.js';
 import { clusterLabel, hasImage, type Engine, type EngineFacts } from './engine.js';

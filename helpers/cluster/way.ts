@@ -1,5 +1,5 @@
 // Chooses how a cluster is made, and refuses what cannot work, before anything is changed.
-import { Refusal } from '../record/exit.js';
+import { Refusal } from '../history/exit.js';
 import type { Job } from './command.js';
 import type { Engine, Probe } from './engine.js';
 import { imagesOf, readKindConfig, type KindConfig } from './kind-config.js';

@@ -11,8 +11,8 @@ import {
   parseAllDocuments,
   visit,
 } from 'yaml';
-import { Refusal, messageOf } from '../record/exit.js';
-import { decodeText } from '../record/text.js';
+import { Refusal, messageOf } from '../history/exit.js';
+import { decodeText } from '../history/text.js';
 import type { Path } from './json-schema.js';
 
 export const maxConfigBytes = 256 * 1024;

@@ -1,6 +1,6 @@
 import type { V1APIResourceList } from '@kubernetes/client-node';
 import { type KubeObject, describeObject } from '../kube/objects.js';
-import { messageOf } from '../record/exit.js';
+import { messageOf } from '../history/exit.js';
 import { type Explanation, type Finding, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';
 import { Inquiry, type KnownKind, type Sources, collectionPath, groupPath, isKnownKind } from './inquiry.js';

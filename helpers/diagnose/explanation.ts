@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { join } from 'shlex';
-import { redact } from '../record/redact.js';
+import { redact } from '../history/redact.js';
 
 export type Cause =
   | 'dead-mount'

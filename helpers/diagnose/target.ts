@@ -1,5 +1,5 @@
 import { type Kind, type KubeObject, ref } from '../kube/objects.js';
-import { Refusal } from '../record/exit.js';
+import { Refusal } from '../history/exit.js';
 
 const spellings: [Kind, RegExp][] = [
   ['Namespace', /^(ns|namespaces?)$/i],

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../record/exit.js';
-import { readResults } from '../record/results-file.js';
-import { type CheckResult, type NodeFacts, type Results, type Verdict, verdicts } from '../record/results.js';
+import { Refusal } from '../history/exit.js';
+import { readResults } from '../history/results-file.js';
+import { type CheckResult, type NodeFacts, type Results, type Verdict, verdicts } from '../history/results.js';
 
 export interface ClusterDifference {
   what: string;

@@ -1,4 +1,4 @@
-import type { Attempt, Results } from '../record/results.js';
+import type { Attempt, Results } from '../history/results.js';
 
 export const outcomes = ['pass', 'fail', 'inconclusive', 'known', 'skipped'] as const;
 export type Outcome = Attempt['verdict'];

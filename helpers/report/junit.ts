@@ -1,7 +1,7 @@
 import { group, sum } from 'd3-array';
 import { create } from 'xmlbuilder2';
-import { formatSeconds } from '../record/duration.js';
-import type { Attempt, CheckResult, Results, Verdict } from '../record/results.js';
+import { formatSeconds } from '../history/duration.js';
+import type { Attempt, CheckResult, Results, Verdict } from '../history/results.js';
 import { firstLine, plainText } from './terminal-text.js';
 import { areaOf, attemptName, explanation, messageWithRate, tellingAttempt } from './wording.js';
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Verdict, verdicts } from '../record/results.js';
+import { type Verdict, verdicts } from '../history/results.js';
 import { Html, html } from './html.js';
 import { glyphs } from './terminal-text.js';
 

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { createLogUpdate } from 'log-update';
-import { formatSeconds } from '../record/duration.js';
-import type { Progress } from '../record/progress.js';
-import type { CheckResult } from '../record/results.js';
+import { formatSeconds } from '../history/duration.js';
+import type { Progress } from '../history/progress.js';
+import type { CheckResult } from '../history/results.js';
 import { colorsFor, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 
 export interface RunProgress extends Progress {

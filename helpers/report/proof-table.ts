@@ -1,5 +1,5 @@
-import { exitCode } from '../record/exit.js';
-import type { CheckResult } from '../record/results.js';
+import { exitCode } from '../history/exit.js';
+import type { CheckResult } from '../history/results.js';
 import { type Colors, colorsFor, plainText } from './terminal-text.js';
 
 export interface ProofRow {

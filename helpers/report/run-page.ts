@@ -1,4 +1,4 @@
-import type { Results } from '../record/results.js';
+import type { Results } from '../history/results.js';
 import { html } from './html.js';
 import { formatPage } from './page.js';
 import { checkEntry } from './run-page/checks.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { group } from 'd3-array';
-import type { CheckResult, Results, Verdict } from '../record/results.js';
+import type { CheckResult, Results, Verdict } from '../history/results.js';
 import { type Colors, colorsFor, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 import {
   attentionVerdicts,

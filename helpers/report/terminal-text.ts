@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
-import type { Verdict } from '../record/results.js';
+import type { Verdict } from '../history/results.js';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 

@@ -1,6 +1,6 @@
 /** What the summary, junit.xml and report.html say alike. */
-import { formatSeconds } from '../record/duration.js';
-import { type Attempt, type CheckResult, type Results, type Verdict, verdicts } from '../record/results.js';
+import { formatSeconds } from '../history/duration.js';
+import { type Attempt, type CheckResult, type Results, type Verdict, verdicts } from '../history/results.js';
 
 export const attentionVerdicts: readonly Verdict[] = ['fail', 'flaky', 'inconclusive'];
 

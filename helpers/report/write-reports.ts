@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRecord } from '../record/record-file.js';
-import { replaceFile, writeResults } from '../record/results-file.js';
-import type { Results } from '../record/results.js';
+import { readRecord } from '../history/record-file.js';
+import { replaceFile, writeResults } from '../history/results-file.js';
+import type { Results } from '../history/results.js';
 import { formatJUnit } from './junit.js';
 import { formatRunPage } from './run-page.js';
 

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { exitCode, messageOf } from '../record/exit.js';
+import { exitCode, messageOf } from '../history/exit.js';
 import { type RunProgress, createProgress } from '../report/progress.js';
 
 /** npm and mocha pass on the signal that the terminal has already sent, so one Ctrl-C can arrive several times. */

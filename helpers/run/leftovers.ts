@@ -6,7 +6,7 @@ import { type KubeObject, describeObject } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch } from '../node/scratch.js';
-import { messageOf } from '../record/exit.js';
+import { messageOf } from '../history/exit.js';
 
 /** All that one run has on a cluster and on these nodes. */
 export class Leftovers {

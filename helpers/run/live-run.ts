@@ -1,9 +1,9 @@
 import type { Settings } from '../config/schema.js';
 import type { Testbed } from '../fixtures/testbed.js';
-import { messageOf } from '../record/exit.js';
-import { writeResults } from '../record/results-file.js';
-import type { CheckResult, Results, RunHeader } from '../record/results.js';
-import { runsFolder, timeStamp } from '../record/run-name.js';
+import { messageOf } from '../history/exit.js';
+import { writeResults } from '../history/results-file.js';
+import type { CheckResult, Results, RunHeader } from '../history/results.js';
+import { runsFolder, timeStamp } from '../history/run-name.js';
 import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
 import { type Selected, idsOf } from '../scenario/select.js';

@@ -1,7 +1,7 @@
 import { type Disruption, type Settings, disruptions } from '../config/schema.js';
 import type { Target } from '../fixtures/testbed.js';
 import { type Kinds, isControlPlane, isReady } from '../kube/objects.js';
-import { Refusal } from '../record/exit.js';
+import { Refusal } from '../history/exit.js';
 
 type Node = Kinds['Node'];
 

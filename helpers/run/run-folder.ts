@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal, messageOf } from '../record/exit.js';
-import { readRecord, recordPath } from '../record/record-file.js';
-import type { Beginning, ScenarioRecord } from '../record/record.js';
-import type { Attempt } from '../record/results.js';
+import { Refusal, messageOf } from '../history/exit.js';
+import { readRecord, recordPath } from '../history/record-file.js';
+import type { Beginning, ScenarioRecord } from '../history/record.js';
+import type { Attempt } from '../history/results.js';
 import type { Judge } from '../scenario/judge.js';
 import type { Check } from '../scenario/scenario.js';
 

@@ -2,7 +2,7 @@ import { createHash, randomInt } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { shardNumbers } from '../config/settings.js';
-import type { RunHeader } from '../record/results.js';
+import type { RunHeader } from '../history/results.js';
 import { againFlags } from './again.js';
 import { describeCluster, unhealthyBefore } from './preflight.js';
 import type { Site } from './site.js';

@@ -1,4 +1,4 @@
-import type { CheckResult, Results } from '../record/results.js';
+import type { CheckResult, Results } from '../history/results.js';
 import type { Selected } from '../scenario/select.js';
 
 /** Where verdicts come from: a cluster, or a saved run. */

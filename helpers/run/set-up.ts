@@ -1,7 +1,7 @@
 import type { Settings } from '../config/schema.js';
-import { Refusal, messageOf } from '../record/exit.js';
-import type { Progress } from '../record/progress.js';
-import { cleanCluster } from './clean.js';
+import { Refusal, messageOf } from '../history/exit.js';
+import type { Progress } from '../history/progress.js';
+import { cleanCluster } from './dead-runs.js';
 import { Leftovers } from './leftovers.js';
 import { checkDriverRights, checkReadiness, createRunNamespace, reachNodes } from './preflight.js';
 import { type Site, openSite } from './site.js';

@@ -14,8 +14,8 @@ import { connect } from '../kube/connect.js';
 import { type Kinds, isReady } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import { createDriver } from '../node/choose-driver.js';
-import { Refusal } from '../record/exit.js';
-import type { Progress } from '../record/progress.js';
+import { Refusal } from '../history/exit.js';
+import type { Progress } from '../history/progress.js';
 import { allowedDisruptions, chooseNodes, isKind } from './nodes.js';
 import { checkRights } from './rights.js';
 

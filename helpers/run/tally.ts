@@ -1,4 +1,4 @@
-import type { Attempt, CheckResult, Results, RunHeader } from '../record/results.js';
+import type { Attempt, CheckResult, Results, RunHeader } from '../history/results.js';
 import { Judge } from '../scenario/judge.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
 import type { Selected } from '../scenario/select.js';

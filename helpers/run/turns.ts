@@ -1,5 +1,5 @@
 import { eligibility } from '../fixtures/needs.js';
-import { messageOf } from '../record/exit.js';
+import { messageOf } from '../history/exit.js';
 import type { RunProgress } from '../report/progress.js';
 import type { Selected } from '../scenario/select.js';
 import { type Stage, perform, recordNotRun } from './perform.js';

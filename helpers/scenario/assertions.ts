@@ -1,5 +1,5 @@
 import { AssertionError, expect, use, util } from 'chai';
-import type { Life, Waited } from '../record/record.js';
+import type { Life, Waited } from '../history/record.js';
 import * as rules from './life-rules.js';
 
 declare global {

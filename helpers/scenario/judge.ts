@@ -1,9 +1,9 @@
 import { sum } from 'd3-array';
 import { join } from 'shlex';
-import { messageOf } from '../record/exit.js';
-import { recordPath } from '../record/record-file.js';
-import type { ScenarioRecord } from '../record/record.js';
-import type { Attempt, CheckResult, KnownIssue, Measure, RunHeader } from '../record/results.js';
+import { messageOf } from '../history/exit.js';
+import { recordPath } from '../history/record-file.js';
+import type { ScenarioRecord } from '../history/record.js';
+import type { Attempt, CheckResult, KnownIssue, Measure, RunHeader } from '../history/results.js';
 import { appliesTo, describeFix, hasExpired, shippedKnownIssues } from './known-issues.js';
 import { collectMeasures, describeMeasures } from './measure.js';
 import { isNamed } from './premise.js';

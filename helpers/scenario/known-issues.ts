@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import semver from 'semver';
 import { parse } from 'yaml';
 import { knownIssueSchema } from '../config/schema.js';
-import type { ClusterFacts, KnownIssue } from '../record/results.js';
+import type { ClusterFacts, KnownIssue } from '../history/results.js';
 import type { Check } from './scenario.js';
 
 export function shippedKnownIssues(): KnownIssue[] {

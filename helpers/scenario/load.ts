@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { Refusal, messageOf } from '../record/exit.js';
+import { Refusal, messageOf } from '../history/exit.js';
 import type { Scenario } from './scenario.js';
 import { idsOf } from './select.js';
 

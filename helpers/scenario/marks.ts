@@ -1,4 +1,4 @@
-import type { Life, Mark } from '../record/record.js';
+import type { Life, Mark } from '../history/record.js';
 
 export function marksOf(life: Life, event: string): Mark[] {
   return life.marks.filter((mark) => mark.event === event).sort((a, b) => a.at - b.at);

@@ -1,8 +1,8 @@
 import { channel, subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { group, sum } from 'd3-array';
-import { formatSeconds, overlapMs } from '../record/duration.js';
-import type { Life } from '../record/record.js';
-import type { Measure } from '../record/results.js';
+import { formatSeconds, overlapMs } from '../history/duration.js';
+import type { Life } from '../history/record.js';
+import type { Measure } from '../history/results.js';
 import { Inconclusive } from './premise.js';
 
 /** A named channel reaches the judge even from a second copy of this module. */

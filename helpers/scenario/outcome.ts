@@ -1,5 +1,5 @@
-import { exitCode } from '../record/exit.js';
-import type { Results, Verdict } from '../record/results.js';
+import { exitCode } from '../history/exit.js';
+import type { Results, Verdict } from '../history/results.js';
 import { matching } from './select.js';
 
 /** The skipped checks that `--require` names. */

@@ -1,5 +1,5 @@
-import { formatSeconds } from '../record/duration.js';
-import type { Life, Waited } from '../record/record.js';
+import { formatSeconds } from '../history/duration.js';
+import type { Life, Waited } from '../history/record.js';
 import { assert, expect } from './assertions.js';
 import { tolerances } from './tolerances.js';
 

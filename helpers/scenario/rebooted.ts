@@ -1,6 +1,6 @@
 import type { Recovery } from '../fixtures/health.js';
 import type { NodeReboot } from '../fixtures/node.js';
-import type { Life, Waited } from '../record/record.js';
+import type { Life, Waited } from '../history/record.js';
 import { assert, expect } from './assertions.js';
 import { marksOf, timeOf } from './marks.js';
 import { premise } from './premise.js';

@@ -1,6 +1,6 @@
 import type { Disruption } from '../config/schema.js';
 import type { Fixtures } from '../fixtures/fixtures.js';
-import type { ScenarioRecord } from '../record/record.js';
+import type { ScenarioRecord } from '../history/record.js';
 
 export type Need =
   | 'node-access'

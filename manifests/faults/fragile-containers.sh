@@ -4,5 +4,5 @@ kill_all() { signal_containers KILL true; }
 
 is_named() { [ "$pod" = "$1" ]; }
 
-# helpers/faults/controllers.ts calls this when a mirror pod goes.
+# helpers/operations/faults/controllers.ts calls this when a mirror pod goes.
 kill_pod() { signal_containers KILL is_named "$1"; }

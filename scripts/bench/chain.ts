@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
-import { readRecord } from '../../helpers/record/record-file.js';
-import type { Results } from '../../helpers/record/results.js';
+import { readRecord } from '../../helpers/history/record-file.js';
+import type { Results } from '../../helpers/history/results.js';
 import { RunFolder } from '../../helpers/run/run-folder.js';
 import type { Scenario } from '../../helpers/scenario/scenario.js';
 

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { writeResults } from '../../helpers/record/results-file.js';
-import type { Attempt, CheckResult, Results } from '../../helpers/record/results.js';
+import { writeResults } from '../../helpers/history/results-file.js';
+import type { Attempt, CheckResult, Results } from '../../helpers/history/results.js';
 
 const checkCount = 62;
 const areas = ['termination', 'static', 'teardown', 'namespace', 'startup', 'reboot', 'invariant'];

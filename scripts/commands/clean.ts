@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { exitCode } from '../../helpers/record/exit.js';
+import { exitCode } from '../../helpers/history/exit.js';
 import { type Flags, withConfig, withContext, withImage } from './flags.js';
 
 const examples = `
@@ -17,7 +17,7 @@ export function cleanCommand(): Command {
     .addHelpText('after', examples)
     .action(async (flags: Flags) => {
       const settings = (await import('../../helpers/config/settings.js')).loadSettings(flags);
-      const { clean } = await import('../../helpers/run/clean-command.js');
+      const { clean } = await import('../../helpers/commands/clean.js');
       const { things, notes, failures } = await clean(settings);
       const heading =
         things.length === 0 ? 'Nothing to remove.' : settings.dryRun ? 'Would remove:' : 'Found, to remove:';

@@ -24,7 +24,7 @@ export function doctorCommand(): Command {
     .action(async (flags: Flags) => {
       const { settings, selection } = await (await import('../../suites/request.js')).prepareRun(flags);
       const { withProgress } = await import('../../helpers/run/interruption.js');
-      const { doctor } = await import('../../helpers/run/inspection.js');
+      const { doctor } = await import('../../helpers/commands/doctor.js');
       console.log((await withProgress((job) => doctor(settings, selection, job))).join('\n'));
     });
 }

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import type { History } from '../../helpers/flakes/history.js';
 import { type Dimension, dimensions } from '../../helpers/flakes/run.js';
-import { Refusal, exitCode, messageOf } from '../../helpers/record/exit.js';
+import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
 import { collect } from './flags.js';
 
 interface Flags {

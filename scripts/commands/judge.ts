@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
-import { Refusal } from '../../helpers/record/exit.js';
+import { Refusal } from '../../helpers/history/exit.js';
 import { collect } from './flags.js';
 
 interface Flags {
@@ -29,14 +29,14 @@ export function judgeCommand(): Command {
 }
 
 async function judge(folder: string, { baseline, strict, suite = [] }: Flags): Promise<number> {
-  const { readResults } = await import('../../helpers/record/results-file.js');
+  const { readResults } = await import('../../helpers/history/results-file.js');
   const { readBaseline } = await import('../../helpers/flakes/changes.js');
   const { loadCatalogue } = await import('../../suites/catalogue.js');
   const { withSuites } = await import('../../helpers/scenario/load.js');
   const { idsOf, selectWhere } = await import('../../helpers/scenario/select.js');
-  const { SavedRun } = await import('../../helpers/run/saved-run.js');
-  const { runUnderMocha } = await import('../../helpers/run/mocha-suite.js');
-  const { conclude } = await import('../../helpers/run/conclude.js');
+  const { SavedRun } = await import('../../helpers/commands/saved-run.js');
+  const { runUnderMocha } = await import('../../helpers/commands/mocha-suite.js');
+  const { conclude } = await import('../../helpers/commands/conclude.js');
 
   const saved = readResults(folder);
   const earlier = baseline === undefined ? undefined : readBaseline(baseline);

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { runsFolder, timeStamp } from '../../helpers/record/run-name.js';
+import { runsFolder, timeStamp } from '../../helpers/history/run-name.js';
 import { type Flags, collect, positiveInteger, withConfig, withImage, withNewCluster } from './flags.js';
 
 type ProveFlags = Flags & { fault?: string[]; parallel?: number };
@@ -38,7 +38,7 @@ async function run(flags: ProveFlags): Promise<number> {
       import('../../helpers/config/settings.js'),
       import('../../helpers/config/proofs.js'),
       import('../../helpers/scenario/select.js'),
-      import('../../helpers/run/proof-plan.js'),
+      import('../../helpers/commands/prove/plan.js'),
     ]);
   refuseContext(flags.context);
   const settings = loadSettings(flags);
@@ -49,7 +49,7 @@ async function run(flags: ProveFlags): Promise<number> {
 
   const [{ withProgress }, { prove }, { formatProofTable, proofExitCode }] = await Promise.all([
     import('../../helpers/run/interruption.js'),
-    import('../../helpers/run/prove.js'),
+    import('../../helpers/commands/prove/prove.js'),
     import('../../helpers/report/proof-table.js'),
   ]);
   const out = settings.out ?? `${runsFolder}/prove-${timeStamp()}`;

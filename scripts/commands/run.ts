@@ -49,14 +49,14 @@ async function run(flags: Flags): Promise<number> {
   const { withProgress } = await import('../../helpers/run/interruption.js');
 
   if (settings.dryRun) {
-    const { dryRun } = await import('../../helpers/run/inspection.js');
+    const { dryRun } = await import('../../helpers/commands/doctor.js');
     console.log((await withProgress((job) => dryRun(settings, selection, job))).join('\n'));
     return 0;
   }
   const [{ LiveRun }, { runUnderMocha }, { conclude }] = await Promise.all([
     import('../../helpers/run/live-run.js'),
-    import('../../helpers/run/mocha-suite.js'),
-    import('../../helpers/run/conclude.js'),
+    import('../../helpers/commands/mocha-suite.js'),
+    import('../../helpers/commands/conclude.js'),
   ]);
   const { results, folder } = await withProgress(async (job) => {
     const live = new LiveRun({ settings, configFile: flags.config, ...job });

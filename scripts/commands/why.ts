@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { Refusal, exitCode } from '../../helpers/record/exit.js';
+import { Refusal, exitCode } from '../../helpers/history/exit.js';
 import { type Flags, withConfig, withContext, withImage } from './flags.js';
 
 const examples = `
@@ -27,9 +27,9 @@ export function whyCommand(): Command {
       const { explain, formatExplanation } = await import('../../helpers/diagnose/explain.js');
       const { discoverLayout } = await import('../../helpers/node/layout.js');
       const { plainText } = await import('../../helpers/report/terminal-text.js');
-      const { visit } = await import('../../helpers/run/visit.js');
+      const { withConnection } = await import('../../helpers/commands/connection.js');
 
-      const explanation = await visit({ ...settings, context }, ({ kube, node }) =>
+      const explanation = await withConnection({ ...settings, context }, ({ kube, node }) =>
         explain(
           {
             kube,

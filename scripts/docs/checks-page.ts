@@ -1,5 +1,5 @@
 import { readProofs } from '../../helpers/config/proofs.js';
-import { formatSeconds } from '../../helpers/record/duration.js';
+import { formatSeconds } from '../../helpers/history/duration.js';
 import { type CheckDescription, describeChecks } from '../../helpers/scenario/describe.js';
 import { shippedKnownIssues } from '../../helpers/scenario/known-issues.js';
 import { tolerances } from '../../helpers/scenario/tolerances.js';

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { Refusal, exitCode } from '../../helpers/record/exit.js';
+import { Refusal, exitCode } from '../../helpers/history/exit.js';
 import { type Program, runMatrix } from './matrix.js';
 import { beginNight, listNights, listReleases, outcomeOf, prune, readReleaseRun } from './nights.js';
 import { type Options, defaultReleases, parseOptions } from './options.js';

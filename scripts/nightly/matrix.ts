@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import { Refusal, exitCode, messageOf } from '../../helpers/record/exit.js';
+import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
 import { listReleases, saveExitCode } from './nights.js';
 import type { Options } from './options.js';
 

@@ -1,8 +1,8 @@
 import semver from 'semver';
 import { type RunChanges, compareRuns } from '../../helpers/flakes/changes.js';
 import type { TestSummary } from '../../helpers/flakes/summary.js';
-import { exitCode } from '../../helpers/record/exit.js';
-import type { CheckResult } from '../../helpers/record/results.js';
+import { exitCode } from '../../helpers/history/exit.js';
+import type { CheckResult } from '../../helpers/history/results.js';
 import type { Lead } from '../../helpers/report/flakes/index.js';
 import { firstLine } from '../../helpers/report/terminal-text.js';
 import { type ReleaseRun, failingChecks, listNights, listReleases, outcomeOf, readReleaseRun } from './nights.js';

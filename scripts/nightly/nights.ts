@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
-import { Refusal, exitCode, messageOf } from '../../helpers/record/exit.js';
-import { readResults, replaceFile } from '../../helpers/record/results-file.js';
-import type { Results } from '../../helpers/record/results.js';
+import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
+import { readResults, replaceFile } from '../../helpers/history/results-file.js';
+import type { Results } from '../../helpers/history/results.js';
 
 export interface ReleaseRun {
   night: string;

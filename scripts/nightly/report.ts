@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { readHistory } from '../../helpers/flakes/read.js';
 import { type FlakeSummary, summarise } from '../../helpers/flakes/summary.js';
-import { exitCode } from '../../helpers/record/exit.js';
-import { replaceFile } from '../../helpers/record/results-file.js';
+import { exitCode } from '../../helpers/history/exit.js';
+import { replaceFile } from '../../helpers/history/results-file.js';
 import { formatDashboard, formatMarkdown, leftOutLines } from '../../helpers/report/flakes/index.js';
 import { firstLine } from '../../helpers/report/terminal-text.js';
 import { leadOf, newsOf } from './news.js';

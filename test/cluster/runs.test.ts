@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { describe, it } from 'mocha';
 import { runLabel } from '../../helpers/kube/objects.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
-import { readResults } from '../../helpers/record/results-file.js';
+import { readResults } from '../../helpers/history/results-file.js';
 import { podlife, root, temporaryFolder } from '../support/cli.js';
 import { testCluster } from '../support/test-cluster.js';
 

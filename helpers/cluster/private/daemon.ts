@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Refusal } from '../../record/exit.js';
+import { Refusal } from '../../history/exit.js';
 import { cachePath, folderOf, isCached, shortHash, withLock } from '../cache.js';
 import { attempt, run, tail } from '../command.js';
 import { ask, askLines, type Engine } from '../engine.js';

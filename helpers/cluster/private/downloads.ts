@@ -3,7 +3,7 @@ import { rename } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import semver from 'semver';
 import { z } from 'zod';
-import { Refusal } from '../../record/exit.js';
+import { Refusal } from '../../history/exit.js';
 import { withLock, type Download } from '../cache.js';
 import { attempt, run, tail, type Job } from '../command.js';
 import { kindVersion } from '../kind-release.js';

@@ -1,7 +1,7 @@
 // What the private engine needs of the machine itself.
 import { existsSync, readFileSync, statfsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
-import { Refusal } from '../../record/exit.js';
+import { Refusal } from '../../history/exit.js';
 import { cachePath, withLock } from '../cache.js';
 import { attempt, findProgram, pathWith, run, type Job } from '../command.js';
 

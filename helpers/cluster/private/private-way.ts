@@ -1,7 +1,7 @@
 // A private Docker engine with no route out, and a node image assembled from Debian and conda-forge packages.
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
-import { Refusal } from '../../record/exit.js';
+import { Refusal } from '../../history/exit.js';
 import { cachePath, dropSuperseded, ensureCached, folderOf, isCached } from '../cache.js';
 import { pathWith, type Job } from '../command.js';
 import { imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from '../kind-config.js';

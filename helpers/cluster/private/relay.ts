@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
-import { Refusal, messageOf } from '../../record/exit.js';
+import { Refusal, messageOf } from '../../history/exit.js';
 import { identify, isAlive, type ProcessId } from '../processes.js';
 
 /**

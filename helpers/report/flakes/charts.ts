@@ -2,7 +2,7 @@ import { outcomes } from '../../flakes/run.js';
 import type { Counts } from '../../flakes/state.js';
 import type { TestSummary } from '../../flakes/summary.js';
 import type { RunSummary } from '../../flakes/timeline.js';
-import type { Verdict } from '../../record/results.js';
+import type { Verdict } from '../../history/results.js';
 import { type Html, html } from '../html.js';
 import { glyphs } from '../terminal-text.js';
 import { formatRate, formatTime, tones } from './words.js';

@@ -1,6 +1,6 @@
 import type { FlakeSummary, Group, TestSummary } from '../../flakes/summary.js';
-import { formatSeconds } from '../../record/duration.js';
-import { verdicts } from '../../record/results.js';
+import { formatSeconds } from '../../history/duration.js';
+import { verdicts } from '../../history/results.js';
 import { type Html, html } from '../html.js';
 import { badge, formatPage } from '../page.js';
 import { glyphs } from '../terminal-text.js';

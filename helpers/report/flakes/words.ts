@@ -2,8 +2,8 @@ import { changes } from '../../flakes/compare.js';
 import { type State, states } from '../../flakes/state.js';
 import type { FlakeSummary, TestSummary } from '../../flakes/summary.js';
 import type { Timing } from '../../flakes/timing.js';
-import { formatSeconds } from '../../record/duration.js';
-import type { Verdict } from '../../record/results.js';
+import { formatSeconds } from '../../history/duration.js';
+import type { Verdict } from '../../history/results.js';
 import { plainText } from '../terminal-text.js';
 import { plural } from '../wording.js';
 

@@ -1,4 +1,4 @@
-import type { CheckResult } from '../../record/results.js';
+import type { CheckResult } from '../../history/results.js';
 import { type Html, html } from '../html.js';
 import { areaOf, countVerdicts, plural } from '../wording.js';
 

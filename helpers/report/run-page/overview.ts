@@ -1,5 +1,5 @@
 /** The top of the page: the outcome, the cluster, and what belongs to no one check. */
-import type { ClusterFacts, Results } from '../../record/results.js';
+import type { ClusterFacts, Results } from '../../history/results.js';
 import { type Content, type Html, html, table } from '../html.js';
 import { badge } from '../page.js';
 import { countVerdicts, formatElapsed, interruptedNotice, plural, releaseOf } from '../wording.js';

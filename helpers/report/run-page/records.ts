@@ -1,8 +1,8 @@
 /** The timelines of a run's records. */
 import { group } from 'd3-array';
-import { messageOf } from '../../record/exit.js';
-import type { ScenarioRecord } from '../../record/record.js';
-import { type Attempt, type CheckResult, type Measure, verdicts } from '../../record/results.js';
+import { messageOf } from '../../history/exit.js';
+import type { ScenarioRecord } from '../../history/record.js';
+import { type Attempt, type CheckResult, type Measure, verdicts } from '../../history/results.js';
 import { type Html, html } from '../html.js';
 import { badge } from '../page.js';
 import { drawTimeline } from '../timeline/draw.js';

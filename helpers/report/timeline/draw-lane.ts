@@ -1,5 +1,5 @@
-import { formatSeconds } from '../../record/duration.js';
-import type { Measure } from '../../record/results.js';
+import { formatSeconds } from '../../history/duration.js';
+import type { Measure } from '../../history/results.js';
 import { type Html, html } from '../html.js';
 import type { Moment, MomentKind, Stretch, StretchKind } from './happenings.js';
 import { type Lane, describeMeasure, isOutside, windowOf } from './model.js';

@@ -1,5 +1,5 @@
 /** Turns one lane's lives and events into points and stretches of time. */
-import type { EventKind, Life, Span, TimelineEvent } from '../../record/record.js';
+import type { EventKind, Life, Span, TimelineEvent } from '../../history/record.js';
 
 export type MomentKind = EventKind | 'start' | 'term' | 'death' | 'last-seen' | 'mark';
 export type StretchKind = 'running' | 'terminating' | 'hook' | 'stall' | 'outage';

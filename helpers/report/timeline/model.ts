@@ -1,8 +1,8 @@
 /** What a timeline shows, before any of it has a place on the page. */
 import { group } from 'd3-array';
-import { formatSeconds } from '../../record/duration.js';
-import type { Life, ScenarioRecord, Span, TimelineEvent } from '../../record/record.js';
-import type { Measure } from '../../record/results.js';
+import { formatSeconds } from '../../history/duration.js';
+import type { Life, ScenarioRecord, Span, TimelineEvent } from '../../history/record.js';
+import type { Measure } from '../../history/results.js';
 import { type Moment, type Stretch, momentsOf, stretchesOf } from './happenings.js';
 
 export interface Lane {

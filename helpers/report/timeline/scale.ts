@@ -1,4 +1,4 @@
-import type { Span } from '../../record/record.js';
+import type { Span } from '../../history/record.js';
 
 /** In the drawing's own units. Lane names take the room left of the plot. */
 export const frame = { width: 1100, left: 210, right: 1076 };

@@ -1,4 +1,4 @@
-import { formatSeconds } from '../../record/duration.js';
+import { formatSeconds } from '../../history/duration.js';
 import { type Html, html, table } from '../html.js';
 import { glyphs } from '../terminal-text.js';
 import { type Lane, type Timeline, describeMeasure, describeOverlap, isOutside } from './model.js';

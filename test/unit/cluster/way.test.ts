@@ -3,7 +3,7 @@ import { describe, it } from 'mocha';
 import { checkInotify, checkMemory } from '../../../helpers/cluster/limits.js';
 import { obstacles } from '../../../helpers/cluster/private/machine.js';
 import { chooseEngine, readRequest } from '../../../helpers/cluster/way.js';
-import { Refusal } from '../../../helpers/record/exit.js';
+import { Refusal } from '../../../helpers/history/exit.js';
 import { refusalOf } from './fixture.js';
 
 describe('choosing an engine', () => {

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { settingsSchema } from '../../../helpers/config/schema.js';
-import { Refusal } from '../../../helpers/record/exit.js';
-import { planProofs, trialSettings } from '../../../helpers/run/proof-plan.js';
+import { Refusal } from '../../../helpers/history/exit.js';
+import { planProofs, trialSettings } from '../../../helpers/commands/prove/plan.js';
 
 const proofs = {
   faults: [

@@ -3,8 +3,8 @@ import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { readProofs } from '../../../helpers/config/proofs.js';
-import { controllers } from '../../../helpers/faults/controllers.js';
-import { hasNodeScript, nodeScript } from '../../../helpers/faults/node-script.js';
+import { controllers } from '../../../helpers/operations/faults/controllers.js';
+import { hasNodeScript, nodeScript } from '../../../helpers/operations/faults/node-script.js';
 import { idsOf } from '../../../helpers/scenario/select.js';
 import { loadCatalogue } from '../../../suites/catalogue.js';
 

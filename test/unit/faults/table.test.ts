@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { verdicts } from '../../../helpers/record/results.js';
+import { verdicts } from '../../../helpers/history/results.js';
 import { formatProofTable, proofExitCode, proofRow } from '../../../helpers/report/proof-table.js';
 import { colorsFor } from '../../../helpers/report/terminal-text.js';
 

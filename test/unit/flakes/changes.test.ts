@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { compareRuns, readBaseline } from '../../../helpers/flakes/changes.js';
-import { Refusal } from '../../../helpers/record/exit.js';
+import { Refusal } from '../../../helpers/history/exit.js';
 import { formatChanges } from '../../../helpers/report/changes.js';
 import { colorsFor } from '../../../helpers/report/terminal-text.js';
 import { check, results, saveRun, useFolder } from './support.js';

@@ -5,8 +5,8 @@ import { afterEach, beforeEach } from 'mocha';
 import { readHistory } from '../../../helpers/flakes/read.js';
 import type { Dimension } from '../../../helpers/flakes/run.js';
 import { summarise } from '../../../helpers/flakes/summary.js';
-import { writeResults } from '../../../helpers/record/results-file.js';
-import type { Attempt, CheckResult, Results } from '../../../helpers/record/results.js';
+import { writeResults } from '../../../helpers/history/results-file.js';
+import type { Attempt, CheckResult, Results } from '../../../helpers/history/results.js';
 import { formatJUnit } from '../../../helpers/report/junit.js';
 
 const letters = { P: 'pass', F: 'fail', I: 'inconclusive', K: 'known', S: 'skipped' } as const;

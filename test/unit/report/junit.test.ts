@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
 import { SaxesParser } from 'saxes';
-import { verdicts } from '../../../helpers/record/results.js';
+import { verdicts } from '../../../helpers/history/results.js';
 import { formatJUnit } from '../../../helpers/report/junit.js';
 import { check, flakyCheck, overlapFailure, results } from './builders.js';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import type { Life } from '../../../helpers/record/record.js';
+import type { Life } from '../../../helpers/history/record.js';
 import { drawTimeline } from '../../../helpers/report/timeline/draw.js';
 import { buildTimeline, describeOverlap, isOutside } from '../../../helpers/report/timeline/model.js';
 import { at, life, overlapRecord, record } from './builders.js';

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { afterEach, beforeEach, describe, it } from 'mocha';
-import { recordWriter } from '../../../helpers/record/record-file.js';
-import { readResults } from '../../../helpers/record/results-file.js';
+import { recordWriter } from '../../../helpers/history/record-file.js';
+import { readResults } from '../../../helpers/history/results-file.js';
 import { writeReports } from '../../../helpers/report/write-reports.js';
 import { check, overlapFailure, overlapRecord, results } from './builders.js';
 

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { readResults } from '../../../helpers/record/results-file.js';
+import { readResults } from '../../../helpers/history/results-file.js';
 import { podlife, root, temporaryFolder } from '../../support/cli.js';
 
 const sample = (name) => join(root, 'test/samples', name);

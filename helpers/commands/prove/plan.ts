@@ -1,6 +1,6 @@
-import type { Proofs } from '../config/proofs.js';
-import { type Settings, settingsSchema } from '../config/schema.js';
-import { Refusal } from '../record/exit.js';
+import type { Proofs } from '../../config/proofs.js';
+import { type Settings, settingsSchema } from '../../config/schema.js';
+import { Refusal } from '../../history/exit.js';
 
 /** One throwaway cluster, and the checks that must fail on it. */
 export interface Trial {

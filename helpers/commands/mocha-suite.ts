@@ -1,7 +1,7 @@
 import Mocha from 'mocha';
-import type { CheckResult, Results } from '../record/results.js';
+import type { CheckResult, Results } from '../history/results.js';
 import type { Selected } from '../scenario/select.js';
-import type { Run } from './run.js';
+import type { Run } from '../run/run.js';
 
 type Interface = Pick<Mocha.MochaGlobals, 'describe' | 'it' | 'before' | 'after'>;
 

@@ -1,6 +1,6 @@
-import { hasStatus } from '../kube/api-error.js';
-import { type Kind, type Kinds, type KubeObject, isMirror } from '../kube/objects.js';
-import { follow } from '../kube/watch.js';
+import { hasStatus } from '../../kube/api-error.js';
+import { type Kind, type Kinds, type KubeObject, isMirror } from '../../kube/objects.js';
+import { follow } from '../../kube/watch.js';
 import { installedScript } from './node-script.js';
 import type { Victim } from './victim.js';
 

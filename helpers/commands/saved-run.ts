@@ -1,11 +1,11 @@
-import { Refusal } from '../record/exit.js';
-import { readRecord } from '../record/record-file.js';
-import type { CheckResult, Results } from '../record/results.js';
+import { Refusal } from '../history/exit.js';
+import { readRecord } from '../history/record-file.js';
+import type { CheckResult, Results } from '../history/results.js';
 import { writeReports } from '../report/write-reports.js';
 import type { Selected } from '../scenario/select.js';
-import { RunFolder } from './run-folder.js';
-import type { Run } from './run.js';
-import { Tally } from './tally.js';
+import { RunFolder } from '../run/run-folder.js';
+import type { Run } from '../run/run.js';
+import { Tally } from '../run/tally.js';
 
 /** Judges the records of an earlier run again. It loads nothing that talks to a cluster. */
 export class SavedRun implements Run {

@@ -22,6 +22,8 @@ export interface Attempt {
   durationMs: number;
   node?: string;
   measures: Measure[];
+  /** The parts of the guarantee that could not be checked here. */
+  notChecked?: string[];
   /** Paths relative to the run folder, with forward slashes. */
   record?: string;
   evidence?: string;
@@ -34,6 +36,8 @@ export interface CheckResult {
   scenario: string;
   verdict: Verdict;
   message: string;
+  /** The parts of the guarantee that a `pass` does not speak for. Absent in format 1. */
+  notChecked?: string[];
   durationMs: number;
   attempts: Attempt[];
   /** Why a breach matters. */

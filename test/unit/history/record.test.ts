@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
-import { parseRecord, readRecord, recordWriter } from '../../../helpers/record/record-file.js';
-import { redact } from '../../../helpers/record/redact.js';
+import { parseRecord, readRecord, recordWriter } from '../../../helpers/history/record-file.js';
+import { redact } from '../../../helpers/history/redact.js';
 import { temporaryFolder } from '../../support/cli.js';
 
 const begin = { type: 'begin', formatVersion: 1, scenario: 'a/b' };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { quote } from 'shlex';
-import { manifestText } from '../kube/manifest.js';
-import { readCniConfig } from '../node/cni-config.js';
+import { manifestText } from '../../kube/manifest.js';
+import { readCniConfig } from '../../node/cni-config.js';
 import type { Worker } from './victim.js';
 
 /** On the node's own disk, so that a fault outlasts a reboot. */

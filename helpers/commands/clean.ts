@@ -1,9 +1,9 @@
 import { removeOwnClusters } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
-import { cleanCluster } from './clean.js';
-import { removalLimit } from './set-up.js';
-import { selectNodes } from './site.js';
-import { visit } from './visit.js';
+import { cleanCluster } from '../run/dead-runs.js';
+import { removalLimit } from '../run/set-up.js';
+import { selectNodes } from '../run/site.js';
+import { withConnection } from './connection.js';
 
 /** With a context, what dead runs left on that cluster. Without, podlife's own clusters on this machine. */
 export async function clean(settings: Settings): Promise<{ things: string[]; notes: string[]; failures: string[] }> {
@@ -11,7 +11,7 @@ export async function clean(settings: Settings): Promise<{ things: string[]; not
   if (context === undefined)
     return { things: await removeOwnClusters({ kept: true, dryRun }), notes: [], failures: [] };
 
-  return visit({ ...settings, context }, async ({ kube, runId, node }) => {
+  return withConnection({ ...settings, context }, async ({ kube, runId, node }) => {
     // The pod driver would have to create its pods to look.
     const looks = node && !(dryRun && settings.nodeDriver === 'pod');
     const nodes = looks ? (await selectNodes(kube, settings)).map(({ metadata }) => node(metadata.name)) : [];

@@ -1,6 +1,6 @@
-import type { Kube } from '../kube/client.js';
-import type { Layout } from '../node/layout.js';
-import type { NodeAccess } from '../node/node-access.js';
+import type { Kube } from '../../kube/client.js';
+import type { Layout } from '../../node/layout.js';
+import type { NodeAccess } from '../../node/node-access.js';
 
 export interface Worker {
   access: NodeAccess;

@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { sum } from 'd3-array';
 import pLimit from 'p-limit';
-import type { Settings } from '../config/schema.js';
-import { injectFault } from '../faults/inject.js';
-import type { Testbed } from '../fixtures/testbed.js';
-import { Refusal, messageOf } from '../record/exit.js';
-import type { RunProgress } from '../report/progress.js';
-import { type ProofRow, proofRow } from '../report/proof-table.js';
-import type { Scenario } from '../scenario/scenario.js';
-import { selectWhere } from '../scenario/select.js';
-import { LiveRun } from './live-run.js';
-import { runUnderMocha } from './mocha-suite.js';
-import { type ProofPlan, type Trial, trialSettings } from './proof-plan.js';
+import type { Settings } from '../../config/schema.js';
+import { injectFault } from '../../operations/faults/inject.js';
+import type { Testbed } from '../../fixtures/testbed.js';
+import { Refusal, messageOf } from '../../history/exit.js';
+import type { RunProgress } from '../../report/progress.js';
+import { type ProofRow, proofRow } from '../../report/proof-table.js';
+import type { Scenario } from '../../scenario/scenario.js';
+import { selectWhere } from '../../scenario/select.js';
+import { LiveRun } from '../../run/live-run.js';
+import { runUnderMocha } from '../mocha-suite.js';
+import { type ProofPlan, type Trial, trialSettings } from './plan.js';
 
 export interface ProveOptions {
   scenarios: Scenario[];

@@ -1,7 +1,7 @@
 import { eligibility } from '../fixtures/needs.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
-import type { Site } from './site.js';
+import type { Site } from '../run/site.js';
 
 export interface Planned extends Selected {
   /** Why it would be skipped, and what would enable it. */

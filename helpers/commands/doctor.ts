@@ -1,11 +1,11 @@
 import { describeOwnCluster } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
-import type { Progress } from '../record/progress.js';
+import type { Progress } from '../history/progress.js';
 import type { Selected } from '../scenario/select.js';
 import { formatPlan, formatSkips, plan } from './plan.js';
-import { checkDriverRights, reachNodes } from './preflight.js';
-import { setUp, tearDown } from './set-up.js';
-import { newRunId, openSite } from './site.js';
+import { checkDriverRights, reachNodes } from '../run/preflight.js';
+import { setUp, tearDown } from '../run/set-up.js';
+import { newRunId, openSite } from '../run/site.js';
 
 interface Job {
   signal: AbortSignal;

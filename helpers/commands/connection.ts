@@ -3,9 +3,9 @@ import type { Settings } from '../config/schema.js';
 import type { Kube } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
 import { NodeAccess } from '../node/node-access.js';
-import { chooseDriver, newRunId } from './site.js';
+import { chooseDriver, newRunId } from '../run/site.js';
 
-export interface Visit {
+export interface Connection {
   kube: Kube;
   runId: string;
   /** Absent without a node driver. */
@@ -13,9 +13,9 @@ export interface Visit {
 }
 
 /** A connection for `why` and `clean`, which must work on a cluster that is in no state for a run. */
-export async function visit<T>(
+export async function withConnection<T>(
   settings: Settings & { context: string },
-  work: (visit: Visit) => Promise<T>,
+  work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   const { context, witnessImage = defaultWitnessImage } = settings;
   const { kube } = await connect(settings);

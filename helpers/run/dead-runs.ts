@@ -5,7 +5,7 @@ import type { Kube } from '../kube/client.js';
 import type { KubeObject } from '../kube/objects.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { lines, scratchRoot } from '../node/scratch.js';
-import { messageOf } from '../record/exit.js';
+import { messageOf } from '../history/exit.js';
 import { Leftovers } from './leftovers.js';
 import { runDisrupts, runIsAlive } from './ownership.js';
 

@@ -1,6 +1,6 @@
 import { compareRuns } from '../flakes/changes.js';
-import { exitCode } from '../record/exit.js';
-import type { Results } from '../record/results.js';
+import { exitCode } from '../history/exit.js';
+import type { Results } from '../history/results.js';
 import { formatChanges } from '../report/changes.js';
 import { formatSummary } from '../report/summary.js';
 import { exitCodeOf } from '../scenario/outcome.js';
