@@ -1,4 +1,4 @@
-// `npm run check`: every stage runs, and the last line counts tests and checks together.
+// `npm run check`: every step runs, and the last line counts tests and checks together.
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,8 +14,8 @@ interface Count {
 const scratch = mkdtempSync(join(tmpdir(), 'podlife-check-'));
 const total: Count = { passed: 0, failed: 0 };
 
-/** A stage that fails without a failed test of its own counts as one failure. */
-async function stage(title: string, npmArgs: string[], count?: () => Count): Promise<void> {
+/** A step that fails without a failed test of its own counts as one failure. */
+async function runStep(title: string, npmArgs: string[], count?: () => Count): Promise<void> {
   console.log(`\n== ${title}`);
   const env = { PODLIFE_TEST_COUNTS: join(scratch, 'counts.json') };
   const { failed, exitCode } = await execa('npm', ['--silent', ...npmArgs], { stdio: 'inherit', reject: false, env });
@@ -48,13 +48,13 @@ function countChecks(folder: string): Count {
 const runFolder = `${runsFolder}/check-${timeStamp()}`;
 // These print only their errors. The worked example imports the built package.
 await Promise.all([
-  stage('Lint', ['run', 'lint']),
-  stage('Types', ['run', 'typecheck']),
-  stage('Build', ['run', 'build']),
+  runStep('Lint', ['run', 'lint']),
+  runStep('Types', ['run', 'typecheck']),
+  runStep('Build', ['run', 'build']),
 ]);
-await stage('Tests that need no cluster', ['run', 'test:unit'], countTests);
-await stage('The suite, on a new cluster', ['test', '--', '--out', runFolder], () => countChecks(runFolder));
-await stage('Tests that need a cluster', ['run', 'test:cluster'], countTests);
+await runStep('Tests that need no cluster', ['run', 'test:unit'], countTests);
+await runStep('The suite, on a new cluster', ['test', '--', '--out', runFolder], () => countChecks(runFolder));
+await runStep('Tests that need a cluster', ['run', 'test:cluster'], countTests);
 rmSync(scratch, { recursive: true });
 
 console.log(`\n${total.passed} passed, ${total.failed} failed`);

@@ -5,8 +5,8 @@ import { stringify } from 'yaml';
 import { Refusal } from '../history/exit.js';
 import { attempt, tail, type Job } from './command.js';
 import type { Entry } from './ledger.js';
-import { pullRefusal } from './users-way.js';
-import type { Prepared } from './way.js';
+import { pullRefusal } from './users-provider.js';
+import type { Prepared } from './provider.js';
 
 export const kubeconfigIn = (folder: string): string => join(folder, 'kubeconfig');
 

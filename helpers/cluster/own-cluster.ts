@@ -6,10 +6,10 @@ import { containersOf, probe, usersEngine, type Engine } from './engine.js';
 import { createWithKind, kubeconfigIn, runSetup } from './kind.js';
 import { folderOfCluster, openEntry, readEntry, saveEntry, type Entry } from './ledger.js';
 import { engineIsRunning, privateEngine, stopEngineIfUnused } from './private/daemon.js';
-import { privateWay } from './private/private-way.js';
+import { privateProvider } from './private/private-provider.js';
 import { removeCluster, removeLeftovers } from './removal.js';
-import { usersWay } from './users-way.js';
-import { chooseEngine, readRequest, type OwnClusterOptions, type Way } from './way.js';
+import { usersProvider } from './users-provider.js';
+import { chooseEngine, readRequest, type OwnClusterOptions, type Provider } from './provider.js';
 
 export type { Engine, OwnClusterOptions };
 export { defaultKubernetesVersion, defaultWitnessImage } from './versions.js';
@@ -29,15 +29,15 @@ export interface OwnCluster {
   keep(): Promise<string>;
 }
 
-async function chooseWay(options: OwnClusterOptions, signal?: AbortSignal): Promise<Way> {
+async function chooseProvider(options: OwnClusterOptions, signal?: AbortSignal): Promise<Provider> {
   const request = await readRequest(options);
   const choice = await chooseEngine(options.engine, (kind) => probe(kind, signal));
-  return choice.engine ? usersWay(request, choice, signal) : privateWay(request, choice.why, signal);
+  return choice.engine ? usersProvider(request, choice, signal) : privateProvider(request, choice.why, signal);
 }
 
-/** Which way would be used and why. Changes nothing. */
+/** Which provider would be used and why. Changes nothing. */
 export async function describeOwnCluster(options: OwnClusterOptions): Promise<string[]> {
-  const { description, pending } = await chooseWay(options);
+  const { description, pending } = await chooseProvider(options);
   return [...description, ...pending.map((item) => `The first run will fetch ${item}.`)];
 }
 
@@ -57,9 +57,9 @@ export async function createOwnCluster(
   options: OwnClusterOptions,
   { signal, progress }: { signal: AbortSignal; progress: Progress },
 ): Promise<OwnCluster> {
-  const way = await chooseWay(options, signal);
-  const { engine, witnessImage } = way;
-  for (const line of way.description) progress.say(line);
+  const provider = await chooseProvider(options, signal);
+  const { engine, witnessImage } = provider;
+  for (const line of provider.description) progress.say(line);
 
   const entry = await openEntry(engine);
   const { name } = entry;
@@ -80,7 +80,7 @@ export async function createOwnCluster(
 
   try {
     for (const line of await removeLeftovers({ kept: false, dryRun: false })) progress.say(line);
-    const prepared = await way.prepare(entry, job);
+    const prepared = await provider.prepare(entry, job);
     await progress.step(`Creating the cluster ${name}`, () => createWithKind(entry, prepared, job));
     const { setup } = options;
     if (setup) await progress.step('Running the --setup command', () => runSetup(setup, entry, prepared, job));

@@ -37,7 +37,7 @@ async function removeFromEngine(entry: Entry): Promise<void> {
   if (networks.includes(name)) await ask(engine, ['network', 'rm', name]);
 }
 
-/** Removes a cluster at any stage of its making. Its entry goes last, so that a later run can finish the job. */
+/** Removes a cluster at any point in its making. Its entry goes last, so that a later run can finish the job. */
 export async function removeCluster(name: string): Promise<void> {
   await withLock(name, async () => {
     const entry = readEntry(name);

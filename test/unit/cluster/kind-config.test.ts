@@ -3,8 +3,8 @@ import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { parse } from 'yaml';
 import { imagesOf, readKindConfig } from '../../../helpers/cluster/kind-config.js';
-import { conflicts, privateConfig } from '../../../helpers/cluster/private/private-way.js';
-import { configFor } from '../../../helpers/cluster/users-way.js';
+import { conflicts, privateConfig } from '../../../helpers/cluster/private/private-provider.js';
+import { configFor } from '../../../helpers/cluster/users-provider.js';
 import { refusalOf, useScratch } from './fixture.js';
 
 const head = 'kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n';

@@ -7,7 +7,7 @@ import { pathWith, type Job } from '../command.js';
 import { imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from '../kind-config.js';
 import { readEntries, saveEntry } from '../ledger.js';
 import { checkInotify, checkMemory, localInotifyLimits } from '../limits.js';
-import type { Request, Way } from '../way.js';
+import type { Request, Provider } from '../provider.js';
 import { enterNetwork, privateEngine, startEngine } from './daemon.js';
 import { checkCondaHas, enginePart, kindPart, kubernetesPart, systemPart, type Part } from './downloads.js';
 import { inspectMachine, installPackages, missingPackages, obstacles } from './machine.js';
@@ -58,7 +58,7 @@ async function fetchAll(parts: Part[], job: Job): Promise<void> {
 
 const bullets = (items: string[]): string => items.map((item) => `\n  - ${item}`).join('');
 
-export async function privateWay(request: Request, why: string, signal?: AbortSignal): Promise<Way> {
+export async function privateProvider(request: Request, why: string, signal?: AbortSignal): Promise<Provider> {
   const { version } = request;
   const parts = [enginePart, systemPart, kindPart, kubernetesPart(version)];
   const missing = parts.filter((part) => !isCached(part));

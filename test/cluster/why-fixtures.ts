@@ -10,7 +10,7 @@ import type { TestCluster } from '../support/test-cluster.js';
 
 export const finalizer = 'why.podlife.invalid/hold';
 
-export async function openStage({ kube, engine, witnessImage }: TestCluster) {
+export async function openFixtures({ kube, engine, witnessImage }: TestCluster) {
   const id = `why-${randomBytes(3).toString('hex')}`;
   const [first] = await kube.list('Node', { labelSelector: 'node-role.kubernetes.io/control-plane' });
   const node = new NodeAccess(first.metadata.name, containerDriver(engine));
@@ -20,7 +20,7 @@ export async function openStage({ kube, engine, witnessImage }: TestCluster) {
   const made: KubeObject[] = [];
 
   const shell = async (script: string, ...args: string[]) =>
-    (await node.run(['bash', '-ec', script, 'stage', ...args])).trim();
+    (await node.run(['bash', '-ec', script, 'bash', ...args])).trim();
 
   async function create<T extends KubeObject>(object: T): Promise<T> {
     const created = await kube.create(object);
@@ -138,4 +138,4 @@ export async function openStage({ kube, engine, witnessImage }: TestCluster) {
   };
 }
 
-export type Stage = Awaited<ReturnType<typeof openStage>>;
+export type Fixtures = Awaited<ReturnType<typeof openFixtures>>;

@@ -9,7 +9,7 @@ import { imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } fro
 import { findUsersKind, kindVersion, pinnedKind } from './kind-release.js';
 import { checkInotify, checkMemory, inotifyFiles, localInotifyLimits } from './limits.js';
 import { defaultWitnessImage, kindestNode, pinnedVersions } from './versions.js';
-import type { Request, Way } from './way.js';
+import type { Request, Provider } from './provider.js';
 
 export function pullRefusal(engine: Engine, image: string, output: string): Refusal {
   const missing = image.startsWith('kindest/node:') && /manifest unknown|not found/i.test(output);
@@ -49,11 +49,11 @@ export function configFor({ image, version, usersConfig }: Request): KindConfig 
   return withImage(config, kindestNode(version));
 }
 
-export async function usersWay(
+export async function usersProvider(
   request: Request,
   { engine, facts, why }: { engine: Engine; facts: EngineFacts; why: string },
   signal?: AbortSignal,
-): Promise<Way> {
+): Promise<Provider> {
   const config = configFor(request);
   const nodes = config.nodes?.length ?? 1;
   const [nodeImage = '', ...otherImages] = imagesOf(config);

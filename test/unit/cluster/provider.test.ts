@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { checkInotify, checkMemory } from '../../../helpers/cluster/limits.js';
 import { obstacles } from '../../../helpers/cluster/private/machine.js';
-import { chooseEngine, readRequest } from '../../../helpers/cluster/way.js';
+import { chooseEngine, readRequest } from '../../../helpers/cluster/provider.js';
 import { Refusal } from '../../../helpers/history/exit.js';
 import { refusalOf } from './fixture.js';
 

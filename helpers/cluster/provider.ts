@@ -30,10 +30,10 @@ export interface Prepared {
   env: Record<string, string>;
 }
 
-export interface Way {
+export interface Provider {
   engine: Engine;
   witnessImage: string;
-  /** Which way this is and why, then any warnings. */
+  /** Which provider this is and why, then any warnings. */
   description: string[];
   /** What `prepare` would download or install. */
   pending: string[];
