@@ -3,9 +3,10 @@ import { create } from 'xmlbuilder2';
 import { formatSeconds } from '../history/duration.js';
 import type { Attempt, CheckResult, Results, Verdict } from '../history/results.js';
 import { firstLine, plainText } from './terminal-text.js';
-import { areaOf, attemptName, explanation, messageWithRate, tellingAttempt } from './wording.js';
+import { areaOf, attemptName, explanation, messageWithRate, notCheckedLines, tellingAttempt } from './wording.js';
 
 type Element = ReturnType<typeof create>;
+type Property = [name: string, value: string | undefined];
 
 /** Flaky is a `failure`, since most CI systems ignore `flakyFailure` and would show a pass. */
 const outcomeElements: Record<Verdict, 'failure' | 'error' | 'skipped' | undefined> = {
@@ -48,21 +49,26 @@ function totals(checks: CheckResult[], durationMs: number): Record<string, strin
 }
 
 function addCase(suite: Element, check: CheckResult): void {
-  const { id, verdict, durationMs, attempts } = check;
+  const { id, verdict, durationMs, attempts, notChecked = [] } = check;
   const testCase = add(suite, 'testcase', {
     name: id,
     classname: `podlife.${areaOf(check)}`,
     time: inSeconds(durationMs),
   });
-  addProperties(
-    testCase,
-    attempts.map((attempt) => ['podlife.attempt', attemptJson(attempt)]),
-  );
+  addProperties(testCase, [
+    ...attempts.map((attempt): Property => ['podlife.attempt', attemptJson(attempt)]),
+    ...notChecked.map((part): Property => ['podlife.notChecked', part]),
+  ]);
   const outcome = outcomeElements[verdict];
   const message = firstLine(messageWithRate(check));
   if (outcome === 'skipped') add(testCase, outcome, { message: `${verdict}: ${message}` }, story(check));
   else if (outcome) add(testCase, outcome, { message, type: verdict }, story(check));
-  add(testCase, 'system-out', {}, [check.guarantee, ...attempts.map(attemptLine)].join('\n'));
+  add(
+    testCase,
+    'system-out',
+    {},
+    [check.guarantee, ...notCheckedLines(check), ...attempts.map(attemptLine)].join('\n'),
+  );
 }
 
 function story(check: CheckResult): string {
@@ -81,7 +87,7 @@ function attemptLine(attempt: Attempt): string {
   return `${attemptName(attempt)}: ${attempt.verdict} (${formatSeconds(attempt.durationMs)}) ${attempt.message}`;
 }
 
-function addProperties(parent: Element, properties: [string, string | undefined][]): void {
+function addProperties(parent: Element, properties: Property[]): void {
   const element = parent.ele('properties');
   for (const [name, value] of properties) if (value !== undefined) add(element, 'property', { name, value });
 }

@@ -4,6 +4,7 @@ import { formatSeconds } from '../history/duration.js';
 import type { Progress } from '../history/progress.js';
 import type { CheckResult } from '../history/results.js';
 import { colorsFor, firstLine, glyphs, paint, plainText } from './terminal-text.js';
+import { notCheckedLines } from './wording.js';
 
 export interface RunProgress extends Progress {
   /** The scenarios now running, and how many of all have ended. */
@@ -94,9 +95,12 @@ export function createProgress(
       else for (const label of started) print(`[${done}/${total} done] started: ${firstLine(label)}`);
     },
 
-    checked({ verdict, id, durationMs, message }) {
+    checked(check) {
+      const { verdict, id, durationMs, message } = check;
       const word = paint(colors, verdict, `${glyphs[verdict]} ${verdict.padEnd('inconclusive'.length)}`);
-      print(`${word} ${firstLine(id)} ${colors.dim(`(${formatSeconds(durationMs)})`)} ${firstLine(message)}`.trimEnd());
+      const time = colors.dim(`(${formatSeconds(durationMs)})`);
+      const gaps = notCheckedLines(check).map((line) => colors.yellow(firstLine(line)));
+      print([word, firstLine(id), time, firstLine(message), ...gaps].filter(Boolean).join(' '));
     },
 
     stop() {

@@ -8,6 +8,7 @@ import {
   explanation,
   formatElapsed,
   interruptedNotice,
+  notCheckedLines,
   plural,
   releaseOf,
   tellingAttempt,
@@ -23,6 +24,7 @@ export function formatSummary(results: Results, folder: string, colors: Colors =
     ...having(...attentionVerdicts).map((check) => [heading(check, results, colors), ...details(check, folder)]),
     having('known').flatMap((check) => known(check, colors)),
     [...skippedByReason].flatMap(([reason, alike]) => skipped(reason, alike, colors)),
+    partlyChecked(having('pass'), colors),
     list('Unhealthy before the run, and not counted against any check:', results.unhealthyBefore),
     list('Notes:', results.notes),
     list(colors.red('Errors in podlife itself:'), results.errors),
@@ -45,25 +47,42 @@ function heading(check: CheckResult, results: Results, colors: Colors): string {
 
 function details(check: CheckResult, folder: string): string[] {
   const evidence = tellingAttempt(check)?.evidence;
-  const lines = explanation(check);
+  const lines = [...explanation(check), ...notCheckedLines(check)];
   if (evidence) lines.push(`Evidence: ${join(folder, evidence)}`);
   if (check.again) lines.push(`Again: ${check.again}`);
   return lines.map((line) => indent(line));
 }
 
-function known({ id, message, knownIssue }: CheckResult, colors: Colors): string[] {
+function known(check: CheckResult, colors: Colors): string[] {
+  const { id, message, knownIssue } = check;
   const title = paint(colors, 'known', `${glyphs.known} ${firstLine(id)}`);
   const line = `${title}   known: ${firstLine(knownIssue?.reason ?? message)}`;
-  return knownIssue?.link ? [line, indent(knownIssue.link)] : [line];
+  const more = [...(knownIssue?.link ? [knownIssue.link] : []), ...notCheckedLines(check)];
+  return [line, ...more.map((text) => indent(text))];
 }
 
 function skipped(reason: string, checks: CheckResult[], colors: Colors): string[] {
   const title = paint(colors, 'skipped', `${glyphs.skipped} ${checks.length} skipped:`);
-  return [`${title} ${indent(reason).trimStart()}`, colors.dim(indent(checks.map(({ id }) => id).join(', ')))];
+  const ids = colors.dim(indent(checks.map(({ id }) => id).join(', ')));
+  return [`${title} ${indent(reason).trimStart()}`, ids, ...partsNotChecked(checks)];
+}
+
+function partlyChecked(passes: CheckResult[], colors: Colors): string[] {
+  const { length } = passes.filter(({ notChecked }) => notChecked?.length);
+  if (length === 0) return [];
+  return [paint(colors, 'pass', `${glyphs.pass} ${length} passed with parts not checked:`), ...partsNotChecked(passes)];
+}
+
+function partsNotChecked(checks: CheckResult[]): string[] {
+  return checks.flatMap(({ id, notChecked = [] }) => notChecked.map((part) => bullet(`${id}: ${part}`)));
 }
 
 function list(title: string, items: string[]): string[] {
-  return items.length === 0 ? [] : [title, ...items.map((item) => `  - ${indent(item, '    ').trimStart()}`)];
+  return items.length === 0 ? [] : [title, ...items.map(bullet)];
+}
+
+function bullet(item: string): string {
+  return `  - ${indent(item, '    ').trimStart()}`;
 }
 
 function counts({ checks, durationMs }: Results, colors: Colors): string {

@@ -49,6 +49,15 @@ export function explanation(check: CheckResult): string[] {
   );
 }
 
+/** "2 parts not checked", for where the parts themselves do not fit. Empty when all was checked. */
+export function countNotChecked({ notChecked = [] }: CheckResult): string {
+  return notChecked.length > 0 ? `${plural(notChecked.length, 'part')} not checked` : '';
+}
+
+export function notCheckedLines({ notChecked = [] }: CheckResult): string[] {
+  return notChecked.map((part) => `Not checked: ${part}`);
+}
+
 export function attemptName(attempt: Pick<Attempt, 'repeat' | 'try'>): string {
   return `repeat ${attempt.repeat}, try ${attempt.try}`;
 }

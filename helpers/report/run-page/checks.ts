@@ -3,15 +3,23 @@ import type { Attempt, CheckResult } from '../../history/results.js';
 import { type Content, type Html, html, table, webLink } from '../html.js';
 import { badge } from '../page.js';
 import { firstLine } from '../terminal-text.js';
-import { attemptName, attentionVerdicts, messageWithRate, plural, tellingAttempt } from '../wording.js';
+import {
+  attemptName,
+  attentionVerdicts,
+  countNotChecked,
+  messageWithRate,
+  plural,
+  tellingAttempt,
+} from '../wording.js';
 import { type ChosenRecords, type RecordSource, fileLink, filterKey, timelineId, timelineOf } from './records.js';
 
 /** A check that needs attention starts open, and shows its own measures on the timeline of the attempt it tells of. */
 export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf: RecordSource): Html {
-  const { id, verdict, guarantee, consequence, fixedIn, knownIssue, again, attempts } = check;
+  const { id, verdict, guarantee, consequence, fixedIn, knownIssue, again, attempts, notChecked = [] } = check;
   const attention = attentionVerdicts.includes(verdict);
   const broken = ['fail', 'flaky', 'known'].includes(verdict);
   const attempt = tellingAttempt(check);
+  const gaps = countNotChecked(check);
   const line = (term: string, value: Content): Content =>
     value &&
     html`<dt>${term}</dt>
@@ -20,14 +28,18 @@ export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf:
     <summary>
       <span>${badge(verdict)}</span>
       <code>${id}</code>
-      <span>${verdict === 'skipped' ? firstLine(check.message) : guarantee}</span>
+      <span
+        >${verdict === 'skipped' ? firstLine(check.message) : guarantee}
+        ${gaps && html`<strong class="not-checked">${gaps}</strong>`}</span
+      >
       <span class="muted">${formatSeconds(check.durationMs)}</span>
     </summary>
     <div class="body">
       <dl>
         ${line('Promised', verdict === 'skipped' && guarantee)}
         ${line(verdict === 'skipped' ? 'Skipped' : 'Seen', check.message && message(messageWithRate(check)))}
-        ${line('Why it matters', broken && consequence)} ${line('Upstream', fixedIn)}
+        ${line('Not checked', gaps && list(notChecked))} ${line('Why it matters', broken && consequence)}
+        ${line('Upstream', fixedIn)}
         ${line('Known issue', knownIssue && html`${knownIssue.reason} ${knownIssue.link && webLink(knownIssue.link)}`)}
         ${line('Again', again && html`<code class="command">${again}</code>`)}
         ${line('Scenario', html`${check.scenario}${attempt?.node && `, on ${attempt.node}`} ${attempt && links(attempt, records)}`)}
@@ -60,6 +72,12 @@ function links({ record, evidence }: Attempt, { drawn }: ChosenRecords): Html {
     ${record && drawn.has(record) && html`<a href="#${timelineId(record)}">timeline</a>`}
     ${record && fileLink(record, 'record')} ${evidence && fileLink(evidence, 'evidence')}
   </span>`;
+}
+
+function list(items: string[]): Html {
+  return html`<ul>
+    ${items.map((item) => html`<li class="message">${item}</li>`)}
+  </ul>`;
 }
 
 function message(text: string): Html {

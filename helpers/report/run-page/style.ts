@@ -24,6 +24,8 @@ dd { overflow-wrap: anywhere; }
 .check > summary::before { content: '▸' / ''; color: var(--muted); }
 .check[open] > summary::before { content: '▾' / ''; }
 .check > summary code { font-weight: 600; }
+.not-checked { color: var(--inconclusive); font-weight: 600; white-space: nowrap; }
+.check dd ul { margin: 0; padding-left: 18px; }
 .check .body { padding: 10px 16px 12px; border-top: 1px solid var(--line); }
 .check dl { display: grid; grid-template-columns: 144px minmax(0, 1fr); gap: 4px 10px; font-size: 14px; margin-bottom: 6px; }
 details:not(.check) > summary { color: var(--muted); font-size: 13px; }

@@ -38,6 +38,16 @@ describe('junit.xml', () => {
     expect(attributes('testsuites')[0]).to.include({ tests: '6', failures: '2', errors: '1', skipped: '2' });
   });
 
+  it('gives each part that was not checked a property and a line of output', () => {
+    const { all, property } = written([
+      check('a.part', { notChecked: ['Routes & <rules>.', 'Leases.'] }),
+      check('a.whole'),
+    ]);
+    expect(property('podlife.notChecked')).to.eql(['Routes & <rules>.', 'Leases.']);
+    expect(all('system-out')[0].text).to.include('\nNot checked: Routes & <rules>.\nNot checked: Leases.\n');
+    expect(all('system-out')[1].text).to.not.include('Not checked');
+  });
+
   it('has a suite an area, each with the facts of the run', () => {
     const checks = [check('a.one'), overlapFailure, check('a.two')];
     const { all, property } = written(checks, { shard: { index: 1, total: 2, group: 'g' } });

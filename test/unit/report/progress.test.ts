@@ -49,6 +49,12 @@ describe('progress in plain lines', () => {
     expect(lines()).to.eql(['[0/2 done] started: a', '[0/2 done] started: b', '']);
   });
 
+  it("says on a check's line what was not checked", () => {
+    const { progress, written } = open({});
+    progress.checked(check('a.b', { notChecked: ['Routes.', 'Leases.'] }));
+    expect(written()).to.equal('✓ pass         a.b (21.4 s) Not checked: Routes. Not checked: Leases.\n');
+  });
+
   it('gives a check one clean line', () => {
     const { progress, written } = open({});
     progress.checked(check('a.b', { verdict: 'fail', message: '\x1b[2JToo late.\nMore.' }));

@@ -41,6 +41,18 @@ describe('report.html in a browser', () => {
     expect([...requests, ...errors]).to.eql([]);
   });
 
+  it('shows on a closed entry that parts were not checked, and lists them inside', async () => {
+    const checks = [
+      check('a.part', { notChecked: ['<b>Routes</b>.', 'Leases.'] }),
+      check('a.whole', { notChecked: [] }),
+    ];
+    const { page } = await open(formatRunPage(results(checks), () => undefined));
+    expect(await page.locator('.not-checked:visible').allInnerTexts()).to.eql(['2 parts not checked']);
+    expect(await page.locator('.check li:visible').count()).to.equal(0);
+    await page.locator('.not-checked').click();
+    expect(await page.locator('.check li:visible').allInnerTexts()).to.eql(['<b>Routes</b>.', 'Leases.']);
+  });
+
   it('shades the overlap from the new start to the old death, across both lanes', async () => {
     const { page } = await open(report);
     const timeline = page.locator('.check[open] .timeline');

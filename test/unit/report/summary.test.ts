@@ -67,4 +67,24 @@ describe('the summary', () => {
     expect(positions).to.not.include(-1);
     expect(positions).to.eql(positions.toSorted((a, b) => a - b));
   });
+
+  it('lists the passes that left a part unchecked, and only those', () => {
+    const text = summary([
+      check('a.whole', { notChecked: [] }),
+      check('a.part', { notChecked: ['Routes: no node access.', 'Leases.\nNo IPAM.'] }),
+    ]);
+    expect(text.split('\n\n')[0].split('\n')).to.eql([
+      '✓ 1 passed with parts not checked:',
+      '  - a.part: Routes: no node access.',
+      '  - a.part: Leases.',
+      '    No IPAM.',
+    ]);
+    expect(summary([check('a.whole', { notChecked: [] })])).to.not.include('not checked');
+  });
+
+  for (const verdict of ['fail', 'flaky', 'inconclusive', 'known', 'skipped'] as const) {
+    it(`names, once, what a check that is ${verdict} left unchecked`, () => {
+      expect(summary([check('a.b', { verdict, notChecked: ['Routes.'] })]).match(/Routes\./g)).to.have.length(1);
+    });
+  }
 });
