@@ -41,16 +41,21 @@ const helperImports = lines.flatMap((line, depth) =>
   }),
 );
 
-const suiteImports = restrict(['suites/*/**'], {
-  paths: [clientNode],
-  patterns: [
-    {
-      regex: from([...lines.flat().filter((folder) => folder !== 'scenario'), 'scripts']),
-      allowTypeImports: true,
-      message: 'A suite imports scenario, assertions and types. The cluster reaches it as fixtures.',
-    },
-  ],
-});
+// These join the suites to the harness, and are no suites themselves.
+const entryPoints = ['catalogue', 'mocha', 'request'];
+
+/** `toSuites` is a pattern for the path from these files to suites/. */
+const publicApiOnly = (files, toSuites) => {
+  const publicApi = `${toSuites}\\.\\./helpers/scenario/index\\.js`;
+  const sibling = `(\\./|${toSuites})(?!(${entryPoints.join('|')})\\.js)[\\w/-]+\\.js`;
+  const message = 'A suite imports only helpers/scenario/index.js, as a user does, and other suites.';
+  const { rules } = restrict(files, { patterns: [{ regex: `^(?!(${publicApi}|${sibling})$)`, message }] });
+  return {
+    files,
+    ignores: entryPoints.map((name) => `suites/${name}.ts`),
+    rules: { ...rules, 'no-restricted-syntax': ['error', { selector: 'ImportExpression, TSImportType', message }] },
+  };
+};
 
 export default defineConfig(
   { ignores: ['dist', 'podlife-runs', 'podlife-history'] },
@@ -70,5 +75,6 @@ export default defineConfig(
     extends: [tseslint.configs.recommended],
   },
   ...helperImports,
-  suiteImports,
+  publicApiOnly(['suites/*'], ''),
+  publicApiOnly(['suites/*/**'], '\\.\\./'),
 );
