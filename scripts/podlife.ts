@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { exitCode, messageOf } from '../helpers/history/exit.js';
 import { redact } from '../helpers/history/redact.js';
+import { printable } from '../helpers/report/terminal-text.js';
 import { cleanCommand } from './commands/clean.js';
 import { doctorCommand } from './commands/doctor.js';
 import { flakesCommand } from './commands/flakes.js';
@@ -47,8 +48,10 @@ try {
     error instanceof Error &&
     ['Refusal', 'CannotConnect', 'ApiError', 'Unreachable', 'WaitRanOut'].includes(error.name);
   if (error instanceof Error && error.name === 'Interrupted') process.exitCode = exitCode.interrupted;
-  else if (!(error instanceof CommanderError))
-    console.error(redact(`podlife: ${expected ? messageOf(error) : ((error as Error).stack ?? messageOf(error))}`));
+  else if (!(error instanceof CommanderError)) {
+    const cause = expected ? messageOf(error) : ((error as Error).stack ?? messageOf(error));
+    console.error(printable(redact(`podlife: ${cause}`)));
+  }
 }
 
 // A user's scenario may have left a timer or a socket open.

@@ -1,5 +1,5 @@
 import type { RunChanges, VerdictChange } from '../flakes/changes.js';
-import { type Colors, colorsFor, firstLine, paint } from './terminal-text.js';
+import { type Colors, colorsFor, defuseCiCommands, firstLine, paint } from './terminal-text.js';
 
 const mostNamed = 8;
 
@@ -8,7 +8,7 @@ export function formatChanges(changes: RunChanges, colors: Colors = colorsFor())
   const whatWidth = Math.max(...cluster.map(({ what }) => what.length));
   const idWidth = Math.max(...verdicts.map(({ id }) => id.length));
   const count = (kind: VerdictChange['kind']): number => verdicts.filter((change) => change.kind === kind).length;
-  return [
+  const lines = [
     colors.bold('Against the baseline'),
     ...(cluster.length === 0 ? ['  No difference between the clusters was recorded.'] : []),
     ...cluster.map(({ what, before, after }) => `  ${what.padEnd(whatWidth)}  ${firstLine(`${before} → ${after}`)}`),
@@ -17,7 +17,8 @@ export function formatChanges(changes: RunChanges, colors: Colors = colorsFor())
     `  ${count('broken')} broken, ${count('mended')} mended, ${count('other')} changed otherwise, ${unchanged} unchanged.`,
     ...nameSome('In the baseline, not selected in this run', notSelected),
     ...nameSome('Not in the baseline', added),
-  ].join('\n');
+  ];
+  return defuseCiCommands(lines.join('\n'));
 }
 
 function formatChange({ id, kind, before, after, message }: VerdictChange, idWidth: number, colors: Colors): string[] {

@@ -3,7 +3,7 @@ import { createLogUpdate } from 'log-update';
 import { formatSeconds } from '../history/duration.js';
 import type { Progress } from '../history/progress.js';
 import type { CheckResult } from '../history/results.js';
-import { colorsFor, firstLine, glyphs, paint, plainText } from './terminal-text.js';
+import { colorsFor, defuseCiCommands, firstLine, glyphs, paint, plainText, printable } from './terminal-text.js';
 import { notCheckedLines } from './wording.js';
 
 export interface RunProgress extends Progress {
@@ -44,7 +44,7 @@ export function createProgress(
     if (labels.length > 0) lines.push(colors.bold(`${done}/${total} scenarios done. Running:`));
     lines.push(...labels.slice(0, mostLabelsShown).map((label) => colors.dim(`  ${firstLine(label)}`)));
     if (labels.length > mostLabelsShown) lines.push(colors.dim(`  and ${labels.length - mostLabelsShown} more`));
-    if (lines.length > 0) live(lines.join('\n'));
+    if (lines.length > 0) live(defuseCiCommands(lines.join('\n')));
     else live.clear();
   }
 
@@ -54,7 +54,7 @@ export function createProgress(
       return;
     }
     live?.clear();
-    stream.write(`${line}\n`);
+    stream.write(`${defuseCiCommands(line)}\n`);
     redraw();
   }
 
@@ -82,7 +82,7 @@ export function createProgress(
       if (!input.isTTY || !stream.isTTY) return true;
       const held: string[] = (heldLines = []);
       live?.clear();
-      const answer = await ask(`${plainText(question)} [y/N] `, input, stream);
+      const answer = await ask(`${printable(question)} [y/N] `, input, stream);
       heldLines = undefined;
       held.forEach(print);
       return /^y(es)?$/i.test(answer.trim());

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { group } from 'd3-array';
 import type { CheckResult, Results, Verdict } from '../history/results.js';
-import { type Colors, colorsFor, firstLine, glyphs, paint, plainText } from './terminal-text.js';
+import { type Colors, colorsFor, defuseCiCommands, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 import {
   attentionVerdicts,
   countVerdicts,
@@ -31,10 +31,8 @@ export function formatSummary(results: Results, folder: string, colors: Colors =
     results.interrupted ? [colors.yellow(interruptedNotice)] : [],
     [counts(results, colors), `Report: ${plainText(join(folder, 'report.html'))}`],
   ];
-  return paragraphs
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  const texts = paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join('\n'));
+  return defuseCiCommands(texts.join('\n\n'));
 }
 
 function heading(check: CheckResult, results: Results, colors: Colors): string {

@@ -33,6 +33,34 @@ export function firstLine(text: string): string {
   return plainText(text).trim().split('\n', 1).join('');
 }
 
+/** Colour codes and characters of no width, which a runner may pass over as it looks for a command. */
+const unseen = String.raw`\x1b\[[\d;]*m|[\p{Default_Ignorable_Code_Point}\p{Mark}]`;
+/** GitHub Actions acts on `::name::` at the start of a line, after any white space. */
+const leadingCommand = new RegExp(
+  String.raw`(?<=^|[\r\n])((?:${unseen}|(?![\r\n])\p{White_Space})*)(?=:(?:${unseen})*:)`,
+  'gu',
+);
+/** Anywhere in a line, GitHub Actions acts on `##[`, Azure Pipelines on `##vso[` and TeamCity on `##teamcity[`. */
+const inlineCommand = new RegExp(String.raw`(#(?:${unseen})*#(?:${unseen}|[a-zA-Z])*)\[`, 'gu');
+
+/**
+ * Puts a backslash into whatever a CI runner would take for a command, and keeps colours. It must be the last thing
+ * done to whole lines, since cutting, joining or stripping text can form a new command.
+ */
+export function defuseCiCommands(lines: string): string {
+  return lines.replace(leadingCommand, '$1\\').replace(inlineCommand, '$1\\[');
+}
+
+/** The same for JSON that goes to standard output. It parses to the same value. */
+export function defuseJson(json: string): string {
+  return json.replace(inlineCommand, '$1\\u005b');
+}
+
+/** Whole lines with no colours of podlife's own, made safe for a terminal and for a CI log. */
+export function printable(lines: string): string {
+  return defuseCiCommands(plainText(lines));
+}
+
 /** Colour on a terminal only, unless NO_COLOR or FORCE_COLOR says otherwise. */
 export function colorsFor(stream: { isTTY?: boolean } = process.stdout, env = process.env): Colors {
   if (env.NO_COLOR) return picocolors.createColors(false);

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { exitCode } from '../../helpers/history/exit.js';
+import { printable } from '../../helpers/report/terminal-text.js';
 import { type Flags, withConfig, withContext, withImage } from './flags.js';
 
 const examples = `
@@ -21,7 +22,7 @@ export function cleanCommand(): Command {
       const { things, notes, failures } = await clean(settings);
       const heading =
         things.length === 0 ? 'Nothing to remove.' : settings.dryRun ? 'Would remove:' : 'Found, to remove:';
-      console.log([heading, ...things.map((thing) => `  ${thing}`), ...notes, ...failures].join('\n'));
+      console.log(printable([heading, ...things.map((thing) => `  ${thing}`), ...notes, ...failures].join('\n')));
       if (things.length > 0 && !settings.dryRun && failures.length === 0) console.log('All of it is gone.');
       process.exitCode = failures.length > 0 ? exitCode.failed : exitCode.ok;
     });

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { printable } from '../../helpers/report/terminal-text.js';
 import {
   type Flags,
   withConfig,
@@ -25,6 +26,7 @@ export function doctorCommand(): Command {
       const { settings, selection } = await (await import('../../suites/request.js')).prepareRun(flags);
       const { withProgress } = await import('../../helpers/run/interruption.js');
       const { doctor } = await import('../../helpers/commands/doctor.js');
-      console.log((await withProgress((job) => doctor(settings, selection, job))).join('\n'));
+      const lines = await withProgress((job) => doctor(settings, selection, job));
+      console.log(printable(lines.join('\n')));
     });
 }

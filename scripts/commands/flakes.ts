@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import type { History } from '../../helpers/flakes/history.js';
 import { type Dimension, dimensions } from '../../helpers/flakes/run.js';
 import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
+import { printable } from '../../helpers/report/terminal-text.js';
 import { collect } from './flags.js';
 
 interface Flags {
@@ -45,7 +46,7 @@ async function flakes(paths: string[], flags: Flags): Promise<number> {
   if (flags.markdown !== undefined) await write(flags.markdown, report.formatMarkdown(summary));
   if (flags.html !== undefined) await write(flags.html, report.formatDashboard(summary));
   console.log(flags.json ? report.formatJson(summary) : report.formatTable(summary));
-  for (const line of report.leftOutLines(summary)) console.error(line);
+  for (const line of report.leftOutLines(summary)) console.error(printable(line));
 
   if (summary.tests.some(({ change }) => change === 'regressed')) return exitCode.failed;
   return summary.leftOut.length > 0 ? exitCode.undecided : exitCode.ok;

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { printable } from '../../helpers/report/terminal-text.js';
 import {
   type Flags,
   collect,
@@ -50,7 +51,8 @@ async function run(flags: Flags): Promise<number> {
 
   if (settings.dryRun) {
     const { dryRun } = await import('../../helpers/commands/doctor.js');
-    console.log((await withProgress((job) => dryRun(settings, selection, job))).join('\n'));
+    const lines = await withProgress((job) => dryRun(settings, selection, job));
+    console.log(printable(lines.join('\n')));
     return 0;
   }
   const [{ LiveRun }, { runUnderMocha }, { conclude }] = await Promise.all([

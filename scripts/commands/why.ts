@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { Refusal, exitCode } from '../../helpers/history/exit.js';
+import { printable } from '../../helpers/report/terminal-text.js';
 import { type Flags, withConfig, withContext, withImage } from './flags.js';
 
 const examples = `
@@ -26,7 +27,6 @@ export function whyCommand(): Command {
         throw new Refusal('Name the cluster with --context. podlife never uses the current context unasked.');
       const { explain, formatExplanation } = await import('../../helpers/diagnose/explain.js');
       const { discoverLayout } = await import('../../helpers/node/layout.js');
-      const { plainText } = await import('../../helpers/report/terminal-text.js');
       const { withConnection } = await import('../../helpers/commands/connection.js');
 
       const explanation = await withConnection({ ...settings, context }, ({ kube, node }) =>
@@ -40,7 +40,7 @@ export function whyCommand(): Command {
           { limitMs },
         ),
       );
-      console.log(plainText(formatExplanation(explanation)));
+      console.log(printable(formatExplanation(explanation)));
       process.exitCode = explanation.found ? (explanation.healthy ? exitCode.ok : exitCode.failed) : exitCode.refused;
     });
 }

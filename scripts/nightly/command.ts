@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { Refusal, exitCode } from '../../helpers/history/exit.js';
+import { printable } from '../../helpers/report/terminal-text.js';
 import { type Program, runMatrix } from './matrix.js';
 import { beginNight, listNights, listReleases, outcomeOf, prune, readReleaseRun } from './nights.js';
 import { type Options, defaultReleases, parseOptions } from './options.js';
@@ -14,7 +15,7 @@ export async function nightly(args: string[], podlife: Program): Promise<number>
     // Commander has printed its own message.
     if (error instanceof CommanderError) return error.exitCode === 0 ? exitCode.ok : exitCode.refused;
     if (!(error instanceof Refusal)) throw error;
-    console.error(error.message);
+    console.error(printable(error.message));
     return exitCode.refused;
   }
 }

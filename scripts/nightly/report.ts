@@ -4,7 +4,7 @@ import { type FlakeSummary, summarise } from '../../helpers/flakes/summary.js';
 import { exitCode } from '../../helpers/history/exit.js';
 import { replaceFile } from '../../helpers/history/results-file.js';
 import { formatDashboard, formatMarkdown, leftOutLines } from '../../helpers/report/flakes/index.js';
-import { firstLine } from '../../helpers/report/terminal-text.js';
+import { firstLine, printable } from '../../helpers/report/terminal-text.js';
 import { leadOf, newsOf } from './news.js';
 import { listNights, outcomeOf } from './nights.js';
 
@@ -47,7 +47,7 @@ export function reportNight(history: string, night: string, releases: string[]):
     heading,
     ...items.map((item) => `  ${firstLine(item)}`),
   ]);
-  console.log(['', lead.title, ...sections, '', ...leftOutLines(rates)].join('\n'));
+  console.log(printable(['', lead.title, ...sections, '', ...leftOutLines(rates)].join('\n')));
   console.log(`Summary:   ${summaryFile}\nDashboard: ${dashboardFile}`);
   return code;
 }

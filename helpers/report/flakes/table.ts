@@ -1,5 +1,5 @@
 import type { FlakeSummary, TestSummary } from '../../flakes/summary.js';
-import { type Colors, colorsFor, glyphs, paint } from '../terminal-text.js';
+import { type Colors, colorsFor, defuseCiCommands, glyphs, paint } from '../terminal-text.js';
 import { plural } from '../wording.js';
 import * as words from './words.js';
 
@@ -33,12 +33,13 @@ export function formatTable(summary: FlakeSummary, colors: Colors = colorsFor())
     return [test.change === 'regressed' ? colors.bold(line) : line, ...details];
   };
   const header = shown.map(({ title, width }) => title.padEnd(width)).join('  ');
-  return [
+  const lines = [
     ...(tests.length > 0 ? [colors.bold(header.trimEnd()), ...tests.flatMap(row), ''] : []),
     words.headline(summary),
     colors.dim(words.rateLegend),
     ...summary.notes.map(words.oneLine),
-  ].join('\n');
+  ];
+  return defuseCiCommands(lines.join('\n'));
 }
 
 function detailsOf(test: TestSummary): string[] {

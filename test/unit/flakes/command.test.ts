@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { flakesCommand } from '../../../scripts/commands/flakes.js';
+import { ciCommandsIn } from '../../support/ci-commands.js';
 import { capture, check, results, save, saveRun, useFolder } from './support.js';
 
 const flakes = (...args: string[]) =>
@@ -64,6 +65,12 @@ describe('podlife flakes', () => {
     expect(await refusal(clean(), at('none'))).to.contain('none does not exist');
     expect(await refusal(clean(), '--baseline', save(at('bad.xml'), ''))).to.contain('bad.xml: it is empty');
     expect(await refusal(clean(), '--html', at())).to.contain('Cannot write');
+  });
+
+  it('names a file that it left out in words that no CI runner acts on', async () => {
+    const { stderr } = await flakes(clean(), save(at('##[error].xml'), ''));
+    expect(stderr).to.contain('[error].xml: it is empty');
+    expect(ciCommandsIn(stderr)).to.eql([]);
   });
 
   it('keeps names and messages as text in the terminal and in Markdown', async () => {

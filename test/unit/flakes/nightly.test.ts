@@ -5,6 +5,7 @@ import { describe, it } from 'mocha';
 import { nightly } from '../../../scripts/nightly/command.js';
 import { beginNight, listNights, nameOfNight } from '../../../scripts/nightly/nights.js';
 import { defaultReleases } from '../../../scripts/nightly/options.js';
+import { ciCommandsIn, commandText } from '../../support/ci-commands.js';
 import { capture, check, results, save, saveRun, useFolder } from './support.js';
 
 const standIn = fileURLToPath(new URL('stand-in-podlife.ts', import.meta.url));
@@ -119,6 +120,13 @@ describe('the nightly job', () => {
     past(1, 'P'.repeat(40));
     past(0, 'PPPF'.repeat(10));
     expect((await report()).stdout).to.contain('static.a on v1.34.3: 10/40 tonight, 0/40 on earlier nights');
+  });
+
+  it('prints nothing that a CI runner would act on', async () => {
+    saveRun(at(daysAgo(0), '1.34.3'), results(0, [check('::error::a', 'F', { message: commandText })]));
+    const { stdout } = await report();
+    expect(stdout).to.contain('error::a on 1.34.3');
+    expect(ciCommandsIn(stdout)).to.eql([]);
   });
 
   it('prunes only the old runs that it recognises', async () => {
