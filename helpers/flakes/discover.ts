@@ -4,6 +4,8 @@ import { Refusal, messageOf } from '../history/exit.js';
 
 export interface LeftOut {
   path: string;
+  /** What was left out, where the rest of the file was read. */
+  part?: string;
   reason: string;
 }
 

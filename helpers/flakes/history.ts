@@ -7,6 +7,7 @@ import { Series } from './series.js';
 export interface Tally {
   id: string;
   suite: string;
+  testsuite?: string;
   /** Its release, runtime or image, when the history is split. */
   group?: string;
   /** An index into `outcomes` for each attempt. */
@@ -56,11 +57,11 @@ export class History {
     return this.by && (run[this.by] || 'unknown');
   }
 
-  private tallyOf({ id, suite }: TestCase, group: string | undefined): Tally {
-    const known = this.tallies.get(tallyKey({ id, suite, group }));
+  private tallyOf({ id, suite, testsuite }: TestCase, group: string | undefined): Tally {
+    const known = this.tallies.get(tallyKey({ id, suite, testsuite, group }));
     if (known) return known;
     const tally: Tally = {
-      ...structuredClone({ id, suite, group }),
+      ...structuredClone({ id, suite, testsuite, group }),
       outcomes: new Series(),
       durations: new Series(),
       measures: new Map(),
@@ -71,6 +72,11 @@ export class History {
   }
 }
 
-function tallyKey({ id, suite, group = '' }: Pick<Tally, 'id' | 'suite' | 'group'>): string {
-  return `${group}\0${suite}\0${id}`;
+function tallyKey({
+  id,
+  suite,
+  testsuite = '',
+  group = '',
+}: Pick<Tally, 'id' | 'suite' | 'testsuite' | 'group'>): string {
+  return `${group}\0${testsuite}\0${suite}\0${id}`;
 }

@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { messageOf } from '../history/exit.js';
+import type { LeftOut } from './discover.js';
+import { nameSuites } from './junit-suites.js';
 import { type XmlCase, type XmlResult, type XmlSuite, parseSuites } from './junit-xml.js';
 import { type Observation, type Run, type TestCase, outcomes } from './run.js';
 
@@ -7,12 +10,16 @@ export interface JunitFile {
   runs: Run[];
   /** Suite hooks are not tests, but one that failed explains why tests are missing. */
   failedHooks: string[];
+  /** The cases that cannot be read. */
+  leftOut: LeftOut[];
 }
 
 /** Ginkgo v2 names a case for its node type. v1 lists the two plain hooks, and only when they fail. */
 const suiteHook = /^\[((Synchronized|Report)?(Before|After)Suite|DeferCleanup \(Suite\))\]|^(Before|After)Suite$/;
 const notRun = ['skipped', 'pending', 'disabled', 'notrun'];
 const wentWrong = ['failed', 'panicked', 'timedout', 'aborted'];
+
+const mostNamedCases = 10;
 
 const podlifeAttempt = z.object({ verdict: z.enum(outcomes), message: z.string(), durationMs: z.number() });
 
@@ -21,24 +28,48 @@ export function parseJunit(text: string, path: string, savedAt: number): JunitFi
   const runs = new Map<string, Run>();
   const failedHooks: string[] = [];
   let contentKey: string | undefined;
-  for (const suite of parseSuites(text).filter(({ cases }) => cases.length > 0)) {
+  const leftOut: LeftOut[] = [];
+  const suites = parseSuites(text).filter(({ cases }) => cases.length > 0);
+  if (suites.length === 0) throw new Error('it holds no <testcase>');
+  const suiteNames = nameSuites(suites);
+  for (const suite of suites) {
     const runId = suite.properties.get('podlife.runId');
     const key = runId ?? (contentKey ??= hashOf(text.replace(/<\?xml[^>]*>|\r/g, '').trim()));
     const run = runs.get(key) ?? emptyRun(suite, key, path, savedAt);
-    runs.set(key, run);
     for (const xml of suite.cases) {
-      const testCase = runId === undefined ? foreignCase(xml) : podlifeCase(xml);
+      let testCase: TestCase;
+      try {
+        refuseDamaged(xml);
+        testCase = runId === undefined ? foreignCase(xml, suiteNames.get(xml)) : podlifeCase(xml);
+      } catch (error) {
+        leftOut.push({ path, part: describeCase(xml), reason: messageOf(error) });
+        continue;
+      }
+      runs.set(key, run);
       if (!suiteHook.test(testCase.id)) {
         if (testCase.attempts.length > 0) run.cases.push(testCase);
       } else if (testCase.attempts.some(({ verdict }) => verdict === 'fail')) failedHooks.push(testCase.id);
     }
   }
-  for (const { shard, cases } of runs.values()) {
-    // junit.xml does not give a shard's index, but the same index always holds the same checks.
-    if (shard) shard.slot = hashOf(cases.map(({ id }) => id).join('\n'));
+  for (const { key, shard } of runs.values()) {
+    // junit.xml does not give a shard's index, but the same index always holds the same checks, readable or not.
+    const own = suites.filter(({ properties }) => properties.get('podlife.runId') === key);
+    if (shard)
+      shard.slot = hashOf(own.flatMap(({ cases }) => cases.map(({ attributes }) => attributes.name)).join('\n'));
   }
-  if (runs.size === 0) throw new Error('it holds no <testcase>');
-  return { runs: [...runs.values()], failedHooks };
+  const rest = leftOut.splice(mostNamedCases);
+  if (rest.length > 0) leftOut.push({ path, part: `${rest.length} more of the cases`, reason: 'unreadable too' });
+  return { runs: [...runs.values()], failedHooks, leftOut };
+}
+
+function refuseDamaged({ attributes, damage }: XmlCase): void {
+  if (damage !== undefined) throw new Error(damage);
+  if (!attributes.name?.trim()) throw new Error('it has no name');
+}
+
+function describeCase({ attributes, line }: XmlCase): string {
+  const name = attributes.name?.trim();
+  return `the case ${name ? `"${name}" ` : ''}at line ${line}`;
 }
 
 function emptyRun({ attributes, properties }: XmlSuite, key: string, path: string, savedAt: number): Run {
@@ -63,7 +94,7 @@ function podlifeCase(xml: XmlCase): TestCase {
       try {
         return podlifeAttempt.parse(JSON.parse(value));
       } catch (cause) {
-        throw new Error(`a podlife.attempt property of ${id} is damaged`, { cause });
+        throw new Error('one of its podlife.attempt properties is damaged', { cause });
       }
     });
   if (attempts.length > 0) return { id, suite: '', attempts };
@@ -77,10 +108,10 @@ function podlifeCase(xml: XmlCase): TestCase {
   };
 }
 
-function foreignCase(xml: XmlCase): TestCase {
+function foreignCase(xml: XmlCase, testsuite: string | undefined): TestCase {
   const { name = '', classname = '' } = xml.attributes;
   // Without Ginkgo v2's prefix, a spec keeps the name that it had under v1.
-  return { id: name.trim().replace(/^\[It\] /, ''), suite: classname, attempts: foreignAttempts(xml) };
+  return { id: name.trim().replace(/^\[It\] /, ''), suite: classname, testsuite, attempts: foreignAttempts(xml) };
 }
 
 function foreignAttempts({ attributes: { status = '', time }, results }: XmlCase): Observation[] {

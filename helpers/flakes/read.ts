@@ -21,7 +21,8 @@ export function readHistory(paths: string[], by?: Dimension): History {
 
   function read({ path, spare }: Source): void {
     try {
-      const { runs, failedHooks } = readFile(path);
+      const { runs, failedHooks, leftOut: cases } = readFile(path);
+      history.leftOut.push(...cases);
       for (const run of runs) history.add(run);
       for (const hook of failedHooks)
         history.notes.push(`${path}: the suite hook ${hook} failed; hooks are not counted.`);
@@ -46,7 +47,7 @@ function readFile(path: string): JunitFile {
   if (!jsonName.test(path)) return parseJunit(text, path, stats.mtimeMs);
   try {
     const runPath = basename(path) === 'results.json' ? dirname(path) : path;
-    return { runs: [runOfResults(parseResults(text), runPath)], failedHooks: [] };
+    return { runs: [runOfResults(parseResults(text), runPath)], failedHooks: [], leftOut: [] };
   } catch (cause) {
     throw cause instanceof SyntaxError ? new Error(`it is truncated or not JSON: ${cause.message}`, { cause }) : cause;
   }

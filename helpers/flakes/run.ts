@@ -14,6 +14,8 @@ export interface TestCase {
   id: string;
   /** Another tool's `classname`. Empty for podlife's checks. */
   suite: string;
+  /** The names of the `<testsuite>`s around another tool's case. */
+  testsuite?: string;
   attempts: Observation[];
 }
 

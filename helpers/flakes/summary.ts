@@ -3,6 +3,7 @@ import type { Cause } from './causes.js';
 import { type Comparison, compareRates } from './compare.js';
 import type { LeftOut } from './discover.js';
 import type { History, Tally } from './history.js';
+import { suiteSeparator } from './junit-suites.js';
 import { type Dimension, outcomes } from './run.js';
 import { type Counts, type State, countByRun, sampleOf, stateOf, states, sumCounts } from './state.js';
 import { type Interval, type Sample, wilson } from './statistics.js';
@@ -12,6 +13,7 @@ import { type Timing, stretchesOf, timingOf } from './timing.js';
 export interface TestSummary extends Sample, Partial<Comparison> {
   id: string;
   suite?: string;
+  testsuite?: string;
   group?: string;
   /** Null when `runs` is 0. */
   rate: number | null;
@@ -94,6 +96,7 @@ function summariseTest(tally: Tally, timeline: Timeline): TestSummary {
   return {
     id: tally.id,
     suite: tally.suite || undefined,
+    testsuite: tally.testsuite || undefined,
     group: tally.group,
     runs,
     failures,
@@ -129,11 +132,18 @@ function sampleOfTally(tally: Tally | undefined): Sample {
   return sample;
 }
 
-/** A name that two suites use gets its suite in front. */
+/** A name that two classes use gets its class in front. If that is not enough, it gets its `<testsuite>` too. */
 function tellNamesakesApart(tests: TestSummary[]): TestSummary[] {
-  const oneSuite = new Map(tests.map(({ id, suite }) => [id, suite]));
-  const shared = new Set(tests.filter(({ id, suite }) => oneSuite.get(id) !== suite).map(({ id }) => id));
-  return tests.map((test) => (test.suite && shared.has(test.id) ? { ...test, id: `${test.suite}: ${test.id}` } : test));
+  return prefixShared(prefixShared(tests, 'suite', ': '), 'testsuite', suiteSeparator);
+}
+
+function prefixShared(tests: TestSummary[], key: 'suite' | 'testsuite', separator: string): TestSummary[] {
+  const onePrefix = new Map(tests.map((test) => [test.id, test[key]]));
+  const shared = new Set(tests.filter((test) => onePrefix.get(test.id) !== test[key]).map(({ id }) => id));
+  return tests.map((test) => {
+    const prefix = test[key];
+    return prefix && shared.has(test.id) ? { ...test, id: prefix + separator + test.id } : test;
+  });
 }
 
 /** Within a state, the low end of the interval decides: 30 failures in 100 say more than 1 in 2. */

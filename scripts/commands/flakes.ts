@@ -20,7 +20,7 @@ Examples:
   podlife flakes after --baseline before             did any rate move?
   podlife flakes artifacts/*.xml --html flakes.html  JUnit files from other tools, as a dashboard
 
-Exit code: 1 on a regression, else 3 if a file was left out, 2 if nothing could be read, else 0.`;
+Exit code: 1 on a regression, else 3 if a file or a case was left out, 2 if nothing could be read, else 0.`;
 
 export function flakesCommand(): Command {
   return new Command('flakes')

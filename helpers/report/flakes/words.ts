@@ -83,7 +83,7 @@ export function headline({ tests, runCount, baselineRunCount, by, groups }: Flak
 }
 
 export function leftOutLines({ leftOut }: Pick<FlakeSummary, 'leftOut'>): string[] {
-  return leftOut.map(({ path, reason }) => oneLine(`Left out ${path}: ${reason}`));
+  return leftOut.map(({ path, part, reason }) => oneLine(`Left out ${part ? `${part} of ` : ''}${path}: ${reason}`));
 }
 
 export const rateLegend =
