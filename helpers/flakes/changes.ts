@@ -104,7 +104,11 @@ export function readBaseline(folder: string): Results[] {
   if (!stats) throw new Refusal(`The baseline ${folder} does not exist. Give the --out folder of an earlier run.`);
   if (!stats.isDirectory()) throw new Refusal(`The baseline ${folder} is a file. Give the run folder that holds it.`);
   const isRun = (path: string): boolean => existsSync(join(path, 'results.json'));
-  if (isRun(folder)) return [readResults(folder)];
+  if (isRun(folder)) {
+    const run = readResults(folder);
+    if (run.interrupted) throw unfinished(`The baseline ${folder}`);
+    return [run];
+  }
 
   const children = readdirSync(folder)
     .sort()
@@ -120,7 +124,16 @@ export function readBaseline(folder: string): Results[] {
         `Give one of them, such as ${children.at(-1) ?? folder}, or compare rates with "podlife flakes --baseline".`,
     );
   }
+  const cutShort = children.find((_path, index) => runs[index]?.interrupted);
+  if (cutShort !== undefined) throw unfinished(`In the baseline ${folder}, ${cutShort}`);
   return runs;
+}
+
+/** A check that never finished is no pass in the baseline, so its breaking would go unnoticed. */
+function unfinished(subject: string): Refusal {
+  return new Refusal(
+    `${subject} was interrupted or is still running, so its verdicts are incomplete. Give a run that finished.`,
+  );
 }
 
 function areShardsOfOneRun(runs: Results[]): boolean {

@@ -53,6 +53,10 @@ export class History {
     }
   }
 
+  interruptedPaths(): string[] {
+    return this.runs.filter(({ interrupted }) => interrupted).map(({ path }) => path);
+  }
+
   groupOf(run: RunFacts): string | undefined {
     return this.by && (run[this.by] || 'unknown');
   }

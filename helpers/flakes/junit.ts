@@ -78,6 +78,7 @@ function emptyRun({ attributes, properties }: XmlSuite, key: string, path: strin
     key,
     path,
     startedAt: parseTimestamp(attributes.timestamp) ?? savedAt,
+    interrupted: properties.get('podlife.interrupted') === 'true',
     release: properties.get('podlife.kubernetesVersion'),
     runtime: properties.get('podlife.runtime'),
     image: properties.get('podlife.nodeImage'),

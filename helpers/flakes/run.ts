@@ -27,6 +27,7 @@ export interface RunFacts extends Partial<Record<Dimension, string>> {
   key: string;
   path: string;
   startedAt: number;
+  interrupted: boolean;
   /** Shards of one run share `family` and differ in `slot`. */
   shard?: { family: string; slot: string };
 }
@@ -36,11 +37,13 @@ export interface Run extends RunFacts {
   cases: TestCase[];
 }
 
-export function runOfResults({ runId, startedAt, cluster, shard, seed, checks }: Results, path: string): Run {
+export function runOfResults(results: Results, path: string): Run {
+  const { runId, startedAt, interrupted, cluster, shard, seed, checks } = results;
   return {
     key: runId,
     path,
     startedAt: Date.parse(startedAt),
+    interrupted,
     release: cluster.kubernetesVersion,
     runtime: cluster.runtime,
     image: cluster.nodeImage,

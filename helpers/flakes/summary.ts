@@ -158,16 +158,31 @@ function worstFirst(a: TestSummary, b: TestSummary): number {
   );
 }
 
+/** Whether any attempt passed or failed. */
+export function hasRates({ tallies }: History): boolean {
+  return [...tallies.values()].some((tally) => sampleOfTally(tally).runs > 0);
+}
+
+function noteInterrupted(subject: string, history: History): string[] {
+  const paths = history.interruptedPaths();
+  return paths.length > 0 ? [`${subject}, of which only the finished attempts count: ${countAndName(paths)}.`] : [];
+}
+
+function countAndName(names: string[]): string {
+  return `${names.length} (${names.slice(0, 5).join(', ')}${names.length > 5 ? ', …' : ''})`;
+}
+
 function notesOn(history: History, baseline: History | undefined): string[] {
   const notes = [...history.notes, ...(baseline?.notes ?? [])];
   const duplicates = history.duplicates + (baseline?.duplicates ?? 0);
   if (duplicates > 0) notes.push(`Copies of a run already read, and not counted again: ${duplicates}.`);
+  notes.push(...noteInterrupted('Interrupted runs', history));
   if (!baseline) return notes;
+  notes.push(...noteInterrupted('Interrupted runs in the baseline', baseline));
   const shared = [...baseline.keys].filter((key) => history.keys.has(key)).length;
   if (shared > 0) notes.push(`Runs on both sides, which make any change look smaller: ${shared}.`);
   const gone = [...baseline.tallies].filter(([key]) => !history.tallies.has(key)).map(([, { id }]) => id);
-  const some = gone.slice(0, 5).join(', ') + (gone.length > 5 ? ', …' : '');
-  if (gone.length > 0) notes.push(`Tests only in the baseline, and not compared: ${gone.length} (${some}).`);
+  if (gone.length > 0) notes.push(`Tests only in the baseline, and not compared: ${countAndName(gone)}.`);
   if (history.by && gone.length === baseline.tallies.size) {
     notes.push(`Each ${history.by} is compared only with itself. To compare one with another, leave out --by.`);
   }

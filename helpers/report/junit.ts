@@ -21,7 +21,7 @@ const outcomeElements: Record<Verdict, 'failure' | 'error' | 'skipped' | undefin
 export function formatJUnit(results: Results): string {
   const document = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\uFFFD' });
   const root = add(document, 'testsuites', { name: 'podlife', ...totals(results.checks, results.durationMs) });
-  const { runId, cluster, shard, startedAt } = results;
+  const { runId, cluster, shard, startedAt, interrupted } = results;
   for (const [area, checks] of group(results.checks, areaOf)) {
     const durationMs = sum(checks, (check) => check.durationMs);
     const suite = add(root, 'testsuite', { name: area, ...totals(checks, durationMs), timestamp: startedAt });
@@ -31,6 +31,7 @@ export function formatJUnit(results: Results): string {
       ['podlife.runtime', cluster.runtime],
       ['podlife.nodeImage', cluster.nodeImage],
       ['podlife.shardGroup', shard?.group],
+      ['podlife.interrupted', interrupted ? 'true' : undefined],
     ]);
     for (const check of checks) addCase(suite, check);
   }

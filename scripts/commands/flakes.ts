@@ -41,7 +41,7 @@ async function flakes(paths: string[], flags: Flags): Promise<number> {
   const { summarise } = await import('../../helpers/flakes/summary.js');
   const report = await import('../../helpers/report/flakes/index.js');
   const history = await read(paths, flags.by);
-  const summary = summarise(history, flags.baseline && (await read(flags.baseline, flags.by)));
+  const summary = summarise(history, flags.baseline && (await readBaselineRates(flags.baseline, flags.by)));
 
   if (flags.markdown !== undefined) await write(flags.markdown, report.formatMarkdown(summary));
   if (flags.html !== undefined) await write(flags.html, report.formatDashboard(summary));
@@ -59,6 +59,18 @@ async function read(paths: string[], by: Dimension | undefined): Promise<History
   if (history.runs.length > 0) return history;
   if (history.leftOut.length > 0) throw new Refusal(['No run could be read.', ...leftOutLines(history)].join('\n'));
   throw new Refusal(`Found no results.json and no .xml file in ${paths.join(', ')}. Give run folders or JUnit files.`);
+}
+
+/** The attempts that an interrupted run finished count like any others. With none, no regression could ever show. */
+async function readBaselineRates(paths: string[], by: Dimension | undefined): Promise<History> {
+  const { hasRates } = await import('../../helpers/flakes/summary.js');
+  const baseline = await read(paths, by);
+  const [interrupted] = baseline.interruptedPaths();
+  if (interrupted === undefined || hasRates(baseline)) return baseline;
+  throw new Refusal(
+    `The baseline has no attempt that passed or failed: ${interrupted} was interrupted or is still running. ` +
+      'Give a run that finished.',
+  );
 }
 
 async function write(file: string, text: string): Promise<void> {

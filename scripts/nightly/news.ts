@@ -2,7 +2,7 @@ import semver from 'semver';
 import { type RunChanges, compareRuns } from '../../helpers/flakes/changes.js';
 import type { TestSummary } from '../../helpers/flakes/summary.js';
 import { exitCode } from '../../helpers/history/exit.js';
-import type { CheckResult } from '../../helpers/history/results.js';
+import type { CheckResult, Results } from '../../helpers/history/results.js';
 import type { Lead } from '../../helpers/report/flakes/index.js';
 import { firstLine } from '../../helpers/report/terminal-text.js';
 import { type ReleaseRun, failingChecks, listNights, listReleases, outcomeOf, readReleaseRun } from './nights.js';
@@ -27,12 +27,18 @@ export function newsOf(history: string, night: string, release: string): Release
       failedLastTime.set(id, verdict === 'fail' || verdict === 'flaky');
     }
     if (earlier.results && outcomeOf(earlier) === exitCode.ok) {
-      news.lastGreen ??= { night: earlier.night, changes: compareRuns([earlier.results], run.results) };
+      news.lastGreen ??= { night: earlier.night, changes: compareRuns([earlier.results], finishedPart(run.results)) };
     }
   }
   for (const check of failingChecks(run))
     news[failedLastTime.get(check.id) ? 'stillFailing' : 'newlyFailing'].push(check);
   return news;
+}
+
+/** A check that an interrupt cut short has not stopped passing. */
+function finishedPart(results: Results): Results {
+  if (!results.interrupted) return results;
+  return { ...results, checks: results.checks.filter(({ verdict }) => verdict !== 'inconclusive') };
 }
 
 /** Newest first. A night without this release lends its nearest patch, so that a bump is compared too. */

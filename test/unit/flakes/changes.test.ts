@@ -70,4 +70,11 @@ describe('comparing a run with a baseline', () => {
     saveRun(at('3'), results(24, [], shard(1)));
     expect(() => readBaseline(at())).to.throw(Refusal, 'not shards of one run');
   });
+
+  it('refuses an interrupted run, also where it is one shard of several', () => {
+    saveRun(at('1'), results(1, [], shard(1)));
+    saveRun(at('2'), results(2, [], { ...shard(2), interrupted: true }));
+    expect(() => readBaseline(at('2'))).to.throw(Refusal, `The baseline ${at('2')} was interrupted`);
+    expect(() => readBaseline(at())).to.throw(Refusal, `${at('2')} was interrupted`);
+  });
 });

@@ -55,6 +55,26 @@ describe('podlife flakes', () => {
     expect((await flakes(clean(), '--baseline', faulty(), '--baseline', save(at('bad.xml'), ''))).code).to.equal(3);
   });
 
+  it('compares with the attempts that an interrupted run finished, and says so', async () => {
+    saveRun(at('cut'), results(0, [check('a', `${'P'.repeat(40)}II`)], { interrupted: true }));
+    for (const baseline of [at('cut'), at('cut/junit.xml')]) {
+      const { code, stdout } = await flakes(faulty(), '--baseline', baseline);
+      expect(stdout).to.contain('regressed (was 0/40)');
+      expect(stdout).to.contain(
+        `Interrupted runs in the baseline, of which only the finished attempts count: 1 (${baseline})`,
+      );
+      expect(code).to.equal(1);
+    }
+  });
+
+  it('refuses a baseline that was interrupted before any attempt finished, but reads it as history', async () => {
+    const killed = saveRun(at('killed'), results(0, [check('a', 'I')], { interrupted: true }));
+    const error = await flakes(faulty(), '--baseline', killed).catch((thrown) => thrown);
+    expect(error.name).to.equal('Refusal');
+    expect(error.message).to.contain(`${killed} was interrupted`);
+    expect((await flakes(killed)).stdout).to.contain('Interrupted runs, of which');
+  });
+
   it('refuses a missing path, nothing to read, and an output that it cannot write', async () => {
     const refusal = async (...args: string[]) => {
       const error = await flakes(...args).catch((thrown) => thrown);

@@ -116,6 +116,16 @@ describe('the nightly job', () => {
     expect(text('summary.md')).to.contain('Kubernetes v1.34.2 → v1.34.3').and.contain('static.a pass → skipped');
   });
 
+  it('takes an interrupted night for neither a regression nor a green night', async () => {
+    const green = past(2, 'P');
+    saveRun(at(daysAgo(1), '1.34.3'), results(-24, [check('static.a', 'I')], { interrupted: true }));
+    expect((await report()).code).to.equal(3);
+    expect(text('summary.md')).to.contain('not run tonight: static.a');
+    past(0, 'S');
+    expect((await report()).code).to.equal(1);
+    expect(text('summary.md')).to.contain(`since ${green}: static.a pass → skipped`);
+  });
+
   it('names a rate that regressed', async () => {
     past(1, 'P'.repeat(40));
     past(0, 'PPPF'.repeat(10));
