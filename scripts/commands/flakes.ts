@@ -43,10 +43,11 @@ async function flakes(paths: string[], flags: Flags): Promise<number> {
   const history = await read(paths, flags.by);
   const summary = summarise(history, flags.baseline && (await readBaselineRates(flags.baseline, flags.by)));
 
-  if (flags.markdown !== undefined) await write(flags.markdown, report.formatMarkdown(summary));
-  if (flags.html !== undefined) await write(flags.html, report.formatDashboard(summary));
   console.log(flags.json ? report.formatJson(summary) : report.formatTable(summary));
   for (const line of report.leftOutLines(summary)) console.error(printable(line));
+  // Last, so that a full disk does not cost the table.
+  if (flags.markdown !== undefined) await write(flags.markdown, report.formatMarkdown(summary));
+  if (flags.html !== undefined) await write(flags.html, report.formatDashboard(summary));
 
   if (summary.tests.some(({ change }) => change === 'regressed')) return exitCode.failed;
   return summary.leftOut.length > 0 ? exitCode.undecided : exitCode.ok;

@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { flakesCommand } from '../../../scripts/commands/flakes.js';
 import { ciCommandsIn } from '../../support/ci-commands.js';
+import { podlife } from '../../support/cli.js';
 import { capture, check, results, save, saveRun, useFolder } from './support.js';
 
 const flakes = (...args: string[]) =>
@@ -92,6 +93,16 @@ describe('podlife flakes', () => {
     expect(stderr).to.contain('[error].xml: it is empty');
     expect(ciCommandsIn(stderr)).to.eql([]);
   });
+
+  for (const flag of ['--html', '--markdown']) {
+    it(`gives one line when the disk has no room for ${flag}, and still prints the rates`, async function () {
+      if (!existsSync('/dev/full')) this.skip();
+      const { exitCode, stdout, stderr } = await podlife(['flakes', clean(), flag, '/dev/full']);
+      expect(stderr).to.match(/^podlife: Cannot write \/dev\/full: .*no space left on device.*$/);
+      expect(stdout).to.contain('0/40');
+      expect(exitCode).to.equal(2);
+    });
+  }
 
   it('keeps names and messages as text in the terminal and in Markdown', async () => {
     saveRun(at('run'), results(0, [check('a|b\u001b[2J', 'F', { message: '<b>x</b>\n[y](z) `w`' })]));
