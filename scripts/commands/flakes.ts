@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import type { History } from '../../helpers/flakes/history.js';
 import { type Dimension, dimensions } from '../../helpers/flakes/run.js';
 import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
+import { makeFolder } from '../../helpers/report/make-folder.js';
 import { printable } from '../../helpers/report/terminal-text.js';
 import { collect } from './flags.js';
 
@@ -75,10 +76,10 @@ async function readBaselineRates(paths: string[], by: Dimension | undefined): Pr
 }
 
 async function write(file: string, text: string): Promise<void> {
-  const { mkdir, writeFile } = await import('node:fs/promises');
+  const { writeFile } = await import('node:fs/promises');
   const path = await import('node:path');
   try {
-    await mkdir(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     await writeFile(file, text);
   } catch (error) {
     throw new Refusal(`Cannot write ${file}: ${messageOf(error)}`);

@@ -14,7 +14,8 @@ export async function nightly(args: string[], podlife: Program): Promise<number>
   } catch (error) {
     // Commander has printed its own message.
     if (error instanceof CommanderError) return error.exitCode === 0 ? exitCode.ok : exitCode.refused;
-    if (!(error instanceof Refusal)) throw error;
+    const diskRefused = error instanceof Error && 'syscall' in error;
+    if (!(error instanceof Refusal) && !diskRefused) throw error;
     console.error(printable(error.message));
     return exitCode.refused;
   }

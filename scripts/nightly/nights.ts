@@ -1,10 +1,11 @@
 // The history folder: NIGHT/RELEASE/ is a run folder, and NIGHT/RELEASE.exit holds the exit code of its run.
-import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, rmdirSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, rmSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
 import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
 import { readResults, replaceFile } from '../../helpers/history/results-file.js';
 import type { Results } from '../../helpers/history/results.js';
+import { makeFolder } from '../../helpers/report/make-folder.js';
 
 export interface ReleaseRun {
   night: string;
@@ -31,7 +32,7 @@ export function beginNight(history: string, name?: string): string {
   try {
     for (let time = Date.now(); ; time += 1000) {
       const night = name ?? nameOfNight(time);
-      const made = mkdirSync(join(history, night), { recursive: true }) !== undefined;
+      const made = makeFolder(join(history, night));
       if (made || name !== undefined) return night;
     }
   } catch (error) {

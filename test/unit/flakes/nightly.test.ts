@@ -139,6 +139,14 @@ describe('the nightly job', () => {
     expect(ciCommandsIn(stdout)).to.eql([]);
   });
 
+  it('gives one line when it cannot write a report', async () => {
+    past(0, 'P');
+    save(at('summary.md', 'mine.txt'), '');
+    const { code, stderr } = await report();
+    expect(stderr).to.match(/^.*summary\.md.*\n$/);
+    expect(code).to.equal(2);
+  });
+
   it('prunes only the old runs that it recognises', async () => {
     const [gone, mixed, kept] = [past(41, 'P'), past(40, 'P'), past(5, 'P')];
     past(0, 'P');
