@@ -1,5 +1,6 @@
 # Guarantees that upstream is known to break: open bugs, and guarantees newer than the release. A bug with a fixed
 # release does not belong here. A failure is `known` only if its message matches `symptom`, a regular expression.
+# `kubernetes` is matched against the API server's release, and `kubelet` and `runtime` against the scenario's node.
 
 - check: termination.shortened-grace
   symptom: '^The first period ran to its end'
@@ -12,7 +13,7 @@
   link: https://github.com/kubernetes/kubernetes/issues/134338
 
 - check: termination.terminal-phase
-  kubernetes: '<1.27'
+  kubelet: '<1.27'
   symptom: '^Pods went without reaching their terminal phase:(\n  \S+ went as Running, not \w+)+$'
   reason: Deleted pods get a terminal phase only since 1.27.
   link: https://github.com/kubernetes/kubernetes/pull/115331
@@ -41,7 +42,7 @@
   link: https://github.com/kubernetes/kubernetes/pull/138209
 
 - check: reboot.readiness-steady
-  kubernetes: '<1.35'
+  kubelet: '<1.35'
   symptom: '^Ready pods turned unready and then ready again'
   reason: A restarted kubelet keeps readiness only since 1.35.
   link: https://github.com/kubernetes/kubernetes/pull/134746

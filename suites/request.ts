@@ -4,12 +4,15 @@ import { readBaseline } from '../helpers/flakes/changes.js';
 import { Refusal } from '../helpers/history/exit.js';
 import type { Results } from '../helpers/history/results.js';
 import { withSuites } from '../helpers/scenario/load.js';
+import type { Scenario } from '../helpers/scenario/scenario.js';
 import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
 import { loadCatalogue } from './catalogue.js';
 
 export interface Request {
   settings: Settings;
   selection: Selected[];
+  /** All that are loaded, selected or not. */
+  scenarios: Scenario[];
   baseline?: Results[];
 }
 
@@ -26,6 +29,7 @@ export async function prepareRun(flags: Record<string, unknown>): Promise<Reques
   const shard = shardNumbers(settings);
   return {
     settings,
+    scenarios,
     selection: shard ? shardOf(selected, shard.index, shard.total) : selected,
     baseline: settings.baseline === undefined ? undefined : readBaseline(settings.baseline),
   };

@@ -2,7 +2,7 @@ import { removeOwnClusters } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
 import { cleanCluster } from '../run/dead-runs.js';
 import { removalLimit } from '../run/set-up.js';
-import { selectNodes } from '../run/site.js';
+import { selectNodes } from '../run/open-cluster.js';
 import { withConnection } from './connection.js';
 
 /** With a context, what dead runs left on that cluster. Without, podlife's own clusters on this machine. */

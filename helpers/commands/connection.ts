@@ -3,7 +3,7 @@ import type { Settings } from '../config/schema.js';
 import type { Kube } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
 import { NodeAccess } from '../node/node-access.js';
-import { chooseDriver, newRunId } from '../run/site.js';
+import { chooseDriver, newRunId } from '../run/open-cluster.js';
 
 export interface Connection {
   kube: Kube;

@@ -1,16 +1,10 @@
 import { describeOwnCluster } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
-import type { Progress } from '../history/progress.js';
 import type { Selected } from '../scenario/select.js';
 import { formatPlan, formatSkips, plan } from './plan.js';
 import { checkDriverRights, reachNodes } from '../run/preflight.js';
 import { setUp, tearDown } from '../run/set-up.js';
-import { newRunId, openSite } from '../run/site.js';
-
-interface Job {
-  signal: AbortSignal;
-  progress: Progress;
-}
+import { type Job, newRunId, openCluster } from '../run/open-cluster.js';
 
 /** `run --dry-run`. It changes nothing. */
 export async function dryRun(settings: Settings, selection: Selected[], job: Job): Promise<string[]> {
@@ -21,18 +15,18 @@ export async function dryRun(settings: Settings, selection: Selected[], job: Job
       ...formatPlan(selection.map((selected) => ({ ...selected, nodes: [] }))),
     ];
   }
-  const site = await openSite(settings, newRunId(), job);
+  const tested = await openCluster(settings, newRunId(), job);
   try {
     // The pod driver would have to create its pods to look.
-    const inspectNodes = site.testbed.target.driver?.name !== 'pod';
-    await checkDriverRights(site.testbed);
-    if (inspectNodes) await reachNodes(site.testbed);
+    const inspectNodes = tested.testbed.hosts.driver?.name !== 'pod';
+    await checkDriverRights(tested.testbed);
+    if (inspectNodes) await reachNodes(tested.testbed);
     const caveat = inspectNodes
       ? []
       : ['The nodes were not looked at, so a check that needs something of them may yet be skipped.'];
-    return [...formatPlan(await plan(site, selection, inspectNodes), site), ...caveat];
+    return [...formatPlan(await plan(tested, selection, inspectNodes), tested), ...caveat];
   } finally {
-    site.testbed.close();
+    tested.testbed.close();
   }
 }
 
@@ -44,9 +38,9 @@ export async function doctor(settings: Settings, selection: Selected[], job: Job
       '"podlife run" can make its cluster here. Add --context NAME to examine an existing one.',
     ];
   }
-  const site = await setUp(settings, newRunId(), job);
+  const tested = await setUp(settings, newRunId(), job);
   try {
-    const planned = await plan(site, selection, true);
+    const planned = await plan(tested, selection, true);
     const can = planned.filter(({ lack }) => !lack).flatMap(({ checks }) => checks.map(({ id }) => `  ${id}`));
     const cannot = formatSkips(planned);
     return [
@@ -56,6 +50,6 @@ export async function doctor(settings: Settings, selection: Selected[], job: Job
       ...(cannot.length > 0 ? ['', 'These cannot:', ...cannot] : []),
     ];
   } finally {
-    for (const failure of await tearDown(site, job.progress)) job.progress.say(failure);
+    for (const failure of await tearDown(tested, job)) job.progress.say(failure);
   }
 }

@@ -1,5 +1,6 @@
 import Mocha from 'mocha';
 import type { CheckResult, Results } from '../history/results.js';
+import { printable } from '../report/terminal-text.js';
 import type { Selected } from '../scenario/select.js';
 import type { Run } from '../run/run.js';
 
@@ -51,7 +52,7 @@ export function defineSuite(
 
 function failure({ verdict, message, consequence, fixedIn, again }: CheckResult): Error {
   const error = new Error(
-    [`${verdict}: ${message}`, consequence, fixedIn, again && `Again: ${again}`].filter(Boolean).join('\n'),
+    printable([`${verdict}: ${message}`, consequence, fixedIn, again && `Again: ${again}`].filter(Boolean).join('\n')),
   );
   return Object.assign(error, { stack: error.message });
 }

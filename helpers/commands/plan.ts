@@ -1,7 +1,7 @@
-import { eligibility } from '../fixtures/needs.js';
+import { eligibilityOn } from '../run/eligibility.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
-import type { Site } from '../run/site.js';
+import type { Tested } from '../run/open-cluster.js';
 
 export interface Planned extends Selected {
   /** Why it would be skipped, and what would enable it. */
@@ -9,14 +9,15 @@ export interface Planned extends Selected {
   nodes: string[];
 }
 
-/** What a run would do on this cluster. With `inspectNodes` false it does not connect to them, and so assumes the best. */
-export async function plan({ testbed }: Site, selection: Selected[], inspectNodes: boolean): Promise<Planned[]> {
-  const { driver, noDriver = '' } = testbed.target;
+/** What a run would do on this cluster. */
+export async function plan({ testbed }: Tested, selection: Selected[], inspectNodes: boolean): Promise<Planned[]> {
+  const { driver, noDriver } = testbed.hosts;
+  const eligibility = eligibilityOn(testbed, { inspectNodes });
   const planned = selection.map(async ({ scenario, checks }): Promise<Planned[]> => {
     const blind = checks.filter(({ needsNodeAccess }) => needsNodeAccess && !driver);
     const rest = checks.filter((check) => !blind.includes(check));
     return [
-      { scenario, checks: rest, nodes: [], ...(await eligibility(testbed, scenario, { inspectNodes })) },
+      { scenario, checks: rest, nodes: [], ...(await eligibility(scenario)) },
       { scenario, checks: blind, nodes: [], lack: `Needs node access. ${noDriver}` },
     ];
   });
@@ -38,9 +39,9 @@ const changes = {
   'control-plane': 'restarts kube-apiserver',
 };
 
-/** The lines of `--dry-run`. Without a site, the cluster would be a new one. */
-export function formatPlan(planned: Planned[], site?: Site): string[] {
-  const target = site?.testbed.target;
+/** The lines of `--dry-run`. Without `tested`, the cluster would be a new one. */
+export function formatPlan(planned: Planned[], tested?: Tested): string[] {
+  const target = tested?.testbed.target;
   const where = ({ traits }: Scenario, nodes: string[]): string => {
     if (!target)
       return traits.exclusive === 'cluster' && !traits.on ? 'every node' : `one ${traits.on ?? 'worker'} node`;
@@ -64,6 +65,6 @@ export function formatPlan(planned: Planned[], site?: Site): string[] {
     ...scenarios,
     ...(skips.length > 0 ? ['', 'Would be skipped:', ...skips] : []),
     '',
-    `${runs.flatMap(({ checks }) => checks).length} checks would run, in a namespace podlife-ID${!target || target.driver ? ', with a scratch folder /var/lib/podlife/ID on each node used' : ''}. Nothing was changed.`,
+    `${runs.flatMap(({ checks }) => checks).length} checks would run, in a namespace podlife-ID${!tested || tested.testbed.hosts.driver ? ', with a scratch folder /var/lib/podlife/ID on each node used' : ''}. Nothing was changed.`,
   ];
 }

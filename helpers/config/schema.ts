@@ -1,14 +1,15 @@
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
+import { type Disruption, disruptions } from '../history/operations.js';
 
-export const disruptions = ['files', 'restart', 'reboot', 'control-plane'] as const;
-export type Disruption = (typeof disruptions)[number];
+export { type Disruption, disruptions };
 
 const text = z.string().min(1);
 const list = z.array(text);
 const path = z.string().regex(/^\//, 'must be an absolute path on the node');
 const seconds = z.number().positive().max(3600);
 const command = z.array(text).min(1);
+const range = text.refine((value) => validRange(value) !== null, 'must be a version range, such as ">=1.33 <1.35"');
 
 function compiles(pattern: string): boolean {
   try {
@@ -20,10 +21,8 @@ function compiles(pattern: string): boolean {
 
 export const knownIssueSchema = z.strictObject({
   check: text.describe('The id of the check.'),
-  kubernetes: text
-    .refine((range) => validRange(range) !== null, 'must be a version range, such as ">=1.33 <1.35"')
-    .optional()
-    .describe('The releases affected, as a semver range.'),
+  kubernetes: range.optional().describe("The API server's releases that are affected, as a semver range."),
+  kubelet: range.optional().describe("The kubelet's releases that are affected, as a semver range."),
   runtime: text
     .refine(
       (value) => /^[a-z][\w-]*( |$)/.test(value) && validRange(value.replace(/^\S+/, '')) !== null,

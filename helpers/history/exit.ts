@@ -8,3 +8,15 @@ export class Refusal extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+const diskFaults: Record<string, string | undefined> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EROFS: 'the file system is read-only',
+  EACCES: 'permission is denied',
+};
+
+export function cannotWrite(path: string, error: unknown): Refusal {
+  const why = diskFaults[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+  return new Refusal(`Cannot write ${path}: ${why}.`, { cause: error });
+}

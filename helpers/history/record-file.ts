@@ -1,52 +1,95 @@
-import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { Refusal, messageOf } from './exit.js';
-import type { Beginning, Entry, ScenarioRecord } from './record.js';
-import { redactingReplacer } from './redact.js';
+/** Reads a record: one attempt's history, as JSON Lines. */
+import { readFileSync, statSync } from 'node:fs';
+import { z } from 'zod';
+import { type Entry, formatVersion } from './entries.js';
+import { isWellShaped } from './entry-shapes.js';
+import { type OldEntry, upgrade } from './format-1.js';
+import { History, untilEnd } from './history.js';
+import { outlineOf } from './outline.js';
+import type { Beginning, ScenarioRecord } from './record.js';
 import { decodeText } from './text.js';
 
-export function recordPath({ scenario, repeat, try: attempt }: Beginning): string {
+/** One attempt, read back. */
+export interface Recorded {
+  begin: Beginning;
+  /** All of it, with its clean-up. */
+  whole: History;
+  /** As the scenario left it. */
+  scenario: History;
+  /** What is wrong with the file, such as "line 12 is torn". */
+  damage?: string;
+  /** Whether that is within the scenario, and not only within its clean-up. */
+  scenarioDamaged: boolean;
+}
+
+const mostBytes = 256 * 2 ** 20;
+const beginning = z.object({
+  type: z.literal('begin'),
+  formatVersion: z.number(),
+  scenario: z.string(),
+  repeat: z.int(),
+  try: z.int(),
+  prefix: z.string(),
+  at: z.number(),
+});
+
+export function recordPath({ scenario, repeat, try: attempt }: Pick<Beginning, 'scenario' | 'repeat' | 'try'>): string {
   return `records/${scenario}.${repeat}.${attempt}.jsonl`;
 }
 
-/** Appends each entry at once, so that a killed run keeps what it saw. */
-export function recordWriter(file: string): (entry: Entry) => void {
-  mkdirSync(dirname(file), { recursive: true });
-  return (entry) => appendFileSync(file, `${JSON.stringify(entry, redactingReplacer)}\n`);
+/** Throws an error that says why the file is not a record. */
+export function readRecord(file: string): Recorded {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new Error('it is not a regular file');
+  if (stats.size > mostBytes) throw new Error(`it is larger than the limit of ${mostBytes / 2 ** 20} MiB`);
+  return parseRecord(decodeText(readFileSync(file)));
 }
 
-export function readRecord(file: string): ScenarioRecord {
+/** Throws if lines of the scenario are damaged, since a timeline without them would mislead. */
+export function readOutline(file: string): ScenarioRecord {
+  const { scenario, scenarioDamaged, damage = '' } = readRecord(file);
+  if (scenarioDamaged) throw new Error(`Its ${damage}.`);
+  return outlineOf(scenario);
+}
+
+export function parseRecord(text: string): Recorded {
+  if (text.trim() === '') throw new Error('it is empty');
+  const [first, ...rest] = text
+    .split('\n')
+    .map((line, index) => ({ line, number: index + 1 }))
+    .filter(({ line }) => line.trim() !== '');
+  const begin = parseBeginning(first?.line ?? '');
+  const entries: Entry[] = [];
+  let damage: string | undefined;
+  let scenarioDamaged = false;
+  for (const { line, number } of rest) {
+    try {
+      const entry = JSON.parse(line) as Entry;
+      const read = begin.formatVersion === 1 ? upgrade(entry as OldEntry, number) : [entry];
+      if (!read.every(isWellShaped)) throw new TypeError('It lacks what its type has.');
+      entries.push(...read);
+    } catch (error) {
+      damage ??= `line ${number} ${error instanceof SyntaxError ? 'is torn' : 'has the wrong shape'}`;
+      scenarioDamaged ||= !entries.some(({ type }) => type === 'end');
+    }
+  }
+  return { ...recorded(begin, entries), damage, scenarioDamaged };
+}
+
+export function recorded(begin: Beginning, entries: Entry[]): Recorded {
+  return { begin, whole: new History(begin, entries), scenario: untilEnd(begin, entries), scenarioDamaged: false };
+}
+
+function parseBeginning(line: string): Beginning {
+  let value: unknown;
   try {
-    return parseRecord(decodeText(readFileSync(file)));
-  } catch (error) {
-    throw new Refusal(`Cannot read the record ${file}: ${messageOf(error)}`);
+    value = JSON.parse(line);
+  } catch {
+    throw new Error('its first line is torn, or it is not JSON Lines');
   }
-}
-
-export function parseRecord(text: string): ScenarioRecord {
-  const [first, ...rest] = text.split(/\r?\n/).flatMap(parseLine);
-  if (first?.type !== 'begin') throw new Error('it does not start with a "begin" line');
-  const formatVersion: number = first.formatVersion;
-  if (formatVersion !== 1) throw new Error(`its format version is ${formatVersion}; upgrade podlife to read it`);
-  const record: ScenarioRecord = { begin: first, events: [], lives: [], phases: [], staged: [] };
-  for (const entry of rest) {
-    if (entry.type === 'event') record.events.push(entry);
-    if (entry.type === 'life') record.lives.push(entry);
-    if (entry.type === 'phase') record.phases.push(entry);
-    if (entry.type === 'staged') record.staged.push(entry.pod);
-    if (entry.type === 'facts') record.facts = entry.facts;
-    if (entry.type === 'end') record.end = entry;
-  }
-  return record;
-}
-
-function parseLine(line: string, index: number): Entry[] {
-  if (line.trim() === '') return [];
-  try {
-    const entry = JSON.parse(line) as Entry;
-    if (typeof entry.type !== 'string') throw new Error('it has no type');
-    return [entry];
-  } catch (error) {
-    throw new Error(`line ${index + 1} is not a record entry (${messageOf(error)})`, { cause: error });
-  }
+  const begin = beginning.safeParse(value).data;
+  if (!begin) throw new Error('it does not start with a "begin" line');
+  if (![1, formatVersion].includes(begin.formatVersion))
+    throw new Error(`its format version is ${begin.formatVersion}; upgrade podlife to read it`);
+  return value as Beginning;
 }

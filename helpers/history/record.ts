@@ -1,8 +1,8 @@
 /**
- * What one attempt at a scenario saw.
+ * What queries make of a history. None of it is stored, except as part of a scenario's own facts.
  *
- * Times are milliseconds since the epoch. Each node's times are shifted by one constant, its measured offset from
- * podlife's clock, so the difference between two times from one node comes from that node's clock alone.
+ * Times are milliseconds since the epoch. Each node's times are shifted by its measured offset from podlife's clock,
+ * so the difference between two times from one node comes from that node's clock alone.
  */
 
 export interface Span {
@@ -10,12 +10,18 @@ export interface Span {
   to: number;
 }
 
+/** Something happened no later than `at`, and no sooner than `earliest`. */
+export interface Time {
+  earliest: number;
+  at: number;
+}
+
 /** Something that a witness reported between its start and its death, such as `prestop-start` or `network`. */
 export interface Mark {
   event: string;
   at: number;
   detail: string;
-  /** Of a report that repeats, only the first and the latest are kept. The latest says how many there were. */
+  /** Of a report that repeats, a life lists only the first and the latest. The latest says how many there were. */
   count?: number;
 }
 
@@ -25,14 +31,18 @@ export interface Life {
   lane: string;
   pod: string;
   container: string;
+  /** Of a static pod's manifest. */
+  version?: string;
   node: string;
   /** Absent on the host network. */
   address?: string;
   /** The index, on the node, of the other end of the pod's interface. */
   peerLink?: number;
   start: number;
-  /** When podlife asked for it to stop: a delete, an eviction, a manifest change. */
+  /** When it had been asked to stop: by a delete, an eviction, a manifest change. */
   stopAsked?: number;
+  /** The soonest that this can have been. */
+  stopAskedEarliest?: number;
   term?: number;
   lastSeen: number;
   /** The last sign of life of a process that is known to be gone. */
@@ -44,9 +54,13 @@ export interface Life {
   stalls: Span[];
   /** Where the machine had far more to run than it had cores. */
   overloads: Span[];
+  /** Where the API did not answer, so that the kubelet may not have heard what was asked. */
+  outages?: Span[];
+  /** Why some of what it reported may be missing. */
+  unheard?: string;
 }
 
-/** A wait whose outcome a check judges. */
+/** What a history shows of something that should happen within a limit. */
 export interface Waited {
   /** Completes "waited for …". */
   what: string;
@@ -54,13 +68,20 @@ export interface Waited {
   measure: string;
   lane: string;
   from: number;
-  /** With what was added for an overload. */
+  /** The soonest that `from` can have been. */
+  fromEarliest?: number;
   limitMs: number;
-  /** Absent when the wait ran out. */
+  /** When it was seen to have happened. Absent if it never was. */
   at?: number;
+  /** The soonest that it can have happened. Without `at`, it is known not to have happened until then. */
+  earliest?: number;
   lastSeen?: string;
   /** How much of the wait the scenario's node was overloaded for. */
   overloadedMs?: number;
+  /** How much of the wait the API did not answer for. */
+  outageMs?: number;
+  /** Why podlife could not see some of the wait. */
+  blind?: string;
 }
 
 export type EventKind =
@@ -83,8 +104,10 @@ export interface PhaseChange {
   at: number;
 }
 
+export type Budgets = Record<'start' | 'removal' | 'boot' | 'recovery', number>;
+
 export interface Beginning {
-  formatVersion: 1;
+  formatVersion: 1 | 2;
   /** The scenario's id, such as `static/replace-a-static-pod`. */
   scenario: string;
   /** Counts from 1, up to `--repeat`. */
@@ -94,6 +117,9 @@ export interface Beginning {
   /** Begins the name of every object that the attempt made. */
   prefix: string;
   node?: string;
+  /** In seconds. Absent in format 1. */
+  budgets?: Budgets;
+  nodeAccess?: boolean;
   at: number;
 }
 
@@ -103,22 +129,13 @@ export interface Ending {
   at: number;
 }
 
-/** A line of a record file. */
-export type Entry =
-  | ({ type: 'begin' } & Beginning)
-  | ({ type: 'event' } & TimelineEvent)
-  | ({ type: 'life' } & Life)
-  | ({ type: 'phase' } & PhaseChange)
-  /** A pod whose teardown the scenario broke on purpose. */
-  | { type: 'staged'; pod: string }
-  | { type: 'facts'; facts: unknown }
-  | ({ type: 'end' } & Ending);
-
+/** An attempt in outline, as a timeline draws it. */
 export interface ScenarioRecord {
   begin: Beginning;
   events: TimelineEvent[];
   lives: Life[];
   phases: PhaseChange[];
+  /** Pods whose teardown the scenario broke on purpose. */
   staged: string[];
   /** What the scenario returned. */
   facts?: unknown;

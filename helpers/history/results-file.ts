@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Refusal, messageOf } from './exit.js';
+import { Refusal, cannotWrite, messageOf } from './exit.js';
 import { type Results, verdicts } from './results.js';
 import { decodeText } from './text.js';
 
@@ -29,7 +29,7 @@ export function parseResults(text: string): Results {
   const value: unknown = JSON.parse(text);
   const version = z.object({ formatVersion: z.number() }).safeParse(value).data?.formatVersion;
   if (version === undefined) throw new Error('it has no formatVersion, so podlife did not write it');
-  if (version !== 1) throw new Error(`its format version is ${version}; upgrade podlife to read it`);
+  if (version !== 1 && version !== 2) throw new Error(`its format version is ${version}; upgrade podlife to read it`);
   const issue = essentials.safeParse(value).error?.issues[0];
   if (issue) throw new Error(`${issue.path.join('.')}: ${issue.message}`);
   return value as Results;
@@ -52,6 +52,11 @@ export function writeResults(folder: string, results: Results): void {
 /** A reader sees the old file or the new one, never half of one. */
 export function replaceFile(file: string, text: string): void {
   const unfinished = `${file}.${process.pid}.tmp`;
-  writeFileSync(unfinished, text);
-  renameSync(unfinished, file);
+  try {
+    writeFileSync(unfinished, text);
+    renameSync(unfinished, file);
+  } catch (error) {
+    if (existsSync(unfinished)) rmSync(unfinished);
+    throw cannotWrite(file, error);
+  }
 }

@@ -24,6 +24,10 @@ export interface Attempt {
   measures: Measure[];
   /** The parts of the guarantee that could not be checked here. */
   notChecked?: string[];
+  /** Why it was not judged again, and is as it was stored with the run. */
+  keptFor?: string;
+  /** What it was before its record was damaged, for when that file is put back. */
+  beforeDamage?: Attempt;
   /** Paths relative to the run folder, with forward slashes. */
   record?: string;
   evidence?: string;
@@ -80,6 +84,8 @@ export interface KnownIssue {
   check: string;
   /** A semver range. */
   kubernetes?: string;
+  /** A semver range, for a bug of the kubelet's. Nodes lag the API server during an upgrade. */
+  kubelet?: string;
   /** A runtime's name, then optionally a semver range: "containerd <2.2". */
   runtime?: string;
   /** A regular expression that the failure's message must match. */
@@ -94,6 +100,8 @@ export interface KnownIssue {
 export interface Judging {
   strict: boolean;
   require: string[];
+  /** Absent in format 1. */
+  skip?: string[];
   knownIssues: KnownIssue[];
   /** Absolute paths of the user's own suites. `judge` names them, and never loads them unasked. */
   suites: string[];
@@ -102,7 +110,7 @@ export interface Judging {
 }
 
 export interface RunHeader {
-  formatVersion: 1;
+  formatVersion: 1 | 2;
   /** Unique to one process. Each shard has its own. */
   runId: string;
   podlifeVersion: string;

@@ -78,3 +78,5 @@ export function isControlPlane({ metadata }: Kinds['Node']): boolean {
 export const runLabel = 'podlife/run';
 /** The only finalizer that podlife adds, and so the only one that it removes. */
 export const holdFinalizer = 'podlife.invalid/hold';
+/** Marks a node that podlife cordoned, with the run's id, so that `clean` can undo it. */
+export const cordonLabel = 'podlife/cordoned-by';

@@ -7,8 +7,6 @@ export interface Wait {
   /** Between looks. The default suits a look at memory; give more for a request or a command. */
   everyMs?: number;
   signal?: AbortSignal;
-  /** Time to add to the limit, as known at each look. */
-  extraMs?: () => number;
 }
 
 export class NotYet {
@@ -41,7 +39,7 @@ export async function waitFor<T>(wait: Wait, look: Look<T>): Promise<T> {
   let deadline = performance.now() + wait.limitMs;
   for (;;) {
     signal?.throwIfAborted();
-    const lastLook = performance.now() >= deadline && performance.now() >= deadline + (wait.extraMs?.() ?? 0);
+    const lastLook = performance.now() >= deadline;
     const seen = await look();
     if (!(seen instanceof NotYet)) return seen;
     if (lastLook) throw new WaitRanOut(wait, seen.seen);
@@ -50,4 +48,11 @@ export async function waitFor<T>(wait: Wait, look: Look<T>): Promise<T> {
     const overrun = performance.now() - due;
     if (overrun > frozenMs) deadline += overrun;
   }
+}
+
+/** Waits until `over` holds, or for the limit if it never does. Neither is a finding. */
+export async function pauseUntil(wait: Omit<Wait, 'what'>, over: () => unknown): Promise<void> {
+  await waitFor({ what: '', ...wait }, async () => (await over()) || notYet('')).catch((error: unknown) => {
+    if (!(error instanceof WaitRanOut)) throw error;
+  });
 }

@@ -4,15 +4,22 @@ import type { Kube, Selection } from './client.js';
 import { type Kind, type Kinds, type KubeObject, apiVersionOf } from './objects.js';
 
 export interface WatchHandlers<T> {
-  changed(object: T): void;
+  /** `afterGap` if the server no longer had the events since the watch broke, and a new list showed the change. */
+  changed(object: T, afterGap: boolean): void;
   /** `object` is its last known state. */
-  deleted(object: T): void;
-  /** The server no longer had the events since the watch broke. A new list has made up the difference. */
-  skipped(): void;
+  deleted(object: T, afterGap: boolean): void;
+  /** The watch has failed, and may have heard nothing since this time. It is called again at each failure. */
+  lost?(since: number): void;
+  /** The watch works. */
+  current?: () => void;
+  /** A new list has made up for events that the server no longer had. */
+  skipped?(): void;
 }
 
 /** The server ends each watch after this long, so a longer one is a dead connection. */
 const watchSeconds = 20;
+/** A server that no longer has the events accepts the watch first, and says so within this. */
+const refusalMs = 500;
 const pauseMs = { least: 100, most: 1000 };
 
 /**
@@ -32,49 +39,61 @@ export async function follow<K extends Kind>(
   let resourceVersion: string | undefined;
   let pause = pauseMs.least;
 
-  const apply = (type: string, object: Kinds[K]): void => {
+  const apply = (type: string, object: Kinds[K], afterGap = false): void => {
     if (type === 'DELETED') {
       known.delete(object.metadata.uid);
-      handlers.deleted(object);
+      handlers.deleted(object, afterGap);
     } else {
       delete object.metadata.managedFields;
       known.set(object.metadata.uid, object);
-      handlers.changed(object);
+      handlers.changed(object, afterGap);
     }
   };
 
-  const relist = async (): Promise<void> => {
+  const relist = async (afterGap: boolean): Promise<void> => {
     const listed = new Map<string | undefined, Kinds[K]>();
     const version = await kube.scan(kind, selection, (item) => listed.set(item.metadata.uid, item), signal);
-    for (const [uid, object] of known) if (!listed.has(uid)) apply('DELETED', object);
-    for (const object of listed.values()) apply('MODIFIED', object);
+    for (const [uid, object] of known) if (!listed.has(uid)) apply('DELETED', object, afterGap);
+    for (const [uid, object] of listed)
+      if (known.get(uid)?.metadata.resourceVersion !== object.metadata.resourceVersion)
+        apply('MODIFIED', object, afterGap);
     resourceVersion = version;
   };
 
   const watchOnce = async (): Promise<void> => {
     const query = { ...selectors, resourceVersion, allowWatchBookmarks: true, timeoutSeconds: watchSeconds };
     const ended = new AbortController();
+    const began = Date.now();
+    let heardAt = began;
+    let closedInOrder = false as boolean;
     const onEvent = (type: string, object: KubeObject): void => {
       if (ended.signal.aborted) return;
       resourceVersion = type === 'ERROR' ? undefined : object.metadata.resourceVersion;
       if (type === 'ERROR') ended.abort();
-      else pause = pauseMs.least;
+      else [pause, heardAt] = [pauseMs.least, Date.now()];
       // client-node swallows what its callback throws.
       if (type !== 'ERROR' && type !== 'BOOKMARK') queueMicrotask(() => apply(type, object as Kinds[K]));
     };
     const onDone = (error?: { statusCode?: number } | null): void => {
-      if (!ended.signal.aborted && error?.statusCode === 410) resourceVersion = undefined;
+      if (ended.signal.aborted) return;
+      if (error?.statusCode === 410) resourceVersion = undefined;
+      // A connection that ends at once tells no more than one that fails.
+      closedInOrder = !error && Date.now() - began > refusalMs;
       ended.abort();
     };
     kube.transport.requestCount += 1;
     const connection = new Watch(kube.transport.configUntil(ended.signal))
       .watch(path, query, onEvent, onDone)
       .catch(() => ended.abort());
+    void connection
+      .then(() => delay(refusalMs, undefined, { signal: ended.signal }))
+      .then(handlers.current, () => undefined);
     const stop = (): void => ended.abort();
     signal.addEventListener('abort', stop);
     await delay((watchSeconds + 5) * 1000, undefined, { signal: ended.signal }).catch(() => undefined);
     signal.removeEventListener('abort', stop);
     ended.abort();
+    if (!closedInOrder && !signal.aborted) handlers.lost?.(heardAt);
     void connection.then((controller) => controller?.abort());
   };
 
@@ -82,8 +101,8 @@ export async function follow<K extends Kind>(
     while (!signal.aborted) {
       if (resourceVersion !== undefined) await watchOnce();
       else
-        await relist().then(
-          () => handlers.skipped(),
+        await relist(true).then(
+          () => handlers.skipped?.(),
           () => undefined,
         );
       await delay(pause, undefined, { signal }).catch(() => undefined);
@@ -91,6 +110,6 @@ export async function follow<K extends Kind>(
     }
   };
 
-  await relist();
+  await relist(false);
   void keepFollowing();
 }

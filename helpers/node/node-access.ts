@@ -16,7 +16,7 @@ const pauseMs = 200;
 
 /** Commands on one node, over one connection that is opened again when it drops. */
 export class NodeAccess
-  extends EventEmitter<{ tick: [at: number, runnablePerCore: number]; line: [line: string] }>
+  extends EventEmitter<{ tick: [at: number, runnablePerCore: number]; line: [line: string]; lost: []; reconnected: [] }>
   implements NodeShell
 {
   private session?: Session;
@@ -93,14 +93,18 @@ export class NodeAccess
         this.emit('line', line);
       },
       ended: () => {
-        if (session === this.session) void this.resumeFollowing();
+        if (session !== this.session) return;
+        this.emit('lost');
+        void this.resumeFollowing();
       },
     });
     this.opening = session;
     if (this.closed) session.close();
     await session.opened;
     if (this.followed) session.follow(this.followed.file, this.followed.bytes);
+    const isAgain = this.session !== undefined;
     this.session = session;
+    if (isAgain) this.emit('reconnected');
     return session;
   }
 

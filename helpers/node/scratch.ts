@@ -61,3 +61,8 @@ export class Scratch {
 export function lines(text: string): string[] {
   return text.split('\n').filter((line) => line !== '');
 }
+
+/** Matches the command line of the witnesses of the pods that the pattern `pod` matches. */
+export function witnessPattern(pod: string): string {
+  return `^sh -c .* podlife-witness live ${pod} [^ ]+$`;
+}

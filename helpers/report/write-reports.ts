@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRecord } from '../history/record-file.js';
+import { makeFolder } from '../history/make-folder.js';
+import { readOutline } from '../history/record-file.js';
 import { replaceFile, writeResults } from '../history/results-file.js';
 import type { Results } from '../history/results.js';
 import { formatJUnit } from './junit.js';
@@ -8,12 +9,12 @@ import { formatRunPage } from './run-page.js';
 
 /** Writes results.json, junit.xml and report.html into the run folder. */
 export function writeReports(folder: string, results: Results): void {
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   writeResults(folder, results);
   replaceFile(join(folder, 'junit.xml'), formatJUnit(results));
   const page = formatRunPage(results, (path) => {
     const file = join(folder, path);
-    return existsSync(file) ? readRecord(file) : undefined;
+    return existsSync(file) ? readOutline(file) : undefined;
   });
   replaceFile(join(folder, 'report.html'), page);
 }

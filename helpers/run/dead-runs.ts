@@ -1,8 +1,7 @@
 import pLimit from 'p-limit';
-import { cordonLabel } from '../fixtures/drain.js';
-import { madeByPodlife, runOf } from '../fixtures/made.js';
+import { madeByPodlife, runOf } from '../kube/made.js';
 import type { Kube } from '../kube/client.js';
-import type { KubeObject } from '../kube/objects.js';
+import { type KubeObject, cordonLabel } from '../kube/objects.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { lines, scratchRoot } from '../node/scratch.js';
 import { messageOf } from '../history/exit.js';

@@ -1,11 +1,10 @@
-import { cordonLabel, uncordon } from '../fixtures/drain.js';
-import { madeByPodlife, removeMade } from '../fixtures/made.js';
-import { processPattern } from '../fixtures/witness/build.js';
+import { uncordon } from '../operations/drain.js';
+import { madeByPodlife, removeMade } from '../kube/made.js';
 import type { Kube } from '../kube/client.js';
-import { type KubeObject, describeObject } from '../kube/objects.js';
+import { type KubeObject, cordonLabel, describeObject } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
-import { Scratch } from '../node/scratch.js';
+import { Scratch, witnessPattern } from '../node/scratch.js';
 import { messageOf } from '../history/exit.js';
 
 /** All that one run has on a cluster and on these nodes. */
@@ -31,7 +30,10 @@ export class Leftovers {
     const tried = (step: Promise<unknown>): Promise<boolean> =>
       step.then(
         () => true,
-        (error: unknown) => !failures.push(messageOf(error)),
+        (error: unknown) => {
+          failures.push(messageOf(error));
+          return false;
+        },
       );
     await Promise.all(this.nodes.map((node) => tried(new Scratch(node, this.runId).undoChanges())));
     await tried(this.cordoned().then((nodes) => Promise.all(nodes.map((node) => uncordon(this.kube, node)))));
@@ -75,7 +77,7 @@ export class Leftovers {
 
   private async removeScratch(node: NodeAccess, limitMs: number): Promise<void> {
     await waitFor({ what: `the witnesses on ${node.name} to stop`, limitMs, everyMs: 500 }, async () => {
-      const { code } = await node.attempt(['pgrep', '-f', processPattern(`podlife-${this.runId}-[^ ]+`)]);
+      const { code } = await node.attempt(['pgrep', '-f', witnessPattern(`podlife-${this.runId}-[^ ]+`)]);
       return code !== 0 || notYet('one still runs');
     });
     await new Scratch(node, this.runId).remove();

@@ -1,28 +1,32 @@
 import type { Settings } from '../config/schema.js';
-import type { Testbed } from '../fixtures/testbed.js';
-import { messageOf } from '../history/exit.js';
+import { Refusal, messageOf } from '../history/exit.js';
 import { writeResults } from '../history/results-file.js';
-import type { CheckResult, Results, RunHeader } from '../history/results.js';
+import type { CheckResult, Results } from '../history/results.js';
 import { runsFolder, timeStamp } from '../history/run-name.js';
+import type { Undo, Victim } from '../operations/faults/victim.js';
 import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
+import type { Scenario } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
 import { catchStrayErrors } from './interruption.js';
+import { type Job, type Tested, newRunId } from './open-cluster.js';
+import { Repeats } from './repeats.js';
 import { RunFolder } from './run-folder.js';
 import { describeRun } from './run-header.js';
 import type { Run } from './run.js';
 import { setUp, tearDown } from './set-up.js';
-import { type Site, newRunId } from './site.js';
 import { Tally } from './tally.js';
-import { runScenarios } from './turns.js';
 
-export interface LiveOptions {
+export interface LiveOptions extends Job {
   settings: Settings;
-  signal: AbortSignal;
   progress: RunProgress;
+  /** All that are loaded. Their general rules watch over the selected ones. */
+  scenarios?: Scenario[];
   configFile?: string;
-  /** Runs once the cluster is ready, before any scenario. */
-  prepare?: (testbed: Testbed) => Promise<void>;
+  /** Injects a fault once the cluster is ready, before any scenario. */
+  prepare?: (victim: Omit<Victim, 'onError'>) => Promise<Undo>;
+  /** The name of that fault. */
+  fault?: string;
 }
 
 /** Runs scenarios on a cluster. */
@@ -33,100 +37,134 @@ export class LiveRun implements Run {
   private readonly name = `${timeStamp(this.startedAt)}-${this.runId}`;
   private readonly errors: string[] = [];
   private readonly decided = new Map<string, { known: Promise<void>; announce: () => void }>();
+  /** Aborts when the run folder cannot be written: a verdict without its record could not be shown. */
+  private readonly unwritable = new AbortController();
+  private readonly stopped: AbortSignal;
   private strayErrors: string[] = [];
-  private site!: Site;
+  private tested!: Tested;
   private tally!: Tally;
+  private undoFault?: Undo;
   private scenariosEnded!: Promise<unknown>;
   private setUpMs = 0;
 
   constructor(private readonly options: LiveOptions) {
-    this.folder = new RunFolder(options.settings.out ?? `${runsFolder}/${this.name}`);
+    const path = options.settings.out ?? `${runsFolder}/${this.name}`;
+    this.folder = new RunFolder(path, (failure) => this.stopFor(failure));
+    this.stopped = AbortSignal.any([options.signal, this.unwritable.signal]);
   }
 
   async start(selection: Selected[]): Promise<void> {
-    const { settings, signal, progress, prepare } = this.options;
+    const { options, folder } = this;
+    const { settings, progress, scenarios, prepare, fault } = options;
     this.strayErrors = catchStrayErrors();
-    this.folder.claim();
-    this.site = await setUp(settings, this.runId, this.options).catch((error: unknown) => {
-      this.folder.release();
+    folder.claim();
+    this.tested = await setUp(settings, this.runId, options).catch((error: unknown) => {
+      folder.release();
       throw error;
     });
-    let header: RunHeader;
+    const { testbed } = this.tested;
     try {
-      header = await describeRun(this.site, this.name, this.startedAt, this.options.configFile);
-      await prepare?.(this.site.testbed);
+      const header = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
+      const workers = (): Promise<Victim['workers']> =>
+        Promise.all(testbed.target.workers.map((node) => testbed.hosts.inspect(node)));
+      this.undoFault = await prepare?.({ kube: testbed.target.kube, workers: await workers(), signal: testbed.signal });
+      this.setUpMs = this.elapsedMs();
+      this.tally = new Tally(header, folder, selection, scenarios);
+      // Should podlife be killed, `judge` can make results from this and the records.
+      writeResults(folder.path, this.tally.results({ durationMs: this.setUpMs, interrupted: true, errors: [] }));
     } catch (error) {
-      await tearDown(this.site, progress);
-      this.folder.release();
+      await this.tearDown();
+      folder.release();
       throw error;
     }
-    this.setUpMs = this.elapsedMs();
-    this.tally = new Tally(header, selection);
-    // Should podlife be killed, `judge` can make results from this and the records.
-    writeResults(this.folder.path, this.tally.results({ durationMs: this.setUpMs, interrupted: true, errors: [] }));
 
     for (const id of idsOf(selection)) {
       let announce = (): void => undefined;
       this.decided.set(id, { known: new Promise((resolve) => (announce = resolve)), announce });
     }
-    const stage = {
-      testbed: this.site.testbed,
-      folder: this.folder,
-      judge: this.tally.judge,
-      seed: header.seed,
-      signal,
-    };
-    this.scenariosEnded = runScenarios(stage, selection, {
-      tally: this.tally,
-      progress,
-      errors: this.errors,
-      decided: (selected) => this.announce(selected),
-    }).catch((error: unknown) => this.errors.push(messageOf(error)));
+    const finished = ({ scenario, checks }: Selected): void =>
+      this.announce(checks.flatMap((check) => (check.general ? [] : this.tally.resultOf(scenario, check))));
+    this.scenariosEnded = new Repeats(
+      { testbed, folder, tally: this.tally, fault, signal: this.stopped },
+      { progress, errors: this.errors, finished },
+    )
+      .run(selection)
+      .then(() => this.applyGeneralRules())
+      .catch((error: unknown) => this.errors.push(messageOf(error)));
   }
 
   async resultOf(id: string): Promise<CheckResult> {
     await Promise.race([this.decided.get(id)?.known, this.scenariosEnded]);
-    return this.tally.resultOf(id);
+    return this.tally.resultById(id);
   }
 
   async finish(): Promise<Results> {
-    const { signal, progress } = this.options;
     await this.scenariosEnded;
-    progress.running([], 0, 0);
+    this.options.progress.running([], 0, 0);
     const scenariosEndedMs = this.elapsedMs();
-    const results = (): Results => {
-      this.errors.push(...this.strayErrors.splice(0));
-      const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
-      const cost = {
-        setUpMs: this.setUpMs,
-        tearDownMs: this.elapsedMs() - scenariosEndedMs,
-        cpuMs: Math.round((userCPUTime + systemCPUTime) / 1000),
-        peakMemoryMb: Math.round(maxRSS / 1024),
-        apiRequests: this.site.testbed.kube.transport.requestCount,
-      };
-      return this.tally.results({
-        durationMs: this.elapsedMs(),
-        interrupted: signal.aborted,
-        errors: [...this.errors],
-        cost,
-      });
-    };
     try {
       // Before the tear-down too, which may be cut short.
-      writeReports(this.folder.path, results());
+      this.report(scenariosEndedMs);
     } finally {
-      this.errors.push(...(await tearDown(this.site, progress)));
+      await this.tearDown();
     }
-    const final = results();
-    writeReports(this.folder.path, final);
-    return final;
+    this.report(scenariosEndedMs);
+    return this.results(scenariosEndedMs);
   }
 
-  private announce(selected: Selected): void {
-    for (const result of this.tally.resultsOf(selected)) {
-      if (!this.options.signal.aborted) this.options.progress.checked(result);
+  private applyGeneralRules(): void {
+    const { tally } = this;
+    if (!tally.hasGeneralChecks) return;
+    const ids = new Set<string>();
+    for (let repeat = 1; repeat <= tally.header.repeat; repeat++) {
+      const judged = tally.judgeRepeat(repeat, tally.histories(repeat));
+      tally.add(judged);
+      for (const { check } of judged) ids.add(check.id);
+    }
+    this.announce([...ids].map((id) => tally.resultById(id)));
+  }
+
+  private announce(results: CheckResult[]): void {
+    for (const result of results) {
+      if (!this.stopped.aborted) this.options.progress.checked(result);
       this.decided.get(result.id)?.announce();
     }
+  }
+
+  private async tearDown(): Promise<void> {
+    if (!this.options.signal.aborted)
+      await this.undoFault?.().catch((error: unknown) => this.errors.push(messageOf(error)));
+    this.errors.push(...(await tearDown(this.tested, this.options)));
+  }
+
+  /** Only the first failure is told, since the rest have its cause. */
+  private stopFor(failure: Refusal): void {
+    if (this.unwritable.signal.aborted) return;
+    this.errors.push(`${failure.message} What had finished is kept, and "podlife judge" writes its reports.`);
+    this.unwritable.abort(new Error('The run was stopped.'));
+  }
+
+  private report(scenariosEndedMs: number): void {
+    try {
+      writeReports(this.folder.path, this.results(scenariosEndedMs));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.stopFor(error);
+    }
+  }
+
+  private results(scenariosEndedMs: number): Results {
+    this.errors.push(...this.strayErrors.splice(0));
+    const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
+    const cost = {
+      setUpMs: this.setUpMs,
+      tearDownMs: this.elapsedMs() - scenariosEndedMs,
+      cpuMs: Math.round((userCPUTime + systemCPUTime) / 1000),
+      peakMemoryMb: Math.round(maxRSS / 1024),
+      apiRequests: this.tested.testbed.target.kube.transport.requestCount,
+    };
+    const interrupted = this.options.signal.aborted;
+    return this.tally.results({ durationMs: this.elapsedMs(), interrupted, errors: [...this.errors], cost });
   }
 
   private elapsedMs(): number {

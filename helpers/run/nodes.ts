@@ -1,5 +1,5 @@
 import { type Disruption, type Settings, disruptions } from '../config/schema.js';
-import type { Target } from '../fixtures/testbed.js';
+import type { Target } from '../cluster/target.js';
 import { type Kinds, isControlPlane, isReady } from '../kube/objects.js';
 import { Refusal } from '../history/exit.js';
 

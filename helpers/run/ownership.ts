@@ -24,7 +24,7 @@ export function ownerAnnotations(disrupts = false): Record<string, string> {
   };
 }
 
-export function keepClaim({ kube, namespace, signal }: Testbed): void {
+export function keepClaim({ target: { kube, namespace }, signal }: Testbed): void {
   const renew = (): void => {
     const annotations = { 'podlife/seen-at': new Date().toISOString() };
     kube.patch(ref('Namespace', namespace), { metadata: { annotations } }).catch(() => undefined);

@@ -1,22 +1,22 @@
 import { Attempt } from '../fixtures/attempt.js';
-import { cleanUp } from '../fixtures/clean-up.js';
-import { groupByWorkload } from '../fixtures/health.js';
 import { furnish, namespaceManifest } from '../fixtures/run-namespace.js';
-import { watchTeardownErrors } from '../fixtures/teardown-errors.js';
 import type { Testbed } from '../fixtures/testbed.js';
-import { followLogs } from '../fixtures/witness/log-follower.js';
 import { Witnesses } from '../fixtures/witness/witnesses.js';
+import { Refusal, messageOf } from '../history/exit.js';
+import { marksOf } from '../history/marks.js';
+import { Recorder } from '../history/recorder.js';
+import type { ClusterFacts } from '../history/results.js';
 import { type Pod, isControlPlane, isReady, runLabel } from '../kube/objects.js';
 import { notYet } from '../kube/wait.js';
+import { groupByWorkload } from '../kube/workloads.js';
 import { readCniConfig } from '../node/cni-config.js';
-import { Refusal, messageOf } from '../history/exit.js';
-import type { ClusterFacts } from '../history/results.js';
-import { marksOf } from '../scenario/marks.js';
+import { beginning } from './attempt.js';
+import { cleanUp } from './clean-up.js';
 import { keepClaim, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
 import { type Role, checkRights } from './rights.js';
-import type { Site } from './site.js';
+import type { Tested } from './open-cluster.js';
 
-export function checkDriverRights({ kube, target: { driver }, settings }: Testbed): Promise<void> {
+export function checkDriverRights({ target: { kube }, hosts: { driver }, settings }: Testbed): Promise<void> {
   const roles: (Role | false | undefined)[] = [
     driver && 'podlife-node-access',
     driver?.name === 'pod' && 'podlife-pod-driver',
@@ -29,38 +29,36 @@ export function checkDriverRights({ kube, target: { driver }, settings }: Testbe
 }
 
 /** A driver that cannot connect is a mistake to mend. A node with no shell cannot be, so the run goes on without one. */
-export async function reachNodes(testbed: Testbed): Promise<void> {
-  const { target } = testbed;
-  const { driver } = target;
+export async function reachNodes({ target, hosts }: Testbed): Promise<void> {
+  const { driver } = hosts;
   if (!driver) return;
   try {
-    await Promise.all(target.workers.map((node) => testbed.inspect(node)));
+    await Promise.all(target.workers.map((node) => hosts.inspect(node)));
   } catch (error) {
     const message = messageOf(error);
     if (!/bash.*(not found|no such file)|no bash/i.test(message))
       throw new Refusal(`The ${driver.name} node driver does not work. ${message}`);
-    await driver.close();
-    Object.assign(target, { driver: undefined, noDriver: `The nodes have no shell that podlife can use. ${message}` });
+    await hosts.giveUpDriver(`The nodes have no shell that podlife can use. ${message}`);
   }
 }
 
 export async function createRunNamespace(testbed: Testbed, signal: AbortSignal): Promise<void> {
-  const { kube, namespace, target } = testbed;
-  const disrupts = target.allowed.length > 0;
+  const { kube, namespace, allowed } = testbed.target;
+  const disrupts = allowed.length > 0;
   await kube.create(namespaceManifest(testbed, namespace, ownerAnnotations(disrupts)));
   const others = disrupts ? await kube.list('Namespace', { labelSelector: runLabel }) : [];
   const rival = others.find((other) => other.metadata.name !== namespace && runDisrupts(other) && runIsAlive(other));
   if (rival)
     throw new Refusal(`Another run, ${rival.metadata.name}, is disrupting this cluster's nodes. Wait for it to end.`);
   keepClaim(testbed);
-  await Promise.all([furnish(testbed, testbed.namespace, signal), watchTeardownErrors(testbed)]);
+  await Promise.all([furnish(testbed, namespace, signal), testbed.observers.start()]);
 }
 
 /** A witness starts on each worker and, on a new cluster, reaches the API by its DNS name. Ready nodes show neither. */
-export async function checkReadiness({ testbed, own }: Site, signal: AbortSignal): Promise<void> {
-  const { workers, driver } = testbed.target;
-  const attempt = new Attempt(testbed, workers[0] ?? '', [], signal, () => undefined);
-  if (!driver) followLogs(attempt);
+export async function checkReadiness({ testbed, own }: Tested, signal: AbortSignal): Promise<void> {
+  const { workers } = testbed.target;
+  const begin = beginning(testbed, { scenario: 'readiness', repeat: 1, try: 1, node: workers[0] });
+  const attempt = new Attempt(testbed, new Recorder(begin, () => undefined), [], signal);
   const dials = own && { dns: 'http://kubernetes.default:443/' };
   await Promise.all(
     workers.map(async (node, index) => {
@@ -82,16 +80,17 @@ export async function checkReadiness({ testbed, own }: Site, signal: AbortSignal
       });
     }),
   );
-  void cleanUp(attempt).then(() => attempt.close());
+  void cleanUp(attempt).then(() => attempt.observer.close());
 }
 
-export async function describeCluster({ testbed, context, version, own }: Site): Promise<ClusterFacts> {
-  const { nodes, workers, controlPlanes, bystander, driver, storageClass, witnessImage } = testbed.target;
+export async function describeCluster({ testbed, context, version, own }: Tested): Promise<ClusterFacts> {
+  const { nodes, workers, controlPlanes, bystander, storageClass, witnessImage } = testbed.target;
+  const { driver } = testbed.hosts;
   const used = [...nodes.values()].filter(({ metadata }) =>
     [...workers, ...controlPlanes, bystander].includes(metadata.name),
   );
   const first = nodes.get(workers[0] ?? '')?.status?.nodeInfo;
-  const inspected = driver && (await testbed.inspect(workers[0] ?? ''));
+  const inspected = driver && (await testbed.hosts.inspect(workers[0] ?? ''));
   return {
     kubernetesVersion: version,
     runtime: first?.containerRuntimeVersion ?? '',
@@ -122,7 +121,7 @@ export async function describeCluster({ testbed, context, version, own }: Site):
 }
 
 /** Nodes that are down and, where the run may disrupt them, workloads that are already unready. */
-export async function unhealthyBefore({ testbed, own }: Site): Promise<string[]> {
+export async function unhealthyBefore({ testbed, own }: Tested): Promise<string[]> {
   const { nodes, allowed, workers, controlPlanes } = testbed.target;
   const down = [...nodes.values()]
     .filter((node) => !isReady(node))
@@ -130,7 +129,10 @@ export async function unhealthyBefore({ testbed, own }: Site): Promise<string[]>
   const pods: Pod[] = [];
   for (const node of own || allowed.length === 0 ? [] : new Set([...workers, ...controlPlanes])) {
     pods.push(
-      ...(await testbed.kube.list('Pod', { fieldSelector: `spec.nodeName=${node}`, labelSelector: `!${runLabel}` })),
+      ...(await testbed.target.kube.list('Pod', {
+        fieldSelector: `spec.nodeName=${node}`,
+        labelSelector: `!${runLabel}`,
+      })),
     );
   }
   const unready = [...groupByWorkload(pods)].filter(([, members]) => !members.every(isReady));

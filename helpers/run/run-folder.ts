@@ -1,71 +1,77 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { Refusal, messageOf } from '../history/exit.js';
-import { readRecord, recordPath } from '../history/record-file.js';
-import type { Beginning, ScenarioRecord } from '../history/record.js';
-import type { Attempt } from '../history/results.js';
-import type { Judge } from '../scenario/judge.js';
-import type { Check } from '../scenario/scenario.js';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { Refusal, cannotWrite } from '../history/exit.js';
+import { makeFolder } from '../history/make-folder.js';
+import { recordPath } from '../history/record-file.js';
+import type { Beginning } from '../history/record.js';
+
+const written = ['results.json', 'records', 'evidence', 'junit.xml', 'report.html'];
 
 /** Where a run keeps its records, evidence and reports. */
 export class RunFolder {
-  constructor(readonly path: string) {}
+  private madeIt = false;
 
-  /** Makes it this run's. An earlier run's folder is never written over. */
+  /** `onFailure` is told when a record cannot be written. */
+  constructor(
+    readonly path: string,
+    private readonly onFailure: (failure: Refusal) => void = () => undefined,
+  ) {}
+
+  /** Makes it this run's. Nothing that is already there is ever written over. */
   claim(): void {
+    const has = (name: string): boolean => existsSync(join(this.path, name));
     const taken = new Refusal(`${this.path} already holds a run. Give --out another folder, or remove that one.`);
-    if (existsSync(join(this.path, 'results.json'))) throw taken;
+    if (has('records')) throw taken;
+    const others = written.filter(has);
+    if (others.length > 0)
+      throw new Refusal(
+        `${this.path} already holds ${others.join(' and ')}, which a run would write over. Give --out another folder.`,
+      );
     try {
-      mkdirSync(this.path, { recursive: true });
+      this.madeIt = makeFolder(this.path);
       // Of two runs that start together, only one can make this.
       mkdirSync(join(this.path, 'records'));
     } catch (error) {
-      throw existsSync(join(this.path, 'records'))
-        ? taken
-        : new Refusal(`Cannot make the run folder ${this.path}: ${messageOf(error)}`);
+      throw has('records') ? taken : cannotWrite(this.path, error);
     }
   }
 
   /** After a set-up that failed, so that the folder can be used again. */
   release(): void {
-    for (const folder of [join(this.path, 'records'), this.path])
+    for (const folder of [join(this.path, 'records'), ...(this.madeIt ? [this.path] : [])])
       if (readdirSync(folder).length === 0) rmdirSync(folder);
   }
 
-  recordFile(begin: Beginning): string {
-    return join(this.path, recordPath(begin));
+  /** It writes nothing after a line that failed, so that a record has no hole in it. */
+  recordWriter(begin: Beginning): (line: string) => void {
+    const file = join(this.path, recordPath(begin));
+    let failed = false;
+    return (line) => {
+      try {
+        if (!failed) makeFolder(dirname(file));
+        if (!failed) appendFileSync(file, `${line}\n`);
+      } catch (error) {
+        failed = true;
+        this.fail(file, error);
+      }
+    };
   }
 
-  evidencePath(begin: Beginning): string {
-    return recordPath(begin).replace(/^records(.*)\.jsonl$/, 'evidence$1');
+  fail(path: string, error: unknown): void {
+    this.onFailure(cannotWrite(path, error));
   }
 
-  recordFiles(): string[] {
+  evidencePath(record: string): string {
+    return record.replace(/^records(.*)\.jsonl$/, 'evidence$1');
+  }
+
+  /** Every file under `records`, as a path from the run folder with forward slashes. */
+  recordPaths(): string[] {
     const folder = join(this.path, 'records');
     if (!existsSync(folder)) throw new Refusal(`${this.path} has no records folder, so it cannot be judged again.`);
-    const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
-    return names
-      .filter((name) => name.endsWith('.jsonl'))
-      .sort()
-      .map((name) => join(folder, name));
-  }
-
-  /** Judges the record as it is on disk, so that a live run and a later `judge` cannot differ. */
-  judge(judge: Judge, checks: Check[], record: ScenarioRecord): Attempt[] {
-    const { begin } = record;
-    let earlier: ScenarioRecord[] | undefined;
-    // Repeats run side by side, so the first looks back over all of them. A later one has only its own churn to add.
-    const history = (): ScenarioRecord[] =>
-      (earlier ??=
-        begin.repeat > 1
-          ? [record]
-          : this.recordFiles()
-              .map(readRecord)
-              .filter((other) => other.begin.at <= begin.at));
-    const evidence = existsSync(join(this.path, this.evidencePath(begin))) ? this.evidencePath(begin) : undefined;
-    return checks.map((check) => {
-      const attempt = judge.attempt(check, record, history);
-      return attempt.verdict === 'fail' || attempt.verdict === 'inconclusive' ? { ...attempt, evidence } : attempt;
-    });
+    return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((name) => !statSync(join(folder, name), { throwIfNoEntry: false })?.isDirectory())
+      .map((name) => `records/${name.replaceAll(sep, '/')}`)
+      .sort();
   }
 }

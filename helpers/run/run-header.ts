@@ -2,40 +2,47 @@ import { createHash, randomInt } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { shardNumbers } from '../config/settings.js';
+import { formatVersion } from '../history/entries.js';
 import type { RunHeader } from '../history/results.js';
 import { againFlags } from './again.js';
 import { describeCluster, unhealthyBefore } from './preflight.js';
-import type { Site } from './site.js';
+import type { Tested } from './open-cluster.js';
 
 const dayMs = 86_400_000;
 
 /** What is known of a run before its first scenario. */
-export async function describeRun(site: Site, name: string, startedAt: Date, configFile?: string): Promise<RunHeader> {
-  const { settings } = site.testbed;
+export async function describeRun(
+  tested: Tested,
+  name: string,
+  startedAt: Date,
+  configFile?: string,
+): Promise<RunHeader> {
+  const { settings } = tested.testbed;
   const { only, skip, repeat, strict, require, knownIssues, suite } = settings;
   const shard = shardNumbers(settings);
   // Shards are known for one run by their seed, so without one they take the day's.
   const seed = settings.seed ?? (shard ? Math.floor(startedAt.getTime() / dayMs) : randomInt(10_000));
   const group = createHash('sha256')
-    .update(JSON.stringify([only, skip, repeat, site.version]))
+    .update(JSON.stringify([only, skip, repeat, tested.version]))
     .digest('hex')
     .slice(0, 12);
   return {
-    formatVersion: 1,
+    formatVersion,
     runId: name,
     podlifeVersion: (createRequire(import.meta.url)('podlife/package.json') as { version: string }).version,
     startedAt: startedAt.toISOString(),
     seed,
     repeat,
     shard: shard && { ...shard, group },
-    cluster: await describeCluster(site),
+    cluster: await describeCluster(tested),
     judging: {
       strict,
       require,
+      skip,
       knownIssues,
       suites: suite.map((file) => resolve(file)),
       againFlags: againFlags(settings, seed, configFile),
     },
-    unhealthyBefore: await unhealthyBefore(site),
+    unhealthyBefore: await unhealthyBefore(tested),
   };
 }

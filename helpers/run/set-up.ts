@@ -4,23 +4,19 @@ import type { Progress } from '../history/progress.js';
 import { cleanCluster } from './dead-runs.js';
 import { Leftovers } from './leftovers.js';
 import { checkDriverRights, checkReadiness, createRunNamespace, reachNodes } from './preflight.js';
-import { type Site, openSite } from './site.js';
-
-interface Job {
-  signal: AbortSignal;
-  progress: Progress;
-}
+import { type Job, type Tested, openCluster } from './open-cluster.js';
 
 /** From nothing to a cluster that is ready for scenarios. If it fails, it leaves nothing. */
-export async function setUp(settings: Settings, runId: string, job: Job): Promise<Site> {
+export async function setUp(settings: Settings, runId: string, job: Job): Promise<Tested> {
   const { signal, progress } = job;
-  const site = await openSite(settings, runId, job);
-  const { testbed, own } = site;
+  const tested = await openCluster(settings, runId, job);
+  const { testbed, own } = tested;
   try {
-    const { workers, driver, storageClass } = testbed.target;
+    const { workers, storageClass } = testbed.target;
+    const { driver } = testbed.hosts;
     if (!own)
       progress.say(
-        `Testing ${site.context} (Kubernetes ${site.version}) on ${workers.join(', ')}, with the node driver ${driver?.name ?? 'none'}.`,
+        `Testing ${tested.context} (Kubernetes ${tested.version}) on ${workers.join(', ')}, with the node driver ${driver?.name ?? 'none'}.`,
       );
     if (!storageClass)
       progress.say(
@@ -30,13 +26,13 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
     // First, since it shows others that this run is alive.
     await createRunNamespace(testbed, signal);
     await reachNodes(testbed);
-    if (!own) await clearDeadRuns(site, progress);
+    if (!own) await clearDeadRuns(tested, progress);
     await progress.step(own ? 'Checking that pods start and DNS works' : 'Checking that pods start', () =>
-      checkReadiness(site, signal),
+      checkReadiness(tested, signal),
     );
-    return site;
+    return tested;
   } catch (error) {
-    for (const failure of await tearDown(site, progress)) progress.say(failure);
+    for (const failure of await tearDown(tested, job)) progress.say(failure);
     signal.throwIfAborted();
     throw error instanceof Refusal
       ? error
@@ -44,11 +40,13 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
   }
 }
 
-async function clearDeadRuns({ testbed }: Site, progress: Progress): Promise<void> {
-  const { workers, driver } = testbed.target;
-  const nodes = driver ? await Promise.all(workers.map(async (node) => (await testbed.inspect(node)).access)) : [];
-  const { things, failures } = await cleanCluster(testbed.kube, nodes, {
-    ownRun: testbed.runId,
+async function clearDeadRuns({ testbed }: Tested, progress: Progress): Promise<void> {
+  const { workers, kube, runId } = testbed.target;
+  const nodes = testbed.hosts.driver
+    ? await Promise.all(workers.map(async (node) => (await testbed.hosts.inspect(node)).access))
+    : [];
+  const { things, failures } = await cleanCluster(kube, nodes, {
+    ownRun: runId,
     dryRun: false,
     limitMs: removalLimit(testbed.settings),
   });
@@ -62,23 +60,25 @@ export function removalLimit({ budgets }: Settings): number {
 }
 
 /** Every step is tried, and the failures are returned. */
-export async function tearDown({ testbed, own }: Site, progress: Progress): Promise<string[]> {
+export async function tearDown({ testbed, own }: Tested, { progress, signal, cluster }: Job): Promise<string[]> {
   const failures: string[] = [];
   const note = (error: unknown): void => void failures.push(messageOf(error));
-  const { driver, throwaway } = testbed.target;
-  if (!throwaway) {
+  const { hosts, settings } = testbed;
+  const { kube, runId, namespace, throwaway } = testbed.target;
+  const isUsedAgain = cluster ? !signal.aborted : !throwaway;
+  if (isUsedAgain) {
     const leftovers = new Leftovers(
-      testbed.kube,
-      testbed.runId,
-      testbed.openHosts.map(({ access }) => access),
+      kube,
+      runId,
+      hosts.opened.map(({ access }) => access),
     );
-    const remove = (): Promise<string[]> =>
-      leftovers.remove(removalLimit(testbed.settings), `${testbed.namespace}-nodes`);
+    const remove = (): Promise<string[]> => leftovers.remove(removalLimit(settings), `${namespace}-nodes`);
     failures.push(...(await progress.step("Removing podlife's objects", remove)));
   }
   testbed.close();
-  if (!throwaway) await driver?.close().catch(note);
-  if (own && throwaway) await progress.step(`Deleting the cluster ${own.name}`, () => own.destroy()).catch(note);
-  else if (own) progress.say(await own.keep());
+  if (isUsedAgain) await hosts.driver?.close().catch(note);
+  if (!own || cluster) return failures;
+  if (throwaway) await progress.step(`Deleting the cluster ${own.name}`, () => own.destroy()).catch(note);
+  else progress.say(await own.keep());
   return failures;
 }

@@ -1,43 +1,132 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { History } from '../history/history.js';
+import { outlineOf } from '../history/outline.js';
+import type { Recorded } from '../history/record-file.js';
+import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, CheckResult, Results, RunHeader } from '../history/results.js';
+import { applyGeneralRule } from '../scenario/apply.js';
 import { Judge } from '../scenario/judge.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
-import type { Selected } from '../scenario/select.js';
+import type { Check, GeneralCheck, Scenario } from '../scenario/scenario.js';
+import { type Selected, matching } from '../scenario/select.js';
+import { recordsByRepeat } from './records.js';
+import type { RunFolder } from './run-folder.js';
 
-/** The attempts of a run so far, by check. */
+export interface Judged {
+  check: Check;
+  attempt: Attempt;
+}
+
+export interface Breach {
+  scenario: Scenario;
+  check: GeneralCheck;
+  message: string;
+}
+
+/** Judges the records of a run, and keeps the attempts so far, by check. */
 export class Tally {
   readonly judge: Judge;
   private readonly attempts = new Map<string, Attempt[]>();
+  private readonly selection: Selected[];
 
+  /** `scenarios` may have general checks that are not selected. */
   constructor(
-    private readonly header: RunHeader,
-    private readonly selection: Selected[],
+    readonly header: RunHeader,
+    private readonly folder: RunFolder,
+    selection: Selected[],
+    private readonly scenarios: Scenario[] = [],
   ) {
     this.judge = new Judge(header);
+    this.selection = [...selection];
   }
 
-  /** `attempts` has one for each of the selected checks, in their order. */
-  add({ checks }: Selected, attempts: Attempt[]): void {
-    checks.forEach(({ id }, index) =>
-      this.attempts.set(id, [...(this.attempts.get(id) ?? []), ...attempts.slice(index, index + 1)]),
+  /** What the scenario's own checks make of one attempt. */
+  judgeAttempt({ checks }: Selected, { scenario, begin }: Recorded): Judged[] {
+    // Repeats run side by side, so the first looks back over all of them. A later one has only its own to add.
+    const outlines = (): ScenarioRecord[] =>
+      begin.repeat > 1
+        ? [outlineOf(scenario)]
+        : this.histories()
+            .filter((other) => other.begin.at <= begin.at)
+            .map(outlineOf);
+    return checks.flatMap((check) =>
+      check.general ? [] : { check, attempt: this.judge.attempt(check, scenario, outlines) },
     );
   }
 
-  resultsOf({ scenario, checks }: Selected): CheckResult[] {
-    return checks.map((check) => this.judge.result(scenario, check, this.attempts.get(check.id) ?? []));
+  /** What the general checks make of all the attempts of one repeat. */
+  judgeRepeat(repeat: number, histories: History[]): Judged[] {
+    return this.selection.flatMap(({ scenario, checks }) => {
+      const own = histories.filter(
+        ({ begin, end }) => begin.scenario === scenario.id && end && end.outcome !== 'interrupted',
+      );
+      return checks.flatMap((check) =>
+        check.general ? { check, attempt: this.judge.overRun(check, repeat, histories, own.at(-1)) } : [],
+      );
+    });
   }
 
-  resultOf(id: string): CheckResult {
-    const selected = this.selection.find(({ checks }) => checks.some((check) => check.id === id));
-    const result = selected && this.resultsOf(selected).find((candidate) => candidate.id === id);
+  /** The general rules that these histories break, whether or not their checks are selected. */
+  breachesIn(histories: History[]): Breach[] {
+    const scenarios = new Set([...this.scenarios, ...this.selection.map(({ scenario }) => scenario)]);
+    return [...scenarios].flatMap((scenario) =>
+      scenario.checks.flatMap((check) => {
+        if (!check.general) return [];
+        const { verdict, message } = applyGeneralRule(check.general, histories);
+        return verdict === 'fail' ? { scenario, check, message } : [];
+      }),
+    );
+  }
+
+  /** A breach that kept a selected check from its verdict is reported, unless `--skip` names its check. */
+  include({ scenario, check }: Breach): void {
+    const isSelected = this.selection.some(({ checks }) => checks.includes(check));
+    if (!isSelected && !matching(this.header.judging.skip ?? [])(check.id))
+      this.selection.push({ scenario, checks: [check] });
+  }
+
+  add(judged: Judged[]): void {
+    for (const { check, attempt } of judged) {
+      const { verdict, record } = attempt;
+      const path =
+        record !== undefined && (verdict === 'fail' || verdict === 'inconclusive') && this.folder.evidencePath(record);
+      const evidence = path && existsSync(join(this.folder.path, path)) ? path : undefined;
+      this.attempts.set(check.id, [...(this.attempts.get(check.id) ?? []), { ...attempt, evidence }]);
+    }
+  }
+
+  /** The whole histories in the run folder, of one repeat or of all. */
+  histories(repeat?: number): History[] {
+    const histories: History[] = [];
+    for (const [, files] of recordsByRepeat(this.folder, this.header, repeat))
+      histories.push(...files.flatMap(({ recorded, problem }) => (problem ? [] : (recorded?.whole ?? []))));
+    return histories;
+  }
+
+  get hasGeneralChecks(): boolean {
+    return this.selection.some(({ checks }) => checks.some(({ general }) => general));
+  }
+
+  get checks(): CheckResult[] {
+    return this.selection.flatMap(({ scenario, checks }) => checks.map((check) => this.resultOf(scenario, check)));
+  }
+
+  resultOf(scenario: Scenario, check: Check): CheckResult {
+    return this.judge.result(scenario, check, this.attempts.get(check.id) ?? []);
+  }
+
+  resultById(id: string): CheckResult {
+    const result = this.checks.find((candidate) => candidate.id === id);
     if (!result) throw new Error(`${id} is not among the checks of this run.`);
     return result;
   }
 
-  results(ending: Pick<Results, 'durationMs' | 'interrupted' | 'errors' | 'cost'>): Results {
-    const checks = this.selection.flatMap((selected) => this.resultsOf(selected));
+  results(ending: Pick<Results, 'durationMs' | 'interrupted' | 'errors' | 'cost'>, notes: string[] = []): Results {
+    const { checks } = this;
     const required = requiredButSkipped({ checks, judging: this.header.judging }).map(
       (id) => `${id} was skipped, and --require names it.`,
     );
-    return { ...this.header, ...ending, notes: [...this.judge.notes(checks), ...required], checks };
+    return { ...this.header, ...ending, notes: [...notes, ...this.judge.notes(checks), ...required], checks };
   }
 }

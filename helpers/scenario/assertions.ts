@@ -1,19 +1,24 @@
+/** Applies rules through chai. */
 import { AssertionError, expect, use, util } from 'chai';
+import { Inconclusive } from '../history/premise.js';
 import type { Life, Waited } from '../history/record.js';
-import * as rules from './life-rules.js';
+import * as lifeRules from '../rules/life.js';
+import { type Ruling, none } from '../rules/ruling.js';
+import { happened } from '../rules/waits.js';
+import { noteMeasure } from './remarks.js';
 
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- how chai's types are extended
   namespace Chai {
     interface Assertion {
       /** Of a life: TERM came promptly after the delete, or after another moment. */
-      receivedTerm(since?: rules.Moment): void;
+      receivedTerm(since?: lifeRules.Moment): void;
       /** Of a life: TERM came, and not before this moment. */
-      receivedTermAfter(moment: rules.Moment): void;
+      receivedTermAfter(moment: lifeRules.Moment): void;
       /** Of a life: it was not killed until this long after TERM, and, if given, not later than `atMost`. */
       livedAfterTerm(atLeast: number, atMost?: number): void;
       /** Of a life: the time from a moment to its death is within these bounds. */
-      lived(since: rules.Moment, promised: { atLeast?: number; atMost?: number }): void;
+      lived(since: lifeRules.Moment, promised: { atLeast?: number; atMost?: number }): void;
       /** Of a life: it got TERM and was left to exit. */
       exitedByItself(): void;
       /** Of a life: it began only once the other had ended. */
@@ -22,30 +27,29 @@ declare global {
       happened(withinMs?: number): void;
       /** Of a list of problems: it is empty. Otherwise `heading` and the problems are the message. */
       none(heading: string): void;
+      /** Of a ruling: the guarantee held. Gives what the rule said. */
+      held(): string;
     }
   }
 }
 
-const listedProblems = 8;
-
-function none(problems: string[], heading: string): string | undefined {
-  if (problems.length === 0) return undefined;
-  const more = problems.length > listedProblems ? [`and ${problems.length - listedProblems} more`] : [];
-  return [`${heading}:`, ...problems.slice(0, listedProblems), ...more].join('\n  ');
-}
-
-const methods: Record<string, (subject: Life & Waited & string[], ...args: never[]) => string | undefined> = {
-  ...rules,
+const methods: Record<string, (subject: Life & Waited & string[] & Ruling, ...args: never[]) => Ruling> = {
+  ...lifeRules,
+  happened,
   none,
+  held: (ruling) => ruling,
 };
 
 use(({ Assertion }) => {
-  for (const [name, breachOf] of Object.entries(methods)) {
+  for (const [name, rule] of Object.entries(methods)) {
     Assertion.addMethod(name, function (this: Chai.AssertionStatic, ...args: unknown[]) {
       if (util.flag(this, 'negate')) throw new Error(`${name} cannot be negated.`);
       const lead = util.flag(this, 'message') as string | undefined;
-      const breach = breachOf(this._obj as never, ...(args as never[]));
-      if (breach !== undefined) throw new AssertionError(lead ? `${lead}. ${breach}` : breach);
+      const { answer, message, measures } = rule(this._obj as never, ...(args as never[]));
+      measures.forEach(noteMeasure);
+      if (answer === 'broken') throw new AssertionError(lead ? `${lead}. ${message}` : message);
+      if (answer === 'not exercised') throw new Inconclusive(message);
+      return name === 'held' ? message : undefined;
     });
   }
 });

@@ -1,44 +1,14 @@
 import { sum } from 'd3-array';
 import { join } from 'shlex';
-import { messageOf } from '../history/exit.js';
+import type { History } from '../history/history.js';
 import { recordPath } from '../history/record-file.js';
 import type { ScenarioRecord } from '../history/record.js';
-import type { Attempt, CheckResult, KnownIssue, Measure, RunHeader } from '../history/results.js';
-import { appliesTo, describeFix, hasExpired, shippedKnownIssues } from './known-issues.js';
-import { collectMeasures, describeMeasures } from './measure.js';
-import { isNamed } from './premise.js';
-import type { Check, Scenario } from './scenario.js';
+import type { Attempt, CheckResult, KnownIssue, RunHeader } from '../history/results.js';
+import { type Outcome, applyCheck, applyGeneralRule } from './apply.js';
+import { type Versions, appliesTo, describeFix, hasExpired, shippedKnownIssues } from './known-issues.js';
+import type { Check, GeneralCheck, OwnCheck, Scenario } from './scenario.js';
 
-type Outcome = Pick<Attempt, 'verdict' | 'message'>;
-
-/** What a check alone makes of a record, before known issues. */
-export function applyCheck(
-  check: Check,
-  record: ScenarioRecord,
-  history: () => ScenarioRecord[],
-  measures: Measure[] = [],
-): Outcome {
-  const { end, facts } = record;
-  if (!end) return { verdict: 'inconclusive', message: 'podlife was killed before the scenario ended.' };
-  if (end.outcome !== 'completed')
-    return { verdict: end.outcome === 'skipped' ? 'skipped' : 'inconclusive', message: end.message ?? '' };
-  try {
-    const said: unknown = collectMeasures(measures, () => check.judge(facts, history));
-    if (said instanceof Promise) {
-      said.catch(() => undefined);
-      throw new Error('it is async, and a check must be a plain function of the record');
-    }
-    const message = [typeof said === 'string' ? said : '', describeMeasures(measures)].join(' ').trim();
-    return { verdict: 'pass', message: message || 'The guarantee held.' };
-  } catch (error) {
-    if (isNamed(error, 'AssertionError')) return { verdict: 'fail', message: error.message };
-    if (isNamed(error, 'Skipped')) return { verdict: 'skipped', message: error.message };
-    if (isNamed(error, 'Inconclusive')) return { verdict: 'inconclusive', message: error.message };
-    return { verdict: 'inconclusive', message: `The check itself broke: ${messageOf(error)}` };
-  }
-}
-
-/** Turns the records of one run into verdicts. */
+/** Turns the histories of one run into verdicts. */
 export class Judge {
   private readonly knownIssues: KnownIssue[];
 
@@ -46,22 +16,29 @@ export class Judge {
     this.knownIssues = [...shippedKnownIssues(), ...run.judging.knownIssues];
   }
 
-  attempt(check: Check, record: ScenarioRecord, history: () => ScenarioRecord[]): Attempt {
-    const { begin, end } = record;
-    const measures: Measure[] = [];
-    const { verdict, message } = applyCheck(check, record, history, measures);
-    const known =
-      verdict === 'fail' && !this.run.judging.strict && this.knownIssueFor(check, { message, node: begin.node });
+  /** `history` is as the scenario left it, and `outlines` gives those of the whole run. */
+  attempt(check: OwnCheck, history: History, outlines?: () => ScenarioRecord[]): Attempt {
+    return this.withKnownIssues(check, attemptOf(history, applyCheck(check.judge, history, outlines)));
+  }
+
+  /** A general rule over all the histories of one repeat. `own` is the last of its own scenario's, if that has ended. */
+  overRun(check: GeneralCheck, repeat: number, histories: History[], own?: History): Attempt {
+    const { brokenIn, ...outcome } = applyGeneralRule(check.general, histories);
+    const shownBy = brokenIn ?? own;
+    const attempt = { ...(shownBy ? attemptOf(shownBy, outcome) : { durationMs: 0, ...outcome }), repeat, try: 1 };
+    if (brokenIn || own || outcome.keptFor) return this.withKnownIssues(check, attempt);
     return {
-      repeat: begin.repeat,
-      try: begin.try,
-      verdict: known ? 'known' : verdict,
-      message,
-      durationMs: Math.round((end?.at ?? begin.at) - begin.at),
-      node: begin.node,
-      measures,
-      record: recordPath(begin),
+      ...attempt,
+      verdict: 'inconclusive',
+      message: 'The run ended before its last scenario had.',
+      notChecked: [],
     };
+  }
+
+  /** A breach is `known` or `fail` by today's known issues and this run's strictness. */
+  withKnownIssues(check: Check, attempt: Attempt): Attempt {
+    if (attempt.verdict !== 'fail' && attempt.verdict !== 'known') return attempt;
+    return { ...attempt, verdict: !this.run.judging.strict && this.knownIssueFor(check, attempt) ? 'known' : 'fail' };
   }
 
   result(scenario: Scenario, check: Check, unordered: Attempt[]): CheckResult {
@@ -70,16 +47,22 @@ export class Judge {
     const broken = verdict === 'fail' || verdict === 'flaky' || verdict === 'known';
     const knownIssue = broken && telling ? this.knownIssueFor(check, telling) : undefined;
     const again = ['podlife', 'run', '--only', check.id, ...this.run.judging.againFlags];
+    // A general rule is broken again only if the scenario that broke it runs too.
+    const brokenIn = broken && check.general ? /^records\/([^/]+)\//.exec(telling?.record ?? '')?.[1] : undefined;
+    if (brokenIn !== undefined && brokenIn !== scenario.area) again.splice(4, 0, '--only', `${brokenIn}.*`);
+    const kept = telling?.keptFor ? ` (As stored with the run: ${telling.keptFor}.)` : '';
+    const passes = attempts.filter((attempt) => attempt.verdict === 'pass');
     return {
       id: check.id,
       guarantee: check.guarantee,
       scenario: scenario.title,
       verdict,
-      message: telling?.message ?? 'The run ended before every attempt at its scenario had begun.',
+      message: telling ? `${telling.message}${kept}` : 'The run ended before every attempt at its scenario had begun.',
+      notChecked: verdict === 'pass' ? [...new Set(passes.flatMap(({ notChecked = [] }) => notChecked))] : [],
       durationMs: sum(attempts, ({ durationMs }) => durationMs),
       attempts,
       consequence: broken ? check.consequence : undefined,
-      fixedIn: broken ? describeFix(check, this.run.cluster.kubernetesVersion) : undefined,
+      fixedIn: broken ? describeFix(check, this.versionsOn(telling?.node).kubelet) : undefined,
       knownIssue: knownIssue && { reason: knownIssue.reason, link: knownIssue.link },
       again: verdict === 'pass' || verdict === 'skipped' ? undefined : join(again),
     };
@@ -108,14 +91,17 @@ export class Judge {
     );
   }
 
-  /** Nodes of one cluster can run different runtimes. */
-  private versionsOn(name: string | undefined): { kubernetesVersion: string; runtime: string } {
-    const { cluster } = this.run;
-    return {
-      kubernetesVersion: cluster.kubernetesVersion,
-      runtime: cluster.nodes.find((node) => node.name === name)?.runtime ?? cluster.runtime,
-    };
+  /** Nodes of one cluster can run different kubelets and runtimes. */
+  private versionsOn(name: string | undefined): Versions {
+    const { kubernetesVersion, runtime, nodes } = this.run.cluster;
+    const node = nodes.find((each) => each.name === name);
+    return { kubernetesVersion, kubelet: node?.kubeletVersion ?? kubernetesVersion, runtime: node?.runtime ?? runtime };
   }
+}
+
+function attemptOf({ begin, end }: History, outcome: Outcome): Attempt {
+  const durationMs = Math.round((end?.at ?? begin.at) - begin.at);
+  return { repeat: begin.repeat, try: begin.try, ...outcome, durationMs, node: begin.node, record: recordPath(begin) };
 }
 
 /** One verdict from every attempt, and the attempt that best explains it. A failure is never outvoted. */

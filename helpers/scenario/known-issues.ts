@@ -16,11 +16,12 @@ function inRange(version: string, range: string): boolean {
   return release !== null && semver.satisfies(release, range);
 }
 
-export function appliesTo(
-  { kubernetes = '', runtime }: KnownIssue,
-  cluster: Pick<ClusterFacts, 'kubernetesVersion' | 'runtime'>,
-): boolean {
+/** The API server's, and those of one node. */
+export type Versions = Pick<ClusterFacts, 'kubernetesVersion' | 'runtime'> & { kubelet: string };
+
+export function appliesTo({ kubernetes = '', kubelet, runtime }: KnownIssue, cluster: Versions): boolean {
   if (!inRange(cluster.kubernetesVersion, kubernetes)) return false;
+  if (kubelet !== undefined && !inRange(cluster.kubelet, kubelet)) return false;
   if (runtime === undefined) return true;
   const [name, ...range] = runtime.split(' ');
   const [actualName, version = ''] = cluster.runtime.split('://');
@@ -32,11 +33,11 @@ export function hasExpired({ expires }: KnownIssue, startedAt: string): boolean 
   return expires !== undefined && expires < startedAt.slice(0, 10);
 }
 
-/** Says where upstream fixed the bug, if this release lacks the fix. */
-export function describeFix({ fixed }: Check, kubernetesVersion: string): string | undefined {
+/** Says where upstream fixed the bug, if this kubelet lacks the fix. */
+export function describeFix({ fixed }: Check, kubelet: string): string | undefined {
   if (!fixed) return undefined;
   const mended = fixed.in.map((release, index) => (index === fixed.in.length - 1 ? `>=${release}` : `~${release}`));
-  if (inRange(kubernetesVersion, mended.join(' || '))) return undefined;
+  if (inRange(kubelet, mended.join(' || '))) return undefined;
   const name = fixed.link.replace(/^https:\/\/github\.com\/(.+)\/(?:issues|pull)\/(\d+)$/, '$1#$2');
   return `Fixed in ${new Intl.ListFormat('en-GB').format(fixed.in)}: ${name}`;
 }

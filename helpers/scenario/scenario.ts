@@ -1,6 +1,8 @@
 import type { Disruption } from '../config/schema.js';
 import type { Fixtures } from '../fixtures/fixtures.js';
+import type { History } from '../history/history.js';
 import type { ScenarioRecord } from '../history/record.js';
+import type { GeneralRule } from '../rules/general/overall.js';
 
 export type Need =
   | 'node-access'
@@ -46,18 +48,23 @@ export interface CheckDetails {
   fixed?: { in: string[]; link: string };
 }
 
-/**
- * Throws a chai assertion error if the guarantee is broken. Text that it returns joins the message of a pass.
- * `history` gives the records of the whole run, for invariants.
- */
-// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most judges only assert
-export type Judge<Facts> = (facts: Facts, history: () => ScenarioRecord[]) => string | void;
+/** The attempt's history, as the scenario left it. Called, it gives the outline of every attempt of the run so far. */
+export type Evidence = History & (() => ScenarioRecord[]);
 
-export interface Check extends CheckDetails {
+/** Throws a chai assertion error if the guarantee is broken. Text that it returns joins the message of a pass. */
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most judges only assert
+export type Judge<Facts> = (facts: Facts, history: Evidence) => string | void;
+
+interface Named extends CheckDetails {
   id: string;
   guarantee: string;
-  judge: Judge<unknown>;
 }
+
+/** Judges one attempt at its scenario. */
+export type OwnCheck = Named & { judge: Judge<unknown>; general?: undefined };
+/** Judges every pod of the run. */
+export type GeneralCheck = Named & { general: GeneralRule };
+export type Check = OwnCheck | GeneralCheck;
 
 export class Scenario<Facts = unknown> {
   readonly checks: Check[] = [];
@@ -90,16 +97,24 @@ export class Scenario<Facts = unknown> {
   check(id: string, guarantee: string, judge: Judge<Facts>): this;
   check(id: string, guarantee: string, details: CheckDetails, judge: Judge<Facts>): this;
   check(id: string, guarantee: string, ...rest: [Judge<Facts>] | [CheckDetails, Judge<Facts>]): this {
-    if (!/^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9.-]*$/.test(id)) {
-      throw new Error(`The check id "${id}" must be AREA.NAME, in lower-case letters, digits and hyphens.`);
-    }
     const [details, judge] = rest.length === 1 ? [{}, rest[0]] : rest;
-    this.checks.push({ id, guarantee, ...details, judge: judge as Judge<unknown> });
+    return this.add({ id, guarantee, ...details, judge: judge as Judge<unknown> });
+  }
+
+  /** A check that applies a general rule to every attempt of the run, once all have ended. */
+  invariant(id: string, guarantee: string, details: CheckDetails, general: GeneralRule): this {
+    return this.add({ id, guarantee, ...details, general });
+  }
+
+  private add(check: Check): this {
+    if (!/^[a-z][a-z0-9-]*\.[a-z0-9][a-z0-9.-]*$/.test(check.id))
+      throw new Error(`The check id "${check.id}" must be AREA.NAME, in lower-case letters, digits and hyphens.`);
+    this.checks.push(check);
     return this;
   }
 }
 
-/** `act` does something to a cluster and returns what it saw, as plain JSON. Its checks decide. */
+/** `act` does something to a cluster. Its checks decide, from the history and from any plain JSON that it returns. */
 export function scenario<Facts>(
   title: string,
   traits: Traits,

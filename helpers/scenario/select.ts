@@ -54,13 +54,17 @@ export function costOf({ traits }: Scenario): number {
   return traits.seconds * (traits.exclusive ? 1 : sharedWeight);
 }
 
-/** Longest first, each to the shard with least so far. Every shard computes the same split. */
+/**
+ * Longest first, each to the shard with least so far. Every shard computes the same split. What looks back over the
+ * run is in every shard, since each sees only its own pods.
+ */
 export function shardOf(selection: Selected[], index: number, total: number): Selected[] {
   if (total > selection.length)
     throw new Refusal(`--shard asks for ${total} shards, but the selection has only ${selection.length} scenarios.`);
   const loads = Array.from({ length: total }, () => 0);
-  const mine = new Set<Selected>();
-  for (const selected of selection.toSorted((a, b) => costOf(b.scenario) - costOf(a.scenario))) {
+  const mine = new Set(selection.filter(({ scenario }) => scenario.traits.exclusive === 'last'));
+  const others = selection.filter((selected) => !mine.has(selected));
+  for (const selected of others.toSorted((a, b) => costOf(b.scenario) - costOf(a.scenario))) {
     const least = Math.min(...loads);
     const lightest = loads.indexOf(least);
     loads[lightest] = least + costOf(selected.scenario);

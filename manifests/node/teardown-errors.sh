@@ -4,5 +4,5 @@
 journalctl --no-pager --output cat --unit "$1" --lines 200 | grep -qE '^[IWE][0-9]{4} ' || exit 1
 journalctl --no-pager --output cat --unit "$1" --since "@$2" |
   grep -E '^(E[0-9]{4} |Output: )' | sed -e :a -e '$!N;s/\nOutput: / /;ta' -e 'P;D' |
-  grep -E "$3" | cut -c 31-1200 | sort -u | head -n 500
+  grep -Ei "$3" | cut -c 31-1200 | sort -u | head -n 500
 exit 0

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { sum } from 'd3-array';
 import { readRecord } from '../../helpers/history/record-file.js';
 import type { Results } from '../../helpers/history/results.js';
@@ -11,8 +12,8 @@ export interface BenchRun {
 
 function beginnings({ folder }: BenchRun): { scenario: string; node?: string; at: number }[] {
   return new RunFolder(folder)
-    .recordFiles()
-    .map((file) => readRecord(file).begin)
+    .recordPaths()
+    .map((path) => readRecord(join(folder, path)).begin)
     .sort((a, b) => a.at - b.at);
 }
 

@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import type { History } from '../../helpers/flakes/history.js';
 import { type Dimension, dimensions } from '../../helpers/flakes/run.js';
 import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
-import { makeFolder } from '../../helpers/report/make-folder.js';
+import { makeFolder } from '../../helpers/history/make-folder.js';
 import { printable } from '../../helpers/report/terminal-text.js';
 import { collect } from './flags.js';
 

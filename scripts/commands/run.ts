@@ -46,7 +46,7 @@ export function runCommand(): Command {
 
 async function run(flags: Flags): Promise<number> {
   const { prepareRun } = await import('../../suites/request.js');
-  const { settings, selection, baseline } = await prepareRun(flags);
+  const { settings, scenarios, selection, baseline } = await prepareRun(flags);
   const { withProgress } = await import('../../helpers/run/interruption.js');
 
   if (settings.dryRun) {
@@ -61,7 +61,7 @@ async function run(flags: Flags): Promise<number> {
     import('../../helpers/commands/conclude.js'),
   ]);
   const { results, folder } = await withProgress(async (job) => {
-    const live = new LiveRun({ settings, configFile: flags.config, ...job });
+    const live = new LiveRun({ settings, scenarios, configFile: flags.config, ...job });
     return { results: await runUnderMocha(selection, live), folder: live.folder.path };
   });
   return conclude(results, folder, baseline);

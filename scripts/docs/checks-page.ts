@@ -2,7 +2,7 @@ import { readProofs } from '../../helpers/config/proofs.js';
 import { formatSeconds } from '../../helpers/history/duration.js';
 import { type CheckDescription, describeChecks } from '../../helpers/scenario/describe.js';
 import { shippedKnownIssues } from '../../helpers/scenario/known-issues.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
+import { tolerances } from '../../helpers/rules/tolerances.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
 
 const code = (text: string): string => `\`${text}\``;
@@ -22,13 +22,15 @@ function row({
   disrupts,
   proof = 'record',
   provedBy,
+  passesOn = 'cluster',
 }: CheckDescription): string[] {
+  const failsUnder = provedBy.length > 0 ? `${proof}: ${provedBy.join(', ')}` : proof;
   return [
     code(id),
     `${guarantee}${fixed ? ` [Fixed](${fixed.link}) in ${fixed.in.join(', ')}.` : ''}`,
     source ? `[${basis}](${source})` : basis,
     [...needs, ...disrupts.map((kind) => `**${kind}**`)].join(', '),
-    provedBy.length > 0 ? `${proof}: ${provedBy.join(', ')}` : proof,
+    passesOn === 'cluster' ? failsUnder : `${failsUnder}; passes only with a ${passesOn}`,
   ];
 }
 
@@ -44,12 +46,14 @@ export async function checksPage(): Promise<string> {
     (area) =>
       `## ${area}\n\n${table(['Id', 'Guarantee', 'Basis', 'Needs', 'Proof'], checks.filter(({ id }) => id.startsWith(`${area}.`)).map(row))}`,
   );
-  const knownIssues = shippedKnownIssues().map(({ check, kubernetes, runtime, reason, link = '' }) => [
+  const knownIssues = shippedKnownIssues().map(({ check, kubernetes, kubelet, runtime, reason, link = '' }) => [
     code(check),
-    code(runtime ?? kubernetes ?? 'any'),
+    code(runtime ?? (kubelet && `kubelet ${kubelet}`) ?? kubernetes ?? 'any'),
     `[${reason}](${link})`,
   ]);
-  const faults = readProofs().faults.map(({ name, does, incident = '' }) => [code(name), does, incident]);
+  const proofs = readProofs();
+  const faults = proofs.faults.map(({ name, does, incident = '' }) => [code(name), does, incident]);
+  const remedies = proofs.remedies.map(({ name, does, mends }) => [code(name), does, mends.map(code).join(', ')]);
 
   return `# The checks
 
@@ -70,16 +74,19 @@ ${table(
   Object.entries(tolerances).map(([name, { ms, reason }]) => [code(name), formatSeconds(ms), reason]),
 )}
 
-Where Kubernetes promises no deadline, a wait gets one of the [budgets](configuration.md), which you can set. Time
-for which the node is overloaded counts for half of any wait, so a wait can stretch to twice its limit.
+Periods, containers and hooks are taken from a pod's spec as the API stored it. Where admission has rewritten away what a check
+needs, the check is skipped and names the rewrite. Where Kubernetes promises no deadline, a wait gets one of the
+[budgets](configuration.md), which you can set.
 
 Times of life and death come from the witness, on its node's clock. A time is \`inconclusive\`, and the scenario is tried
-again, in two cases:
+again, in these cases:
 
 - **A stall.** A heartbeat came half a second or more late during the measured time, by enough to change the answer.
-- **An overload.** The node had more than four runnable processes a core for at least as long as the deadline was
-  missed by. This can excuse only lateness, and not a miss that bears the signature
-  of a known bug.
+- **An overload.** The node had more than four runnable processes a core for at least as long as a process was late by. In a wait,
+  such time counts for half, so the wait goes on for up to twice its limit: what comes in that extra time is \`inconclusive\`,
+  and what never comes is a \`fail\`. An overload excuses only lateness, and not a miss that bears the signature of a known bug.
+- **An outage.** The API did not answer while something was late. A wait goes on for twice the outage more, in the same way.
+- **A [blind spot](architecture.md#blind-spots)** that could change the answer.
 
 ## Known issues
 
@@ -93,6 +100,10 @@ ${table(['Check', 'Affects', 'Reason'], knownIssues)}
 
 ${table(['Fault', 'What it does', 'Incident'], faults)}
 
+## Remedies
+
+${table(['Remedy', 'What it does', 'Lets pass'], remedies)}
+
 ## Not promised, and not asserted
 
 - One DEL, a live netns at DEL, or DEL before the pod object goes.
@@ -100,6 +111,7 @@ ${table(['Fault', 'What it does', 'Incident'], faults)}
 - That a hook runs only once, an order among ordinary containers, or a second TERM after a kubelet restart.
 - That containers survive a runtime restart, that a pod keeps its address over a reboot, or that a rebooting node is
   ever seen NotReady.
-- \`fsync\`. A killed container node keeps its page cache, so on kind \`reboot.abrupt-stop\` cannot lose unsynced data.
+- \`fsync\`. A killed container node keeps its page cache, so on kind \`reboot.abrupt-stop\` cannot lose unsynced data, and
+  lists that as not checked.
 `;
 }

@@ -5,7 +5,7 @@ import semver from 'semver';
 import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
 import { readResults, replaceFile } from '../../helpers/history/results-file.js';
 import type { Results } from '../../helpers/history/results.js';
-import { makeFolder } from '../../helpers/report/make-folder.js';
+import { makeFolder } from '../../helpers/history/make-folder.js';
 
 export interface ReleaseRun {
   night: string;

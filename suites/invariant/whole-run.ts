@@ -1,25 +1,79 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { docs, podLifecycle } from '../../helpers/scenario/sources.js';
-
-const terminal = ['Succeeded', 'Failed'];
+import { expect, notChecked, rules, scenario } from '../../helpers/scenario/index.js';
+import { cniSpec, docs, kubernetes, podLifecycle } from '../sources.js';
 
 export default scenario(
   'churn a little, then look back over the whole run',
-  { exclusive: 'last', seconds: 10, pods: 2 },
-  async ({ witness, teardownErrors, nothingLeft }) => {
-    // In this order, so that two witnesses are sure to be alive at once.
-    const running = await witness.start({ name: 'running' });
-    const finishing = await witness.start({ name: 'finishing', runSeconds: 1, restartPolicy: 'Never' });
-    await finishing.shows('finished', ({ status }) => status?.phase === 'Succeeded');
-    await Promise.all([finishing.delete(), running.delete()]);
-    const [left, teardown] = await Promise.all([
-      nothingLeft(),
-      Promise.all([finishing.gone(), running.gone()]).then(teardownErrors),
-    ]);
-    return { ...left, ...teardown };
+  { exclusive: 'last', seconds: 15, pods: 3, creates: 'if files may change, the CNI recorder' },
+  async ({ witness, recordCniIfAllowed, teardownErrors, nothingLeft, until }) => {
+    // Whatever else has run, these give every general rule something to judge.
+    const churn = async (): Promise<void> => {
+      const cni = await recordCniIfAllowed();
+      const [draining, restarting] = await Promise.all([
+        witness.start({ name: 'draining', exitSeconds: 4, token: true }),
+        witness.start({ name: 'restarting', runSeconds: 0.5, exitCode: 1, graceSeconds: 2 }),
+      ]);
+      const finishing = await witness.create({ name: 'finishing', runSeconds: 0.5, restartPolicy: 'Never' });
+      await draining.delete();
+      await Promise.all([
+        finishing
+          .lifeOnceDead()
+          .then(() =>
+            finishing.shows('ended', ({ status }) => status?.containerStatuses?.some(({ state }) => state?.terminated)),
+          ),
+        until('a container to run again', () => restarting.lives().length > 1),
+      ]);
+      await Promise.all([finishing.delete(), restarting.delete()]);
+      await Promise.all(
+        [draining, finishing, restarting].map(async (pod) => Promise.all([pod.gone(), cni?.tornDown(pod)])),
+      );
+      await cni?.stop();
+    };
+    try {
+      await churn();
+      await nothingLeft();
+    } finally {
+      await teardownErrors();
+    }
   },
 )
-  .check(
+  .invariant(
+    'invariant.pod-goes',
+    'Every deleted pod that no finalizer holds goes, within its period and the removal budget.',
+    {
+      basis: 'P',
+      source: podLifecycle('pod-termination-flow'),
+      consequence: 'A rollout, a drain or a namespace waits for it until a person forces it.',
+    },
+    rules.deletedPodsGo,
+  )
+  .invariant(
+    'invariant.one-life',
+    'No container has two lives at once.',
+    {
+      basis: 'I',
+      source: kubernetes(104743),
+      consequence: 'Two processes hold one name, and share its ports and its volumes.',
+      fixed: { in: ['1.22.5', '1.23.0'], link: kubernetes(104743) },
+    },
+    rules.oneLife,
+  )
+  .invariant(
+    'invariant.no-early-kill',
+    'No process that is asked to stop is killed before its period ends.',
+    { basis: 'P', source: podLifecycle('pod-termination-flow'), consequence: 'An app loses work in progress.' },
+    rules.noEarlyKill,
+  )
+  .invariant(
+    'invariant.true-status',
+    'The API gives a container the exit code that its process had, and never shows it as ended while it runs.',
+    {
+      basis: 'P',
+      source: podLifecycle('container-states'),
+      consequence: 'Controllers act on an outcome that is not the real one.',
+    },
+    rules.trueStatus,
+  )
+  .invariant(
     'invariant.phase-order',
     'Over the whole run no pod, mirror pods aside, leaves a terminal phase.',
     {
@@ -27,21 +81,9 @@ export default scenario(
       source: podLifecycle('pod-phase'),
       consequence: 'Controllers have already replaced a pod that then comes back.',
     },
-    (_, history) => {
-      const ended = new Map<string, string>();
-      const reversals = history().flatMap(({ phases }) =>
-        phases.flatMap(({ uid, pod, phase }) => {
-          const earlier = ended.get(uid);
-          if (terminal.includes(phase)) ended.set(uid, phase);
-          return earlier && earlier !== phase ? `${pod} went from ${earlier} to ${phase}` : [];
-        }),
-      );
-      premise(ended.size > 0, 'No pod was seen to reach a terminal phase.');
-      expect(reversals).to.have.none('Pods left a terminal phase');
-      return `${ended.size} pods reached one, and none was seen to leave it.`;
-    },
+    rules.phaseOrder,
   )
-  .check(
+  .invariant(
     'invariant.unique-ip',
     'No two live witnesses off the host network report one address.',
     {
@@ -49,43 +91,29 @@ export default scenario(
       source: docs('concepts/services-networking/#the-kubernetes-network-model'),
       consequence: "One pod's traffic goes to another.",
     },
-    (_, history) => {
-      const lives = history()
-        .flatMap((record) => record.lives.filter(({ address }) => address))
-        .sort((a, b) => a.start - b.start);
-      premise(new Set(lives.map(({ pod }) => pod)).size > 1, 'Fewer than two witnesses reported an address.');
-      const holders = new Map<string | undefined, (typeof lives)[number]>();
-      const clashes = lives.flatMap((life) => {
-        const holder = holders.get(life.address);
-        if (!holder || life.lastSeen > holder.lastSeen) holders.set(life.address, life);
-        return holder && holder.pod !== life.pod && life.start < holder.lastSeen
-          ? `${holder.pod} and ${life.pod} both had ${life.address ?? ''}`
-          : [];
-      });
-      expect(clashes).to.have.none('Live pods shared an address');
-      return `${lives.length} lives used ${holders.size} addresses, none at the same time.`;
-    },
+    rules.uniqueAddresses,
   )
-  .check(
+  .invariant(
+    'invariant.teardown-effective',
+    'Wherever CNI calls are recorded, each ADD of a pod that has ended is undone.',
+    {
+      basis: 'P',
+      source: cniSpec('lifecycle--ordering'),
+      consequence: 'The node runs out of addresses.',
+      needsNodeAccess: true,
+    },
+    rules.teardownTakesEffect,
+  )
+  .invariant(
     'invariant.no-teardown-errors',
     "No teardown or unmount error for the suite's pods is in events or node logs, but those that a scenario staged.",
     {
       basis: 'I',
       source: 'https://github.com/openshift/origin/issues/11808',
       consequence: 'Errors that mean nothing bury the ones that do.',
+      needsNodeAccess: true,
     },
-    ({ errors, nodesRead }, history) => {
-      const records = history();
-      const staged = records.flatMap((record) => record.staged);
-      const pods = new Map(records.flatMap(({ phases }) => phases.map(({ uid, pod }) => [uid, pod] as const)));
-      premise(pods.size > 0, 'No pod was seen.');
-      const judged = [...pods].filter(([, pod]) => !staged.some((name) => pod.startsWith(name)));
-      const ours = errors.filter((error) =>
-        judged.some(([uid, pod]) => error.includes(uid) || new RegExp(`${pod}(?![\\w-])`).test(error)),
-      );
-      expect(ours).to.have.none('Teardown errors were reported');
-      return `None for ${judged.length} pods, in events${nodesRead.length > 0 ? ` or the kubelet logs of ${nodesRead.length} nodes` : ". No kubelet's log could be read"}.`;
-    },
+    rules.noTeardownErrors,
   )
   .check(
     'invariant.nothing-left',
@@ -94,8 +122,10 @@ export default scenario(
       basis: 'own',
       consequence: 'What a test leaves behind is a leak in the cluster, or in podlife. "podlife clean" removes it.',
     },
-    ({ emptied, nodes }) => {
-      expect(emptied).to.have.happened();
+    (_, history) => {
+      expect(rules.nothingLeft(history)).to.have.happened();
+      const nodes = history.snapshots('leftovers').at(-1)?.shows.nodes ?? 0;
+      if (nodes === 0) notChecked('The nodes, which only node access can see.');
       return `Nothing is left on the cluster${nodes > 0 ? ` or on ${nodes} nodes` : ''}.`;
     },
   );

@@ -1,5 +1,5 @@
-import { expect, scenario } from '../../helpers/scenario/index.js';
-import { docs } from '../../helpers/scenario/sources.js';
+import { expect, rules, scenario } from '../../helpers/scenario/index.js';
+import { docs } from '../sources.js';
 
 const [count, graceSeconds] = [8, 2];
 
@@ -17,7 +17,7 @@ export default scenario(
       }),
     );
     await Promise.all(namespaces.map((doomed) => doomed.delete()));
-    return Promise.all(namespaces.map((doomed) => doomed.gone(graceSeconds)));
+    await Promise.all(namespaces.map((doomed) => doomed.gone()));
   },
 ).check(
   'namespace.bulk',
@@ -27,8 +27,9 @@ export default scenario(
     source: docs('tasks/administer-cluster/namespaces/#deleting-a-namespace'),
     consequence: 'Clusters that make a namespace for every job fill up with dead ones.',
   },
-  (namespaces) => {
-    for (const gone of namespaces) expect(gone).to.have.happened();
-    return `All ${namespaces.length} went.`;
+  (_, history) => {
+    for (let index = 0; index < count; index++)
+      expect(rules.namespaceGoes(history, history.name(`doomed-${index}`))).to.have.happened();
+    return `All ${count} went.`;
   },
 );

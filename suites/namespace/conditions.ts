@@ -1,6 +1,5 @@
-import { assert, expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
+import { assert, expect, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
 
 export default scenario(
   'delete a namespace whose pod is held by a finalizer',
@@ -9,10 +8,9 @@ export default scenario(
     const doomed = await namespace();
     const pod = await witness.start({ namespace: doomed.name, held: true, graceSeconds: 2 });
     await doomed.delete();
-    const refusal = await doomed.refusal();
+    await doomed.refusal();
     await pod.shows('deleted', ({ metadata }) => metadata.deletionTimestamp);
-    const named = await doomed.namesHold(tolerances.prompt.ms);
-    return { refusal, named, stillHeld: await pod.exists() };
+    await doomed.namesHold();
   },
 ).check(
   'namespace.conditions',
@@ -22,9 +20,17 @@ export default scenario(
     source: kubernetes(138208),
     consequence: 'The one place that should say why a namespace is stuck says that all is well.',
   },
-  ({ refusal, named, stillHeld }) => {
-    assert(refusal?.includes('NamespaceTerminating'), 'The namespace did not refuse new content as terminating.');
-    premise(stillHeld, 'The finalizer did not hold the pod.');
-    expect(named).to.have.happened();
+  (_, history) => {
+    const pod = podOf(history);
+    const last = pod.states().at(-1);
+    const late = history.operations('create').find(({ name }) => name === history.name('late'));
+    premise(late && late.outcome !== 'unknown', 'No new content was tried.');
+    assert(late.outcome === 'refused', 'The namespace did not refuse new content as terminating.');
+    premise(
+      late.causes?.includes('NamespaceTerminating'),
+      `Something else refused the new content: ${late.message ?? ''}`,
+    );
+    premise(last?.deleting && !last.gone, 'The finalizer did not hold the pod.');
+    expect(rules.namesBlocker(history, history.name('doomed'))).to.have.happened();
   },
 );

@@ -1,8 +1,5 @@
-import { assert, expect, formatSeconds, premise, scenario } from '../../helpers/scenario/index.js';
-import { kep } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
-
-const graceSeconds = 10;
+import { expect, podOf, premise, rules, scenario, seconds, tolerances } from '../../helpers/scenario/index.js';
+import { kep } from '../sources.js';
 
 export default scenario(
   'delete a namespace whose pod uses a ConfigMap',
@@ -10,10 +7,10 @@ export default scenario(
   async ({ witness, namespace }) => {
     const doomed = await namespace();
     const configMap = await doomed.add('config-map');
-    const pod = await witness.start({ namespace: doomed.name, configMap, onTerm: 'linger', graceSeconds });
+    const pod = await witness.start({ namespace: doomed.name, configMap, onTerm: 'linger', graceSeconds: 10 });
     await doomed.delete();
-    const configMapGone = await doomed.configMapGone(configMap, graceSeconds);
-    return { configMapGone, life: await pod.lifeOnceDead() };
+    await doomed.configMapGone(configMap);
+    await pod.lifeOnceDead();
   },
 ).check(
   'namespace.pods-first',
@@ -23,17 +20,15 @@ export default scenario(
     source: kep('sig-api-machinery/5080-ordered-namespace-deletion'),
     consequence: 'A pod runs on without its configuration, or without the network policy that confined it.',
   },
-  ({ configMapGone, life }) => {
-    expect(configMapGone).to.have.happened();
+  (_, history) => {
+    const [pod, configMap] = [podOf(history).needsPeriod(seconds(5)), history.name('config-map')];
+    const { term, lastSeen } = pod.life();
+    const gone = rules.namespaceGoes(history, history.name('doomed'), { configMap });
+    expect(gone).to.have.happened();
     premise(
-      life.term !== undefined && life.death !== undefined && life.death - life.term > 2 * tolerances.clocks.ms,
+      term !== undefined && lastSeen - term > 2 * tolerances.clocks.ms,
       'The pod did not drain for long enough to show an order.',
     );
-    const afterDeath = (configMapGone.at ?? 0) - life.death;
-    assert(
-      afterDeath >= -tolerances.clocks.ms,
-      `The ConfigMap was deleted ${formatSeconds(-afterDeath)} before the pod died (allowed: only after it).`,
-    );
-    return `The ConfigMap went ${formatSeconds(afterDeath)} after the pod died (allowed: only after it).`;
+    return expect(rules.outlivedByConfigMap(pod, gone, configMap)).to.have.held();
   },
 );

@@ -1,5 +1,5 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
+import { expect, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
 
 export default scenario(
   'restart the kubelet while a claim in use is being deleted',
@@ -8,12 +8,13 @@ export default scenario(
     const claim = await volumes.local();
     const pod = await witness.start({ claim: claim.name });
     await pod.ready();
-    const before = await node.volumeMountsOf(pod);
+    await node.volumeMountsOf(pod);
     await claim.delete();
     await node.restart('kubelet');
-    premise((await node.worksAgain()).at, 'The restarted kubelet started no pod.');
-    const life = await pod.lifeAfter(5);
-    return { before, after: await node.volumeMountsOf(pod), life };
+    await node.worksAgain();
+    await pod.lifeAfter(4);
+    await node.volumeMountsOf(pod);
+    await pod.lifeAfter(1);
   },
 ).check(
   'namespace.pvc-kubelet-restart',
@@ -24,9 +25,22 @@ export default scenario(
     consequence: 'The volume is unmounted, and may be detached, under a running pod.',
     fixed: { in: ['1.30.12', '1.31.8', '1.32.4', '1.33.0'], link: kubernetes(130335) },
   },
-  ({ before, after, life }) => {
+  (_, history) => {
+    const pod = podOf(history);
+    const looks = history.snapshots('files');
+    const [before = [], after = []] = looks.map(({ shows }) => rules.volumeMounts(shows, pod.uid));
+    const [canary] = rules.canariesStart(history);
+    const [deleted, [restart]] = [
+      rules.deleteOf(history, 'PersistentVolumeClaim', history.name('data')),
+      history.done('restart'),
+    ];
+    premise(
+      restart && deleted.at <= restart.earliest,
+      'The kubelet was not restarted after the claim had been deleted.',
+    );
     premise(before.length > 0, 'The kubelet had not mounted the volume.');
-    premise(life.death === undefined, 'The pod did not outlive the restart.');
+    premise((canary?.at ?? Infinity) < (looks[1]?.began ?? -Infinity), 'The restarted kubelet started no pod.');
+    premise(pod.lives().length === 1 && pod.life().death === undefined, 'The pod did not outlive the restart.');
     expect(before.filter((mount) => !after.includes(mount))).to.have.none(
       "The restarted kubelet unmounted a running pod's volume",
     );

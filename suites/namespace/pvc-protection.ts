@@ -1,6 +1,5 @@
-import { assert, expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { docs } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
+import { assert, expect, podOf, premise, rules, scenario, tolerances } from '../../helpers/scenario/index.js';
+import { docs } from '../sources.js';
 
 export default scenario(
   'delete a claim that a pod is using',
@@ -12,7 +11,7 @@ export default scenario(
     await pod.lifeAfter(6);
     await pod.delete();
     const life = await pod.lifeOnceDead();
-    return { life, gone: await claim.gone(life.lastSeen), ...claim.fate };
+    await claim.gone(life.lastSeen);
   },
 ).check(
   'namespace.pvc-protection',
@@ -22,12 +21,16 @@ export default scenario(
     source: docs('concepts/storage/persistent-volumes/#storage-object-in-use-protection'),
     consequence: 'A volume is reclaimed under a running pod.',
   },
-  ({ life, gone, deletingAt, goneAt = Infinity }) => {
+  (_, history) => {
+    const [life, claim] = [podOf(history).life(), history.name('data')];
     premise(
-      (deletingAt ?? goneAt) < life.lastSeen - 2 * tolerances.clocks.ms,
+      rules.deleteOf(history, 'PersistentVolumeClaim', claim).at < life.lastSeen - 2 * tolerances.clocks.ms,
       'The pod was not running when the claim was deleted.',
     );
+    const goneAt = history.seen('PersistentVolumeClaim', claim).find(({ gone }) => gone)?.at ?? Infinity;
     assert(goneAt >= life.lastSeen - tolerances.clocks.ms, 'The claim went while its pod was still running.');
+    const gone = rules.claimGoes(history, claim, life.lastSeen);
     expect(gone).to.have.happened();
+    return expect(rules.outlived(gone, life, 'The claim')).to.have.held();
   },
 );

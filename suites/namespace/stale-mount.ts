@@ -1,6 +1,4 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-
-const graceSeconds = 5;
+import { expect, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
 
 export default scenario(
   "delete a namespace whose volume's FUSE daemon is dead",
@@ -8,16 +6,15 @@ export default scenario(
   async ({ witness, namespace, volumes, node }) => {
     const doomed = await namespace();
     const volume = await volumes.fuse({ namespace: doomed.name });
-    const pod = await witness.start({ namespace: doomed.name, claim: volume.name, graceSeconds });
+    const pod = await witness.start({ namespace: doomed.name, claim: volume.name, graceSeconds: 5 });
     await pod.ready();
     const [mount] = await node.volumeMountsOf(pod);
     premise(mount, 'The kubelet had not mounted the volume.');
     await volume.killDaemon();
-    const statError = await node.errorOnceStale(mount);
+    await node.errorOnceStale(mount);
 
     await doomed.delete();
-    const gone = await doomed.gone(graceSeconds);
-    return { statError, gone, unmounted: gone.at === undefined ? undefined : await node.filesGone([pod], volume.lane) };
+    if ((await doomed.gone()).at !== undefined) await node.filesGone([pod]);
   },
 ).check(
   'namespace.stale-mount',
@@ -27,10 +24,12 @@ export default scenario(
     source: 'https://github.com/openshift/origin/issues/18225',
     consequence: 'Pod and namespace wait on each other until someone finds the mount by hand.',
   },
-  ({ statError, gone, unmounted }) => {
-    premise(/not connected/.test(statError), `The mount was not disconnected: ${statError}`);
+  (_, history) => {
+    const { error = 'stat still worked' } = history.snapshots('stat').at(-1)?.shows ?? {};
+    premise(/not connected/.test(error), `The mount was not disconnected: ${error}`);
+    const gone = rules.namespaceGoes(history, history.name('doomed'));
     expect(gone).to.have.happened();
-    expect(unmounted).to.have.happened();
+    expect(rules.filesGone([podOf(history)], history.timeOf(gone.at ?? history.now))).to.have.happened();
     return 'The mount gave "Transport endpoint is not connected".';
   },
 );

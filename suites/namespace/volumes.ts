@@ -1,5 +1,5 @@
-import { expect, premise, scenario, seconds, skipUnless } from '../../helpers/scenario/index.js';
-import { docs, podLifecycle } from '../../helpers/scenario/sources.js';
+import { expect, podOf, premise, rules, scenario, seconds, skipUnless } from '../../helpers/scenario/index.js';
+import { docs, podLifecycle } from '../sources.js';
 
 const graceSeconds = 12;
 
@@ -11,27 +11,24 @@ export default scenario(
     const where = { namespace: doomed.name };
     // The kubelet mounts nothing for a hostPath volume, kind's default. A local one is always mounted.
     const claims = await Promise.all([
-      volumes.claim({ ...where, name: 'provisioned' }),
-      hasNodeAccess ? volumes.local({ ...where, name: 'local' }) : volumes.claim({ ...where, name: 'second' }),
+      volumes.claim({ ...where, name: 'first' }),
+      hasNodeAccess ? volumes.local({ ...where, name: 'second' }) : volumes.claim({ ...where, name: 'second' }),
     ]);
     const [running, crashing] = await Promise.all([
       witness.start({ ...where, name: 'running', claim: claims[0].name, onTerm: 'linger', graceSeconds }),
       witness.start({ ...where, name: 'crashing', claim: claims[1].name, runSeconds: 1, exitCode: 1, graceSeconds }),
     ]);
-    const { status } = await crashing.shows('restarted', (pod) => pod.status?.containerStatuses?.[0]?.restartCount);
-    const mounts = hasNodeAccess
-      ? [...(await node.volumeMountsOf(running)), ...(await node.volumeMountsOf(crashing))]
-      : undefined;
+    await crashing.shows('restarted', (pod) => pod.status?.containerStatuses?.[0]?.restartCount);
+    if (hasNodeAccess) await node.volumeMountsOf(crashing);
     const reclaiming = await Promise.all(claims.map((claim) => claim.reclaiming()));
 
     await doomed.delete();
-    const gone = await doomed.gone(graceSeconds);
-    const [life, unmounted, reclaimed] = await Promise.all([
+    const { at } = await doomed.gone();
+    await Promise.all([
       running.lifeOnceDead(),
-      mounts && node.filesGone([running, crashing], claims[1].lane),
-      Promise.all(reclaiming.map((wait) => wait())),
+      hasNodeAccess && node.filesGone([running, crashing]),
+      ...(at === undefined ? [] : reclaiming.map((reclaimed) => reclaimed())),
     ]);
-    return { restarts: status?.containerStatuses?.[0]?.restartCount ?? 0, life, gone, mounts, unmounted, reclaimed };
   },
 )
   .check(
@@ -42,10 +39,15 @@ export default scenario(
       source: podLifecycle('pod-termination'),
       consequence: 'The namespace sticks Terminating, or its databases are killed without warning.',
     },
-    ({ restarts, life, gone }) => {
-      premise(restarts > 0, 'No pod was crash-looping.');
-      expect(gone).to.have.happened();
-      expect(life).to.have.livedAfterTerm(seconds(graceSeconds), seconds(graceSeconds));
+    (_, history) => {
+      const running = podOf(history, 'running').needsPeriod(seconds(5));
+      const { periodMs } = running;
+      const restarted = podOf(history, 'crashing').seen.some(({ state }) =>
+        state.containers.some(({ restarts }) => restarts > 0),
+      );
+      premise(restarted, 'No pod was crash-looping.');
+      expect(rules.namespaceGoes(history, history.name('doomed'))).to.have.happened();
+      expect(running.life()).to.have.livedAfterTerm(periodMs, periodMs);
     },
   )
   .check(
@@ -57,10 +59,19 @@ export default scenario(
       consequence: 'Disks stay attached, and paid for, with nothing using them.',
       needsNodeAccess: true,
     },
-    ({ mounts, unmounted, reclaimed }) => {
-      skipUnless(mounts, 'Needs node access, to see mounts. Choose a --node-driver.');
-      premise(mounts.length > 0, 'The kubelet had mounted no volume.');
-      expect(unmounted).to.have.happened();
-      for (const volume of reclaimed) expect(volume).to.have.happened();
+    (_, history) => {
+      const [mounted] = history.snapshots('files');
+      skipUnless(history.begin.nodeAccess, 'Needs node access, to see mounts. Choose a --node-driver.');
+      premise(mounted, 'The node was not looked at.');
+      const pods = ['running', 'crashing'].map((name) => podOf(history, name));
+      premise(
+        pods.some(({ uid }) => rules.volumeMounts(mounted.shows, uid).length > 0),
+        'The kubelet had mounted no volume.',
+      );
+      const { at } = rules.namespaceGoes(history, history.name('doomed'));
+      const looked = history.snapshots('files')[1]?.began;
+      expect(rules.filesGone(pods, history.timeOf(at ?? looked ?? history.now))).to.have.happened();
+      for (const claim of ['first', 'second'])
+        expect(rules.volumeReclaimed(history, history.name(claim))).to.have.happened();
     },
   );

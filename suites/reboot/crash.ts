@@ -1,6 +1,23 @@
-import { type Life, type Waited, expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { expectDataKept, expectRecovered, premiseRebooted } from '../../helpers/scenario/rebooted.js';
-import { kubernetes, nodeRestarts } from '../../helpers/scenario/sources.js';
+import {
+  type History,
+  type Life,
+  type Waited,
+  expect,
+  notChecked,
+  podOf,
+  premise,
+  rules,
+  scenario,
+} from '../../helpers/scenario/index.js';
+import { kubernetes, nodeRestarts } from '../sources.js';
+
+/** The reader's start, from when it was made. */
+function readerStarts(history: History): Waited & { life?: Life } {
+  const reader = podOf(history, 'reader');
+  const made = history.done('create').find(({ name }) => name === reader.name);
+  premise(made, 'No pod read the volume afterwards.');
+  return rules.podStarts(reader, made);
+}
 
 export default scenario(
   'kill a node, and delete a pod while it is down',
@@ -11,7 +28,7 @@ export default scenario(
     pods: 6,
     creates: 'Deployments, Services, 2 claims and their volumes',
   },
-  async ({ node, witness, volumes, traffic, health }) => {
+  async ({ node, witness, volumes, traffic, health, watchFor }) => {
     const orphaned = await volumes.local({ name: 'orphaned' });
     const [senders, stateful, doomed] = await Promise.all([
       traffic([node], 2),
@@ -21,34 +38,22 @@ export default scenario(
       witness.start({ name: 'doomed', claim: orphaned.name, keepsData: true, graceSeconds: 5 }),
     ]);
     const workloads = await health([node]);
-
-    // The kubelet finds its volume's directory orphaned, and can fail one unmount of it as its housekeeping removes it.
-    doomed.expectTeardownErrors();
     const reboot = await node.reboot({ how: 'abrupt', whileDown: () => doomed.delete() });
 
-    const cleanedUp = async (): Promise<{ gone: Waited; files: Waited; read: Waited; after?: Life }> => {
-      const gone = await doomed.gone({ from: reboot.upAt, measure: 'boot to gone' });
-      const from = Date.now();
-      const [files, reader] = await Promise.all([
-        node.filesGone([doomed], orphaned.lane),
+    const readOrphaned = async (): Promise<void> => {
+      await doomed.gone();
+      await Promise.all([
+        node.filesGone([doomed]),
         witness.create({ name: 'reader', claim: orphaned.name, keepsData: true }),
       ]);
-      const { started, life } = await reader.runs(from);
-      return { gone, files, read: started, after: life };
+      await watchFor(readerStarts);
     };
-    const [recovery, flowing, restarted, deleted] = await Promise.all([
+    await Promise.all([
       workloads.regained(reboot.upAt, [reboot]),
-      senders.flowsAgain(reboot.upAt, `node/${node.name}`),
+      senders.flowsAgain(reboot.upAt),
       stateful.runsAgain(reboot),
-      cleanedUp(),
+      readOrphaned(),
     ]);
-    return {
-      reboot,
-      recovery,
-      flowing,
-      data: { before: stateful.lives()[0], read: restarted.waited, after: restarted.life },
-      deleted: { ...deleted, before: doomed.lives()[0] },
-    };
   },
 )
   .check(
@@ -59,12 +64,15 @@ export default scenario(
       source: nodeRestarts('impact-of-a-node-reboot'),
       consequence: 'A power cut or a kernel panic needs a person to recover from.',
     },
-    ({ reboot, recovery, flowing, data: { before, ...data } }) => {
-      premiseRebooted([reboot]);
+    (_, history) => {
+      const [reboot] = rules.reboots(history);
+      const [before] = rules.livesOfWorkload(history, history.name('stateful'));
       premise(before && before.term === undefined, 'The pods were stopped in order, not killed.');
-      expect(flowing).to.have.happened();
-      expectDataKept({ before, ...data });
-      return expectRecovered(recovery, [reboot]);
+      expect(rules.trafficFlows(history, reboot.upAt)).to.have.happened();
+      expect(rules.dataKept(before, rules.runsAgain(history, history.name('stateful'), reboot))).to.have.held();
+      if (rules.keptKernel(reboot))
+        notChecked('That synced data had reached the disk: a container node keeps its page cache.');
+      return expect(rules.recovered(history, reboot.upAt, [reboot])).to.have.held();
     },
   )
   .check(
@@ -75,14 +83,20 @@ export default scenario(
       source: kubernetes(60987),
       consequence: 'The node keeps an orphaned directory for ever, or wipes a volume in removing it.',
     },
-    ({ reboot, deleted: { before, gone, files, ...data } }) => {
-      premiseRebooted([reboot]);
+    (_, history) => {
+      const [[reboot], doomed] = [rules.reboots(history), podOf(history, 'doomed')];
+      const [before] = doomed.heard;
       premise(
         before && before.term === undefined && (before.stopAsked ?? Infinity) < reboot.upAt,
         'The pod was not deleted while its node was down.',
       );
+      const gone = rules.podGoes(doomed, { measure: 'boot to gone' });
       expect(gone).to.have.happened();
-      expect(files).to.have.happened();
-      expectDataKept({ before, ...data });
+      expect(rules.filesGone([doomed], doomed.gone ?? history.now)).to.have.happened();
+      premise(
+        history.snapshots('files').some(({ shows }) => shows.length > 0),
+        'No directory of any pod was found on the node.',
+      );
+      expect(rules.dataKept(before, readerStarts(history))).to.have.held();
     },
   );

@@ -1,6 +1,5 @@
-import { expect, scenario } from '../../helpers/scenario/index.js';
-import { premiseRebooted } from '../../helpers/scenario/rebooted.js';
-import { docs } from '../../helpers/scenario/sources.js';
+import { type Life, expect, podOf, rules, scenario, seconds } from '../../helpers/scenario/index.js';
+import { docs } from '../sources.js';
 
 export default scenario(
   'shut a node down gracefully',
@@ -11,8 +10,8 @@ export default scenario(
       witness.start({ name: 'critical', exitSeconds: 2, restartPolicy: 'Never', critical: true }),
     ]);
     await Promise.all([ordinary.ready(), critical.ready()]);
-    const reboot = await node.reboot({ how: 'graceful' });
-    return { reboot, ordinary: await ordinary.lifeOnceDead(), critical: await critical.lifeOnceDead() };
+    await node.reboot({ how: 'graceful' });
+    await Promise.all([ordinary.lifeOnceDead(), critical.lifeOnceDead()]);
   },
 ).check(
   'reboot.graceful-shutdown',
@@ -22,8 +21,10 @@ export default scenario(
     source: docs('concepts/cluster-administration/node-shutdown/#graceful-node-shutdown'),
     consequence: 'Pods are killed at every shutdown, or lose their network daemon while they drain.',
   },
-  ({ reboot, ordinary, critical }) => {
-    premiseRebooted([reboot]);
+  (_, history) => {
+    const lifeOf = (name: string): Life => podOf(history, name).needsPeriod(seconds(10)).life();
+    const [ordinary, critical] = [lifeOf('ordinary'), lifeOf('critical')];
+    rules.reboots(history);
     expect(ordinary).to.have.exitedByItself();
     expect(critical).to.have.receivedTermAfter({ at: ordinary.death, name: "ordinary pod's exit" });
     expect(critical).to.have.exitedByItself();

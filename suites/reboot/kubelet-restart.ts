@@ -1,30 +1,50 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { kubernetes, nodeRestarts } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
+import {
+  type History,
+  type PodHistory,
+  type Waited,
+  expect,
+  podOf,
+  premise,
+  rules,
+  scenario,
+  seconds,
+  tolerances,
+} from '../../helpers/scenario/index.js';
+import { kubernetes, nodeRestarts } from '../sources.js';
+
+const names = ['a', 'b', 'c'];
+/** A kubelet keeps the readiness only of containers that had run for 10 s when it started. */
+const matureSeconds = 11;
+/** How long after the new kubelet has started a pod the others are watched for. */
+const watchedSeconds = 5;
+
+/** From when the new kubelet has shown that it works, and has had time to report on every pod. */
+function settledAt(history: History): number {
+  premise(history.done('restart').length > 0, 'The kubelet was not restarted.');
+  const [canary] = rules.canariesStart(history);
+  premise(canary?.at !== undefined, 'The restarted kubelet started no pod.');
+  return canary.at + seconds(watchedSeconds - 1);
+}
+
+function readyAgain(pod: PodHistory): Waited {
+  const timing = { measure: 'wait for Ready', from: settledAt(pod.history), limitMs: tolerances.prompt.ms };
+  return rules.podTurns(pod, 'ready', timing, ({ ready }) => ready);
+}
 
 export default scenario(
   'restart the kubelet under ready pods',
   { needs: ['systemd'], disrupts: ['restart'], seconds: 15, pods: 4 },
-  async ({ node, witness }) => {
+  async ({ node, witness, watchFor }) => {
     const pods = await Promise.all(
-      ['a', 'b', 'c'].map(async (name) => (await witness.start({ name, ready: 'always', probeSeconds: 5 })).ready()),
+      names.map(async (name) => (await witness.start({ name, ready: 'always', probeSeconds: 5 })).ready()),
     );
-    const restart = await node.restart('kubelet');
-    premise((await node.worksAgain()).at, 'The restarted kubelet started no pod.');
-    return Promise.all(
-      pods.map(async (pod) => {
-        await pod.lifeAfter(5);
-        const wait = { measure: 'wait for Ready', from: Date.now(), limitMs: tolerances.prompt.ms };
-        const ready = await pod.turns('ready', wait, () => pod.states().at(-1)?.ready);
-        return {
-          lane: pod.lane,
-          restart,
-          ready,
-          lives: pod.lives(),
-          states: pod.states().filter(({ at }) => at > restart.from),
-        };
-      }),
+    await Promise.all(
+      pods.map(async (pod) => pod.lifeAfter(matureSeconds - (Date.now() - (await pod.lifeOnceStarted()).start) / 1000)),
     );
+    await node.restart('kubelet');
+    await node.worksAgain();
+    await Promise.all(pods.map((pod) => pod.lifeAfter(watchedSeconds)));
+    await Promise.all(pods.map((pod) => watchFor(() => readyAgain(pod.history))));
   },
 )
   .check(
@@ -35,11 +55,14 @@ export default scenario(
       source: nodeRestarts('impact-of-a-kubelet-restart'),
       consequence: 'Every change to the kubelet restarts every pod on the node.',
     },
-    (pods) => {
-      const disturbed = pods.filter(({ lives }) => lives.length > 1 || lives.some(({ term, death }) => term ?? death));
+    (_, history) => {
+      const pods = names.map((name) => podOf(history, name));
+      const disturbed = pods.filter(
+        (pod) => pod.lives().length > 1 || pod.lives().some(({ term, death }) => term ?? death),
+      );
       expect(disturbed.map(({ lane }) => lane)).to.have.none('Containers were stopped');
       premise(
-        pods.every(({ lives, restart }) => lives.some(({ lastSeen }) => lastSeen > restart.to)),
+        pods.every((pod) => pod.life().lastSeen > settledAt(history)),
         'The pods were not watched past the restart.',
       );
       return `All ${pods.length} processes ran on.`;
@@ -53,14 +76,19 @@ export default scenario(
       source: kubernetes(134746),
       consequence: "Every change to the kubelet takes all of a node's pods out of their Services for a moment.",
     },
-    (pods) => {
+    (_, history) => {
+      const [pods, [restart]] = [names.map((name) => podOf(history, name)), history.done('restart')];
       premise(
-        pods.every(({ lives }) => lives.length === 1 && lives[0]?.death === undefined),
+        restart && pods.every((pod) => pod.lives().length === 1 && pod.life().death === undefined),
         'A container was restarted, which rightly makes its pod unready.',
       );
-      for (const { ready } of pods) expect(ready).to.have.happened();
-      const flapped = pods.filter(({ states }) => states.some(({ ready }) => !ready));
+      for (const pod of pods) expect(readyAgain(pod)).to.have.happened();
+      const flapped = pods.filter((pod) => pod.states().some(({ at, state }) => at > restart.earliest && !state.ready));
       expect(flapped.map(({ lane }) => lane)).to.have.none('Ready pods turned unready and then ready again');
+      premise(
+        history.outages(restart.earliest, history.now).length === 0,
+        'The API did not answer, so the kubelet could not report.',
+      );
       return `All ${pods.length} pods stayed Ready.`;
     },
   );

@@ -1,5 +1,22 @@
-import { expect, premise, scenario, skipUnless } from '../../helpers/scenario/index.js';
-import { premiseRebooted } from '../../helpers/scenario/rebooted.js';
+import {
+  type History,
+  type Waited,
+  expect,
+  premise,
+  rules,
+  scenario,
+  skipUnless,
+} from '../../helpers/scenario/index.js';
+
+function refusedPods(calls: { origin: string; pod: string }[]): number {
+  return new Set(calls.filter(({ origin }) => origin === 'staged').map(({ pod }) => pod)).size;
+}
+
+function flowsOncePluginWorks(history: History): Waited {
+  const lifted = history.done('fail-cni').at(-1);
+  premise(lifted?.faults.length === 0, 'The plugin was never let work again.');
+  return rules.trafficFlows(history, lifted.earliest);
+}
 
 export default scenario(
   'reboot a node whose network plugin is ready later than its kubelet',
@@ -10,14 +27,12 @@ export default scenario(
     pods: 4,
     creates: 'Deployments and Services',
   },
-  async ({ node, traffic, recordCni }) => {
+  async ({ node, traffic, recordCni, watchFor }) => {
     const cni = await recordCni();
     const senders = await traffic([node], 3);
     await cni.stage([['net', 'add-refused']]);
-    const reboot = await node.reboot();
+    await node.reboot();
 
-    const refusedPods = (calls: { origin: string; pod: string }[]): number =>
-      new Set(calls.filter(({ origin }) => origin === 'staged').map(({ pod }) => pod)).size;
     skipUnless(
       await cni.isInPlace(),
       'The network plugin reinstalls its binary at boot, so podlife cannot hold it back.',
@@ -28,8 +43,7 @@ export default scenario(
       (calls) => refusedPods(calls) >= senders.podCount,
     );
     await cni.stage([]);
-    const flowing = await senders.flowsAgain(Date.now(), `node/${node.name}`);
-    return { reboot, flowing, refused: refusedPods(cni.heard('net')) };
+    await watchFor(flowsOncePluginWorks);
   },
 ).check(
   'reboot.late-network',
@@ -39,10 +53,11 @@ export default scenario(
     source: 'https://github.com/openshift/openshift-ansible/issues/11470',
     consequence: 'Whether a pod works after a reboot depends on a race with the network daemon.',
   },
-  ({ reboot, flowing, refused }) => {
-    premiseRebooted([reboot]);
+  (_, history) => {
+    rules.reboots(history);
+    const refused = refusedPods(rules.cniCalls(history, history.name('net')));
     premise(refused > 0, 'The kubelet never found the plugin unready.');
-    expect(flowing).to.have.happened();
+    expect(flowsOncePluginWorks(history)).to.have.happened();
     return `${refused} pods were refused a network at first.`;
   },
 );

@@ -1,9 +1,33 @@
-import { assert, expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { expectDataKept, expectRecovered, premiseRebooted } from '../../helpers/scenario/rebooted.js';
-import { docs, nodeRestarts } from '../../helpers/scenario/sources.js';
+import {
+  type History,
+  type Life,
+  type Waited,
+  assert,
+  expect,
+  premise,
+  rules,
+  scenario,
+  skipUnless,
+} from '../../helpers/scenario/index.js';
+import { docs, nodeRestarts } from '../sources.js';
 
 const podsEach = 8;
 const cutShort = 'The reboots stopped early, at a node that did not recover in time.';
+
+function lastUp(history: History): number {
+  return Math.max(...rules.reboots(history).map(({ upAt }) => upAt));
+}
+
+/** `planned` is how many nodes the scenario set out to reboot. */
+function premiseComplete(history: History, planned: number): void {
+  premise(rules.reboots(history).length === planned, cutShort);
+}
+
+function statefulRunsAgain(history: History): Waited & { life?: Life } {
+  const reboot = rules.reboots(history).find(({ node }) => node === history.begin.node);
+  premise(reboot, cutShort);
+  return rules.runsAgain(history, history.name('stateful'), reboot);
+}
 
 export default scenario(
   'reboot every node in turn',
@@ -28,9 +52,7 @@ export default scenario(
       ),
       node.staticPodIfAllowed({ name: 'static', version: 'only', needsRoute: true }),
     ]);
-    const [before] = stateful.lives().filter(({ container }) => container === 'main');
-    premise(before, 'The stateful pod did not report.');
-    const straysBefore = await Promise.all(workers.map((worker) => worker.strays()));
+    await Promise.all(workers.map((worker) => worker.strays()));
     const workloads = await health(everyNode);
 
     const reboots = [];
@@ -39,26 +61,13 @@ export default scenario(
       if (!(await each.settled())) break;
     }
 
-    const [last, own] = [reboots.at(-1), reboots.find((reboot) => reboot.node === node.name)];
-    premise(last, 'No node was rebooted.');
-    const [recovery, flowing, restarted] = await Promise.all([
-      workloads.regained(last.upAt, reboots),
-      senders.flowsAgain(last.upAt, `node/${last.node}`),
-      own && stateful.runsAgain(own),
-    ]);
-    const strays = await Promise.all(workers.map((worker, index) => worker.straysGone(straysBefore[index] ?? [])));
-    const keepsLeases = (await Promise.all(workers.map((worker) => worker.keepsLeases()))).every(Boolean);
-    return {
-      reboots,
-      complete: reboots.length === everyNode.length,
-      keepsLeases,
-      recovery,
-      flowing,
-      senders: senders.podCount,
-      data: restarted && { before, read: restarted.waited, after: restarted.life },
-      lives: restarted?.lives ?? [],
-      strays,
-    };
+    const [upAt, own] = [
+      Math.max(...reboots.map((reboot) => reboot.upAt)),
+      reboots.find((reboot) => reboot.node === node.name),
+    ];
+    await Promise.all([workloads.regained(upAt, reboots), senders.flowsAgain(upAt), own && stateful.runsAgain(own)]);
+    await Promise.all(workers.map((worker) => worker.straysGone()));
+    return { planned: everyNode.length };
   },
 )
   .check(
@@ -69,57 +78,62 @@ export default scenario(
       source: nodeRestarts('impact-of-a-node-reboot'),
       consequence: 'Routine patching leaves workloads down until someone deletes their pods.',
     },
-    ({ reboots, complete, recovery }) => {
-      premiseRebooted(reboots);
-      const recovered = expectRecovered(recovery, reboots);
-      premise(complete, cutShort);
+    ({ planned }, history) => {
+      const reboots = rules.reboots(history);
+      const recovered = expect(rules.recovered(history, lastUp(history), reboots)).to.have.held();
+      premiseComplete(history, planned);
       return `Rebooted ${reboots.map(({ node }) => node).join(', ')}. ${recovered}`;
     },
   )
   .check(
     'reboot.pod-network',
-    'After it, every pod has its routes and reaches the API service, DNS, a Service and a pod on another node.',
+    'After a rolling reboot, every pod has its routes and reaches the API service, DNS, a Service and a pod on another node.',
     {
       basis: 'P',
       source: docs('concepts/services-networking/#the-kubernetes-network-model'),
       consequence: 'A pod reads Running and Ready and can reach nothing, for as long as its sandbox lasts.',
     },
-    ({ reboots, complete, flowing, senders }) => {
-      premiseRebooted(reboots);
-      expect(flowing).to.have.happened();
-      premise(complete, cutShort);
-      return `All ${senders} pods sent real traffic.`;
+    ({ planned }, history) => {
+      expect(rules.trafficFlows(history, lastUp(history))).to.have.happened();
+      premiseComplete(history, planned);
+      return `All ${rules.senders(history).reduce((total, { replicas }) => total + replicas, 0)} pods sent real traffic.`;
     },
   )
   .check(
     'reboot.volume-data',
-    'After it, data synced to a PVC is there, and it is writable.',
+    'After a reboot, data synced to a PVC is there, and it is writable.',
     {
       basis: 'P',
       source: nodeRestarts('impact-of-a-node-reboot'),
       consequence: 'A reboot loses data that the app was told is safe.',
     },
-    ({ reboots, data }) => {
-      premiseRebooted(reboots);
-      premise(data, cutShort);
-      expectDataKept(data);
+    (_, history) => {
+      const after = statefulRunsAgain(history);
+      const before = rules
+        .livesOfWorkload(history, history.name('stateful'))
+        .find(({ container }) => container === 'main');
+      expect(rules.dataKept(before, after)).to.have.held();
       return 'The data was there, and more could be synced.';
     },
   )
   .check(
     'reboot.init-rerun',
-    'After it, init containers run again, in order, before the app.',
+    'After a reboot, init containers run again, in order, before the app.',
     {
       basis: 'P',
       source: docs('concepts/workloads/pods/init-containers/#detailed-behavior'),
       consequence: 'The app starts without what its init containers set up in the old sandbox.',
     },
-    ({ reboots, data, lives }) => {
-      premiseRebooted(reboots);
-      const app = data?.after;
+    (_, history) => {
+      const { life: app, from: upAt } = statefulRunsAgain(history);
       premise(app, 'The app did not start again.');
+      const { askedAt = 0 } = rules.reboots(history).find((reboot) => reboot.upAt === upAt) ?? {};
+      const pod = rules
+        .podsOf(history, history.name('stateful'))
+        .find(({ name }) => name === app.pod)
+        ?.asAsked();
       const [first, second] = ['first', 'second'].map((name) =>
-        lives.findLast(({ container, pod, start }) => container === name && pod === app.pod && start < app.start),
+        pod?.lives(name).findLast(({ start }) => start > askedAt && start < app.start),
       );
       assert(
         first && second,
@@ -131,18 +145,31 @@ export default scenario(
   )
   .check(
     'reboot.no-leaks',
-    'After it, leases and mounts come to match the live pods.',
+    'After a reboot, leases and mounts come to match the live pods.',
     {
       basis: 'I',
       source: nodeRestarts('impact-of-a-node-reboot'),
       consequence: 'Each reboot loses an address a pod, until the node has none to give.',
     },
-    ({ reboots, complete, keepsLeases, strays }) => {
-      premiseRebooted(reboots);
-      for (const gone of strays) expect(gone).to.have.happened();
-      premise(complete, cutShort);
-      return keepsLeases
-        ? 'Leases, mounts and pod directories match.'
-        : "Only mounts and pod directories were tested: this plugin's leases cannot be read, or a reboot wipes them.";
+    ({ planned }, history) => {
+      rules.reboots(history);
+      const looks = history.snapshots('holdings');
+      for (const node of new Set(looks.map(({ subject }) => subject)))
+        expect(rules.straysGone(history, node)).to.have.happened();
+      premiseComplete(history, planned);
+      premise(
+        looks.some(({ shows }) => shows.files.length > 0),
+        'No directory of any pod was found on a node.',
+      );
+      const { leases } = looks.map(({ shows }) => shows.network).find((network) => network.leases !== 'kept') ?? {};
+      skipUnless(
+        leases === undefined,
+        `Needs leases that can be read and that outlive a reboot, as host-local's on a disk do. Here they are ${leases ?? ''}. Mounts and pod directories did match.`,
+      );
+      skipUnless(
+        looks.some(({ shows }) => shows.network.things.some((thing) => thing.startsWith('lease '))),
+        'Needs leases that can be read, and none of a live pod was found. Mounts and pod directories did match.',
+      );
+      return 'Leases, mounts and pod directories match.';
     },
   );

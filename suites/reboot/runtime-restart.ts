@@ -1,6 +1,10 @@
-import { expect, scenario } from '../../helpers/scenario/index.js';
-import { expectRecovered } from '../../helpers/scenario/rebooted.js';
-import { containerd } from '../../helpers/scenario/sources.js';
+import { type History, type Waited, expect, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { containerd } from '../sources.js';
+
+/** Only a round that began once the new runtime had started a pod can show what the restart did. */
+function flowsAfterRestart(history: History): Waited {
+  return rules.trafficFlows(history, rules.canariesStart(history)[0]?.at ?? history.now);
+}
 
 export default scenario(
   'restart the container runtime',
@@ -11,21 +15,22 @@ export default scenario(
     pods: 4,
     creates: 'Deployments and Services',
   },
-  async ({ node, traffic, health }) => {
-    const senders = await traffic([node], 2);
+  async ({ node, traffic, health, watchFor }) => {
+    await traffic([node], 2);
     const workloads = await health([node]);
-    const restart = await node.restart('runtime');
-    const startsPods = await node.worksAgain();
-    const recovery = await workloads.regained(restart.to);
-    return { startsPods, recovery, flowing: await senders.flowsAgain(Date.now() - 3000, `node/${node.name}`) };
+    await node.restart('runtime');
+    const { at } = await node.worksAgain();
+    if (at !== undefined) await Promise.all([workloads.regained(at), watchFor(flowsAfterRestart)]);
   },
 ).check(
   'reboot.runtime-restart',
   'After a runtime restart every pod is healthy and reachable.',
   { basis: 'I', source: containerd(7843), consequence: 'Patching the runtime breaks the pods that it was running.' },
-  ({ startsPods, recovery, flowing }) => {
-    expect(startsPods).to.have.happened();
-    expect(flowing).to.have.happened();
-    return expectRecovered(recovery);
+  (_, history) => {
+    const [canary] = rules.canariesStart(history);
+    premise(canary && history.done('restart').length > 0, 'The runtime was not restarted.');
+    expect(canary).to.have.happened();
+    expect(flowsAfterRestart(history)).to.have.happened();
+    return expect(rules.recovered(history, canary.at ?? history.now)).to.have.held();
   },
 );

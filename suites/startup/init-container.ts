@@ -1,16 +1,13 @@
-import { assert, expect, scenario } from '../../helpers/scenario/index.js';
-import { podLifecycle } from '../../helpers/scenario/sources.js';
+import { assert, expect, podOf, rules, scenario, seconds } from '../../helpers/scenario/index.js';
+import { podLifecycle } from '../sources.js';
 
 export default scenario('delete a pod during its init container', { seconds: 15 }, async ({ witness }) => {
   // It exits with 0, which would ordinarily be the cue to start the app.
   const pod = await witness.start({ init: [{ name: 'init', exitSeconds: 6 }] }, 'init');
   await pod.delete();
-  const init = await pod.lifeOnceDead('init');
-  const gone = await pod.gone();
-  const appRan =
-    (await pod.allLivesOnceDead())?.some(({ container }) => container === 'main') === true ||
-    pod.states().some(({ started }) => started.length > 0);
-  return { init, gone, appRan };
+  await pod.lifeOnceDead('init');
+  await pod.gone();
+  await pod.allLivesOnceDead();
 }).check(
   'startup.init-container',
   'Deletion during init stops it gracefully, and the app never starts.',
@@ -19,10 +16,14 @@ export default scenario('delete a pod during its init container', { seconds: 15 
     source: podLifecycle('pod-termination'),
     consequence: 'A migration is killed half-way, or an app starts that nobody wants.',
   },
-  ({ init, gone, appRan }) => {
-    expect(init).to.have.receivedTerm();
-    expect(init).to.have.exitedByItself();
-    assert(!appRan, 'The app started after its pod had been deleted.');
-    expect(gone).to.have.happened();
+  (_, history) => {
+    const pod = podOf(history).needsPeriod(seconds(15));
+    expect(pod.life('init')).to.have.receivedTerm();
+    expect(pod.life('init')).to.have.exitedByItself();
+    const shown = pod
+      .states()
+      .some(({ state }) => state.containers.some(({ name, startedAt }) => name === 'main' && startedAt));
+    assert(!shown && pod.lives('main').length === 0, 'The app started after its pod had been deleted.');
+    expect(rules.podGoes(pod)).to.have.happened();
   },
 );

@@ -1,15 +1,16 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
+import { expect, podOf, premise, rules, scenario, tolerances } from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
+
+const promptly = { limitMs: tolerances.prompt.ms };
 
 export default scenario(
   'delete a pod that waits for a missing ConfigMap',
   { seconds: 10 },
   async ({ witness, eventOn }) => {
     const pod = await witness.create({ configMap: 'podlife-missing', graceSeconds: 2 });
-    const event = await eventOn(pod, 'FailedMount');
+    await eventOn(pod, 'FailedMount');
     await pod.delete();
-    return { event, gone: await pod.gone({ limitMs: tolerances.prompt.ms }) };
+    await pod.gone(promptly);
   },
 ).check(
   'startup.missing-volume',
@@ -20,8 +21,9 @@ export default scenario(
     consequence: 'Correcting a typing mistake in a volume takes two minutes a pod.',
     fixed: { in: ['1.28.0'], link: kubernetes(115459) },
   },
-  ({ event, gone }) => {
+  (_, history) => {
+    const event = history.snapshots('events').at(-1)?.shows[0]?.message ?? 'it had no event';
     premise(event.includes('"config"'), `The pod was not waiting for its ConfigMap: ${event}`);
-    expect(gone).to.have.happened();
+    expect(rules.podGoes(podOf(history), promptly)).to.have.happened();
   },
 );

@@ -1,28 +1,26 @@
-import { expectSigned } from '../../helpers/scenario/assertions.js';
-import { premise, scenario, seconds, timeOf } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
-
-const [graceSeconds, hookSeconds] = [3, 25];
+import { expectSigned, podOf, premise, scenario, timeOf, tolerances } from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
 
 // The API shows no log while the hook runs, so the witness must report to the node.
 export default scenario(
   'delete a pod while its postStart hook runs',
   { needs: ['node-access'], seconds: 35 },
   async ({ witness }) => {
-    const pod = await witness.start({ postStartSeconds: hookSeconds, graceSeconds });
+    const pod = await witness.start({ postStartSeconds: 25, graceSeconds: 3 });
     await pod.lifeOnce('poststart-start');
     await pod.delete();
-    return { life: await pod.lifeOnceDead() };
+    await pod.lifeOnceDead();
   },
 ).check(
   'startup.poststart',
   'A running postStart hook does not block deletion.',
   { basis: 'I', source: kubernetes(116032), consequence: 'A pod with a stuck hook cannot be deleted at all.' },
-  ({ life }) => {
+  (_, history) => {
+    const pod = podOf(history);
+    const life = pod.life();
     const { stopAsked = Infinity, term = Infinity } = life;
-    const atMost = tolerances.termDelay.ms + seconds(graceSeconds);
-    const hookDue = (timeOf(life, 'poststart-start') ?? -Infinity) + seconds(hookSeconds);
+    const atMost = tolerances.termDelay.ms + pod.periodMs;
+    const hookDue = (timeOf(life, 'poststart-start') ?? -Infinity) + pod.hookMs('postStart');
     premise(
       stopAsked + atMost + tolerances.lateKill.ms < hookDue,
       'The hook would have ended before the pod had to be stopped.',

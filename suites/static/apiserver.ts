@@ -1,5 +1,5 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
+import { assert, expect, formatSeconds, marksOf, podOf, premise, scenario } from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
 
 const killed = 137;
 
@@ -14,24 +14,35 @@ export default scenario(
     pods: 0,
     creates: "an annotation in kube-apiserver's manifest",
   },
-  ({ updateApiServer }) => updateApiServer(),
+  async ({ updateApiServer }) => {
+    await updateApiServer();
+  },
 ).check(
   'static.apiserver-graceful',
-  'On a manifest update the real kube-apiserver exits by itself or gets its whole period, with no overlap.',
+  'On a manifest update the real kube-apiserver exits cleanly or gets its whole period, with no overlap.',
   {
     basis: 'I',
     source: kubernetes(131052),
     consequence: 'Clients lose requests at every control-plane update.',
     fixed: { in: ['1.22.5', '1.23.0'], link: kubernetes(104743) },
   },
-  ({ old, next, graceMs, exitCode }) => {
-    expect(next).to.have.startedAfter(old);
-    if (exitCode !== undefined && exitCode !== killed) return `It exited by itself, with code ${exitCode}.`;
+  (_, history) => {
+    const old = podOf(history, 'kube-apiserver', 'old');
+    const life = old.life();
+    expect(podOf(history, 'kube-apiserver', 'new').life()).to.have.startedAfter(life);
+    const { periodMs } = old;
+    const exitCode = marksOf(life, 'exit-code').map(({ detail }) => Number(detail))[0];
+    const livedMs = life.lastSeen - (life.stopAsked ?? life.start);
+    if (exitCode === 0) return 'It exited by itself, with code 0.';
+    assert(
+      exitCode === undefined || exitCode === killed,
+      `It crashed with code ${exitCode ?? ''}, ${formatSeconds(livedMs)} after the edit.`,
+    );
     premise(
-      exitCode === killed || old.lastSeen - (old.stopAsked ?? 0) > graceMs,
+      exitCode === killed || livedMs > periodMs,
       'It stopped early, and the runtime no longer knew whether it had been killed.',
     );
-    expect(old).to.have.lived({ at: old.stopAsked, name: 'edit' }, { atLeast: graceMs });
+    expect(life).to.have.lived({ at: life.stopAsked, name: 'edit' }, { atLeast: periodMs });
     return 'It was given its whole period.';
   },
 );

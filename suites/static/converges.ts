@@ -1,29 +1,47 @@
-import { expect, scenario } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
+import {
+  type History,
+  type Life,
+  type Waited,
+  expect,
+  podOf,
+  premise,
+  rules,
+  scenario,
+  seconds,
+} from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
+
+const names = ['edited', 'restored'];
+const steadyMs = seconds(8);
+
+function lastStarts(history: History, name: string): Waited & { life?: Life } {
+  const write = history.done('write-manifest').findLast(({ pod }) => pod === podOf(history, name).name);
+  premise(write, `No manifest of ${name} was written.`);
+  return rules.podStarts(podOf(history, name, write.version), write);
+}
 
 export default scenario(
   'edit a manifest rapidly, and remove and restore another',
   { needs: ['static-pods'], disrupts: ['files'], seconds: 35, pods: 4 },
-  ({ node, sweep, after }) =>
-    Promise.all(
-      ['edited', 'restored'].map(async (name) => {
-        let pod = await node.staticPod({ name, version: 'v0', exitSeconds: 2, graceSeconds: 5 });
-        const from = Date.now();
-        if (name === 'restored') {
-          await pod.remove();
-          await pod.lifeOnce('term');
-          await pod.write();
-        } else {
-          for (const [edit, pause] of sweep(4, 800).entries()) {
-            pod = await pod.replaceWith({ version: `v${edit + 1}` });
-            await after(pause);
-          }
+  async ({ node, sweep, after, watchFor }) => {
+    const change = async (name: string): Promise<void> => {
+      let pod = await node.staticPod({ name, version: 'v0', exitSeconds: 2, graceSeconds: 5 });
+      if (name === 'restored') {
+        await pod.remove();
+        await pod.lifeOnce('term');
+        await pod.write();
+      } else {
+        for (const [edit, pause] of sweep(4, 800).entries()) {
+          pod = await pod.replaceWith({ version: `v${edit + 1}` });
+          await after(pause);
         }
-        const { started, life } = await pod.runs(from);
-        if (life) await pod.lifeAfter(8);
-        return { started, last: life?.start, lives: await pod.livesOfAllVersions() };
-      }),
-    ),
+      }
+      const { at } = await watchFor((history) => lastStarts(history, name));
+      if (at !== undefined) await pod.lifeAfter(steadyMs / 1000 + 1);
+      await pod.livesOfAllVersions();
+    };
+    await Promise.all(names.map(change));
+  },
 ).check(
   'static.converges',
   'After rapid edits, or removal and restoration, the last manifest runs, once.',
@@ -32,14 +50,26 @@ export default scenario(
     source: kubernetes(107733),
     consequence: 'A control-plane component stays down, or runs twice, until someone restarts the kubelet.',
   },
-  (pods) => {
-    for (const { started, last = 0, lives } of pods) {
+  (_, history) => {
+    for (const name of names) {
+      const { life: last, ...started } = lastStarts(history, name);
       expect(started).to.have.happened();
-      const wrong = lives.flatMap(({ lane, start, death }) => {
-        if (start === last) return death === undefined ? [] : `${lane} did not stay up`;
-        return death === undefined ? `${lane} is running too` : [];
-      });
+      premise(last, `The last manifest of ${name} did not run.`);
+      const others = podOf(history, name)
+        .lives()
+        .filter(({ start }) => start !== last.start);
+      const wrong = [
+        ...(last.death === undefined ? [] : [`${last.lane} did not stay up`]),
+        ...others
+          .filter(({ lastSeen }) => lastSeen > last.start + steadyMs)
+          .map(({ lane }) => `${lane} is running too`),
+      ];
       expect(wrong).to.have.none('The kubelet did not settle on the last manifest');
+      premise(last.lastSeen > last.start + steadyMs, `${last.lane} was not watched for long enough.`);
+      premise(
+        others.every(({ death }) => death !== undefined),
+        `An earlier version of ${name} was not seen to end.`,
+      );
     }
   },
 );

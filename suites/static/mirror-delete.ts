@@ -1,6 +1,5 @@
-import { assert, premise, scenario } from '../../helpers/scenario/index.js';
-import { docs } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
+import { assert, podOf, premise, rules, scenario, tolerances } from '../../helpers/scenario/index.js';
+import { docs } from '../sources.js';
 
 export default scenario(
   'delete the mirror of a static pod',
@@ -8,9 +7,8 @@ export default scenario(
   async ({ node }) => {
     const pod = await node.staticPod({ version: 'only', graceSeconds: 2 });
     await pod.ready();
-    const deletedAt = await pod.deleteMirror();
+    await pod.deleteMirror();
     await pod.lifeAfter(tolerances.termDelay.ms / 1000 + 1);
-    return { deletedAt, lives: pod.lives() };
   },
 ).check(
   'static.mirror-delete',
@@ -20,16 +18,23 @@ export default scenario(
     source: docs('tasks/configure-pod-container/static-pod/#behavior-of-static-pods'),
     consequence: 'Anyone who may delete pods can restart the control plane.',
   },
-  ({ deletedAt, lives: [life, ...later] }) => {
+  (_, history) => {
+    const pod = podOf(history);
+    const [deleted, [life, ...later]] = [rules.deleteOf(history, 'Pod', pod.name), pod.lives()];
     premise(life, 'The static pod never ran.');
     assert(
       life.term === undefined && life.death === undefined && later.length === 0,
       'The process was stopped after its mirror pod was deleted.',
     );
     premise(
-      life.lastSeen > deletedAt + tolerances.termDelay.ms,
+      life.lastSeen > deleted.at + tolerances.termDelay.ms,
       'The process was not watched for as long as a TERM can take.',
     );
+    premise(
+      !life.outages?.some(({ to }) => to > deleted.earliest),
+      'The API did not answer, so the kubelet may not have heard of the delete.',
+    );
+    premise(pod.gone, 'The mirror pod was not seen to go.');
     return 'The mirror pod went, and the process ran on.';
   },
 );

@@ -1,16 +1,14 @@
-import { expect, scenario, seconds } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
-
-const graceSeconds = 20;
+import { expect, podOf, scenario } from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
 
 export default scenario(
   "remove a static pod's manifest",
   { needs: ['static-pods'], disrupts: ['files'], seconds: 25 },
   async ({ node }) => {
-    const pod = await node.staticPod({ version: 'only', onTerm: 'linger', graceSeconds });
+    const pod = await node.staticPod({ version: 'only', onTerm: 'linger', graceSeconds: 20 });
     await pod.ready();
     await pod.remove();
-    return { life: await pod.lifeOnceDead() };
+    await pod.lifeOnceDead();
   },
 ).check(
   'static.remove-grace',
@@ -20,5 +18,8 @@ export default scenario(
     source: kubernetes(98103),
     consequence: 'A control-plane component is killed with requests in flight.',
   },
-  ({ life }) => expect(life).to.have.livedAfterTerm(seconds(graceSeconds), seconds(graceSeconds)),
+  (_, history) => {
+    const pod = podOf(history);
+    expect(pod.life()).to.have.livedAfterTerm(pod.periodMs, pod.periodMs);
+  },
 );

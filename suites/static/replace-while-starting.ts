@@ -1,16 +1,13 @@
-import { expect, premise, scenario, seconds } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
-
-const graceSeconds = 20;
+import { expect, podOf, premise, scenario } from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
 
 export default scenario(
   'replace a static pod before it is ready',
   { needs: ['static-pods'], disrupts: ['files'], seconds: 30 },
   async ({ node }) => {
-    const old = await node.staticPod({ version: 'old', onTerm: 'linger', ready: 'never', graceSeconds });
+    const old = await node.staticPod({ version: 'old', onTerm: 'linger', ready: 'never', graceSeconds: 20 });
     await old.replaceWith({ version: 'new', onTerm: 'exit' });
-    const life = await old.lifeOnceDead();
-    return { life, wasReady: old.states().some(({ ready }) => ready) };
+    await old.lifeOnceDead();
   },
 ).check(
   'static.replace-while-starting',
@@ -20,8 +17,9 @@ export default scenario(
     source: kubernetes(104743),
     consequence: 'Two updates in quick succession kill a component in the middle of its start-up.',
   },
-  ({ life, wasReady }) => {
-    premise(!wasReady, 'The pod was ready when it was replaced.');
-    expect(life).to.have.livedAfterTerm(seconds(graceSeconds), seconds(graceSeconds));
+  (_, history) => {
+    const old = podOf(history, 'pod', 'old');
+    premise(!old.seen.some(({ state }) => state.ready), 'The pod was ready when it was replaced.');
+    expect(old.life()).to.have.livedAfterTerm(old.periodMs, old.periodMs);
   },
 );

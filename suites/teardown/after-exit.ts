@@ -1,5 +1,5 @@
-import { expect, formatSeconds, marksOf, premise, scenario } from '../../helpers/scenario/index.js';
-import { podLifecycle } from '../../helpers/scenario/sources.js';
+import { expect, formatSeconds, marksOf, podOf, premise, scenario, seconds } from '../../helpers/scenario/index.js';
+import { podLifecycle } from '../sources.js';
 
 export default scenario(
   'delete a pod that keeps sending traffic',
@@ -11,7 +11,7 @@ export default scenario(
       pod.lives().some((life) => marksOf(life, 'network').some(({ detail }) => detail === 'ok')),
     );
     await pod.delete();
-    return { life: await pod.lifeOnceDead() };
+    await pod.lifeOnceDead();
   },
 ).check(
   'teardown.after-exit',
@@ -21,9 +21,11 @@ export default scenario(
     source: podLifecycle('pod-termination-flow'),
     consequence: 'A draining app cannot finish its requests or hand over its work.',
   },
-  ({ life }) => {
-    const { stopAsked, term, lastSeen } = life;
+  (_, history) => {
+    const life = podOf(history).needsPeriod(seconds(15)).life();
+    const { stopAskedEarliest: stopAsked, term, lastSeen } = life;
     premise(stopAsked !== undefined && term !== undefined, 'The pod got no TERM.');
+    premise(life.death !== undefined, 'The pod was not watched until its death.');
     const rounds = marksOf(life, 'network').filter(({ at }) => at > stopAsked);
     const failures = rounds
       .filter(({ detail }) => detail !== 'ok')

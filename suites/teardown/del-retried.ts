@@ -1,5 +1,5 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { cniSpec } from '../../helpers/scenario/sources.js';
+import { expect, notChecked, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { cniSpec } from '../sources.js';
 
 export default scenario(
   "fail a pod's DEL for a while",
@@ -13,7 +13,7 @@ export default scenario(
     // Long enough to use up any retry that the runtime makes at once.
     await after(3000);
     await cni.stage([]);
-    return { tornDown: await cni.tornDown(pod), calls: await cni.callsOf(pod) };
+    await cni.tornDown(pod);
   },
 ).check(
   'teardown.del-retried',
@@ -23,10 +23,14 @@ export default scenario(
     source: cniSpec('lifecycle--ordering'),
     consequence: 'Every pod deleted while the plugin restarts leaks its address.',
   },
-  ({ tornDown, calls }) => {
+  (_, history) => {
+    const pod = podOf(history);
+    const calls = rules.cniCalls(history, pod.name);
     const failures = calls.filter(({ origin }) => origin === 'staged').length;
     premise(failures > 0, 'No DEL was made to fail.');
-    expect(tornDown).to.have.happened();
+    expect(rules.tornDown(pod)).to.have.happened();
+    if (calls.every(({ lease }) => lease === 'unknown'))
+      notChecked("That the address is free, since this plugin's leases cannot be read.");
     return `A DEL succeeded after ${failures} that failed.`;
   },
 );

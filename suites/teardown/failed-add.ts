@@ -1,6 +1,5 @@
-import { expectSigned } from '../../helpers/scenario/assertions.js';
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { containerd } from '../../helpers/scenario/sources.js';
+import { expect, expectSigned, notChecked, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { containerd } from '../sources.js';
 
 export default scenario(
   'fail an ADD half-way',
@@ -18,10 +17,8 @@ export default scenario(
       calls.some(({ origin, command }) => origin === 'staged' && command === 'DEL'),
     );
     await cni.stage([]);
-    const from = Date.now();
     await Promise.all([add.remove(), both.remove()]);
-    const [addUndone, bothUndone] = await Promise.all([cni.tornDown(add, from), cni.tornDown(both, from)]);
-    return { addUndone, bothUndone, calls: [...(await cni.callsOf(add)), ...(await cni.callsOf(both))] };
+    await Promise.all([cni.tornDown(add), cni.tornDown(both)]);
   },
 ).check(
   'teardown.failed-add',
@@ -31,18 +28,24 @@ export default scenario(
     source: containerd(12130),
     consequence: 'While a plugin is unwell, every attempt to start a pod leaks an address.',
   },
-  ({ addUndone, bothUndone, calls }) => {
+  (_, history) => {
+    const calls = rules.cniCalls(history, history.name(''));
     const refused = calls
       .filter(({ origin, command }) => origin === 'staged' && command === 'DEL')
       .map(({ sandbox }) => sandbox);
     premise(refused.length > 0, 'No DEL was made to fail.');
-    expect(addUndone).to.have.happened();
+    premise(
+      rules.cniCalls(history, history.name('add')).some(({ origin }) => origin === 'staged'),
+      'No ADD was made to fail.',
+    );
+    premise(history.done('fail-cni').at(-1)?.faults.length === 0, 'The plugin was never let work again.');
+    expect(rules.tornDown(podOf(history, 'add'))).to.have.happened();
     const retried = calls.some(
       ({ sandbox, command, origin }) => refused.includes(sandbox) && command === 'DEL' && origin === 'runtime',
     );
-    expectSigned(
-      bothUndone,
-      !retried && 'ADD and its clean-up DEL both failed, and the runtime never sent another DEL',
-    ).to.have.happened();
+    const signature = !retried && 'ADD and its clean-up DEL both failed, and the runtime never sent another DEL';
+    expectSigned(rules.tornDown(podOf(history, 'both')), signature).to.have.happened();
+    if (calls.every(({ lease }) => lease === 'unknown'))
+      notChecked("That the address is free, since this plugin's leases cannot be read.");
   },
 );

@@ -1,5 +1,14 @@
-import { assert, expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { cniSpec, kubernetes } from '../../helpers/scenario/sources.js';
+import {
+  type PodHistory,
+  assert,
+  expect,
+  notChecked,
+  podOf,
+  premise,
+  rules,
+  scenario,
+} from '../../helpers/scenario/index.js';
+import { cniSpec, kubernetes } from '../sources.js';
 
 const kinds = [
   { name: 'deleted' },
@@ -7,26 +16,40 @@ const kinds = [
   { name: 'failed', runSeconds: 1, exitCode: 1, restartPolicy: 'Never' },
 ] as const;
 
+/** Proves that all of the pod's calls were recorded, and that none of its DELs failed. Gives the calls. */
+function expectCleanCalls({ history, name, lane, unheard, gone }: PodHistory): ReturnType<typeof rules.cniCalls> {
+  const calls = rules.cniCalls(history, name);
+  const failures = calls.filter(({ command, ok }) => command === 'DEL' && !ok);
+  expect(failures.map(({ plugin, error }) => `${plugin}: ${error}`)).to.have.none(`A DEL of ${lane} failed`);
+  premise(
+    calls.some(({ command, ok }) => command === 'ADD' && ok),
+    `No ADD was recorded for ${lane}.`,
+  );
+  premise(
+    !unheard && rules.recordedUntil(history, gone?.earliest ?? 0),
+    `Some CNI calls for ${lane} may have been missed.`,
+  );
+  return calls;
+}
+
 export default scenario(
   'record the CNI calls of pods that finish or are deleted',
   { needs: ['cni'], disrupts: ['files'], seconds: 25, pods: 3 },
   async ({ witness, recordCni, after }) => {
     const cni = await recordCni();
-    return Promise.all(
-      kinds.map(async (kind) => {
-        const pod = await witness.start(kind);
-        const { start } = await pod.lifeOnceStarted();
-        const finishes = 'runSeconds' in kind;
-        if (finishes)
-          await pod.shows('finished', ({ status }) => status?.phase === 'Succeeded' || status?.phase === 'Failed');
-        const beforeDelete = finishes ? await cni.tornDown(pod) : undefined;
+    const follow = async (kind: (typeof kinds)[number]): Promise<void> => {
+      const pod = await witness.start(kind);
+      if ('runSeconds' in kind) {
+        await pod.finished();
+        await cni.tornDown(pod);
         // A second sandbox would come with one of the kubelet's next syncs.
-        if (finishes) await after(5000);
-        await pod.delete();
-        const [gone, tornDown] = await Promise.all([pod.gone(), cni.tornDown(pod)]);
-        return { lane: pod.lane, start, beforeDelete, gone, tornDown, calls: await cni.callsOf(pod) };
-      }),
-    );
+        await after(5000);
+      }
+      await pod.delete();
+      await pod.gone();
+      await cni.tornDown(pod);
+    };
+    await Promise.all(kinds.map(follow));
   },
 )
   .check(
@@ -37,44 +60,36 @@ export default scenario(
       source: cniSpec('lifecycle--ordering'),
       consequence: 'Addresses run out, or teardown errors bury the ones that matter.',
     },
-    (pods) => {
-      for (const { lane, tornDown, calls } of pods) {
-        premise(
-          calls.some(({ command, ok }) => command === 'ADD' && ok),
-          `No ADD was recorded for ${lane}.`,
-        );
-        const failures = calls.filter(({ command, ok }) => command === 'DEL' && !ok);
-        expect(failures.map(({ plugin, error }) => `${plugin}: ${error}`)).to.have.none(`A DEL of ${lane} failed`);
-        expect(tornDown).to.have.happened();
-      }
-      const calls = pods.flatMap((pod) => pod.calls);
-      const leases = calls.some(({ lease }) => lease === 'held')
-        ? 'every lease was freed'
-        : "this plugin's leases cannot be read";
-      return `All ${calls.filter(({ command }) => command === 'DEL').length} DEL calls succeeded, and ${leases}.`;
+    (_, history) => {
+      const calls = kinds.flatMap(({ name }) => {
+        const own = expectCleanCalls(podOf(history, name));
+        expect(rules.tornDown(podOf(history, name))).to.have.happened();
+        return own;
+      });
+      const succeeded = `All ${calls.filter(({ command }) => command === 'DEL').length} DEL calls succeeded`;
+      if (calls.some(({ lease }) => lease === 'held')) return `${succeeded}, and every lease was freed.`;
+      notChecked("That one of them frees the address, since this plugin's leases cannot be read.");
+      return `${succeeded}.`;
     },
   )
   .check(
     'teardown.finished-pod',
     'A pod that completed or failed is torn down cleanly and gets no second sandbox.',
     { basis: 'I', source: kubernetes(92613), consequence: 'Every finished Job holds an address, or takes another.' },
-    (pods) => {
-      const finished = pods.filter(({ beforeDelete }) => beforeDelete);
-      premise(finished.length > 0, 'No pod finished.');
-      for (const { lane, start, beforeDelete, gone, calls } of finished) {
-        premise(
-          calls.some(({ command }) => command === 'ADD'),
-          `No ADD was recorded for ${lane}.`,
-        );
-        expect(beforeDelete).to.have.happened();
+    (_, history) => {
+      for (const pod of ['completed', 'failed'].map((name) => podOf(history, name))) {
+        const [calls, tornDown] = [expectCleanCalls(pod), rules.tornDown(pod)];
+        const { start } = pod.life();
         assert(
           !calls.some(({ command, at }) => command === 'ADD' && at > start),
-          `${lane} was given a second sandbox.`,
+          `${pod.lane} was given a second sandbox.`,
         );
-        expect(calls.filter(({ command, ok }) => command === 'DEL' && !ok).map(({ error }) => error)).to.have.none(
-          `A DEL of ${lane} failed`,
+        expect(tornDown).to.have.happened();
+        premise(
+          (tornDown.at ?? Infinity) < (pod.stopAsked?.earliest ?? Infinity),
+          `${pod.lane} was deleted before its teardown was due.`,
         );
-        expect(gone).to.have.happened();
+        expect(rules.podGoes(pod)).to.have.happened();
       }
       return 'Each had one sandbox, torn down before the pod was deleted.';
     },

@@ -1,5 +1,21 @@
-import { assert, expect, marksOf, premise, scenario, skipUnless } from '../../helpers/scenario/index.js';
-import { cniSpec } from '../../helpers/scenario/sources.js';
+import {
+  type Life,
+  assert,
+  expect,
+  marksOf,
+  notChecked,
+  podOf,
+  premise,
+  rules,
+  scenario,
+  skipUnless,
+} from '../../helpers/scenario/index.js';
+import { cniSpec } from '../sources.js';
+
+/** Of a repeated outcome a life keeps the first and the latest, so this has each outcome of the rounds since then. */
+function roundsSince(life: Life | undefined, from: number): string[] {
+  return (life ? marksOf(life, 'network') : []).filter(({ at }) => at > from).map(({ detail }) => detail);
+}
 
 export default scenario(
   'repeat a DEL once another pod holds the address',
@@ -21,20 +37,13 @@ export default scenario(
       life.address === address,
       'The plugin ignores a request for an address (IP in CNI_ARGS), so none can be reused on purpose.',
     );
-    const roundsSince = (from: number): string[] =>
-      heir.lives().flatMap((each) =>
-        marksOf(each, 'network')
-          .filter(({ at }) => at > from)
-          .map(({ detail }) => detail),
-      );
-    await until('the new holder to reach its peer', () => roundsSince(0).includes('ok'));
+    await until('the new holder to reach its peer', () => roundsSince(heir.lives()[0], 0).includes('ok'));
 
-    const [before = []] = await node.footprints([life]);
-    const errors = await cni.repeatDel(first, 'dangling');
+    await node.footprints([life]);
+    await cni.repeatDel(first, 'dangling');
     const repeatedAt = Date.now();
-    const [after = []] = await node.footprints([life]);
-    const round = await until('its next round of traffic', () => roundsSince(repeatedAt)[0]);
-    return { before, after, round, errors };
+    await node.footprints([life]);
+    await until('its next round of traffic', () => roundsSince(heir.lives()[0], repeatedAt)[0]);
   },
 ).check(
   'teardown.neighbour-unharmed',
@@ -44,13 +53,30 @@ export default scenario(
     source: cniSpec('del-remove-container-from-network-or-un-apply-modifications'),
     consequence: 'A healthy pod loses its network, or its address is given out twice.',
   },
-  ({ before, after, round, errors }) => {
-    premise(before.length > 0, "The new holder's network could not be found on the node.");
+  (_, history) => {
+    const [life, [repeat]] = [podOf(history, 'heir').life(), history.done('repeat-del')];
+    premise(life.address === podOf(history, 'first').life().address, 'The new pod was given another address.');
+    const looks = history.snapshots('network').map(({ shows }) => shows);
+    const [before = [], after] = looks.map(({ things }) => rules.footprintOf(life, things));
+    premise(repeat && after && before.length > 0, "The new holder's network could not be found on the node.");
     expect(before.filter((thing) => !after.includes(thing))).to.have.none(
       "The late DEL removed part of the new holder's network",
     );
-    assert(round === 'ok', `After the late DEL the new holder could not reach: ${round}.`);
-    premise(errors.length === 0, `The late DEL did not run to its end: ${errors.join('; ')}`);
+    const rounds = roundsSince(life, repeat.at);
+    const failed = rounds.find((round) => round !== 'ok');
+    premise(
+      failed === undefined || life.stalls.every(({ to }) => to < repeat.earliest),
+      'The machine stalled after the late DEL.',
+    );
+    assert(failed === undefined, `After the late DEL the new holder could not reach: ${failed ?? ''}.`);
+    premise(rounds.length > 0, 'The new holder sent no traffic after the late DEL.');
+    premise(
+      repeat.answer.errors.length === 0,
+      `The late DEL did not run to its end: ${repeat.answer.errors.join('; ')}`,
+    );
+    premise(rules.replayed(history, repeat), 'The late DEL did not reach every plugin.');
+    if (looks[0]?.leases === 'unreadable')
+      notChecked("That the new holder keeps its lease, since this plugin's leases cannot be read.");
     return 'The new holder kept its network, and its traffic flowed.';
   },
 );

@@ -1,21 +1,30 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { criSpec } from '../../helpers/scenario/sources.js';
+import { expect, notChecked, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { criSpec } from '../sources.js';
+
+const names = ['plain', 'port', 'killed', 'forced'];
+const kinds = {
+  lease: 'Leases',
+  interface: 'Interfaces',
+  route: 'Routes',
+  netns: 'Network namespaces',
+  rule: 'Host-port rules',
+};
 
 export default scenario(
   'churn pods, some with host ports',
   { needs: ['cni', 'tool:ip'], seconds: 20, pods: 4 },
   async ({ witness, node }) => {
-    const kinds = [
+    const specs = [
       { name: 'plain' },
       { name: 'port', hostPort: node.freePort(0) },
       { name: 'killed', hostPort: node.freePort(1), onTerm: 'linger' as const },
       { name: 'forced' },
     ];
-    const pods = await Promise.all(kinds.map((kind) => witness.start({ ...kind, graceSeconds: 2 })));
+    const pods = await Promise.all(specs.map((spec) => witness.start({ ...spec, graceSeconds: 2 })));
     const footprints = await node.footprints(await Promise.all(pods.map((pod) => pod.lifeOnceStarted())));
     await Promise.all(pods.map((pod) => pod.delete(pod.lane === 'forced' ? { graceSeconds: 0 } : {})));
-    const lives = await Promise.all(pods.map((pod) => pod.lifeOnceDead()));
-    return { footprints, lives, released: await node.released(footprints.flat(), `node/${node.name}`) };
+    await Promise.all(pods.map((pod) => pod.lifeOnceDead()));
+    await node.released(footprints.flat());
   },
 ).check(
   'teardown.no-leaks',
@@ -25,18 +34,29 @@ export default scenario(
     source: criSpec,
     consequence: 'The node runs out of addresses, or a stale rule sends traffic to the wrong pod.',
   },
-  ({ footprints, lives, released }) => {
+  (_, history) => {
+    const lives = names.map((name) => podOf(history, name).life());
+    const [live] = history.snapshots('network');
+    const footprints = lives.map((life) => rules.footprintOf(life, live?.shows.things ?? []));
     premise(
-      footprints.every((footprint) => footprint.length > 0),
+      live && footprints.every((footprint) => footprint.length > 0),
       "A live pod's network could not be found on the node.",
     );
     premise(
       lives.every(({ death }) => death !== undefined),
       'A pod did not die.',
     );
-    expect(released).to.have.happened();
-    const kinds = footprints.flat().map((thing) => thing.split(' ')[0] ?? '');
-    const counts = [...new Set(kinds)].map((kind) => `${kinds.filter((other) => other === kind).length} ${kind}`);
-    return `Held and then released: ${counts.join(', ')}.${kinds.includes('lease') ? '' : " This plugin's leases cannot be read."}`;
+    const lastDeath = Math.max(...lives.map(({ lastSeen }) => lastSeen));
+    expect(rules.networkReleased(history, live.subject, footprints.flat(), lastDeath)).to.have.happened();
+    premise(
+      history.snapshots('network').every(({ shows }) => shows.leases === live.shows.leases),
+      'The leases could not be read every time.',
+    );
+    const counts = Object.entries(kinds).flatMap(([kind, plural]) => {
+      const count = footprints.flat().filter((thing) => thing.startsWith(`${kind} `)).length;
+      if (count === 0) notChecked(`${plural}: podlife could find none of a live pod's on the node.`);
+      return count > 0 ? `${count} ${kind}` : [];
+    });
+    return `Held and then released: ${counts.join(', ')}.`;
   },
 );

@@ -1,5 +1,5 @@
-import { expect, scenario } from '../../helpers/scenario/index.js';
-import { cniSpec } from '../../helpers/scenario/sources.js';
+import { expect, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { cniSpec } from '../sources.js';
 
 export default scenario(
   "repeat a deleted pod's DEL",
@@ -9,7 +9,8 @@ export default scenario(
     const pod = await witness.start({ hostPort: node.freePort() });
     await pod.delete();
     await cni.tornDown(pod);
-    return { dangling: await cni.repeatDel(pod, 'dangling'), empty: await cni.repeatDel(pod, 'empty') };
+    await cni.repeatDel(pod, 'dangling');
+    await cni.repeatDel(pod, 'empty');
   },
 ).check(
   'teardown.repeat-del',
@@ -19,9 +20,16 @@ export default scenario(
     source: cniSpec('del-remove-container-from-network-or-un-apply-modifications'),
     consequence: 'Runtimes do repeat DEL, above all after a reboot, and the pod then sticks Terminating.',
   },
-  ({ dangling, empty }) => {
-    expect(dangling).to.have.none('A repeated DEL with a dangling netns failed');
-    expect(empty).to.have.none('A repeated DEL with an empty netns failed');
+  (_, history) => {
+    const repeats = history.done('repeat-del');
+    for (const { netns, answer } of repeats)
+      expect(answer.errors).to.have.none(
+        `A repeated DEL with ${netns === 'empty' ? 'an empty' : 'a dangling'} netns failed`,
+      );
+    premise(
+      repeats.length === 2 && repeats.every((repeat) => rules.replayed(history, repeat)),
+      'The repeats did not reach every plugin.',
+    );
     return 'Both repeats succeeded.';
   },
 );

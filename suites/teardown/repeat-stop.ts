@@ -1,5 +1,5 @@
-import { expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { criSpec } from '../../helpers/scenario/sources.js';
+import { expect, podOf, premise, scenario } from '../../helpers/scenario/index.js';
+import { criSpec } from '../sources.js';
 
 export default scenario(
   "stop a pod's sandbox three times",
@@ -7,7 +7,8 @@ export default scenario(
   async ({ witness, node }) => {
     const pod = await witness.start({ restartPolicy: 'Never' });
     await pod.ready();
-    return { ...(await node.stopSandbox(pod, 3)), life: await pod.lifeOnceDead() };
+    await node.stopSandbox(pod, 3);
+    await pod.lifeOnceDead();
   },
 ).check(
   'teardown.repeat-stop',
@@ -17,13 +18,15 @@ export default scenario(
     source: criSpec,
     consequence: 'The kubelet stops every sandbox more than once, and cannot remove one whose stop fails.',
   },
-  ({ answers, stillListed, life }) => {
+  (_, history) => {
+    const answers = history.done('stop-sandbox').map(({ answer }) => answer);
     const failures = answers.flatMap(({ status, message }, call) =>
       status === 0 ? [] : `call ${call + 1}: gRPC status ${status}, ${message}`,
     );
     expect(failures).to.have.none('StopPodSandbox failed');
-    premise(life.death !== undefined, 'The first call did not stop the pod.');
-    premise(stillListed, 'The sandbox was removed meanwhile, so the repeats had nothing to stop.');
+    premise(answers.length > 1, 'The call was not repeated.');
+    premise(podOf(history).life().death !== undefined, 'The first call did not stop the pod.');
+    premise(answers.at(-1)?.stillListed, 'The sandbox was removed meanwhile, so the repeats had nothing to stop.');
     return `All ${answers.length} calls succeeded.`;
   },
 );

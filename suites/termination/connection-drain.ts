@@ -1,5 +1,15 @@
-import { type Life, assert, expect, marksOf, premise, scenario, timeOf } from '../../helpers/scenario/index.js';
-import { docs } from '../../helpers/scenario/sources.js';
+import {
+  assert,
+  expect,
+  marksOf,
+  podOf,
+  premise,
+  rules,
+  scenario,
+  seconds,
+  timeOf,
+} from '../../helpers/scenario/index.js';
+import { docs } from '../sources.js';
 
 /** Requests come ten a second, so a pod that has had none for this long is out of the Service. */
 const quietMs = 1000;
@@ -8,7 +18,7 @@ export default scenario(
   'stop pods that are serving requests',
   { seconds: 40, pods: 7 },
   async ({ witness, service, urlOf, until }) => {
-    const inFlight = async (): Promise<{ server: Life; client: Life }> => {
+    const inFlight = async (): Promise<void> => {
       const server = await witness.start({ name: 'slow', serves: true, exitSeconds: 10 });
       const client = await witness.start({
         name: 'waiting',
@@ -16,7 +26,8 @@ export default scenario(
       });
       await server.lifeOnce('request-start');
       await server.delete();
-      return { server: await server.lifeOnceDead(), client: await client.lifeAfter(2) };
+      await server.lifeOnceDead();
+      await client.lifeAfter(2);
     };
 
     const servers = await witness.deploy({ name: 'web', ready: 'always', preStop: { exec: 10 } }, 2);
@@ -25,8 +36,8 @@ export default scenario(
       'both pods to have served a request',
       () => new Set(client.lives().flatMap((life) => marksOf(life, 'served').map(({ detail }) => detail))).size === 2,
     );
-    const [single, rollout] = await Promise.all([inFlight(), servers.rollOut()]);
-    return { single, rollout, servers: servers.lives(), load: await client.lifeAfter(1) };
+    await Promise.all([inFlight(), servers.rollOut()]);
+    await client.lifeAfter(1);
   },
 ).check(
   'termination.connection-drain',
@@ -36,29 +47,39 @@ export default scenario(
     source: docs('tutorials/services/pods-and-endpoint-termination-flow/'),
     consequence: 'Users see errors at every deployment.',
   },
-  ({ single: { server, client }, rollout, servers, load }) => {
+  (_, history) => {
+    const server = podOf(history, 'slow').needsPeriod(seconds(15)).life();
+    const servers = rules
+      .podsOf(history, history.name('web'))
+      .flatMap((pod) => pod.asAsked().needsPeriod(seconds(15)).lives());
+    const [client, load] = [podOf(history, 'waiting').life(), podOf(history, 'load').life()];
     premise(
       (timeOf(server, 'request-start') ?? Infinity) < (server.term ?? -Infinity),
       'No request was in flight at TERM.',
     );
-    assert(
-      timeOf(client, 'served') !== undefined,
-      `A request in flight at TERM was never answered. ${marksOf(client, 'dropped')[0]?.detail ?? ''}`.trim(),
-    );
+    if (timeOf(client, 'served') === undefined) {
+      premise(server.death !== undefined, 'The server was not watched until its death.');
+      assert.fail(
+        `A request in flight at TERM was never answered. ${marksOf(client, 'dropped')[0]?.detail ?? ''}`.trim(),
+      );
+    }
 
+    const rollout = rules.rollsOut(history, history.name('web'));
     expect(rollout).to.have.happened();
     const served = marksOf(load, 'served');
-    const dropped = marksOf(load, 'dropped').filter(({ at }) => at > rollout.from);
-    const old = servers.filter(({ start }) => start < rollout.from);
-    premise(
-      old.every(({ term }) => term !== undefined),
-      'The old pods were not stopped by TERM.',
-    );
+    const dropped = marksOf(load, 'dropped').filter(({ at }) => at > (rollout.fromEarliest ?? rollout.from));
+    const old = servers.filter(({ start }) => start < (rollout.fromEarliest ?? rollout.from));
+    premise(old.length > 0 && old.every(({ term }) => term !== undefined), 'The old pods were not stopped by TERM.');
     if (dropped.length > 0) {
       const stillServing = old.some(({ pod, term = 0 }) =>
         served.some(({ detail, at }) => detail === pod && at > term - quietMs),
       );
       premise(!stillServing, "The endpoint's removal outlasted the preStop delay, so requests had to be dropped.");
+      premise(
+        [load, ...servers].every(({ stalls }) => stalls.every(({ to }) => to < rollout.from)),
+        'The machine stalled during the update.',
+      );
+      premise(!rollout.outageMs, 'The API did not answer during the update, so the endpoints could not follow it.');
     }
     expect(dropped.map(({ detail }) => detail)).to.have.none('Requests were dropped during the rolling update');
     premise(

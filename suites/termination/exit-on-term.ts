@@ -1,20 +1,29 @@
-import { assert, expect, premise, scenario } from '../../helpers/scenario/index.js';
-import { kubernetes, podLifecycle } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
+import {
+  assert,
+  expect,
+  notChecked,
+  podOf,
+  premise,
+  rules,
+  scenario,
+  skipUnless,
+  tolerances,
+} from '../../helpers/scenario/index.js';
+import { kubernetes, podLifecycle } from '../sources.js';
 
-const graceSeconds = 120;
+const exitCodes = [0, 7];
+const promptly = { limitMs: tolerances.prompt.ms };
 
-export default scenario('delete pods that exit on TERM', { seconds: 10, pods: 2 }, ({ witness }) =>
-  Promise.all(
-    [0, 7].map(async (exitCode) => {
-      const pod = await witness.start({ name: `exit-${exitCode}`, exitCode, graceSeconds });
-      await pod.ready();
-      await pod.delete();
-      const gone = await pod.gone({ limitMs: tolerances.prompt.ms });
-      return { exitCode, gone, life: await pod.lifeAfter(0), last: pod.states().at(-1) };
-    }),
-  ),
-)
+export default scenario('delete pods that exit on TERM', { seconds: 10, pods: 2 }, async ({ witness }) => {
+  const stop = async (exitCode: number): Promise<void> => {
+    const pod = await witness.start({ name: `exit-${exitCode}`, exitCode, graceSeconds: 120 });
+    await pod.ready();
+    await pod.delete();
+    await pod.gone(promptly);
+    await pod.lifeAfter(0);
+  };
+  await Promise.all(exitCodes.map(stop));
+})
   .check(
     'termination.prompt-exit',
     'A pod that exits on TERM is removed without waiting out its period, with its true exit code.',
@@ -23,15 +32,23 @@ export default scenario('delete pods that exit on TERM', { seconds: 10, pods: 2 
       source: podLifecycle('pod-termination-flow'),
       consequence: 'Rollouts take the whole period for every pod, or report the wrong outcome.',
     },
-    (pods) => {
-      for (const { exitCode, gone, life, last } of pods) {
-        expect(life).to.have.receivedTerm();
-        expect(life).to.have.exitedByItself();
-        expect(gone).to.have.happened();
-        const reported = last?.exitCodes[0];
+    (_, history) => {
+      for (const exitCode of exitCodes) {
+        // With a shorter period, waiting it out would be prompt too.
+        const pod = podOf(history, `exit-${exitCode}`).needsPeriod(2 * tolerances.prompt.ms);
+        expect(pod.life()).to.have.receivedTerm();
+        expect(pod.life()).to.have.exitedByItself();
+        const containers = pod.states().at(-1)?.state.containers ?? [];
+        const lingering = containers.find(({ name, is }) => pod.addedContainers.includes(name) && is === 'running');
+        skipUnless(
+          pod.gone ?? !lingering,
+          `Admission added the container ${lingering?.name ?? ''}, which ran on after TERM.`,
+        );
+        expect(rules.podGoes(pod, promptly)).to.have.happened();
+        const reported = containers.find(({ name }) => name === 'main')?.exitCode;
         assert(
           reported === exitCode,
-          `${life.lane} exited with ${exitCode}, and the API last gave ${reported ?? 'no exit code'}.`,
+          `${pod.lane} exited with ${exitCode}, and the API last gave ${reported ?? 'no exit code'}.`,
         );
       }
       return 'The API gave exit codes 0 and 7.';
@@ -45,13 +62,17 @@ export default scenario('delete pods that exit on TERM', { seconds: 10, pods: 2 
       source: kubernetes(115331),
       consequence: 'Controllers that wait for a terminal phase, as Jobs do, never learn how the pod ended.',
     },
-    (pods) => {
-      const wrong = pods.flatMap(({ exitCode, gone, life, last }) => {
-        premise(life.exitCode === exitCode && gone.at !== undefined, `${life.lane} did not exit by itself and go.`);
-        const phase = exitCode === 0 ? 'Succeeded' : 'Failed';
-        return last?.phase === phase ? [] : `${life.lane} went as ${last?.phase ?? 'nothing'}, not ${phase}`;
+    (_, history) => {
+      const wrong = exitCodes.flatMap((exitCode) => {
+        const pod = podOf(history, `exit-${exitCode}`);
+        const last = pod.states().at(-1)?.state;
+        premise(pod.life().exitCode === exitCode && pod.gone && last, `${pod.lane} did not exit by itself and go.`);
+        const othersFailed = last.containers.some(({ name, init, exitCode: code }) => name !== 'main' && !init && code);
+        const phase = exitCode === 0 && !othersFailed ? 'Succeeded' : 'Failed';
+        if (othersFailed && exitCode === 0) notChecked('Succeeded, since a container that admission added failed.');
+        return last.phase === phase ? [] : `${pod.lane} went as ${last.phase}, not ${phase}`;
       });
       expect(wrong).to.have.none('Pods went without reaching their terminal phase');
-      return 'Exit code 0 ended as Succeeded, and 7 as Failed.';
+      return 'Each ended in the phase that its exit code calls for.';
     },
   );

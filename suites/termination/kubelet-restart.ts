@@ -1,17 +1,15 @@
-import { assert, expect, premise, scenario, seconds } from '../../helpers/scenario/index.js';
-import { podLifecycle } from '../../helpers/scenario/sources.js';
-
-const graceSeconds = 12;
+import { expect, podOf, premise, scenario, seconds, tolerances } from '../../helpers/scenario/index.js';
+import { podLifecycle } from '../sources.js';
 
 export default scenario(
   'restart the kubelet while a pod drains',
   { needs: ['systemd'], disrupts: ['restart'], seconds: 20 },
   async ({ witness, node }) => {
-    const pod = await witness.start({ onTerm: 'linger', graceSeconds });
+    const pod = await witness.start({ onTerm: 'linger', graceSeconds: 12 });
     await pod.delete();
     await pod.lifeOnce('term');
-    const restart = await node.restart('kubelet');
-    return { restart, life: await pod.lifeOnceDead() };
+    await node.restart('kubelet');
+    await pod.lifeOnceDead();
   },
 ).check(
   'termination.kubelet-restart',
@@ -21,12 +19,18 @@ export default scenario(
     source: podLifecycle('pod-termination'),
     consequence: 'Upgrading the kubelet kills whatever is draining at that moment.',
   },
-  ({ restart, life }) => {
+  (_, history) => {
+    const pod = podOf(history).needsPeriod(seconds(10));
+    const [life, [restart]] = [pod.life(), history.done('restart')];
     premise(
-      life.term !== undefined && restart.to < life.term + seconds(graceSeconds),
+      restart && life.term !== undefined && restart.at < life.term + pod.periodMs - tolerances.earlyKill.ms,
       'The kubelet was not restarted within the period.',
     );
-    expect(life).to.have.livedAfterTerm(seconds(graceSeconds));
-    assert(life.death !== undefined, 'The restarted kubelet never stopped the pod.');
+    premise(
+      life.lastSeen > restart.earliest - tolerances.clocks.ms,
+      'The pod had died before the kubelet was restarted.',
+    );
+    expect(life).to.have.livedAfterTerm(pod.periodMs);
+    expect(life).to.have.lived({ ...restart, name: 'restart' }, { atMost: pod.periodMs + tolerances.prompt.ms });
   },
 );

@@ -1,14 +1,20 @@
-import { expectSigned } from '../../helpers/scenario/assertions.js';
-import { premise, scenario, seconds, timeOf } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
-import { minimumGraceMs, tolerances } from '../../helpers/scenario/tolerances.js';
-
-const graceSeconds = 12;
+import {
+  expect,
+  expectSigned,
+  minimumGraceMs,
+  podOf,
+  premise,
+  scenario,
+  seconds,
+  timeOf,
+  tolerances,
+} from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
 
 export default scenario('delete a pod whose preStop hook hangs', { seconds: 20 }, async ({ witness }) => {
-  const pod = await witness.start({ onTerm: 'linger', graceSeconds, preStop: { exec: 600 } });
+  const pod = await witness.start({ onTerm: 'linger', graceSeconds: 12, preStop: { exec: 600 } });
   await pod.delete();
-  return { life: await pod.lifeOnceDead() };
+  await pod.lifeOnceDead();
 }).check(
   'termination.prestop-budget',
   'A hung preStop hook earns 2 s, not a second period.',
@@ -18,13 +24,18 @@ export default scenario('delete a pod whose preStop hook hangs', { seconds: 20 }
     consequence: 'One stuck hook doubles the time that a drain takes.',
     fixed: { in: ['1.28.0'], link: kubernetes(115817) },
   },
-  ({ life }) => {
-    const hookStart = timeOf(life, 'prestop-start');
-    premise(hookStart !== undefined && timeOf(life, 'prestop-end') === undefined, 'The hook did not hang.');
-    const secondPeriod = life.lastSeen - (life.term ?? Infinity) >= seconds(graceSeconds) - tolerances.earlyKill.ms;
-    expectSigned(life, secondPeriod && 'It was given a second period after the hook').to.have.lived(
-      { at: hookStart, name: "hook's start" },
-      { atLeast: seconds(graceSeconds), atMost: seconds(graceSeconds) + minimumGraceMs },
-    );
+  (_, history) => {
+    // With a shorter period, a second one would be within the tolerance.
+    const pod = podOf(history).needsPeriod(seconds(8));
+    const life = pod.life();
+    const hookStart = { at: timeOf(life, 'prestop-start'), name: "hook's start" };
+    premise(hookStart.at !== undefined && timeOf(life, 'prestop-end') === undefined, 'The hook did not hang.');
+    expect(life).to.have.livedAfterTerm(minimumGraceMs);
+    const secondPeriod = life.lastSeen - (life.term ?? Infinity) >= pod.periodMs - tolerances.earlyKill.ms;
+    const promised = pod.periodMs + minimumGraceMs;
+    expectSigned(life, secondPeriod && 'It was given a second period after the hook').to.have.lived(hookStart, {
+      atLeast: pod.periodMs,
+      atMost: promised,
+    });
   },
 );

@@ -1,16 +1,16 @@
-import { expect, scenario, seconds } from '../../helpers/scenario/index.js';
-import { podLifecycle } from '../../helpers/scenario/sources.js';
+import { expect, podOf, scenario, seconds } from '../../helpers/scenario/index.js';
+import { podLifecycle } from '../sources.js';
 
-const graceSeconds = 12;
+const others = ['second', 'third'].map((name) => ({ name, onTerm: 'linger' as const }));
+const names = ['main', ...others.map(({ name }) => name)];
 
 export default scenario(
   'delete a pod whose three containers ignore TERM',
   { seconds: 20, pods: 2 },
   async ({ witness }) => {
-    const others = ['second', 'third'].map((name) => ({ name, onTerm: 'linger' as const }));
-    const pod = await witness.start({ onTerm: 'linger', graceSeconds, others });
+    const pod = await witness.start({ onTerm: 'linger', graceSeconds: 12, others });
     await pod.delete();
-    return { lives: await Promise.all(['main', 'second', 'third'].map((name) => pod.lifeOnceDead(name))) };
+    await Promise.all(names.map((name) => pod.lifeOnceDead(name)));
   },
 ).check(
   'termination.shared-period',
@@ -20,10 +20,11 @@ export default scenario(
     source: podLifecycle('pod-termination-flow'),
     consequence: 'A pod takes several periods to stop, or its later containers get none.',
   },
-  ({ lives }) => {
+  (_, history) => {
+    const pod = podOf(history).needsPeriod(seconds(5));
+    const lives = names.map((name) => pod.life(name));
     const firstTerm = { at: Math.min(...lives.map(({ term }) => term ?? Infinity)), name: 'first TERM' };
     for (const life of lives) expect(life).to.have.receivedTerm();
-    for (const life of lives)
-      expect(life).to.have.lived(firstTerm, { atLeast: seconds(graceSeconds), atMost: seconds(graceSeconds) });
+    for (const life of lives) expect(life).to.have.lived(firstTerm, { atLeast: pod.periodMs, atMost: pod.periodMs });
   },
 );

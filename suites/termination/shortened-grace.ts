@@ -1,28 +1,47 @@
-import { expectSigned } from '../../helpers/scenario/assertions.js';
-import { assert, premise, scenario, seconds } from '../../helpers/scenario/index.js';
-import { kubernetes } from '../../helpers/scenario/sources.js';
-import { tolerances } from '../../helpers/scenario/tolerances.js';
+import {
+  assert,
+  expect,
+  expectSigned,
+  podOf,
+  premise,
+  scenario,
+  seconds,
+  tolerances,
+} from '../../helpers/scenario/index.js';
+import { kubernetes } from '../sources.js';
 
-const [graceSeconds, shortenedSeconds] = [30, 3];
+const shortenedSeconds = 3;
 
 export default scenario('delete a draining pod again, with a shorter period', { seconds: 35 }, async ({ witness }) => {
-  const pod = await witness.start({ onTerm: 'linger', graceSeconds });
+  const pod = await witness.start({ onTerm: 'linger', graceSeconds: 30 });
   await pod.delete();
   await pod.lifeOnce('term');
-  const again = await pod.delete({ graceSeconds: shortenedSeconds });
-  return { again, life: await pod.lifeOnceDead() };
+  await pod.delete({ graceSeconds: shortenedSeconds });
+  await pod.lifeOnceDead();
 }).check(
   'termination.shortened-grace',
   'A second delete can shorten the period.',
   { basis: 'I', source: kubernetes(83916), consequence: 'An operator cannot hurry a pod along without forcing it.' },
-  ({ again, life }) => {
-    premise(life.term !== undefined && again.at < life.lastSeen, 'The pod was not draining at the second delete.');
-    assert((again.graceSeconds ?? 0) <= shortenedSeconds, 'The API ignored the shorter period.');
-    const pastFirstPeriod = life.lastSeen - life.term - seconds(graceSeconds);
-    const ranToItsEnd = pastFirstPeriod >= -tolerances.earlyKill.ms && pastFirstPeriod <= tolerances.lateKill.ms;
+  (_, history) => {
+    const pod = podOf(history).needsPeriod(seconds(20));
+    const [life, [, again]] = [pod.life(), history.done('delete')];
+    premise(
+      again && life.term !== undefined && again.earliest < life.lastSeen + tolerances.clocks.ms,
+      'The pod was not draining at the second delete.',
+    );
+    const atMost = tolerances.termDelay.ms + seconds(shortenedSeconds);
+    const firstPeriodEnd = life.term + pod.periodMs - tolerances.earlyKill.ms;
+    premise(
+      again.at + atMost + tolerances.lateKill.ms < firstPeriodEnd,
+      'The first period was nearly over at the second delete.',
+    );
+    assert((again.answer.graceSeconds ?? 0) <= shortenedSeconds, 'The API ignored the shorter period.');
+    expect(life).to.have.livedAfterTerm(seconds(shortenedSeconds));
+    const ranToItsEnd =
+      life.lastSeen >= firstPeriodEnd && life.lastSeen <= life.term + pod.periodMs + tolerances.lateKill.ms;
     expectSigned(life, ranToItsEnd && 'The first period ran to its end').to.have.lived(
-      { at: again.at, name: 'second delete' },
-      { atMost: tolerances.termDelay.ms + seconds(shortenedSeconds) },
+      { ...again, name: 'second delete' },
+      { atMost },
     );
   },
 );

@@ -1,5 +1,5 @@
-import { expect, scenario } from '../../helpers/scenario/index.js';
-import { podLifecycle } from '../../helpers/scenario/sources.js';
+import { expect, podOf, scenario, seconds } from '../../helpers/scenario/index.js';
+import { podLifecycle } from '../sources.js';
 
 export default scenario(
   'delete a pod with two sidecars',
@@ -9,11 +9,7 @@ export default scenario(
     const pod = await witness.start({ exitSeconds: 3, graceSeconds: 60, init });
     await Promise.all([pod.lifeOnceStarted('first'), pod.lifeOnceStarted('second')]);
     await pod.delete();
-    return {
-      main: await pod.lifeOnceDead(),
-      second: await pod.lifeOnceDead('second'),
-      first: await pod.lifeOnceDead('first'),
-    };
+    await Promise.all(['main', 'second', 'first'].map((name) => pod.lifeOnceDead(name)));
   },
 ).check(
   'termination.sidecar-order',
@@ -23,8 +19,10 @@ export default scenario(
     source: podLifecycle('termination-with-sidecars'),
     consequence: 'The app loses its proxy or its log shipper while it is still draining.',
   },
-  ({ main, second, first }) => {
-    expect(second).to.have.receivedTermAfter({ at: main.death, name: "app's exit" });
-    expect(first).to.have.receivedTermAfter({ at: second.death, name: "later sidecar's exit" });
+  (_, history) => {
+    // When the period ends, every container that is left is stopped at once.
+    const pod = podOf(history).needsPeriod(seconds(30));
+    expect(pod.life('second')).to.have.receivedTermAfter({ at: pod.life().death, name: "app's exit" });
+    expect(pod.life('first')).to.have.receivedTermAfter({ at: pod.life('second').death, name: "later sidecar's exit" });
   },
 );

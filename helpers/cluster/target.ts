@@ -1,0 +1,23 @@
+import type { Disruption } from '../history/operations.js';
+import type { Kube } from '../kube/client.js';
+import type { Kinds } from '../kube/objects.js';
+
+/** The cluster under test, and what one run may do to it. */
+export interface Target {
+  kube: Kube;
+  runId: string;
+  /** The run's own. It begins the name of everything that the run makes. */
+  namespace: string;
+  witnessImage: string;
+  /** Nobody cares for it: it is deleted after this run, or after a few. */
+  throwaway: boolean;
+  allowed: Disruption[];
+  nodes: Map<string, Kinds['Node']>;
+  /** Where scenarios run. */
+  workers: string[];
+  /** Those that scenarios may disrupt, given the `control-plane` permission. */
+  controlPlanes: string[];
+  /** A node that no scenario on a worker disrupts, if there is one. */
+  bystander?: string;
+  storageClass?: Kinds['StorageClass'];
+}

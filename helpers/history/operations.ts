@@ -1,0 +1,88 @@
+/** What can be done to a cluster, as data. `helpers/operations` applies and undoes it. */
+import type { SpecSummary } from './states.js';
+
+export const disruptions = ['files', 'restart', 'reboot', 'control-plane'] as const;
+export type Disruption = (typeof disruptions)[number];
+
+/** `add-refused` fails an ADD at once, `add-half-done` after every plugin has done its work, `del-refused` a DEL. */
+export type CniFault = 'add-refused' | 'add-half-done' | 'del-refused' | { address: string };
+
+interface OnObject {
+  kind: string;
+  name: string;
+  namespace?: string;
+}
+
+interface OnManifest {
+  node: string;
+  path: string;
+  /** As the kubelet names it. */
+  pod: string;
+  version: string;
+}
+
+/** For each kind of operation, what it is given and what it answers. */
+export interface Operations {
+  /** `asked` is the spec of a pod, or of a controller's pods, before admission. */
+  create: { given: OnObject & { asked?: SpecSummary; replicas?: number }; answer: { uid?: string } };
+  /** The answer is the period that the API then set. */
+  delete: { given: OnObject & { graceSeconds?: number }; answer: { graceSeconds?: number } };
+  evict: { given: OnObject; answer: object };
+  'roll-out': { given: OnObject; answer: object };
+  'write-manifest': { given: OnManifest & { spec: SpecSummary }; answer: object };
+  'remove-manifest': { given: OnManifest; answer: object };
+  'edit-api-server': { given: { node: string; spec: SpecSummary }; answer: object };
+  restart: { given: { node: string; daemon: 'kubelet' | 'runtime' }; answer: object };
+  reboot: {
+    given: { node: string; how: 'clean' | 'graceful' | 'abrupt' };
+    /** The ids are as the node itself gives them, and differ if it really rebooted. */
+    answer: { askedAt: number; downAt: number; upAt: number; bootIds: { before: string; after: string } };
+  };
+  drain: { given: { node: string }; answer: object };
+  'block-api': { given: { node: string }; answer: object };
+  /** The answer has the plugins' paths, in the order of an ADD. */
+  'record-cni': { given: { node: string }; answer: { plugins: string[] } };
+  /** Replaces the faults in force. A pod's name also covers the pods of a workload by that name. */
+  'fail-cni': { given: { node: string; plugins: string[]; faults: [pod: string, CniFault][] }; answer: object };
+  'repeat-del': {
+    given: { node: string; plugins: string[]; pod: string; sandbox: string; netns: 'empty' | 'dangling' };
+    answer: { errors: string[] };
+  };
+  /** The answer has the gRPC status, of which 0 is success, and whether the runtime lists the sandbox afterwards. */
+  'stop-sandbox': {
+    given: { node: string; pod: string; sandbox: string };
+    answer: { status: number; message: string; stillListed: boolean };
+  };
+  'make-folder': { given: { node: string; folder: string }; answer: object };
+  /** For a folder that the kubelet will make, and nothing else would remove. */
+  'adopt-folder': { given: { node: string; folder: string }; answer: object };
+  'mount-fuse': { given: { node: string; folder: string }; answer: { daemon: string } };
+  'kill-fuse': { given: { node: string; claim: string; daemon: string }; answer: object };
+  run: { given: { node: string; command: string[] }; answer: object };
+  /** One of `prove`'s, in force for the whole attempt. */
+  fault: { given: { name: string }; answer: object };
+}
+
+export type OperationKind = keyof Operations;
+export type Operation<K extends OperationKind = OperationKind> = { [Op in K]: { op: Op } & Operations[Op]['given'] }[K];
+export type Answer<K extends OperationKind = OperationKind> = Operations[K]['answer'];
+
+/** `unknown` may or may not have taken effect. */
+export type Outcome = 'done' | 'refused' | 'unknown';
+
+/** An operation, and all that the history says of it. */
+export type Performed<K extends OperationKind = OperationKind> = {
+  [Op in K]: Operation<Op> & {
+    sentAt: number;
+    /** Absent while it is under way. */
+    answeredAt?: number;
+    outcome: Outcome;
+    answer?: Answer<Op>;
+    /** Why it was not done. */
+    message?: string;
+    /** The API's reasons for a refusal. */
+    causes?: string[];
+    undoneAt?: number;
+    undoFailure?: string;
+  };
+}[K];

@@ -1,0 +1,123 @@
+import type { History } from './history.js';
+import { livesOf } from './lives.js';
+import type { Performed } from './operations.js';
+import type { PhaseChange, ScenarioRecord, TimelineEvent } from './record.js';
+
+const lanePrefixes: Record<string, string | undefined> = {
+  Pod: '',
+  Namespace: 'namespace/',
+  PersistentVolumeClaim: 'volume/',
+  ConfigMap: 'volume/',
+};
+
+/** The row of an object in a timeline. */
+export function laneOf(history: History, kind: string, name: string): string {
+  return `${lanePrefixes[kind] ?? ''}${history.short(name)}`;
+}
+
+export function outlineOf(history: History): ScenarioRecord {
+  const { begin, facts, end } = history;
+  // A format-1 record has its events as notes, and its few operations are made from its lives.
+  const derived = begin.formatVersion === 1 ? [] : [...operationEvents(history), ...observedEvents(history)];
+  return {
+    begin,
+    events: [...history.all('note'), ...derived].sort((a, b) => a.at - b.at),
+    lives: livesOf(history),
+    phases: phaseChanges(history),
+    staged: history.all('staged').map(({ pod }) => pod),
+    facts,
+    end,
+  };
+}
+
+/** Mirror pods aside. */
+export function phaseChanges(history: History): PhaseChange[] {
+  const last = new Map<string, string>();
+  return history.seen('Pod').flatMap(({ name, uid, at, state: { phase, mirror } }) => {
+    if (mirror || last.get(uid) === phase) return [];
+    last.set(uid, phase);
+    return { pod: name, uid, phase, at };
+  });
+}
+
+function operationEvents(history: History): TimelineEvent[] {
+  return history.operations().flatMap((operation) => {
+    const at = operation.answeredAt ?? operation.sentAt;
+    return eventsOf(history, operation).map((event): TimelineEvent => {
+      if (operation.outcome === 'done') return { at, ...event };
+      return { lane: event.lane, at, kind: 'note', detail: `${operation.op} ${operation.outcome}` };
+    });
+  });
+}
+
+function eventsOf(history: History, operation: Performed): (Omit<TimelineEvent, 'at'> & { at?: number })[] {
+  const node = `node/${'node' in operation ? operation.node : (history.begin.node ?? '')}`;
+  const lane = 'kind' in operation ? laneOf(history, operation.kind, operation.name) : node;
+  switch (operation.op) {
+    case 'create':
+      return operation.kind === 'Pod' ? [{ lane, kind: 'create' }] : [];
+    case 'delete': {
+      const { graceSeconds } = operation;
+      if (history.seen('Pod', operation.name)[0]?.state.mirror)
+        return [{ lane: node, kind: 'note', detail: 'mirror pod deleted' }];
+      return [{ lane, kind: 'delete', detail: graceSeconds?.toFixed().replace(/.+/, 'with a period of $& s') }];
+    }
+    case 'evict':
+      return [{ lane, kind: 'delete', detail: 'evicted' }];
+    case 'roll-out':
+      return [{ lane, kind: 'note', detail: 'rolling update' }];
+    case 'write-manifest':
+    case 'remove-manifest': {
+      const version = `${history.short(operation.pod, operation.node)} (${operation.version})`;
+      return operation.op === 'write-manifest'
+        ? [{ lane: version, kind: 'create', detail: 'manifest written' }]
+        : [{ lane: version, kind: 'delete', detail: 'manifest removed' }];
+    }
+    case 'restart':
+      return [{ lane, kind: 'restart', at: operation.sentAt, detail: operation.daemon }];
+    case 'reboot':
+      return [
+        { lane, kind: 'down', at: operation.answer?.askedAt ?? operation.sentAt, detail: operation.how },
+        { lane, kind: 'up' },
+      ];
+    case 'drain':
+      return [{ lane, kind: 'note', at: operation.sentAt, detail: 'draining' }];
+    case 'block-api': {
+      const { undoneAt: at } = operation;
+      const back = at === undefined ? [] : [{ lane, kind: 'note' as const, at, detail: 'reaches the API again' }];
+      return [{ lane, kind: 'note', detail: 'cut off from the API' }, ...back];
+    }
+    case 'stop-sandbox': {
+      const failed = operation.answer?.status !== 0;
+      return [{ lane: history.short(operation.pod), kind: 'note', detail: 'StopPodSandbox', failed }];
+    }
+    case 'kill-fuse':
+      return [{ lane: `volume/${history.short(operation.claim)}`, kind: 'note', detail: 'FUSE daemon killed' }];
+    default:
+      return [];
+  }
+}
+
+function observedEvents(history: History): TimelineEvent[] {
+  const gone = history
+    .all('object')
+    .filter(({ gone, kind, state }) => gone && kind in lanePrefixes && !('mirror' in state))
+    .map(({ kind, name, at }): TimelineEvent => ({ lane: laneOf(history, kind, name), kind: 'gone', at }));
+  const calls = history.all('cni').map(({ pod, command, at, plugin, sandbox, origin, ok }): TimelineEvent => ({
+    lane: history.short(pod),
+    kind: command === 'ADD' ? 'cni-add' : 'cni-del',
+    at,
+    detail: `${plugin}, sandbox ${sandbox.slice(0, 8)}${origin === 'runtime' ? '' : `, ${origin}`}`,
+    failed: !ok,
+  }));
+  const blind = history
+    .blindSpots()
+    .filter(({ source, from }) => source !== 'node' && from < history.now)
+    .map(({ from, why }): TimelineEvent => ({
+      lane: `node/${history.begin.node ?? ''}`,
+      kind: 'note',
+      at: Math.max(from, history.begin.at),
+      detail: `Blind spot. ${why}`,
+    }));
+  return [...gone, ...calls, ...blind];
+}

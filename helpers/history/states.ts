@@ -1,0 +1,122 @@
+/** What is recorded of API objects and of nodes. Nothing that can hold a secret is, such as a container's environment. */
+
+export interface Hook {
+  /** `exec`, `httpGet` or `sleep`. */
+  action: string;
+  /** Known of a sleep, and of a witness's hooks. */
+  seconds?: number;
+}
+
+export interface ContainerSummary {
+  name: string;
+  role: 'init' | 'sidecar' | 'app';
+  preStop?: Hook;
+  postStart?: Hook;
+  readinessProbe?: boolean;
+}
+
+/** The part of a pod's spec that its life depends on. */
+export interface SpecSummary {
+  graceSeconds: number;
+  restartPolicy: string;
+  containers: ContainerSummary[];
+}
+
+export interface ContainerState {
+  name: string;
+  init?: boolean;
+  id?: string;
+  is: 'waiting' | 'running' | 'terminated';
+  reason?: string;
+  restarts: number;
+  startedAt?: number;
+  finishedAt?: number;
+  exitCode?: number;
+  /** The run before this one. */
+  previous?: { id?: string; finishedAt: number };
+}
+
+export interface PodStatus {
+  phase: string;
+  ready: boolean;
+  node?: string;
+  /** The period in force, once it is being deleted. */
+  graceSeconds?: number;
+  finalizers?: string[];
+  mirror?: boolean;
+  /** The Deployment or DaemonSet of podlife's that it belongs to. */
+  owner?: string;
+  containers: ContainerState[];
+  /** In words, for a wait that runs out. */
+  summary: string;
+}
+
+export interface ObjectStates {
+  Pod: PodStatus;
+  Namespace: { conditions: { holds: boolean; message: string }[] };
+  PersistentVolumeClaim: { phase?: string; volume?: string };
+  PersistentVolume: { phase?: string };
+  PodDisruptionBudget: { healthy?: number };
+  EndpointSlice: { endpoints: { pod: string; ready: boolean; terminating: boolean }[] };
+  ConfigMap: object;
+  Deployment: object;
+}
+
+export type WatchedKind = keyof ObjectStates;
+
+export interface PodFile {
+  uid: string;
+  kind: string;
+  path: string;
+}
+
+/** What a look at something that cannot be watched shows. Each is about a node, unless it says otherwise. */
+export interface Snapshots {
+  /** `things` are the lines of `manifests/node/network-state.sh`. */
+  network: { things: string[]; leases: 'kept' | 'wiped at boot' | 'unreadable' };
+  files: PodFile[];
+  /** Both of those, beside the node's pods as the API lists them. */
+  holdings: { network: Snapshots['network']; files: PodFile[]; podUids: string[]; addresses: string[] };
+  'node-status': { ready: boolean; leaseRenewedAt: number } | { error: string };
+  /** Other people's workloads that have pods there. */
+  residents: Record<string, Member[]>;
+  /** Whether the CNI recorder still stands in for every plugin. */
+  'cni-recorder': { inPlace: boolean };
+  'host-port': { port: number; answeredBy?: string };
+  /** About a path on the scenario's node. */
+  stat: { error?: string };
+  /** About a claim: the volume bound to it, or null once that is gone. */
+  volume: { phase: string; policy: string; message?: string } | null;
+  /** About a pod. */
+  events: { reason: string; message: string }[];
+  /** About the run: all so far. `unread` has the nodes whose logs are not all among them. */
+  'teardown-errors': { errors: string[]; read: string[]; unread: string[] };
+  /** About the run. */
+  leftovers: { things: string[]; nodes: number };
+}
+
+export type SnapshotKind = keyof Snapshots;
+
+/** A pod of anyone's workload. */
+export interface Member {
+  node: string;
+  ready: boolean;
+  restarts: number;
+  /** Of the container that has run longest. Absent unless all run. */
+  startedAt?: number;
+  summary: string;
+}
+
+export interface CniCall {
+  at: number;
+  pod: string;
+  sandbox: string;
+  command: string;
+  plugin: string;
+  /** `runtime` for the runtime's own call, `staged` for one that the scenario made fail, or `replay`. */
+  origin: string;
+  ok: boolean;
+  /** Whether the sandbox had an address lease after the call: `held`, `free` or `unknown`. */
+  lease: string;
+  error: string;
+}

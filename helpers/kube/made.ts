@@ -1,0 +1,52 @@
+import { hasStatus } from './api-error.js';
+import type { Kube } from './client.js';
+import { type Kind, type Kinds, type KubeObject, holdFinalizer, runLabel } from './objects.js';
+
+/** Secrets are left out: podlife has no right to list them, and makes them only in namespaces that it deletes. */
+const labelledKinds: Kind[] = [
+  'Namespace',
+  'Pod',
+  'Deployment',
+  'DaemonSet',
+  'Service',
+  'ConfigMap',
+  'PersistentVolumeClaim',
+  'PodDisruptionBudget',
+];
+
+/** The id of the run that made an object. A provisioned volume has no label, and is known by its claim. */
+export function runOf(object: KubeObject): string | undefined {
+  const { name = '', namespace = '' } = (object as Kinds['PersistentVolume']).spec?.claimRef ?? {};
+  const claimedBy = /^podlife-([a-z0-9]{5})-\d+-/.exec(name)?.[1];
+  return (
+    object.metadata.labels?.[runLabel] ?? (namespace.startsWith(`podlife-${claimedBy ?? ''}`) ? claimedBy : undefined)
+  );
+}
+
+/** The objects of one run, or of any. */
+export async function madeByPodlife(kube: Kube, runId?: string): Promise<KubeObject[]> {
+  const labelSelector = runId ? `${runLabel}=${runId}` : runLabel;
+  // Someone who may not list a kind cannot have had podlife make one.
+  const list = (kind: Kind): Promise<KubeObject[]> =>
+    kube
+      .list(kind, { labelSelector })
+      .catch((error: unknown) => (hasStatus(error, 403) ? [] : Promise.reject(error as Error)));
+  const volumes: KubeObject[] = [];
+  await kube.scan('PersistentVolume', {}, (volume) => {
+    const run = runOf(volume);
+    if (run && run === (runId ?? run)) volumes.push(volume);
+  });
+  return [...(await Promise.all(labelledKinds.map(list))).flat(), ...volumes];
+}
+
+/** Sets one of podlife's objects on its way, without waiting for a pod's period. */
+export async function removeMade(kube: Kube, object: KubeObject): Promise<void> {
+  if (object.metadata.labels?.[runLabel] === undefined) {
+    // Deleting a provisioned volume's object would leave its disk. Its provisioner must do it.
+    const retained = (object as Kinds['PersistentVolume']).spec?.persistentVolumeReclaimPolicy === 'Retain';
+    if (retained) await kube.patch(object, { spec: { persistentVolumeReclaimPolicy: 'Delete' } });
+    return;
+  }
+  await kube.delete(object, object.kind === 'Pod' ? { gracePeriodSeconds: 1 } : {});
+  if (object.metadata.finalizers?.includes(holdFinalizer)) await kube.removeFinalizer(object, holdFinalizer);
+}

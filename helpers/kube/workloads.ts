@@ -1,0 +1,46 @@
+import { group } from 'd3-array';
+import { type Pod, isMirror, isReady } from './objects.js';
+
+/** On the pods of a Deployment or DaemonSet that podlife made. Its value is that one's name. */
+export const workloadLabel = 'podlife/workload';
+
+/** What a pod counts towards, or nothing for Jobs, bare pods and pods that never restart. */
+export function workloadOf(pod: Pod): string | undefined {
+  const { namespace = '', name, labels, ownerReferences } = pod.metadata;
+  if (pod.spec?.restartPolicy !== 'Always') return undefined;
+  if (isMirror(pod)) return `static pod ${namespace}/${name}`;
+  const owner = ownerReferences?.find(({ controller }) => controller);
+  if (owner?.kind === 'DaemonSet') return `DaemonSet ${namespace}/${owner.name} on ${pod.spec.nodeName ?? ''}`;
+  const hash = labels?.['pod-template-hash'];
+  if (owner?.kind === 'ReplicaSet' && hash) return `Deployment ${namespace}/${owner.name.replace(`-${hash}`, '')}`;
+  return owner && `${owner.kind} ${namespace}/${owner.name}`;
+}
+
+export function isFinished({ status }: Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
+/** Those that are neither finished nor being deleted. */
+export function groupByWorkload(pods: Iterable<Pod>): Map<string, Pod[]> {
+  const live = [...pods].filter((pod) => !pod.metadata.deletionTimestamp && !isFinished(pod));
+  const groups = group(live, (pod) => workloadOf(pod) ?? '');
+  groups.delete('');
+  return groups;
+}
+
+/** For a wait that runs out. */
+export function describePod(pod: Pod | undefined): string {
+  if (!pod) return 'no such pod';
+  const {
+    phase = 'Pending',
+    conditions = [],
+    initContainerStatuses = [],
+    containerStatuses = [],
+    message,
+  } = pod.status ?? {};
+  const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False')?.message;
+  const waiting = [...initContainerStatuses, ...containerStatuses].flatMap(({ name, state }) =>
+    state?.waiting ? `${name} is ${[state.waiting.reason, state.waiting.message].filter(Boolean).join(': ')}` : [],
+  );
+  return [phase, isReady(pod) ? 'ready' : 'not ready', message, unscheduled, ...waiting].filter(Boolean).join(', ');
+}

@@ -1,0 +1,126 @@
+import { group } from 'd3-array';
+import type { Append } from '../history/entries.js';
+import type { Life } from '../history/record.js';
+import type { SnapshotKind, Snapshots } from '../history/states.js';
+import type { Kind, Kinds, KubeObject, Pod } from '../kube/objects.js';
+import { ContainerLogs } from './container-logs.js';
+import type { Observers } from './observers.js';
+import { isWatched, summariseSpec, summariseState } from './summaries.js';
+
+/** An object as the API last showed it, whole. */
+export interface Latest<T extends KubeObject = KubeObject> {
+  object: T;
+  gone: boolean;
+}
+
+/** Several missed heartbeats: worth asking the node whether the process is still there. */
+const silentMs = 900;
+
+/** Appends to one attempt's history what concerns the objects and processes that bear its prefix. */
+export class AttemptObserver {
+  private readonly latest = new Map<string, Latest>();
+  /** By object or pod, what was last appended, so that only changes are. */
+  private readonly appended = new Map<string, string>();
+  private readonly closing = new AbortController();
+  private readonly logs?: ContainerLogs;
+  private readonly unsubscribe: () => void;
+
+  constructor(
+    readonly shared: Observers,
+    private readonly prefix: string,
+    readonly append: Append,
+  ) {
+    const { target, hosts, clocks, feed } = shared;
+    if (!hosts.driver) this.logs = new ContainerLogs(target.kube, clocks, append, this.closing.signal);
+    this.unsubscribe = feed.subscribe(prefix, { append, object: (object, how) => this.see(object, how) });
+  }
+
+  close(): void {
+    this.unsubscribe();
+    this.closing.abort();
+  }
+
+  find<K extends Kind>(kind: K, name: string): Latest<Kinds[K]> | undefined {
+    return this.objects(kind).findLast(({ object }) => object.metadata.name === name);
+  }
+
+  objects<K extends Kind>(kind?: K): Latest<Kinds[K]>[] {
+    return [...this.latest.values()].filter(({ object }) => object.kind === (kind ?? object.kind)) as Latest<
+      Kinds[K]
+    >[];
+  }
+
+  /** Records a pod's spec as the API stored it. */
+  seeSpec({ metadata: { name }, spec }: Pod): void {
+    const summary = summariseSpec(spec);
+    if (this.isNew(`spec ${name}`, summary)) this.append({ type: 'spec', pod: name, spec: summary });
+  }
+
+  /** The watch never shows an object that came and went while it was lost. Only a request can say that it has gone. */
+  async confirmPresent(object: KubeObject): Promise<void> {
+    const { kind, metadata } = object;
+    const isUnseen = (): boolean => !this.find(kind as Kind, metadata.name);
+    if (isUnseen() && !(await this.shared.target.kube.read(object)) && isUnseen())
+      this.see(object, { gone: true, afterGap: true });
+  }
+
+  /** Asks the nodes about those of these lives that have fallen silent. */
+  async probe(lives: Life[]): Promise<void> {
+    if (this.logs) return;
+    const silent = lives.filter(({ death, lastSeen }) => death === undefined && Date.now() - lastSeen > silentMs);
+    const probes = [...group(silent, ({ node }) => node)].map(async ([node, onNode]) => {
+      const at = Date.now();
+      const running = await this.shared.nodeLogs.running(node, this.prefix);
+      for (const { pod, container, version } of onNode) {
+        const who = version ? `${container}@${version}` : container;
+        this.append({ type: 'probe', at, pod, who, running: running.includes(`${pod} ${who}`) });
+      }
+    });
+    await Promise.all(probes);
+  }
+
+  /** Looks, and records what that showed. */
+  async snapshot<K extends SnapshotKind>(
+    of: K,
+    subject: string,
+    look: () => Promise<Snapshots[K]>,
+  ): Promise<Snapshots[K]> {
+    const began = Date.now();
+    const shows = await look();
+    this.append({ type: 'snapshot', began, at: Date.now(), of, subject, shows });
+    return shows;
+  }
+
+  private see(object: KubeObject, { gone = false, afterGap = false }): void {
+    const { kind, metadata } = object;
+    const { name, uid = '' } = metadata;
+    if (!isWatched(kind)) return;
+    const pod = kind === 'Pod' ? (object as Pod) : undefined;
+    const state = summariseState(kind, object, this.shared.clocks.of(pod?.spec?.nodeName).offset);
+    const seen = {
+      kind,
+      name,
+      uid,
+      deleting: metadata.deletionTimestamp ? true : undefined,
+      gone: gone || undefined,
+      state,
+    };
+    this.latest.set(`${kind} ${name} ${uid}`, { object, gone });
+    if (pod?.spec) this.seeSpec(pod);
+    if (this.isNew(`${kind} ${name}`, seen) || afterGap)
+      this.append({
+        type: 'object',
+        at: Date.now(),
+        ...seen,
+        version: Number(metadata.resourceVersion) || undefined,
+        afterGap: afterGap || undefined,
+      });
+    if (pod && !gone) this.logs?.follow(pod);
+  }
+
+  private isNew(key: string, value: object): boolean {
+    const [last, text] = [this.appended.get(key), JSON.stringify(value)];
+    this.appended.set(key, text);
+    return text !== last;
+  }
+}

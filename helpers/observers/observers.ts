@@ -1,0 +1,39 @@
+import type { Target } from '../cluster/target.js';
+import type { Hosts } from '../node/hosts.js';
+import { ApiObserver } from './api.js';
+import { Clocks } from './clock.js';
+import { Feed } from './feed.js';
+import { NodeLogs } from './node-logs.js';
+import { observeSelf } from './self.js';
+import { TeardownErrors } from './teardown-errors.js';
+
+/** The observers that the attempts of one run share. They stop when `signal` aborts. */
+export class Observers {
+  readonly startedAt = Date.now();
+  readonly feed: Feed;
+  readonly clocks: Clocks;
+  readonly api: ApiObserver;
+  readonly nodeLogs: NodeLogs;
+  readonly teardownErrors: TeardownErrors;
+  /** Records now a time in which podlife did not run, if one has just ended. */
+  readonly lookAtSelf: () => void;
+
+  constructor(
+    readonly target: Target,
+    readonly hosts: Hosts,
+    readonly signal: AbortSignal,
+  ) {
+    this.feed = new Feed(target.namespace);
+    this.clocks = new Clocks((entry) => this.feed.toAll(entry));
+    this.api = new ApiObserver(target, this.feed, signal);
+    this.nodeLogs = new NodeLogs(hosts, this.feed, this.clocks);
+    this.teardownErrors = new TeardownErrors(this.clocks, this.startedAt);
+    this.lookAtSelf = observeSelf(this.feed, signal);
+  }
+
+  /** Begins what must cover the whole run. */
+  async start(): Promise<void> {
+    void this.api.probe();
+    await this.teardownErrors.watchEvents(this.target, this.signal);
+  }
+}

@@ -1,0 +1,116 @@
+/** Reduces API objects to what a history keeps of them. */
+import type {
+  ContainerState,
+  ContainerSummary,
+  Hook,
+  ObjectStates,
+  SpecSummary,
+  WatchedKind,
+} from '../history/states.js';
+import { type Container, type Kinds, type Pod, type PodSpec, isMirror, isReady } from '../kube/objects.js';
+import { describePod, workloadLabel } from '../kube/workloads.js';
+
+type Handler = NonNullable<Container['lifecycle']>['preStop'];
+type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
+
+/** `offsetMs` moves a time from the clock of the pod's node to podlife's. */
+const summaries: { [K in WatchedKind]: (object: Kinds[K], offsetMs: number) => ObjectStates[K] } = {
+  Pod: (pod, offsetMs) => ({
+    phase: pod.status?.phase ?? 'Pending',
+    ready: isReady(pod),
+    node: pod.spec?.nodeName,
+    graceSeconds: pod.metadata.deletionGracePeriodSeconds,
+    finalizers: pod.metadata.finalizers?.length ? pod.metadata.finalizers : undefined,
+    mirror: isMirror(pod) || undefined,
+    owner: pod.metadata.labels?.[workloadLabel],
+    containers: [
+      ...(pod.status?.initContainerStatuses ?? []).map((status) => ({
+        ...containerState(status, offsetMs),
+        init: true,
+      })),
+      ...(pod.status?.containerStatuses ?? []).map((status) => containerState(status, offsetMs)),
+    ],
+    summary: describePod(pod),
+  }),
+  Namespace: ({ status }) => ({
+    conditions: (status?.conditions ?? []).map(({ status: is, message = '' }) => ({ holds: is === 'True', message })),
+  }),
+  PersistentVolumeClaim: ({ spec, status }) => ({ phase: status?.phase, volume: spec?.volumeName }),
+  PersistentVolume: ({ status }) => ({ phase: status?.phase }),
+  PodDisruptionBudget: ({ status }) => ({ healthy: status?.currentHealthy }),
+  EndpointSlice: (slice) => ({
+    // The API sends null for a slice with no endpoints.
+    endpoints: ((slice.endpoints as typeof slice.endpoints | null) ?? []).map(({ targetRef, conditions }) => ({
+      pod: targetRef?.name ?? '',
+      ready: conditions?.ready ?? false,
+      terminating: conditions?.terminating ?? false,
+    })),
+  }),
+  ConfigMap: () => ({}),
+  Deployment: () => ({}),
+};
+
+export function isWatched(kind: string): kind is WatchedKind {
+  return kind in summaries;
+}
+
+export function summariseState<K extends WatchedKind>(kind: K, object: Kinds[K], offsetMs: number): ObjectStates[K] {
+  return summaries[kind](object, offsetMs);
+}
+
+/** With the defaults that the API would fill in, so that a spec as asked compares with one as stored. */
+export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
+  const summarise = (
+    role: ContainerSummary['role'],
+    { name, lifecycle, readinessProbe }: Container,
+  ): ContainerSummary => ({
+    name,
+    role,
+    preStop: hookOf(lifecycle?.preStop),
+    postStart: hookOf(lifecycle?.postStart),
+    readinessProbe: readinessProbe && true,
+  });
+  return {
+    graceSeconds: spec?.terminationGracePeriodSeconds ?? 30,
+    restartPolicy: spec?.restartPolicy ?? 'Always',
+    containers: [
+      ...(spec?.initContainers ?? []).map((each) =>
+        summarise(each.restartPolicy === 'Always' ? 'sidecar' : 'init', each),
+      ),
+      ...(spec?.containers ?? []).map((each) => summarise('app', each)),
+    ],
+  };
+}
+
+function hookOf(handler: Handler): Hook | undefined {
+  if (!handler) return undefined;
+  const { exec, httpGet, sleep } = handler;
+  const ofWitness = exec?.command?.includes('podlife-hook')
+    ? exec.command.at(-1)
+    : /\?prestop=(.+)/.exec(httpGet?.path ?? '')?.[1];
+  return {
+    action: Object.keys(handler).join(),
+    seconds: sleep?.seconds ?? (ofWitness ? Number(ofWitness) : undefined),
+  };
+}
+
+function containerState(
+  { name, containerID, restartCount, state, lastState }: ContainerStatus,
+  offsetMs: number,
+): ContainerState {
+  const timeOf = (text?: string): number | undefined => (text ? Math.round(Date.parse(text) + offsetMs) : undefined);
+  const { running, terminated, waiting } = state ?? {};
+  const previousEnd = timeOf(lastState?.terminated?.finishedAt);
+  return {
+    name,
+    id: containerID,
+    is: terminated ? 'terminated' : running ? 'running' : 'waiting',
+    reason: (terminated ?? waiting)?.reason,
+    restarts: restartCount,
+    startedAt: timeOf((running ?? terminated)?.startedAt),
+    finishedAt: timeOf(terminated?.finishedAt),
+    exitCode: terminated?.exitCode,
+    previous:
+      previousEnd === undefined ? undefined : { id: lastState?.terminated?.containerID, finishedAt: previousEnd },
+  };
+}

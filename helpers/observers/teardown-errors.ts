@@ -1,0 +1,70 @@
+import type { Target } from '../cluster/target.js';
+import type { Snapshots } from '../history/states.js';
+import { follow } from '../kube/watch.js';
+import type { Host } from '../node/hosts.js';
+import { lines } from '../node/scratch.js';
+import type { Clocks } from './clock.js';
+
+/** What kubelets and runtimes say when a network teardown or an unmount fails, as `grep -Ei` and JavaScript both read it. */
+export const teardownErrorPattern = [
+  'failed to (destroy network|remove network namespace)',
+  'failed to [\\\\"]*tear ?down',
+  'teardown ?network ?error',
+  'teardown failed',
+  'error (deleting|removing|while removing).* network',
+  'Unmount(Volume|Device)[.a-z]* failed',
+].join('|');
+
+/** Collects teardown and unmount errors over the whole run, whoever's pods they are about. */
+export class TeardownErrors {
+  private readonly errors = new Set<string>();
+  /** By node, the time up to which its log has been read. */
+  private readonly readUntil = new Map<string, number>();
+  /** Nodes whose log could not be read at some time when it had to be. */
+  private readonly unread = new Set<string>();
+
+  constructor(
+    private readonly clocks: Clocks,
+    private readonly startedAt: number,
+  ) {}
+
+  /** Events go when their namespace does, so they are watched for. */
+  watchEvents({ kube, namespace }: Target, signal: AbortSignal): Promise<void> {
+    const pattern = new RegExp(teardownErrorPattern, 'i');
+    return follow(
+      kube,
+      'Event',
+      { fieldSelector: 'reason=FailedKillPod' },
+      {
+        changed: ({ involvedObject: { name = '' }, message = '' }) => {
+          if (name.startsWith(namespace) && pattern.test(message)) this.errors.add(`event on ${name}: ${message}`);
+        },
+        deleted: () => undefined,
+      },
+      signal,
+    );
+  }
+
+  /** Reads on in the kubelets' logs. Call it before a reboot too, which may lose a log. */
+  async read(hosts: Host[]): Promise<Snapshots['teardown-errors']> {
+    await Promise.all(hosts.map((host) => this.readLog(host)));
+    return { errors: [...this.errors], read: [...this.readUntil.keys()], unread: [...this.unread] };
+  }
+
+  private async readLog({ access, layout: { kubeletUnit } }: Host): Promise<void> {
+    const node = access.name;
+    const since = Math.floor(((this.readUntil.get(node) ?? this.startedAt) - this.clocks.of(node).offset) / 1000);
+    const until = Date.now();
+    const found =
+      kubeletUnit &&
+      (await access
+        .script('teardown-errors', [kubeletUnit, String(since), teardownErrorPattern])
+        .catch(() => undefined));
+    if (found === undefined) {
+      this.unread.add(node);
+      return;
+    }
+    for (const line of lines(found)) this.errors.add(`kubelet on ${node}: ${line}`);
+    this.readUntil.set(node, until);
+  }
+}

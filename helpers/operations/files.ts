@@ -1,0 +1,62 @@
+/** Operations on a node's files: static pod manifests, and the folders behind volumes. */
+import { basename, dirname } from 'node:path/posix';
+import type { Kinds } from './kind.js';
+
+export const fileOperations: Kinds<
+  'write-manifest' | 'remove-manifest' | 'make-folder' | 'adopt-folder' | 'mount-fuse' | 'kill-fuse'
+> = {
+  'write-manifest': {
+    disrupts: 'files',
+    async apply({ node, path }, { hosts, history, undoWith }, manifest) {
+      const { access, scratch } = await hosts.open(node);
+      if (history.operations('write-manifest').filter((write) => write.path === path).length === 1) {
+        const hidden = `${dirname(path)}/.${basename(path)}.podlife`;
+        const change = await scratch.journal(`the static pod manifest ${path}`, ['rm', '-f', path, hidden]);
+        undoWith('first', () => change.undo());
+      }
+      await access.writeFile(path, JSON.stringify(manifest));
+      return {};
+    },
+  },
+
+  'remove-manifest': {
+    disrupts: 'files',
+    async apply({ node, path }, { hosts }) {
+      await (await hosts.open(node)).access.run(['rm', path]);
+      return {};
+    },
+  },
+
+  /** In the scratch folder, and so removed with that. */
+  'make-folder': {
+    async apply({ node, folder }, { hosts }) {
+      await (await hosts.open(node)).access.run(['install', '-d', '-m', '777', folder]);
+      return {};
+    },
+  },
+
+  'adopt-folder': {
+    async apply({ node, folder }, { hosts, undoWith }) {
+      const remove = ['bash', '-c', 'rmdir "$0" "${0%/*}" 2>/dev/null; :', folder];
+      const change = await (await hosts.open(node)).scratch.journal(`the folder ${folder}`, remove);
+      undoWith('last', () => change.undo());
+      return {};
+    },
+  },
+
+  'mount-fuse': {
+    async apply({ node, folder }, { hosts, undoWith }) {
+      const { access } = await hosts.open(node);
+      // Unmounting also ends the daemon. The scratch folder's removal does the same after a crash.
+      undoWith('last', () => access.attempt(['umount', '--lazy', `${folder}/data`]));
+      return { daemon: (await access.script('fuse-mount', [folder])).trim() };
+    },
+  },
+
+  'kill-fuse': {
+    async apply({ node, daemon }, { hosts }) {
+      await (await hosts.open(node)).access.run(['kill', '-KILL', daemon]);
+      return {};
+    },
+  },
+};

@@ -1,0 +1,60 @@
+import type { Target } from '../cluster/target.js';
+import type { History } from '../history/history.js';
+import type { Answer, Disruption, Operation, OperationKind } from '../history/operations.js';
+import type { KubeObject, Pod } from '../kube/objects.js';
+import type { Hosts } from '../node/hosts.js';
+import type { CniWrappers } from './cni-wrappers.js';
+
+/** What an operation is sent with. It is not recorded, since a manifest can hold secrets. */
+export interface Payloads {
+  create: KubeObject;
+  'write-manifest': Pod;
+  'edit-api-server': { path: string; manifest: Pod };
+  reboot: (() => Promise<unknown>) | undefined;
+}
+
+/** What an operation gives its caller beside its answer. It is not recorded either. */
+export interface Outputs {
+  create: KubeObject;
+  run: string;
+}
+
+export type Payload<K extends OperationKind> = K extends keyof Payloads ? Payloads[K] : undefined;
+export type Output<K extends OperationKind> = K extends keyof Outputs ? { output: Outputs[K] } : unknown;
+
+/** What the operations of one run act on. */
+export interface Reach {
+  target: Target;
+  hosts: Hosts;
+  cniWrappers: CniWrappers;
+  /** Aborts when the run has ended. */
+  signal: AbortSignal;
+}
+
+/** When, in an attempt's clean-up, a step is taken: before its objects are removed, or once they have gone. */
+export type UndoOrder = 'first' | 'last';
+
+export interface Context extends Reach {
+  /** The attempt's, to read. */
+  history: History;
+  /** Aborts when the scenario has ended. */
+  attemptSignal: AbortSignal;
+  /** Call it before making the change. */
+  undoWith: (order: UndoOrder, step: () => Promise<unknown>) => void;
+}
+
+/** One kind of operation: whether it is available here, how it is applied, and through `undoWith` how it is undone. */
+export interface Kind<K extends OperationKind> {
+  /** What the scenario must have declared. */
+  disrupts?: Disruption;
+  /** Why it cannot be done here, and what would enable it. */
+  unavailable?(operation: Operation<K>, context: Context): Promise<string | undefined>;
+  apply(operation: Operation<K>, context: Context, payload: Payload<K>): Promise<Answer<K> & Output<K>>;
+}
+
+export type Kinds<K extends OperationKind> = { [Op in K]: Kind<Op> };
+
+/** The cluster said no, so nothing changed. */
+export class Refused extends Error {
+  override name = 'Refused';
+}

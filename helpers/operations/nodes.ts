@@ -1,0 +1,96 @@
+/** Operations on a node's daemons, network and power. */
+import { parse } from 'yaml';
+import type { Operation } from '../history/operations.js';
+import { manifestText } from '../kube/manifest.js';
+import { notYet, waitFor } from '../kube/wait.js';
+import type { Inspected } from '../node/hosts.js';
+import { rebootNode } from '../node/reboot.js';
+import { lines } from '../node/scratch.js';
+import type { Kinds } from './kind.js';
+
+export const nodeOperations: Kinds<'restart' | 'reboot' | 'block-api' | 'stop-sandbox' | 'run'> = {
+  /** It is done when a new process runs. */
+  restart: {
+    disrupts: 'restart',
+    async unavailable(operation, { hosts }) {
+      const { node, daemon } = operation;
+      return unitOf(operation, await hosts.inspect(node))
+        ? undefined
+        : `Needs the ${daemon} of ${node} to be a systemd service.`;
+    },
+    async apply(operation, { hosts, history, attemptSignal: signal }) {
+      const host = await hosts.open(operation.node);
+      const unit = unitOf(operation, host);
+      const processId = async (): Promise<string> =>
+        (await host.access.run(['systemctl', 'show', '--property=MainPID', '--value', unit])).trim();
+      const before = await processId();
+      await host.access.launch(['systemctl', 'restart', unit]);
+      const what = `${unit} to run again on ${operation.node}`;
+      await waitFor({ what, limitMs: history.budgetMs('recovery'), everyMs: 200, signal }, async () => {
+        const now = await processId().catch(() => '0');
+        return (now !== before && now !== '0') || notYet(now === before ? 'the old process' : 'no process');
+      });
+      return {};
+    },
+  },
+
+  /** It is done when the node itself shows a new boot. */
+  reboot: {
+    disrupts: 'reboot',
+    unavailable: ({ how }, { hosts }) => Promise.resolve(hosts.driver?.cannotShutDown(how)),
+    async apply({ node, how }, { hosts, history }, whileDown) {
+      return rebootNode((await hosts.open(node)).access, { how, limitMs: history.budgetMs('boot'), whileDown });
+    },
+  },
+
+  /** Refuses the node's own traffic to the API server. */
+  'block-api': {
+    disrupts: 'restart',
+    async unavailable({ node }, { hosts }) {
+      return (await hosts.inspect(node)).layout.kubeletKubeconfig
+        ? undefined
+        : `The kubelet of ${node} names no kubeconfig.`;
+    },
+    async apply({ node }, { hosts, undoWith }) {
+      const host = await hosts.open(node);
+      const { access, scratch } = host;
+      const server = await apiServerOf(host);
+      const undo = ['bash', '-c', manifestText('node/api-block.sh'), 'api-block', 'remove', ...server];
+      const change = await scratch.journal('a firewall rule against the API server', undo);
+      undoWith('first', () => change.undo());
+      await access.script('api-block', ['add', ...server]);
+      if (await access.script('api-block', ['try', ...server]))
+        throw new Error(`${node} still reaches the API server.`);
+      return {};
+    },
+  },
+
+  'stop-sandbox': {
+    async apply({ node, pod, sandbox }, { hosts, history }) {
+      const { cri } = await hosts.open(node);
+      const answer = await cri.stopSandbox(sandbox);
+      const listed = await cri.sandboxesOf(history.seen('Pod', pod)[0]?.uid ?? '');
+      return { ...answer, stillListed: listed.includes(sandbox) };
+    },
+  },
+
+  run: {
+    async apply({ node, command }, { hosts }) {
+      return { output: await (await hosts.open(node)).access.run(command) };
+    },
+  },
+};
+
+function unitOf({ daemon }: Operation<'restart'>, { layout }: Inspected): string {
+  return (daemon === 'kubelet' ? layout.kubeletUnit : layout.runtimeUnit) ?? '';
+}
+
+/** Its port, then its addresses. They are resolved once: a load balancer's may change before the rules are removed. */
+async function apiServerOf({ access, layout }: Inspected): Promise<string[]> {
+  const { clusters } = parse(await access.run(['cat', layout.kubeletKubeconfig ?? ''])) as {
+    clusters: [{ cluster: { server: string } }];
+  };
+  const { hostname, port } = new URL(clusters[0].cluster.server);
+  const resolved = lines(await access.run(['getent', 'ahosts', hostname.replace(/^\[|\]$/g, '')]));
+  return [port || '443', ...new Set(resolved.map((line) => line.replace(/\s.*/, '')))];
+}

@@ -1,0 +1,63 @@
+/** Operations through the API. The clean-up undoes a `create` with a `delete`. */
+import type { Operation } from '../history/operations.js';
+import { removeMade } from '../kube/made.js';
+import { type Kind, type KubeObject, holdFinalizer, ref } from '../kube/objects.js';
+import { notYet, waitFor } from '../kube/wait.js';
+import { type Context, type Kinds, Refused } from './kind.js';
+
+export const objectOperations: Kinds<'create' | 'delete' | 'evict' | 'roll-out'> = {
+  create: {
+    async apply({ kind, name }, context, object) {
+      const { kube } = context.target;
+      if (object.metadata.finalizers?.includes(holdFinalizer))
+        context.undoWith('first', () => kube.removeFinalizer(object, holdFinalizer));
+      if (kind === 'PersistentVolumeClaim') context.undoWith('last', () => removeProvisioned(context, name));
+      const output = await kube.create(object);
+      return { uid: output.metadata.uid, output };
+    },
+  },
+
+  delete: {
+    async apply(operation, { target }) {
+      const answer = await target.kube.delete(refOf(operation), { gracePeriodSeconds: operation.graceSeconds });
+      return { graceSeconds: answer?.metadata.deletionGracePeriodSeconds };
+    },
+  },
+
+  evict: {
+    async apply(operation, { target }) {
+      if (!(await target.kube.evict(refOf(operation)))) throw new Refused('A disruption budget has no room.');
+      return {};
+    },
+  },
+
+  /** As `kubectl rollout restart` does. */
+  'roll-out': {
+    async apply(operation, { target }) {
+      const annotations = { 'podlife/rolled-at': new Date().toISOString() };
+      await target.kube.patch(refOf(operation), { spec: { template: { metadata: { annotations } } } });
+      return {};
+    },
+  },
+};
+
+/** How an operation names an object. */
+export function onObject({ kind, metadata }: KubeObject): { kind: string; name: string; namespace?: string } {
+  return { kind, name: metadata.name, namespace: metadata.namespace };
+}
+
+export function refOf({ kind, name, namespace }: Omit<Operation<'evict'>, 'op'>): KubeObject {
+  return ref(kind as Kind, name, namespace);
+}
+
+/** A class whose policy is Retain would leave a disk behind. */
+async function removeProvisioned({ target: { kube }, history, signal }: Context, claim: string): Promise<void> {
+  const volume = history.seen('PersistentVolumeClaim', claim).at(-1)?.state.volume;
+  if (!volume || volume.startsWith(history.begin.prefix)) return;
+  const wait = { what: `the volume ${volume} to go`, limitMs: history.budgetMs('removal'), everyMs: 500, signal };
+  await waitFor(wait, async () => {
+    const left = await kube.get('PersistentVolume', volume);
+    if (left) await removeMade(kube, left);
+    return left ? notYet(`it is ${left.status?.phase ?? 'there'}`) : true;
+  });
+}

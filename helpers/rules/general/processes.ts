@@ -1,0 +1,122 @@
+/** General rules about processes. */
+import { group } from 'd3-array';
+import { seconds } from '../../history/duration.js';
+import type { History } from '../../history/history.js';
+import { livesOf } from '../../history/lives.js';
+import { timeOf } from '../../history/marks.js';
+import { PodHistory } from '../../history/pod-history.js';
+import type { Life } from '../../history/record.js';
+import { lived, startedAfter } from '../life.js';
+import { broken, held, notExercised } from '../ruling.js';
+import { tolerances } from '../tolerances.js';
+import { type Judged, type Overall, lostIn, overall, tornByReboot } from './overall.js';
+
+/** A life that is over shows as gone within this. */
+const noticedMs = 5000;
+
+/** No container has two lives at once. The versions of a static pod are one pod. */
+export function oneLife(histories: History[]): Overall {
+  const rulings = histories.flatMap((history) => {
+    const containers = group(livesOf(history), ({ pod, container }) => `${pod} ${container}`);
+    const pairs = [...containers.values()].flatMap((lives) =>
+      lives.slice(1).map((next, index) => {
+        const longest = lives.slice(0, index + 1).reduce((a, b) => (b.lastSeen > a.lastSeen ? b : a));
+        // A life that was not seen to end had fallen silent, or it would overlap.
+        return longest.death === undefined && next.start >= longest.lastSeen ? undefined : startedAfter(next, longest);
+      }),
+    );
+    return [...pairs.flatMap((ruling) => (ruling ? { ...ruling, history } : [])), ...tornLogs(history)];
+  });
+  return overall(rulings, {
+    broken: 'Containers had two lives at once',
+    held: (count) => `${count} containers ran again, each only after its last life had ended.`,
+    none: 'No container ran twice.',
+  });
+}
+
+/** A process that was asked to stop is not killed before its period ends. */
+export function noEarlyKill(histories: History[]): Overall {
+  const rulings = histories.flatMap((history): Judged[] => {
+    const lives = livesOf(history).filter(({ unheard }) => !unheard);
+    return [...lives.flatMap((life) => givenItsPeriod(history, life) ?? []), ...tornLogs(history)];
+  });
+  return overall(rulings, {
+    broken: 'Processes were killed before their periods had ended',
+    held: (count) => `${count} processes were asked to stop, and each exited by itself or got its period.`,
+    none: 'No process was seen to stop.',
+  });
+}
+
+/** No two live witnesses off the host network report one address. */
+export function uniqueAddresses(histories: History[]): Overall {
+  const lives = histories
+    .flatMap((history) => livesOf(history).map((life) => ({ ...life, history })))
+    .filter(({ address }) => address)
+    .sort((a, b) => a.start - b.start);
+  const holders = new Map<string | undefined, Life>();
+  const rulings = lives.map(({ history, ...life }): Judged => {
+    const holder = holders.get(life.address);
+    if (!holder || life.lastSeen > holder.lastSeen) holders.set(life.address, life);
+    const clash = holder && holder.pod !== life.pod && life.start < holder.lastSeen;
+    return { ...(clash ? broken(`${holder.pod} and ${life.pod} both had ${life.address ?? ''}`) : held()), history };
+  });
+  const several = new Set(lives.map(({ pod }) => pod)).size > 1;
+  return overall([...(several ? rulings : []), ...histories.flatMap(tornLogs)], {
+    broken: 'Live pods shared an address',
+    held: (count) => `${count} lives used ${holders.size} addresses, none at the same time.`,
+    none: 'Fewer than two witnesses reported an address.',
+  });
+}
+
+/** Whole lives can be among the lines that a log has lost. */
+export function tornLogs(history: History): Judged[] {
+  const reasons = new Set(history.blindSpots('witness').map(({ why }) => why));
+  return [...reasons].map((why) => ({ ...notExercised(why), history, lost: !tornByReboot(history) }));
+}
+
+/** Nothing where the rule does not apply: to a life that was not stopped, or that something else ended. */
+function givenItsPeriod(history: History, life: Life): Judged | undefined {
+  const { stopAsked, stopAskedEarliest = stopAsked, term, death, exitCode, lastSeen } = life;
+  if (death === undefined) return undefined;
+  if (exitCode !== undefined) return term === undefined || stopAsked === undefined ? undefined : { ...held(), history };
+  const disrupted = history
+    .operations('reboot', 'restart', 'stop-sandbox')
+    .filter(
+      (operation) => operation.node === life.node && (operation.op !== 'restart' || operation.daemon !== 'kubelet'),
+    )
+    .some(({ sentAt, answeredAt = Infinity }) => sentAt < lastSeen + noticedMs && answeredAt + noticedMs > lastSeen);
+  const { leastMs, mostMs, unseen } = periodInForce(new PodHistory(history, life.pod, life.version), lastSeen);
+  if (disrupted || mostMs <= tolerances.earlyKill.ms) return undefined;
+  const doubt = lostIn(history, `podlife could not see what was asked of ${life.lane} before it was killed.`);
+  if (stopAsked === undefined || stopAskedEarliest === undefined) return unseen ? doubt : undefined;
+  if (lastSeen < stopAskedEarliest) return undefined;
+  // The kubelet may have heard of a delete before podlife did.
+  const begun = Math.min(term ?? Infinity, timeOf(life, 'prestop-start') ?? Infinity);
+  const since = { at: Math.min(stopAsked, begun), earliest: Math.min(stopAskedEarliest, begun), name: 'delete' };
+  const ruling = lived(life, since, { atLeast: mostMs });
+  const askedBlind = history.timeOf(stopAsked).blind !== undefined;
+  if (ruling.answer !== 'broken') return { ...ruling, history, lost: askedBlind };
+  // It may have died before it was asked to stop, or have been given a shorter period.
+  const excusable = (askedBlind && lastSeen < since.at) || lived(life, since, { atLeast: leastMs }).answer !== 'broken';
+  return excusable ? doubt : { ...ruling, history };
+}
+
+/** The period that a pod had by this time. It is a range where states were seen late, or are still `unseen`. */
+function periodInForce(pod: PodHistory, time: number): { leastMs: number; mostMs: number; unseen?: boolean } {
+  const { history } = pod;
+  if (!pod.hasSpec) return { leastMs: 0, mostMs: 0 };
+  const asked = history.operations('delete').filter(({ name, sentAt }) => name === pod.name && sentAt <= time);
+  // Deleting a mirror pod asks nothing of the process.
+  const stored = pod.seen.filter(({ at, state }) => !state.mirror && history.timeOf(at).earliest <= time);
+  const shortest = (states: typeof stored): number => {
+    const periods = [...asked, ...states.map(({ state }) => state)].flatMap(({ graceSeconds }) => graceSeconds ?? []);
+    return Math.min(pod.periodMs, ...periods.map(seconds));
+  };
+  const unseen = pod.version === undefined && !pod.gone && history.timeOf(history.now).earliest < time;
+  const lostStates = unseen || stored.some(({ afterGap }) => afterGap);
+  return {
+    leastMs: lostStates ? 0 : shortest(stored),
+    mostMs: shortest(stored.filter(({ at }) => at <= time)),
+    unseen,
+  };
+}

@@ -1,0 +1,29 @@
+/** The rules that suites can apply, as `rules`. */
+export { footprintOf } from './footprint.js';
+export { noEarlyKill, oneLife, uniqueAddresses } from './general/processes.js';
+export { phaseOrder, trueStatus } from './general/status.js';
+export { deletedPodsGo, noTeardownErrors, teardownTakesEffect } from './general/teardown.js';
+export { cniCalls, networkReleased, recordedUntil, replayed, senders, tornDown, trafficFlows } from './network.js';
+export {
+  canariesStart,
+  dataKept,
+  filesGone,
+  keptKernel,
+  nothingLeft,
+  reboots,
+  recovered,
+  straysGone,
+  volumeMounts,
+} from './nodes.js';
+export {
+  claimGoes,
+  deleteOf,
+  namesBlocker,
+  namespaceGoes,
+  outlived,
+  outlivedByConfigMap,
+  volumeReclaimed,
+} from './objects.js';
+export { endpointTerminates, isTerminal, podGoes, podStarts, podTurns, runsUnreported, stoppedInTime } from './pods.js';
+export { allOf } from './ruling.js';
+export { livesOfWorkload, podsOf, readyAgain, rollsOut, runsAgain } from './workloads.js';

@@ -1,0 +1,138 @@
+/** Waits and rules about one pod. */
+import { formatSeconds } from '../history/duration.js';
+import type { History } from '../history/history.js';
+import type { Performed } from '../history/operations.js';
+import { livesOf } from '../history/lives.js';
+import type { PodHistory } from '../history/pod-history.js';
+import type { Life, Time, Waited } from '../history/record.js';
+import type { ContainerState, PodStatus } from '../history/states.js';
+import { lived } from './life.js';
+import { objectGoes } from './objects.js';
+import { type Ruling, allOf, broken, held, notExercised } from './ruling.js';
+import { tolerances } from './tolerances.js';
+import { type Question, diagnosed, happened, latestOf, seenInApi, seenInLog, timeFrom } from './waits.js';
+
+export type Timing = Partial<Pick<Question, 'from' | 'limitMs' | 'measure'>>;
+
+export function isTerminal(phase: string): boolean {
+  return phase === 'Succeeded' || phase === 'Failed';
+}
+
+/** By default from when it was both deleted and free to go, and for its period, its postStart hook and the budget. */
+export function podGoes(pod: PodHistory, { from, limitMs, measure = 'delete to gone' }: Timing = {}): Waited {
+  const { history } = pod;
+  return objectGoes(history, 'Pod', pod.name, {
+    measure,
+    from: from ?? freeToGo(pod),
+    limitMs: limitMs ?? pod.periodMs + pod.hookMs('postStart') + history.budgetMs('removal'),
+  });
+}
+
+/** The delete, or the end of whatever held the pod after it: a finalizer, a node that was down, a fault. */
+function freeToGo(pod: PodHistory): Time {
+  const { history, node, seen } = pod;
+  const asked = pod.stopAsked ?? timeFrom(history.now);
+  const lastHeld = seen.findLastIndex(({ state, gone }) => state.finalizers && !gone);
+  const released = lastHeld < 0 ? [] : [history.timeOf(seen[lastHeld + 1]?.at ?? history.now)];
+  const gone = pod.gone ?? timeFrom(Infinity);
+  const disruptions = history.operations('reboot', 'restart', 'block-api').flatMap((operation) => {
+    if (operation.node !== node || operation.sentAt >= gone.at) return [];
+    const end = endOf(history, operation, operation.op === 'block-api' ? operation.undoneAt : operation.answeredAt);
+    // The pod may have gone before it began.
+    return operation.sentAt < gone.earliest ? end : { ...end, earliest: -Infinity };
+  });
+  return latestOf(asked, faultsLifted(history, pod.name), ...released, ...disruptions);
+}
+
+/** When an operation ended, given when podlife heard so. A reboot can itself be why the API did not answer. */
+function endOf(history: History, { op, sentAt }: Performed, heardAt = history.now): Time {
+  const { earliest } = history.timeOf(heardAt, op === 'reboot' ? ['podlife'] : ['podlife', 'api']);
+  return { earliest: Math.max(sentAt, earliest), at: heardAt };
+}
+
+/** Until when the scenario had this pod's CNI calls fail. */
+export function faultsLifted(history: History, pod: string): Time {
+  const changes = history.operations('fail-cni');
+  const last = changes.findLastIndex(({ faults }) =>
+    faults.some(([name, fault]) => pod.startsWith(name) && typeof fault === 'string'),
+  );
+  const [fault, next] = [changes[last], changes[last + 1]];
+  return fault ? endOf(history, next ?? fault, next?.answeredAt ?? fault.undoneAt) : timeFrom(-Infinity);
+}
+
+/** Until the API shows it so. */
+export function podTurns(
+  pod: PodHistory,
+  what: string,
+  timing: Required<Timing>,
+  holds: (status: PodStatus) => unknown,
+): Waited {
+  const question = { what: `${pod.lane} to turn ${what}`, lane: pod.lane, ...timing };
+  return seenInApi(pod.history, question, pod.seen, ({ state }) => (holds(state) ? undefined : state.summary));
+}
+
+/** Until a life of `main` begins after `from`. One that has been told to stop since does not count. */
+export function podStarts(
+  pod: PodHistory,
+  from: Time | number,
+  { limitMs = pod.history.budgetMs('start'), during = '' } = {},
+): Waited & { life?: Life } {
+  const { history, lane } = pod;
+  const life = pod.heard.findLast(
+    ({ container, start, term }) => container === 'main' && start >= timeFrom(from).earliest && term === undefined,
+  );
+  const question = { what: `${lane} to start${during}`, measure: 'wait for start', lane, from, limitMs };
+  const wait = seenInLog(history, question, life?.start, pod.seen.at(-1)?.state.summary ?? 'no such pod');
+  // Its TERM, or a later life, may be among the lines that were lost.
+  const torn = life && pod.tears(life.start).find((tear) => tear.from >= life.start);
+  const unreported = !life && runsUnreported(pod, wait.from);
+  const doubt = unreported
+    ? { earliest: wait.from, blind: 'The API showed it running, and it never reported.' }
+    : undefined;
+  return { ...diagnosed(history, pod.name, wait), ...(torn && { at: undefined, blind: torn.why }), ...doubt, life };
+}
+
+/** Whether the API showed a run of `main` that began after this time, and no witness of that pod has begun since. */
+export function runsUnreported({ history, name, seen }: PodHistory, since: number): boolean {
+  // The API gives a start in whole seconds.
+  const soonest = since - tolerances.clocks.ms;
+  const isRun = ({ name: container, is, startedAt = 0 }: ContainerState): boolean =>
+    container === 'main' && is === 'running' && startedAt >= soonest;
+  const reported = livesOf(history, name).some(({ container, start }) => container === 'main' && start >= soonest);
+  return !reported && seen.some(({ state }) => state.containers.some(isRun));
+}
+
+/** Until a Service's endpoint for it reads terminating and not ready. */
+export function endpointTerminates(pod: PodHistory, timing: Pick<Question, 'from' | 'limitMs'>): Waited {
+  const { history, lane } = pod;
+  const question = { what: `the endpoint of ${lane} to read terminating`, measure: 'delete to terminating endpoint' };
+  return seenInApi(history, { ...question, lane, ...timing }, history.seen('EndpointSlice'), ({ state }) => {
+    const endpoint = state.endpoints.find((each) => each.pod === pod.name);
+    if (!endpoint) return 'no endpoint';
+    return endpoint.terminating && !endpoint.ready ? undefined : JSON.stringify(endpoint, ['ready', 'terminating']);
+  });
+}
+
+/**
+ * A pod deleted at any moment of its start goes, and no process outlives it. The kubelet finishes starting a container
+ * before it stops it, so a process that starts after the delete is timed from its start. The object is judged
+ * generously and the process strictly.
+ */
+export function stoppedInTime(pod: PodHistory): Ruling {
+  if (pod.unheard) return notExercised(`Not all that ${pod.lane} reported was heard. ${pod.unheard}`);
+  const rulings = pod.heard.flatMap((life) => {
+    const { start, stopAsked, stopAskedEarliest = start, exitCode, lastSeen } = life;
+    const since = stopAsked && { at: Math.max(stopAsked, start), earliest: Math.max(stopAskedEarliest, start) };
+    if (since && exitCode !== undefined && lastSeen < since.earliest) return [];
+    const atMost = tolerances.termDelay.ms + pod.periodMs;
+    return [lived(life, { at: undefined, ...since, name: 'delete or start' }, { atMost }), diedBefore(life, pod.gone)];
+  });
+  return allOf([...rulings, happened(podGoes(pod))]);
+}
+
+function diedBefore({ lane, lastSeen }: Life, gone: Time | undefined): Ruling {
+  const [leastMs, mostMs] = [lastSeen - (gone?.at ?? Infinity), lastSeen - (gone?.earliest ?? Infinity)];
+  if (leastMs > tolerances.clocks.ms)
+    return broken(`${lane} was running ${formatSeconds(leastMs)} after its pod had gone from the API.`);
+  return mostMs > tolerances.clocks.ms ? notExercised(`podlife could not see when the pod of ${lane} went.`) : held();
+}

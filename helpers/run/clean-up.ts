@@ -1,0 +1,63 @@
+import { aborted } from 'node:util';
+import type { Attempt } from '../fixtures/attempt.js';
+import { messageOf } from '../history/exit.js';
+import { livesOf } from '../history/lives.js';
+import { type KubeObject, describeObject, isMirror } from '../kube/objects.js';
+import { notYet, waitFor } from '../kube/wait.js';
+import { onObject, refOf } from '../operations/objects.js';
+
+/** Undoes all that an attempt did. Every step is tried, and the failures are returned. */
+export async function cleanUp(attempt: Attempt): Promise<string[]> {
+  const { first, last } = await attempt.operator.cleanUpSteps();
+  const failures: string[] = [];
+  for (const step of [...first, () => removeObjects(attempt), ...last])
+    await step().catch((error: unknown) => failures.push(messageOf(error)));
+  return failures;
+}
+
+/** An interrupted run deletes a throwaway cluster whole, so it does not wait there for pods to serve out their periods. */
+export async function cleanUpAsNeeded(attempt: Attempt, interrupt: AbortSignal): Promise<string[]> {
+  if (!attempt.testbed.target.throwaway) return cleanUp(attempt);
+  if (interrupt.aborted) return [];
+  return Promise.race([cleanUp(attempt), aborted(interrupt, attempt).then(() => [])]);
+}
+
+async function removeObjects({ testbed, history, operator, observer }: Attempt): Promise<void> {
+  // A pod is not given its period.
+  const remove = (object: KubeObject): Promise<unknown> =>
+    operator.performAnyway({ op: 'delete', ...onObject(object), graceSeconds: object.kind === 'Pod' ? 1 : undefined });
+  const isGone = ({ kind, metadata }: KubeObject): boolean =>
+    observer
+      .objects()
+      .some(({ object, gone }) => gone && object.kind === kind && object.metadata.name === metadata.name);
+  const made = history
+    .operations('create')
+    .flatMap((operation) => (operation.outcome === 'refused' ? [] : refOf(operation)));
+  await Promise.all(made.filter((object) => !isGone(object)).map(remove));
+
+  // A controller's pods are hurried along too. A mirror pod goes when its manifest has.
+  const hurried = new Set(made.map(({ kind, metadata }) => `${kind} ${metadata.name}`));
+  const wait = {
+    what: "the scenario's objects to go",
+    limitMs: history.budgetMs('removal'),
+    everyMs: 200,
+    signal: testbed.signal,
+  };
+  await waitFor(wait, async () => {
+    const left = observer
+      .objects()
+      .flatMap(({ object, gone }) => (gone || object.kind === 'EndpointSlice' ? [] : object));
+    const pods = observer
+      .objects('Pod')
+      .filter(({ object, gone }) => !gone && !isMirror(object) && !hurried.has(`Pod ${object.metadata.name}`));
+    for (const { object } of pods) hurried.add(`Pod ${object.metadata.name}`);
+    await Promise.all(pods.map(({ object }) => remove(object)));
+    if (left.length > 0) return notYet(left.map(describeObject).join(', '));
+
+    // A static or force-deleted pod runs on after the API has stopped showing it.
+    const own = livesOf(history).filter(({ pod }) => pod.startsWith(history.begin.prefix));
+    await observer.probe(own);
+    const running = testbed.hosts.driver ? own.filter(({ death }) => death === undefined) : [];
+    return running.length === 0 || notYet(`the processes of ${running.map(({ lane }) => lane).join(', ')}`);
+  });
+}

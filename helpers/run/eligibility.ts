@@ -1,0 +1,160 @@
+import pMemoize from 'p-memoize';
+import { hasStatus } from '../kube/api-error.js';
+import { readCniConfig } from '../node/cni-config.js';
+import type { Layout } from '../node/layout.js';
+import type { Need, Scenario } from '../scenario/scenario.js';
+import type { Inspected } from '../node/hosts.js';
+import { userIdFor } from '../fixtures/run-namespace.js';
+import type { Testbed } from '../fixtures/testbed.js';
+import { buildWitness } from '../fixtures/witness/build.js';
+import type { WitnessSpec } from '../fixtures/witness/spec.js';
+
+/** Why it cannot be met, and what would meet it. Nothing if it is met. */
+type Lack = string | undefined;
+
+export type Eligibility = { nodes: string[]; lack?: undefined } | { lack: string };
+
+type LackOf = (need: Need | 'reboot', node: string) => Promise<Lack>;
+
+/**
+ * Gives a function that finds the nodes on which a scenario can run, or why there is none. It changes nothing, and
+ * asks about each need once. With `inspectNodes` false it does not connect to nodes, and so assumes the best.
+ */
+export function eligibilityOn(
+  testbed: Testbed,
+  { inspectNodes = true } = {},
+): (scenario: Scenario) => Promise<Eligibility> {
+  const isOfApi = (need: string): boolean => need === 'sidecars' || need === 'sleep-action';
+  const lacks: LackOf = pMemoize((need: Need | 'reboot', node: string) => lackOf(testbed, need, node, inspectNodes), {
+    cacheKey: ([need, node]) => (isOfApi(need) ? need : `${need} ${node}`),
+  });
+  return (scenario) => eligibility(testbed, scenario, lacks);
+}
+
+async function eligibility(testbed: Testbed, { traits }: Scenario, lackOfNeed: LackOf): Promise<Eligibility> {
+  const { workers, controlPlanes, allowed } = testbed.target;
+  const forbidden = traits.disrupts.filter((kind) => !allowed.includes(kind));
+  if (forbidden.length > 0)
+    return { lack: `Disrupts nodes. Enable it with --allow-disruption ${traits.disrupts.join(',')}.` };
+  const onControlPlane =
+    workers.some((node) => controlPlanes.includes(node)) && traits.disrupts.some((kind) => kind !== 'files');
+  if (onControlPlane && !allowed.includes('control-plane')) {
+    return { lack: 'The only nodes are control planes. Add control-plane to --allow-disruption.' };
+  }
+  const candidates = traits.on === 'control-plane' ? controlPlanes : workers;
+  if (candidates.length === 0)
+    return { lack: 'Needs a control-plane node that --nodes selects, and the cluster shows none.' };
+
+  const needs: Need[] = traits.disrupts.length > 0 ? ['node-access', ...traits.needs] : traits.needs;
+  const reboots = traits.disrupts.filter((kind) => kind === 'reboot');
+  const lacks = await Promise.all(
+    candidates.map(async (node) => {
+      for (const need of [...needs, ...reboots]) {
+        const lack = await lackOfNeed(need, node);
+        if (lack) return lack;
+      }
+      return undefined;
+    }),
+  );
+  const nodes = candidates.filter((_, index) => !lacks[index]);
+  const lack = lacks.find(Boolean);
+  // A scenario that has the cluster to itself uses every worker.
+  return lack && (nodes.length === 0 || traits.exclusive === 'cluster') ? { lack } : { nodes };
+}
+
+async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, inspectNodes: boolean): Promise<Lack> {
+  const { storageClass, workers, bystander } = testbed.target;
+  const { driver, noDriver } = testbed.hosts;
+  if (need === 'sidecars')
+    return lacksField(
+      testbed,
+      'sidecar containers (Kubernetes 1.29)',
+      { init: [{ name: 'sidecar', sidecar: true }] },
+      '"restartPolicy":"Always"',
+    );
+  if (need === 'sleep-action')
+    return lacksField(testbed, 'the preStop sleep action (Kubernetes 1.30)', { preStop: { sleep: 1 } }, '"sleep":{');
+  if (need === 'other-node') return workers.length > 1 || bystander ? undefined : 'Needs a second node.';
+  if (need === 'storage')
+    return storageClass || driver
+      ? undefined
+      : 'The cluster has no default StorageClass. Name one with --storage-class, or give podlife node access.';
+  if (!driver) return `Needs node access. ${noDriver}`;
+  if (need === 'reboot') return driver.cannotShutDown('clean');
+  if (need === 'abrupt-stop') return driver.cannotShutDown('abrupt');
+  if (need === 'node-access' || !inspectNodes) return undefined;
+  return lackOnNode(need, await testbed.hosts.inspect(node), node);
+}
+
+async function lackOnNode(need: Need, { access, layout }: Inspected, node: string): Promise<Lack> {
+  const holds = async (script: string, ...args: string[]): Promise<boolean> =>
+    (await access.attempt(['bash', '-c', script, 'need', ...args])).code === 0;
+  const unless = (met: unknown, lack: string): Lack => (met ? undefined : lack);
+  switch (need) {
+    case 'static-pods':
+      return unless(
+        layout.staticPods,
+        `The kubelet of ${node} has no static-pod path. Set its staticPodPath, or paths.staticPods if podlife missed it.`,
+      );
+    case 'systemd':
+      return unless(
+        layout.kubeletUnit && layout.runtimeUnit,
+        `Needs the kubelet and the runtime of ${node} to be systemd services.`,
+      );
+    case 'cni':
+      return unless(
+        await readCniConfig(access, layout.cniConfig),
+        `${node} has no CNI configuration in ${layout.cniConfig}. Set paths.cniConfig.`,
+      );
+    case 'fuse':
+      return unless(
+        await holds('[ -c /dev/fuse ] && command -v fuse-overlayfs'),
+        `Needs FUSE on ${node}: /dev/fuse and fuse-overlayfs.`,
+      );
+    case 'graceful-shutdown':
+      return (
+        access.driver.cannotShutDown('graceful') ??
+        unless(
+          hasTimeToShutDown(layout) && (await holds('systemd-inhibit --list')),
+          `Graceful node shutdown is not configured on ${node}. It needs logind, and a kubelet whose shutdownGracePeriod gives ordinary pods 10 s and critical pods 5 s.`,
+        )
+      );
+    case 'tool:curl':
+      return unless(await holds('curl --version | grep -w HTTP2'), `Needs curl, with HTTP/2, on ${node}.`);
+    default:
+      if (!need.startsWith('tool:')) throw new Error(`Unknown need "${need}".`);
+      return unless(
+        await holds('command -v "$1"', need.slice('tool:'.length)),
+        `Needs ${need.slice('tool:'.length)} on ${node}.`,
+      );
+  }
+}
+
+/** About twice what the scenario's witnesses take to exit. */
+function hasTimeToShutDown({ shutdownGracePeriod, shutdownGracePeriodCriticalPods }: Layout): boolean {
+  const unitSeconds: Record<string, number> = { h: 3600, m: 60, s: 1 };
+  const inSeconds = (duration = ''): number =>
+    [...duration.matchAll(/([\d.]+)([hms])(?!s)/g)].reduce(
+      (total, [, count, unit = '']) => total + Number(count) * (unitSeconds[unit] ?? 0),
+      0,
+    );
+  const critical = inSeconds(shutdownGracePeriodCriticalPods);
+  return critical >= 5 && inSeconds(shutdownGracePeriod) - critical >= 10;
+}
+
+/** An API server without a field drops it, or refuses what is left. A dry run shows which, and creates nothing. */
+async function lacksField(testbed: Testbed, feature: string, spec: WitnessSpec, kept: string): Promise<Lack> {
+  const { kube } = testbed.target;
+  const namespace = (await kube.get('Namespace', testbed.target.namespace)) ?? (await kube.get('Namespace', 'default'));
+  if (!namespace) throw new Error('The cluster has no default namespace.');
+  const surroundings = { image: testbed.target.witnessImage, user: userIdFor(namespace) };
+  const probe = buildWitness(
+    `${testbed.target.namespace}-probe`,
+    { ...spec, restartPolicy: 'Never', namespace: namespace.metadata.name },
+    surroundings,
+  );
+  const stored = await kube
+    .create(probe, { dryRun: true })
+    .catch((error: unknown) => (hasStatus(error, 422) ? {} : Promise.reject(error as Error)));
+  return JSON.stringify(stored).includes(kept) ? undefined : `The API has no field for ${feature}.`;
+}

@@ -1,0 +1,88 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { readCniConfig } from '../node/cni-config.js';
+import { messageOf } from '../history/exit.js';
+import { makeFolder } from '../history/make-folder.js';
+import { redact } from '../history/redact.js';
+import type { Attempt } from '../fixtures/attempt.js';
+import type { Host } from '../node/hosts.js';
+import { otherPodsNamed } from './named-pods.js';
+
+const logLines = 20_000;
+
+/** Saves what explains a failure, before the clean-up removes it. What cannot be had is said in its file. */
+export async function saveEvidence(attempt: Attempt, folder: string, failure: string): Promise<void> {
+  const { testbed, history, observer } = attempt;
+  const { target, hosts, observers } = testbed;
+  const { prefix, at: since } = history.begin;
+  makeFolder(folder);
+  const save = async (name: string, read: () => string | Promise<string>): Promise<void> => {
+    const text = await Promise.resolve()
+      .then(read)
+      .catch((error: unknown) => `Could not be read: ${messageOf(error)}\n`);
+    writeFileSync(join(folder, name), redact(text));
+  };
+
+  const events = async (): Promise<string> => {
+    const namespaces = [target.namespace, ...observer.objects('Namespace').map(({ object }) => object.metadata.name)];
+    const rows: string[] = [];
+    for (const namespace of namespaces) {
+      await target.kube.scan(
+        'Event',
+        { namespace },
+        ({ involvedObject: { kind = '', name = '' }, lastTimestamp, eventTime, type, reason, message }) => {
+          if (name.startsWith(prefix))
+            rows.push([lastTimestamp ?? eventTime, type, reason, `${kind}/${name}`, message].join('  '));
+        },
+      );
+    }
+    return `${rows.sort().join('\n')}\n`;
+  };
+
+  const secondsOn = (node: string, at: number): number => Math.floor((at - observers.clocks.of(node).offset) / 1000);
+  const onNode = async (node: string): Promise<void> => {
+    const log = (unit: 'kubeletUnit' | 'runtimeUnit') => async (): Promise<string> => {
+      const { access, layout } = await hosts.inspect(node);
+      return access.run([
+        'journalctl',
+        '--no-pager',
+        '--output=short-iso-precise',
+        `--unit=${layout[unit] ?? 'kubelet'}`,
+        `--since=@${secondsOn(node, since)}`,
+        `--lines=${logLines}`,
+      ]);
+    };
+    await save(`${node}.kubelet.log`, log('kubeletUnit'));
+    await save(`${node}.runtime.log`, log('runtimeUnit'));
+    await save(`${node}.cni.txt`, async () => {
+      const { access, layout } = await hosts.inspect(node);
+      const config = await readCniConfig(access, layout.cniConfig);
+      return config ? `${config.file}\n${config.text}` : `No configuration in ${layout.cniConfig}.\n`;
+    });
+  };
+
+  const named = otherPodsNamed(failure, { namespace: target.namespace, podUids: observers.api.podUids, prefix });
+  const aboutNamed = ({ access, layout }: Host): Promise<void> =>
+    save(`${access.name}.named-pods.log`, () => {
+      const from = secondsOn(access.name, observers.startedAt);
+      return access.script('log-about', [layout.kubeletUnit ?? 'kubelet', `${from}`, `${logLines}`, named.join('\n')]);
+    });
+
+  // Secrets are not watched, so none is among these. A user's own workload may hold one in its environment.
+  const hideValues = (key: string, value: unknown): unknown =>
+    key === 'value' || key === 'data' ? '[left out]' : value;
+  const objects = observer
+    .objects()
+    .map(
+      ({ object, gone }) => `---\n${gone ? '# Gone. This is its last state.\n' : ''}${stringify(object, hideValues)}`,
+    );
+  const used = [...history.processes, ...history.seen('Pod').map(({ state }) => state)];
+  const nodes = new Set([attempt.node, ...used.flatMap(({ node }) => node ?? [])]);
+  await Promise.all([
+    save('objects.yaml', () => objects.join('')),
+    save('events.txt', events),
+    ...(hosts.driver ? [...nodes].map(onNode) : []),
+    ...(named.length > 0 ? hosts.opened.map(aboutNamed) : []),
+  ]);
+}

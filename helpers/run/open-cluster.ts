@@ -1,0 +1,142 @@
+import { randomInt } from 'node:crypto';
+import {
+  type Engine,
+  type OwnCluster,
+  createOwnCluster,
+  defaultWitnessImage,
+  findEngineOf,
+} from '../cluster/own-cluster.js';
+import type { Target } from '../cluster/target.js';
+import { type Settings, disruptions } from '../config/schema.js';
+import { Testbed } from '../fixtures/testbed.js';
+import { hasStatus } from '../kube/api-error.js';
+import type { Kube } from '../kube/client.js';
+import { connect } from '../kube/connect.js';
+import { type Kinds, isReady } from '../kube/objects.js';
+import { notYet, waitFor } from '../kube/wait.js';
+import { createDriver } from '../node/choose-driver.js';
+import type { DriverChoice } from '../node/hosts.js';
+import { Refusal } from '../history/exit.js';
+import type { Progress } from '../history/progress.js';
+import { allowedDisruptions, chooseNodes, isKind } from './nodes.js';
+import { checkRights } from './rights.js';
+
+/** A cluster that has been made or reached, and not yet touched. */
+export interface Tested {
+  testbed: Testbed;
+  context: string;
+  version: string;
+  own?: OwnCluster;
+}
+
+export interface Job {
+  signal: AbortSignal;
+  progress: Progress;
+  /** One of podlife's own that the caller has made, and deletes. The run leaves it as it found it. */
+  cluster?: OwnCluster;
+}
+
+/** Short, since it is part of every name. */
+export function newRunId(): string {
+  return randomInt(36 ** 4, 36 ** 5).toString(36);
+}
+
+export async function openCluster(settings: Settings, runId: string, job: Job): Promise<Tested> {
+  const own = job.cluster ?? (settings.context === undefined ? await createOwnCluster(settings, job) : undefined);
+  try {
+    const context = own?.context ?? settings.context ?? '';
+    const { kube, version } = await connect({ context, kubeconfig: own?.kubeconfig ?? settings.kubeconfig });
+    if (own) await job.progress.step('Waiting for the nodes', () => nodesReady(kube, settings, job.signal));
+    else await checkRights(kube, ['podlife']);
+    const target = await describeTarget(kube, context, settings, runId, own);
+    const driver = await chooseDriver(kube, settings, {
+      context,
+      runId,
+      witnessImage: target.witnessImage,
+      engine: own?.engine,
+    });
+    return { testbed: new Testbed(target, driver, settings), context, version, own };
+  } catch (error) {
+    if (!job.cluster) await own?.destroy();
+    throw error;
+  }
+}
+
+function nodesReady(kube: Kube, { budgets }: Settings, signal: AbortSignal): Promise<boolean> {
+  return waitFor({ what: 'every node to be Ready', limitMs: budgets.boot * 1000, everyMs: 300, signal }, async () => {
+    const unready = (await kube.list('Node')).filter(
+      (node) => !isReady(node) || node.spec?.taints?.some(({ key }) => key === 'node.kubernetes.io/not-ready'),
+    );
+    const why = ({ metadata, status }: Kinds['Node']): string =>
+      `${metadata.name}: ${status?.conditions?.find(({ type }) => type === 'Ready')?.message ?? 'no status'}`;
+    return unready.length === 0 || notYet(unready.map(why).join('; '));
+  });
+}
+
+async function describeTarget(
+  kube: Kube,
+  context: string,
+  settings: Settings,
+  runId: string,
+  own?: OwnCluster,
+): Promise<Target> {
+  const all = await kube.list('Node');
+  const kind = isKind(context, all);
+  const witnessImage = own?.witnessImage ?? settings.witnessImage ?? defaultWitnessImage;
+  return {
+    kube,
+    runId,
+    namespace: `podlife-${runId}`,
+    witnessImage,
+    throwaway: own !== undefined && !settings.keep,
+    allowed: own ? [...disruptions] : allowedDisruptions(settings, kind),
+    nodes: new Map(all.map((node) => [node.metadata.name, node])),
+    ...chooseNodes(all, await selectNodes(kube, settings, all), settings, kind),
+    storageClass: await chooseStorageClass(kube, settings),
+  };
+}
+
+export async function selectNodes(kube: Kube, { nodes }: Settings, all?: Kinds['Node'][]): Promise<Kinds['Node'][]> {
+  if (nodes === undefined) return all ?? kube.list('Node');
+  return kube.list('Node', { labelSelector: nodes }).catch((error: unknown) => {
+    throw hasStatus(error, 400) ? new Refusal(`--nodes "${nodes}" is not a label selector. ${error.message}`) : error;
+  });
+}
+
+/** The container driver is the default for a kind context whose nodes are in an engine here. */
+export async function chooseDriver(
+  kube: Kube,
+  { nodeDriver, ssh, command, pods }: Settings,
+  given: { context: string; runId: string; witnessImage: string; engine?: Engine },
+): Promise<DriverChoice> {
+  const { context, runId, witnessImage: image } = given;
+  const mayBeContainers = (nodeDriver ?? 'container') === 'container' && context.startsWith('kind-');
+  const engine = given.engine ?? (mayBeContainers ? await findEngineOf(context.slice('kind-'.length)) : undefined);
+  if (nodeDriver === 'container' && !engine) {
+    throw new Refusal(
+      `--node-driver container needs a kind cluster in Docker or Podman on this machine, and none matches the context "${context}".`,
+    );
+  }
+  const kind = nodeDriver ?? (engine ? 'container' : 'none');
+  if (kind === 'none') return { noDriver: 'Choose --node-driver container, ssh, pod or command.' };
+  return { driver: createDriver({ kind, kube, runId, image, engine, pullSecrets: pods.pullSecrets, ssh, command }) };
+}
+
+async function chooseStorageClass(kube: Kube, { storageClass }: Settings): Promise<Kinds['StorageClass'] | undefined> {
+  const classes = await kube.list('StorageClass');
+  if (storageClass === undefined) {
+    // Of several defaults, Kubernetes uses the newest.
+    const defaults = classes.filter(
+      ({ metadata }) => metadata.annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
+    );
+    return defaults
+      .sort((a, b) => (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''))
+      .at(-1);
+  }
+  const named = classes.find(({ metadata }) => metadata.name === storageClass);
+  if (!named)
+    throw new Refusal(
+      `The cluster has no StorageClass "${storageClass}". It has: ${classes.map(({ metadata }) => metadata.name).join(', ') || 'none'}.`,
+    );
+  return named;
+}

@@ -1,0 +1,69 @@
+/** What a check alone makes of a history, before known issues. */
+import { messageOf } from '../history/exit.js';
+import type { History } from '../history/history.js';
+import { PodHistory } from '../history/pod-history.js';
+import { isNamed } from '../history/premise.js';
+import type { ScenarioRecord } from '../history/record.js';
+import type { Attempt } from '../history/results.js';
+import type { GeneralRule } from '../rules/general/overall.js';
+import { describeMeasures } from '../rules/measures.js';
+import { type Remarks, collectRemarks } from './remarks.js';
+import type { Evidence, Judge } from './scenario.js';
+
+/** `keptFor` says what the record's format lacks, where that is why there is no verdict. */
+export type Outcome = Pick<Attempt, 'verdict' | 'message' | 'keptFor'> & Remarks;
+
+/** `run` gives the outlines of the whole run. */
+export function applyCheck(judge: Judge<unknown>, history: History, run: () => ScenarioRecord[] = () => []): Outcome {
+  const remarks: Remarks = { measures: [], notChecked: [] };
+  const { end, facts } = history;
+  if (!end) return { ...remarks, verdict: 'inconclusive', message: 'podlife was killed before the scenario ended.' };
+  if (end.outcome === 'skipped') return { ...remarks, verdict: 'skipped', message: end.message ?? '' };
+  if (end.outcome !== 'completed')
+    return {
+      ...remarks,
+      verdict: 'inconclusive',
+      message: [end.message ?? '', ...periodsRewritten(history)].join('\n'),
+    };
+  try {
+    const evidence = Object.setPrototypeOf(() => run(), history) as Evidence;
+    // A function's own `name` would hide the history's.
+    Reflect.deleteProperty(evidence, 'name');
+    const said: unknown = collectRemarks(remarks, () => judge(facts, evidence));
+    if (said instanceof Promise) {
+      said.catch(() => undefined);
+      throw new Error('it is async, and a check must be a plain function of the record');
+    }
+    const message = [typeof said === 'string' ? said : '', describeMeasures(remarks.measures)].join(' ').trim();
+    return { ...remarks, verdict: 'pass', message: message || 'The guarantee held.' };
+  } catch (error) {
+    return { ...remarks, notChecked: [], ...outcomeOf(error) };
+  }
+}
+
+export function applyGeneralRule(rule: GeneralRule, histories: History[]): Outcome & { brokenIn?: History } {
+  try {
+    for (const history of histories) history.require('what the general rules need');
+    const { answer, ...ruling } = rule(histories);
+    const verdict = ({ held: 'pass', broken: 'fail', 'not exercised': 'inconclusive' } as const)[answer];
+    return { ...ruling, verdict, notChecked: verdict === 'pass' ? ruling.notChecked : [] };
+  } catch (error) {
+    return { measures: [], notChecked: [], ...outcomeOf(error) };
+  }
+}
+
+function outcomeOf(error: unknown): Pick<Outcome, 'verdict' | 'message' | 'keptFor'> {
+  if (isNamed(error, 'AssertionError')) return { verdict: 'fail', message: error.message };
+  if (isNamed(error, 'Skipped')) return { verdict: 'skipped', message: error.message };
+  if (isNamed(error, 'Inconclusive')) return { verdict: 'inconclusive', message: error.message };
+  if (!isNamed(error, 'NotRecorded'))
+    return { verdict: 'inconclusive', message: `The check itself broke: ${messageOf(error)}` };
+  const keptFor = `format 1 does not hold ${error.message}`;
+  return { verdict: 'inconclusive', message: `It cannot be judged, since ${keptFor}.`, keptFor };
+}
+
+/** A scenario that throws may have been thrown by them. */
+function periodsRewritten(history: History): string[] {
+  const [first] = PodHistory.all(history).flatMap(({ periodRewrite }) => periodRewrite ?? []);
+  return first === undefined ? [] : [`${first}.`];
+}
