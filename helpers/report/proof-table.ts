@@ -1,28 +1,19 @@
 import { exitCode } from '../history/exit.js';
-import type { CheckResult } from '../history/results.js';
-import { type Colors, colorsFor, plainText } from './terminal-text.js';
+import { type Colors, colorsFor, defuseCiCommands, plainText } from './terminal-text.js';
 
 export interface ProofRow {
   id: string;
   proof: 'fault' | 'release' | 'record';
   /** The fault's name, or the release. */
   under?: string;
+  /** Where it must pass: a release, a remedy or a made-up history. */
+  control?: string;
   outcome: 'caught' | 'missed' | 'not run' | 'unit tests';
   message: string;
 }
 
 const outcomeColors = { caught: 'green', missed: 'red', 'not run': 'yellow', 'unit tests': 'dim' } as const;
 const longestMessage = 200;
-
-/** Only `fail` proves anything. */
-export function proofRow(
-  { proof, under }: Pick<ProofRow, 'proof' | 'under'>,
-  { id, verdict, message }: Pick<CheckResult, 'id' | 'verdict' | 'message'>,
-): ProofRow {
-  return verdict === 'fail'
-    ? { id, proof, under, outcome: 'caught', message }
-    : { id, proof, under, outcome: 'missed', message: `${verdict}: ${message}` };
-}
 
 export function proofExitCode(rows: ProofRow[], errors: string[], interrupted: boolean): number {
   if (interrupted) return exitCode.interrupted;
@@ -32,11 +23,18 @@ export function proofExitCode(rows: ProofRow[], errors: string[], interrupted: b
 
 /** A line a check, by id, and then the totals. */
 export function formatProofTable(rows: ProofRow[], errors: string[], colors: Colors = colorsFor()): string {
-  const heading = { id: 'CHECK', proof: 'PROOF', under: 'UNDER', outcome: 'OUTCOME' };
+  const heading = { id: 'CHECK', proof: 'PROOF', under: 'UNDER', control: 'CONTROL', outcome: 'OUTCOME' };
   const cell = (row: Partial<typeof heading>, column: keyof typeof heading): string =>
     (row[column] ?? '').padEnd(Math.max(...[heading, ...rows].map((each) => each[column]?.length ?? 0)));
   const line = (row: Partial<typeof heading>, message: string, paint = (text: string): string => text): string =>
-    [cell(row, 'id'), cell(row, 'proof'), cell(row, 'under'), paint(cell(row, 'outcome')), message]
+    [
+      cell(row, 'id'),
+      cell(row, 'proof'),
+      cell(row, 'under'),
+      cell(row, 'control'),
+      paint(cell(row, 'outcome')),
+      message,
+    ]
       .join('  ')
       .trimEnd();
   const count = (outcome: ProofRow['outcome']): number => rows.filter((row) => row.outcome === outcome).length;
@@ -46,7 +44,7 @@ export function formatProofTable(rows: ProofRow[], errors: string[], colors: Col
     count('not run') > 0 && `${count('not run')} not run`,
     count('unit tests') > 0 && `${count('unit tests')} covered by the unit tests, on altered records`,
   ];
-  return [
+  const lines = [
     colors.bold(line(heading, 'MESSAGE')),
     ...rows
       .toSorted((a, b) => a.id.localeCompare(b.id, 'en'))
@@ -54,7 +52,8 @@ export function formatProofTable(rows: ProofRow[], errors: string[], colors: Col
     '',
     ...errors.map(plainText),
     `${totals.filter(Boolean).join(', ')}.`,
-  ].join('\n');
+  ];
+  return defuseCiCommands(lines.join('\n'));
 }
 
 /** The first line, and the next too where the first only introduces a list. */

@@ -14,10 +14,16 @@ export interface CheckDescription extends CheckDetails {
   proof?: 'fault' | 'release' | 'record';
   /** The faults and releases under which it fails. */
   provedBy: string[];
+  /** Where it is known to be able to pass. Absent for a user's own check. */
+  passesOn?: 'cluster' | 'remedy' | 'made-up history';
 }
 
 export function describeChecks(selection: Selected[], shipped: (id: string) => boolean): CheckDescription[] {
-  const { faults, releases } = readProofs();
+  const { faults, releases, remedies, passOnMadeUpHistory } = readProofs();
+  const passingCase = (id: string): CheckDescription['passesOn'] => {
+    if (passOnMadeUpHistory.includes(id)) return 'made-up history';
+    return remedies.some(({ mends }) => mends.includes(id)) ? 'remedy' : 'cluster';
+  };
   return selection.flatMap(({ scenario: { title, traits }, checks }) =>
     checks.map(({ id, guarantee, basis = 'own', source, consequence, fixed, needsNodeAccess }) => {
       const byFault = faults.filter(({ catches }) => catches.includes(id)).map(({ name }) => name);
@@ -38,6 +44,7 @@ export function describeChecks(selection: Selected[], shipped: (id: string) => b
         disrupts,
         proof,
         provedBy: [...byFault, ...byRelease],
+        passesOn: shipped(id) ? passingCase(id) : undefined,
       };
     }),
   );

@@ -1,37 +1,60 @@
-# Comes before every fault's script. The two are kept on the node as $home/fault, which runs the function that its
-# first argument names, and `inject` is run once. $kubelet_root, $kubelet_unit, $runtime_unit, $cni_bin and $leases
-# are set above, from what the node's daemons say.
+# Comes before the script of every fault and remedy. The two are kept on the node as $home/fault, which runs the
+# function that its first argument names: `inject` once, and `undo` once. $kubelet_root, $kubelet_unit,
+# $kubelet_kubeconfig, $runtime_unit, $cni_bin, $cni_config and $leases are set above, from what the node's daemons say.
 home=${BASH_SOURCE[0]%/*}
+
+# The folder stays, since calls that are under way still need the programs in it.
+undo() {
+  : >"$home/undone"
+  [ ! -e "$home/undo" ] || tac "$home/undo" | bash -e
+  repair
+}
+
+# A fault whose harm would outlast it defines this again.
+repair() { :; }
+
+at_undo() { echo "${*@Q}" >>"$home/undo"; } # COMMAND...
 
 # wrap PROGRAM FUNCTION puts the function in the program's place. It finds the program at $real.
 wrap() {
   local path
   path=$(PATH=$cni_bin:$PATH command -v "$1") || { echo "This node has no $1." >&2 && exit 1; }
   cp -pL "$path" "$home/$1"
+  at_undo mv -f "$path.new" "$path"
+  at_undo cp -p "$home/$1" "$path.new"
   printf '#!/bin/bash\nset -- %q "$@"\nreal=%q\n. %q\n' "$2" "$home/$1" "$home/fault" >"$path.new"
   chmod 755 "$path.new"
   mv -f "$path.new" "$path"
 }
 
-wrap_allocator() { # FUNCTION
-  [ -n "$leases" ] || { echo "This node's network plugin does not use host-local." >&2 && exit 1; }
-  wrap host-local "$1"
-}
-
 on_unit() { # UNIT SETTING FUNCTION
-  mkdir -p "/etc/systemd/system/$1.d"
-  printf '[Service]\n%s=-%s %s\n' "$2" "$home/fault" "$3" >"/etc/systemd/system/$1.d/fault.conf"
+  local file=/etc/systemd/system/$1.d/${home##*/}.conf
+  at_undo systemctl daemon-reload
+  at_undo rm -f "$file"
+  mkdir -p "${file%/*}"
+  printf '[Service]\n%s=-%s %s\n' "$2" "$home/fault" "$3" >"$file"
   systemctl daemon-reload
 }
 
-# Sets $pod, $sandbox and $pid. False for a sandbox's own container, and for kube-system, which must stay up.
+# For a network plugin. Sets $pod, and is false for kube-system, which must stay up.
+read_cni_call() {
+  [[ $CNI_ARGS != *K8S_POD_NAMESPACE=kube-system* && $CNI_ARGS =~ K8S_POD_NAME=([^\;]*) ]] && pod=${BASH_REMATCH[1]}
+}
+
+allocate_without_routes() {
+  set -o pipefail
+  "$real" | jq 'del(.routes)'
+}
+
+# Sets $pod, $sandbox, $container, $id and $pid. False for a sandbox's own container, and for kube-system, which must stay up.
 read_container() { # BUNDLE
   local key='"io\.kubernetes\.cri\.' config
   IFS= read -r -d '' config 2>/dev/null <"$1/config.json"
   [[ $config =~ ${key}container-type\":\"container\" && ! $config =~ ${key}sandbox-namespace\":\"kube-system\" ]] || return
   [[ $config =~ ${key}sandbox-name\":\"([^\"]*) ]] && pod=${BASH_REMATCH[1]}
   [[ $config =~ ${key}sandbox-id\":\"([^\"]*) ]] && sandbox=${BASH_REMATCH[1]}
-  pid=
+  [[ $config =~ ${key}container-name\":\"([^\"]*) ]] && container=${BASH_REMATCH[1]}
+  id=${1##*/} pid=
   [ ! -e "$1/init.pid" ] || pid=$(<"$1/init.pid")
 }
 
@@ -52,9 +75,11 @@ read_runc_call() {
 # The kubelet names a static pod after its node.
 is_static() { [[ $pod == *-"$HOSTNAME" ]]; }
 
+is_named() { [ "$pod" = "$1" ]; }
+
 # Signals every container for which a command, which sees what read_container sets, is true.
 signal_containers() { # SIGNAL COMMAND...
-  local each pod sandbox pid
+  local each pod sandbox container id pid
   for each in /run/containerd/*.task/k8s.io/*; do
     read_container "$each" && "${@:2}" && kill "-$1" "$pid" 2>/dev/null
   done
@@ -68,3 +93,5 @@ later() { # SECONDS COMMAND...
 
 # True only the first time that it is given this name. It remembers over a reboot.
 is_first() { mkdir "$home/seen-$1" 2>/dev/null; }
+
+was_seen() { [ -d "$home/seen-$1" ]; }

@@ -2,7 +2,5 @@ inject() { on_unit "$kubelet_unit" ExecStopPost kill_all; }
 
 kill_all() { signal_containers KILL true; }
 
-is_named() { [ "$pod" = "$1" ]; }
-
 # helpers/operations/faults/controllers.ts calls this when a mirror pod goes.
 kill_pod() { signal_containers KILL is_named "$1"; }

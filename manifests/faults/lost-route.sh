@@ -1,14 +1,12 @@
 inject() {
-  wrap_allocator omit_routes
+  wrap host-local omit_routes
   on_unit "$runtime_unit" ExecStartPost drop_routes
 }
 
 # A pod asks for a second sandbox when its node has rebooted.
 omit_routes() {
-  [[ $CNI_COMMAND == ADD && $CNI_ARGS != *K8S_POD_NAMESPACE=kube-system* ]] || exec "$real"
-  [[ $CNI_ARGS =~ K8S_POD_NAME=([^\;]*) ]] && ! is_first "${BASH_REMATCH[1]}" || exec "$real"
-  set -o pipefail
-  "$real" | jq 'del(.routes)'
+  [ "$CNI_COMMAND" = ADD ] && read_cni_call && ! is_first "$pod" || exec "$real"
+  allocate_without_routes
 }
 
 drop_routes() {

@@ -1,4 +1,4 @@
-inject() { wrap_allocator delete_once; }
+inject() { wrap host-local delete_once; }
 
 delete_once() {
   local remembered=$home/address-$CNI_CONTAINERID lease

@@ -6,12 +6,12 @@ type ProveFlags = Flags & { fault?: string[]; parallel?: number };
 
 const examples = `
 Examples:
-  podlife prove                                  every proof, a new kind cluster each
+  podlife prove                                  every proof, with its control
   podlife prove --only 'static.*' --parallel 2
   podlife prove --fault early-kill
 
-Exit code: 1 if a check did not fail where it should, else 2 for wrong usage or a failed set-up,
-130 if interrupted, else 0.`;
+Exit code: 1 if a check did not fail with its symptom or did not pass its control, else 2 for
+wrong usage or a failed set-up, 130 if interrupted, else 0.`;
 
 export function proveCommand(): Command {
   const command = new Command('prove')
@@ -19,12 +19,15 @@ export function proveCommand(): Command {
     .optionsGroup('Which proofs:')
     .option('--only <glob>', 'only checks whose ids match (repeatable)', collect)
     .option('--skip <glob>', 'leave out checks whose ids match (repeatable)', collect)
-    .option('--fault <name>', 'only this fault, and no release (repeatable)', collect)
+    .option('--fault <name>', 'only this fault, in a run of its own, and no release (repeatable)', collect)
     // Taken only to be refused with the reason.
     .addOption(new Option('--context <name>').hideHelp());
   return withConfig(withImage(withNewCluster(command)))
     .option('--parallel <n>', 'the most clusters at once (default: 1)', positiveInteger)
-    .option('--out <folder>', 'gets a run folder for each fault and release (default: a new one in podlife-runs)')
+    .option(
+      '--out <folder>',
+      'gets a run folder for the control, each fault and each release (default: a new one in podlife-runs)',
+    )
     .addHelpText('after', examples)
     .action(async (flags: ProveFlags) => {
       process.exitCode = await run(flags);
@@ -45,7 +48,7 @@ async function run(flags: ProveFlags): Promise<number> {
   refuseContext(settings.context);
   const scenarios = await loadCatalogue();
   const ids = idsOf(select(scenarios, { ...settings, require: [] }));
-  const plan = planProofs(readProofs(), ids, { named: flags.fault ?? [], image: settings.image });
+  const plan = planProofs(readProofs(), ids, { ...settings, named: flags.fault ?? [] });
 
   const [{ withProgress }, { prove }, { formatProofTable, proofExitCode }] = await Promise.all([
     import('../../helpers/run/interruption.js'),

@@ -1,18 +1,18 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { sum } from 'd3-array';
-import pLimit from 'p-limit';
 import type { Settings } from '../../config/schema.js';
-import { injectFault } from '../../operations/faults/inject.js';
-import type { Testbed } from '../../fixtures/testbed.js';
+import { formatSeconds } from '../../history/duration.js';
 import { Refusal, messageOf } from '../../history/exit.js';
 import type { RunProgress } from '../../report/progress.js';
-import { type ProofRow, proofRow } from '../../report/proof-table.js';
+import type { ProofRow } from '../../report/proof-table.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { selectWhere } from '../../scenario/select.js';
-import { LiveRun } from '../../run/live-run.js';
-import { runUnderMocha } from '../mocha-suite.js';
-import { type ProofPlan, type Trial, trialSettings } from './plan.js';
+import { type Findings, isWorthRunning, rowOf } from './outcome.js';
+import type { Claim, ProofPlan, Trial } from './plan.js';
+import { runTrial } from './run-trial.js';
+import { SharedCluster } from './shared-cluster.js';
+import { sharedProgress } from './shared-progress.js';
+import { trialSettings } from './trial-settings.js';
 
 export interface ProveOptions {
   scenarios: Scenario[];
@@ -30,76 +30,68 @@ export interface Proved {
   errors: string[];
 }
 
-/** Runs each trial on a cluster of its own. One that cannot be set up does not stop the others. */
-export async function prove({ trials, notRun, byRecord }: ProofPlan, options: ProveOptions): Promise<Proved> {
-  const { scenarios, settings, out, parallel, signal, progress } = options;
-  const folderOf = ({ under }: Trial): string => join(out, under);
-  const used = trials.map(folderOf).find((folder) => existsSync(join(folder, 'records')));
+/** Runs the trials, on as few clusters as it can. One that cannot be set up does not stop the others. */
+export async function prove({ trials, claims, notRun, byRecord }: ProofPlan, options: ProveOptions): Promise<Proved> {
+  const { scenarios, out, parallel, signal } = options;
+  const used = trials
+    .flatMap(({ name, serves }) => [name, ...serves].map((folder) => join(out, folder)))
+    .find((folder) => existsSync(join(folder, 'records')));
   if (used) throw new Refusal(`${used} already holds a run. Give --out another folder, or remove that one.`);
 
   const errors: string[] = [];
-  const progressOf = sharedProgress(progress);
-  const untried = ({ proof, under, ids }: Trial, message: string): ProofRow[] =>
-    ids.map((id) => ({ id, proof, under, outcome: 'not run', message }));
+  const findings: Findings = new Map();
+  const progressOf = sharedProgress(options.progress);
 
-  const tried = await pLimit(parallel).map(trials, async (trial): Promise<ProofRow[]> => {
-    const { proof, under, ids } = trial;
+  const carryOut = async (trial: Trial, shared: SharedCluster): Promise<void> => {
+    const ids = idsWorthRunning(trial, claims, findings);
+    if (ids.length === 0) return;
+    const began = performance.now();
+    const progress = progressOf(trial.name);
     const onError = (error: unknown): void => {
-      errors.push(`${under}: ${messageOf(error)}`);
-      progress.say(`${under}: ${messageOf(error)}`);
+      errors.push(`${trial.name}: ${messageOf(error)}`);
+      progress.say(messageOf(error));
     };
+    const selection = selectWhere(scenarios, (id) => ids.includes(id));
+    const settings = trialSettings(options.settings, trial, join(out, trial.name));
+    findings.set(trial, await runTrial(trial, shared, { selection, settings, signal, progress, onError }));
     try {
-      signal.throwIfAborted();
-      const run = new LiveRun({
-        settings: trialSettings(settings, trial, folderOf(trial)),
-        signal,
-        progress: progressOf(under),
-        prepare: proof === 'fault' ? (testbed) => breakCluster(testbed, under, onError) : undefined,
-      });
-      const selection = selectWhere(scenarios, (id) => ids.includes(id));
-      const { checks, interrupted, errors: ownErrors } = await runUnderMocha(selection, run);
-      ownErrors.forEach(onError);
-      return checks.flatMap((check) =>
-        interrupted && check.verdict === 'inconclusive'
-          ? untried({ ...trial, ids: [check.id] }, 'Interrupted.')
-          : proofRow(trial, check),
-      );
+      linkByName(trial, out);
     } catch (error) {
-      if (signal.aborted) return untried(trial, 'Interrupted.');
       onError(error);
-      return untried(trial, 'Its cluster could not be set up.');
     }
-  });
+    progress.say(`Ended after ${formatSeconds(performance.now() - began)}.`);
+  };
 
+  const waiting = [...trials];
+  const workThrough = async (): Promise<void> => {
+    const shared = new SharedCluster();
+    try {
+      for (let trial = waiting.shift(); trial && !signal.aborted; trial = waiting.shift())
+        await carryOut(trial, shared);
+    } finally {
+      await shared.discard(options.progress).catch((error: unknown) => errors.push(messageOf(error)));
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(parallel, trials.length) }, workThrough));
+
+  const message = 'Release proofs are not run with --image.';
   const rows = [
-    ...tried.flat(),
-    ...notRun.flatMap((trial) => untried(trial, 'Release proofs are not run with --image.')),
+    ...claims.map((claim) => rowOf(claim, findings)),
+    ...notRun.map((claim): ProofRow => ({ ...claim, outcome: 'not run', message })),
     ...byRecord.map((id): ProofRow => ({ id, proof: 'record', outcome: 'unit tests', message: '' })),
   ];
   return { rows, errors };
 }
 
-async function breakCluster(testbed: Testbed, fault: string, onError: (error: unknown) => void): Promise<void> {
-  const workers = await Promise.all(testbed.target.workers.map((node) => testbed.inspect(node)));
-  await injectFault(fault, { kube: testbed.kube, workers, signal: testbed.signal, onError });
+function idsWorthRunning(trial: Trial, claims: Claim[], findings: Findings): string[] {
+  return claims
+    .filter((claim) => claim.passesIn === trial || (claim.failsIn === trial && isWorthRunning(claim, findings)))
+    .flatMap(({ id, companions }) => [id, ...companions]);
 }
 
-/** Gives each trial a view of one display, on which its lines bear its name. */
-function sharedProgress(progress: RunProgress): (name: string) => RunProgress {
-  const states = new Map<string, { labels: string[]; done: number; total: number }>();
-  return (name) => ({
-    ...progress,
-    say: (line) => progress.say(`${name}: ${line}`),
-    step: (label, work) => progress.step(`${name}: ${label}`, work),
-    checked: (check) => progress.checked({ ...check, id: `${check.id} under ${name}` }),
-    running(labels, done, total) {
-      states.set(name, { labels: labels.map((label) => `${name}: ${label}`), done, total });
-      const all = [...states.values()];
-      progress.running(
-        all.flatMap((state) => state.labels),
-        sum(all, (state) => state.done),
-        sum(all, (state) => state.total),
-      );
-    },
-  });
+/** So that each fault's and release's run is found under its own name, whatever it shared that run with. */
+function linkByName({ name, serves }: Trial, out: string): void {
+  if (!existsSync(join(out, name))) return;
+  for (const link of serves.map((served) => join(out, served)))
+    if (!lstatSync(link, { throwIfNoEntry: false })) symlinkSync(name, link, 'dir');
 }

@@ -11,8 +11,10 @@ export interface Worker {
 export interface Victim {
   kube: Kube;
   workers: Worker[];
-  /** Aborts when the cluster is about to be deleted. */
+  /** Aborts when the fault is to stop acting. */
   signal: AbortSignal;
   /** Told of what goes wrong in a fault after it has been injected. */
   onError: (error: unknown) => void;
 }
+
+export type Undo = () => Promise<void>;

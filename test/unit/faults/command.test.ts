@@ -33,7 +33,7 @@ describe('podlife prove', () => {
   it('goes on after a failed set-up, and exits 2', () => {
     const faults = ['--fault', 'early-kill', '--fault', 'second-del'];
     const { status, stdout } = prove(...faults, '--parallel', '2', ...unmakeable('new'));
-    expect(stdout).to.match(/termination\.grace-period +fault +early-kill +not run/);
+    expect(stdout).to.match(/termination\.grace-period +fault +early-kill +\S+ +not run/);
     expect(stdout).to.match(/^early-kill: .*none\.yaml/m);
     expect(stdout).to.match(/^second-del: .*none\.yaml/m);
     expect(status).to.equal(2);

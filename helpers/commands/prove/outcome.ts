@@ -1,0 +1,60 @@
+import type { CheckResult } from '../../history/results.js';
+import type { ProofRow } from '../../report/proof-table.js';
+import type { Claim, Trial } from './plan.js';
+
+/** What came of a trial. */
+export interface Finding {
+  checks: Pick<CheckResult, 'id' | 'verdict' | 'message'>[];
+  /** By fault or remedy, why this stack cannot take it. */
+  unavailable: Map<string, string>;
+  /** Why the checks that it lacks were not run. */
+  cutShort?: string;
+}
+
+export type Findings = Map<Trial, Finding>;
+
+type Outcome = Pick<ProofRow, 'outcome' | 'message'>;
+
+/** Caught means both: it passed in its control, and it failed with the symptom. */
+export function rowOf(claim: Claim, findings: Findings): ProofRow {
+  const { id, proof, under, passesIn, remedy } = claim;
+  const control = passesIn ? (remedy ?? passesIn.release ?? 'the image') : 'made-up history';
+  const failing = failingOutcome(claim, findings);
+  const unavailable = findings.get(claim.failsIn)?.unavailable.has(under);
+  const failedControl = unavailable ? undefined : controlOutcome(claim, findings);
+  // A control that could not be run does not excuse a check that was seen to miss.
+  const missStands = failing.outcome === 'missed' && failedControl?.outcome === 'not run';
+  return { id, proof, under, control, ...(missStands ? failing : (failedControl ?? failing)) };
+}
+
+/** False once its control is known not to have passed, since no failure could then prove anything. */
+export function isWorthRunning(claim: Claim, findings: Findings): boolean {
+  const { id, passesIn } = claim;
+  const control = passesIn && findings.get(passesIn)?.checks.find((check) => check.id === id);
+  return !control || control.verdict === 'pass';
+}
+
+function controlOutcome({ id, passesIn, remedy }: Claim, findings: Findings): Outcome | undefined {
+  if (!passesIn) return undefined;
+  const seen = verdictIn(findings.get(passesIn), id, remedy);
+  if ('outcome' in seen) return seen;
+  if (seen.verdict === 'pass') return undefined;
+  return { outcome: 'missed', message: `Not proved, since its control gave ${seen.verdict}: ${seen.message}` };
+}
+
+function failingOutcome({ id, under, symptom, failsIn }: Claim, findings: Findings): Outcome {
+  const seen = verdictIn(findings.get(failsIn), id, under);
+  if ('outcome' in seen) return seen;
+  const { verdict, message } = seen;
+  if (verdict !== 'fail') return { outcome: 'missed', message: `${verdict}: ${message}` };
+  if (symptom.test(message)) return { outcome: 'caught', message };
+  return { outcome: 'missed', message: `Another symptom than ${String(symptom)}: ${message}` };
+}
+
+function verdictIn(finding: Finding | undefined, id: string, alteration = ''): Finding['checks'][number] | Outcome {
+  const check = finding?.checks.find((each) => each.id === id);
+  const unavailable = finding?.unavailable.get(alteration);
+  if (unavailable) return { outcome: 'not run', message: unavailable };
+  if (!check) return { outcome: 'not run', message: finding?.cutShort ?? 'Interrupted.' };
+  return check.verdict === 'skipped' ? { outcome: 'not run', message: `Skipped here: ${check.message}` } : check;
+}

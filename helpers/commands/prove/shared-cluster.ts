@@ -1,0 +1,39 @@
+import { type OwnCluster, createOwnCluster } from '../../cluster/own-cluster.js';
+import type { Settings } from '../../config/schema.js';
+import type { Progress } from '../../history/progress.js';
+import { connect } from '../../kube/connect.js';
+import { isReady } from '../../kube/objects.js';
+
+/** Holds at most one cluster, which trials on its release use one after another. */
+export class SharedCluster {
+  private held?: { cluster: OwnCluster; release?: string };
+
+  /** The one that is held, if it is of this release and has all its nodes. Otherwise a new one. */
+  async take(
+    settings: Settings,
+    job: { signal: AbortSignal; progress: Progress },
+  ): Promise<{ cluster: OwnCluster; used: boolean }> {
+    const { held } = this;
+    const release = settings.kubernetesVersion;
+    if (held && held.release === release && (await hasAllNodes(held.cluster)))
+      return { cluster: held.cluster, used: true };
+    await this.discard(job.progress);
+    this.held = { cluster: await createOwnCluster(settings, job), release };
+    return { cluster: this.held.cluster, used: false };
+  }
+
+  async discard(progress: Progress): Promise<void> {
+    const cluster = this.held?.cluster;
+    this.held = undefined;
+    if (cluster) await progress.step(`Deleting the cluster ${cluster.name}`, () => cluster.destroy());
+  }
+}
+
+async function hasAllNodes({ context, kubeconfig }: OwnCluster): Promise<boolean> {
+  try {
+    const { kube } = await connect({ context, kubeconfig });
+    return (await kube.list('Node')).every(isReady);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,20 @@
+import { type Settings, settingsSchema } from '../../config/schema.js';
+import type { Trial } from './plan.js';
+
+/** The user says how a cluster is made. What a proof depends on is not theirs to set. */
+export function trialSettings(given: Settings, trial: Pick<Trial, 'release' | 'budgets'>, out: string): Settings {
+  const defaults = settingsSchema.parse({});
+  const { image, kindConfig, setup, engine, witnessImage } = given;
+  const { storageClass, concurrency, seed, pods, paths } = given;
+  const budgets = { ...given.budgets };
+  for (const key of ['start', 'removal', 'recovery'] as const)
+    if (budgets[key] === defaults.budgets[key]) budgets[key] = trial.budgets[key] ?? budgets[key];
+  return {
+    ...defaults,
+    ...{ image, kindConfig, setup, engine, witnessImage, storageClass, concurrency, seed, pods, paths },
+    kubernetesVersion: trial.release ?? given.kubernetesVersion,
+    budgets,
+    strict: true,
+    out,
+  };
+}

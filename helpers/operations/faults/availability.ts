@@ -1,0 +1,51 @@
+import type { Alteration, FaultNeed } from '../../config/proofs.js';
+import { readCniConfig } from '../../node/cni-config.js';
+import { readControllerRole } from './controller-roles.js';
+import type { Victim, Worker } from './victim.js';
+
+type Stack = Pick<Victim, 'kube' | 'workers'>;
+
+const needs: Record<FaultNeed, { what: string; isMet: (stack: Stack) => Promise<boolean> }> = {
+  runc: {
+    what: 'containerd with runc',
+    isMet: onWorkers(
+      async (worker) => worker.layout.runtimeSocket.includes('containerd') && (await succeeds(worker, ['runc', '-v'])),
+    ),
+  },
+  'host-local': {
+    what: 'a network plugin that uses the host-local allocator',
+    isMet: onWorkers(async ({ access, layout }) => (await readCniConfig(access, layout.cniConfig))?.leases),
+  },
+  systemd: {
+    what: 'a kubelet and a runtime that are systemd services',
+    isMet: onWorkers(({ layout }) => layout.kubeletUnit && layout.runtimeUnit),
+  },
+  logind: {
+    what: 'logind on the nodes',
+    isMet: onWorkers((worker) => succeeds(worker, ['busctl', 'status', 'org.freedesktop.login1'])),
+  },
+  jq: { what: 'jq on the nodes', isMet: onWorkers((worker) => succeeds(worker, ['jq', '--version'])) },
+  'kubelet-kubeconfig': {
+    what: 'a kubelet that names its kubeconfig',
+    isMet: onWorkers(({ layout }) => layout.kubeletKubeconfig),
+  },
+  'controller-roles': {
+    what: "a role for each of Kubernetes' controllers",
+    isMet: async ({ kube }) => (await readControllerRole(kube, 'namespace')) !== undefined,
+  },
+};
+
+/** Why this stack cannot take the fault or remedy. Nothing if it can. It changes nothing. */
+export async function whyUnavailable(alteration: Alteration, stack: Stack): Promise<string | undefined> {
+  for (const need of alteration.needs)
+    if (!(await needs[need].isMet(stack))) return `${alteration.name} needs ${needs[need].what}.`;
+  return undefined;
+}
+
+function onWorkers(holds: (worker: Worker) => unknown): (stack: Stack) => Promise<boolean> {
+  return async ({ workers }) => (await Promise.all(workers.map(holds))).every(Boolean);
+}
+
+async function succeeds({ access }: Worker, command: string[]): Promise<boolean> {
+  return (await access.attempt(command)).code === 0;
+}
