@@ -21,7 +21,7 @@ describe('the linter', () => {
     ['helpers/run/a.ts', "import { a } from '../kube/a.js';", undefined],
     ['suites/static/a.ts', "import { a } from '../../helpers/scenario/judge.js';", 'A suite imports only'],
     ['suites/static/a.ts', "import type { A } from '../../helpers/kube/objects.js';", 'A suite imports only'],
-    ['suites/static/a.ts', "export * from './../../helpers/kube/objects.js';", 'A suite imports only'],
+    ['suites/static/a.ts', "export * from '../../helpers/kube/objects.js';", 'A suite imports only'],
     ['suites/static/a.ts', "type A = import('../../helpers/kube/objects.js').Pod;", 'A suite imports only'],
     ['suites/static/a.ts', "await import('../../helpers/kube/client.js');", 'A suite imports only'],
     ['suites/static/a.ts', "import { a } from '../request.js';", 'A suite imports only'],

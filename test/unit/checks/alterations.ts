@@ -1,122 +1,107 @@
-// For each check, a change to a real record that turns its verdict, and what the failure must then say.
+/** What can be made to have happened in a draft. Times and lengths are in milliseconds. */
 
-const dies = (life, at) =>
-  Object.assign(life, { death: at, lastSeen: at, exitCode: undefined, stalls: [], overloads: [] });
-const killedEarly = (life) => dies(life, life.term + 2000);
-const runsOut = (waited) => Object.assign(waited, { at: undefined, lastSeen: 'the blocker', overloadedMs: 0 });
-const comesSoon = (waited) => Object.assign(waited, { at: waited.from + 1000, lastSeen: undefined });
-const mark = (life, event) => life.marks.find((each) => each.event === event);
-const ran = (pods) => pods.find(({ lives }) => lives.length > 0);
-const early = /killed early/;
-const blocked = /Waited .* Last saw: the blocker/;
+/** Longer than any limit. */
+export const ages = 3_600_000;
+export const after = (time) => (at) => at > time;
 
-/** These pass on the sample's release. */
-export const breaks = {
-  'termination.grace-period': [early, ({ life }) => killedEarly(life)],
-  'termination.prompt-exit': [/exited with 7, and the API last gave 137/, ([, pod]) => (pod.last.exitCodes = [137])],
-  'termination.terminal-phase': [/went as Running/, ([pod]) => (pod.last.phase = 'Running')],
-  'termination.shared-period': [/lived too long/, ({ lives: [, , last] }) => dies(last, last.death + 24_000)],
-  'termination.prestop-order': [/before the hook's end/, ([life]) => (life.term = mark(life, 'prestop-start').at)],
-  'termination.prestop-budget': [/lived too long/, ({ life }) => dies(life, life.death + 10_000)],
-  'termination.force-delete': [/lived too long/, ({ life }) => dies(life, life.stopAsked + 30_000)],
-  'termination.eviction': [/against its budget/, (facts) => (facts.evictedAlone = true)],
-  'termination.sidecar-order': [/before the later sidecar's exit/, ({ first, second }) => (first.term = second.term)],
-  'termination.readiness': [blocked, ({ unready }) => runsOut(unready)],
-  'termination.connection-drain': [
-    /dropped/,
-    ({ load, rollout }) => load.marks.push({ event: 'dropped', at: rollout.at, detail: 'refused' }),
-  ],
-  'termination.kubelet-restart': [early, ({ life }) => killedEarly(life)],
+function processOf(draft, { pod, container, version, start }) {
+  const who = version ? `${container}@${version}` : container;
+  const starts = draft.all({ type: 'report', event: 'start', pod, who });
+  const [{ node, life }] = starts.toSorted((a, b) => Math.abs(a.at - start) - Math.abs(b.at - start));
+  return { node, pod, who, life };
+}
 
-  'static.remove-grace': [early, ({ life }) => dies(life, life.term + 10_000)],
-  'static.replace-grace': [early, ([, fixedUid]) => killedEarly(fixedUid.old)],
-  'static.replace-while-starting': [early, ({ life }) => killedEarly(life)],
-  'static.replace-no-overlap': [/started 15.4 s before/, ([{ old, next }]) => (next.start = old.death - 15_400)],
-  'static.converges': [/is running too/, ([{ lives }]) => delete lives[0].death],
-  'static.mirror-delete': [/was stopped/, ({ lives: [life], deletedAt }) => (life.term = deletedAt + 500)],
-  'static.api-down': [/runs on beside/, ({ old }) => delete old.death],
-  'static.apiserver-graceful': [
-    early,
-    (facts) => dies(Object.assign(facts, { exitCode: 137 }).old, facts.old.stopAsked + 10_000),
-  ],
+export function reports(draft, life, event, at, detail = '') {
+  draft.add({ type: 'report', ...processOf(draft, life), at, event, detail });
+}
 
-  'teardown.single-effective': [/A DEL of deleted failed/, ([{ calls }]) => calls.push({ ...calls.at(-1), ok: false })],
-  'teardown.finished-pod': [/second sandbox/, ([, { calls, start }]) => calls.push({ ...calls[0], at: start + 3000 })],
-  'teardown.repeat-del': [/empty netns failed/, ({ empty }) => empty.push('ptp exited with 1')],
-  'teardown.repeat-stop': [/call 2: gRPC status 2/, ({ answers }) => (answers[1].status = 2)],
-  'teardown.no-leaks': [blocked, ({ released }) => runsOut(released)],
-  'teardown.neighbour-unharmed': [/removed part/, ({ after }) => after.shift()],
-  'teardown.after-exit': [
-    /lost its network/,
-    ({ life }) =>
-      Object.assign(life, { stalls: [], overloads: [] }).marks.push({
-        event: 'network',
-        at: life.term + 1000,
-        detail: 'route peer',
-      }),
-  ],
-  'teardown.del-retried': [blocked, ({ tornDown }) => runsOut(tornDown)],
+/** Its reports of this event, to be changed in place. */
+export function reportsOf(draft, life, event) {
+  return draft.all({ type: 'report', ...processOf(draft, life), event });
+}
 
-  'namespace.pvc-pod': [early, ({ life }) => killedEarly(life)],
-  'namespace.volume-released': [blocked, ({ unmounted }) => runsOut(unmounted)],
-  'namespace.stale-mount': [blocked, ({ gone }) => runsOut(gone)],
-  'namespace.pods-first': [/ConfigMap was deleted/, ({ configMapGone, life }) => (configMapGone.at = life.term)],
-  'namespace.pvc-protection': [/went while its pod/, (facts) => (facts.goneAt = facts.deletingAt)],
-  'namespace.pvc-kubelet-restart': [/unmounted a running pod's volume/, (facts) => (facts.after = [])],
-  'namespace.bulk': [blocked, (namespaces) => runsOut(namespaces.at(-1))],
+/** Without a time, it gets none. */
+export function getsTerm(draft, life, at) {
+  draft.remove({ ...processOf(draft, life), event: 'term' });
+  if (at !== undefined) reports(draft, life, 'term', at);
+}
 
-  'startup.delete-race': [/lived too long/, ({ pods }) => dies(ran(pods).lives[0], ran(pods).lives[0].death + 120_000)],
-  'startup.namespace-race': [
-    /after its pod had gone/,
-    ({ pods }) => (ran(pods).gone.at = ran(pods).lives.at(-1).lastSeen - 5000),
-  ],
-  'startup.exit-status': [/reported as succeeded/, ([{ states }]) => (states.at(-1).phase = 'Succeeded')],
-  'startup.missing-volume': [blocked, ({ gone }) => runsOut(gone)],
-  'startup.init-container': [/The app started/, (facts) => (facts.appRan = true)],
-  'startup.sidecar-init': [
-    /without getting TERM/,
-    ({ sidecar }) => delete dies(sidecar, sidecar.stopAsked + 30_000).term,
-  ],
+export function starts(draft, life, at) {
+  reportsOf(draft, life, 'start')[0].at = at;
+}
 
-  'reboot.pods-healthy': [blocked, ({ recovery }) => runsOut(recovery.healthy)],
-  'reboot.pod-network': [blocked, ({ flowing }) => runsOut(flowing)],
-  'reboot.volume-data': [/was lost/, ({ data }) => (mark(data.after, 'data-found').detail = '')],
-  'reboot.init-rerun': [
-    /without its init container "first"/,
-    (facts) => (facts.lives = facts.lives.filter(({ container }) => container !== 'first')),
-  ],
-  'reboot.no-leaks': [blocked, ({ strays }) => runsOut(strays[0])],
-  'reboot.abrupt-stop': [/no longer writable/, ({ data }) => (mark(data.after, 'data-written').event = 'data-refused')],
-  'reboot.deleted-while-down': [blocked, ({ deleted }) => runsOut(deleted.files)],
-  'reboot.late-network': [blocked, ({ flowing }) => runsOut(flowing)],
-  'reboot.graceful-shutdown': [
-    /before the ordinary pod's exit/,
-    ({ ordinary, critical }) => (critical.term = ordinary.term),
-  ],
-  'reboot.kubelet-restart': [/Containers were stopped/, ([{ lives }]) => lives.push(lives[0])],
-  'reboot.runtime-restart': [blocked, ({ recovery }) => runsOut(recovery.healthy)],
+export function killed(draft, life, at) {
+  const process = processOf(draft, life);
+  const { pod, who } = process;
+  for (const part of [{ type: 'alive' }, { event: 'exit' }, { at: after(at) }]) draft.remove({ ...process, ...part });
+  draft.remove({ type: 'probe', pod, who, at: after(life.start) });
+  draft.add({ type: 'alive', ...process, from: life.start, to: at }, { type: 'probe', at, pod, who, running: false });
+}
 
-  'invariant.phase-order': [
-    /from Succeeded to Running/,
-    (_, { phases }) => phases.push({ ...phases.find(({ phase }) => phase === 'Succeeded'), phase: 'Running' }),
-  ],
-  'invariant.unique-ip': [
-    /both had/,
-    (_, { lives }) => lives.push({ ...lives[0], pod: 'another', start: lives[0].start + 1 }),
-  ],
-  'invariant.no-teardown-errors': [
-    /failed to destroy/,
-    ({ errors }, { phases }) => errors.push(`event on ${phases[0].pod}: failed to destroy network`),
-  ],
-  'invariant.nothing-left': [blocked, ({ emptied }) => runsOut(emptied)],
-};
+export function killedAfterTerm(draft, life, ms) {
+  killed(draft, life, life.term + ms);
+}
 
-/** These really fail on the sample's release. */
-export const mends = {
-  'termination.shortened-grace': ({ life, again }) => dies(life, again.at + 3200),
-  'termination.prestop-sleep': ({ gone }) => comesSoon(gone),
-  'startup.poststart': ({ life }) => dies(Object.assign(life, { term: life.stopAsked + 200 }), life.stopAsked + 300),
-  'teardown.failed-add': ({ bothUndone }) => comesSoon(bothUndone),
-  'namespace.conditions': ({ named }) => comesSoon(named),
-  'reboot.readiness-steady': (pods) => pods.forEach((pod) => (pod.states = [])),
-};
+export function neverRan(draft, life) {
+  draft.remove(processOf(draft, life));
+}
+
+/** Another process like it, which runs for a moment. */
+export function twin(draft, life, at, differences = {}) {
+  const [start] = reportsOf(draft, life, 'start');
+  const other = { ...processOf(draft, life), life: 'twin', ...differences };
+  draft.add({ ...start, ...other, at }, { type: 'alive', ...other, from: at, to: at + 100 });
+}
+
+/** What the API showed of an object, to be changed in place. */
+export function statesOf(draft, kind, name) {
+  return draft.all({ type: 'object', kind, name: draft.name(name) });
+}
+
+export function lastStatus(draft, name) {
+  return statesOf(draft, 'Pod', name).at(-1).state;
+}
+
+export function goesAt(draft, kind, name, at) {
+  const last = statesOf(draft, kind, name).at(-1);
+  draft.remove({ type: 'object', kind, name: last.name, gone: true });
+  draft.remove({ type: 'object', kind, name: last.name, at: after(at) });
+  draft.add({ ...last, at, gone: true });
+}
+
+export function neverGoes(draft, kind, name) {
+  draft.remove({ type: 'object', kind, name: draft.name(name), gone: true });
+  draft.lastsUntil(draft.end.at + ages);
+}
+
+/** Every look of this kind from that one on shows the same, and so does one more, ages later. */
+export function keepsShowing(draft, of, shows, { subject = draft.begin.node, from = 0 } = {}) {
+  const at = draft.end.at + ages;
+  draft.remove({ type: 'snapshot', of, at: after(draft.end.at) });
+  for (const look of draft.all({ type: 'snapshot', of, subject }).slice(from)) look.shows = shows;
+  draft.add({ type: 'snapshot', of, subject, began: at, at, shows });
+}
+
+/** The runtime sends no DEL that works, though the recorder stays in place. */
+export function noDel(draft, name) {
+  draft.remove({ type: 'cni', pod: draft.name(name), command: 'DEL', origin: 'runtime' });
+  keepsShowing(draft, 'cni-recorder', { inPlace: true });
+}
+
+export function noTraffic(draft) {
+  draft.set({ type: 'report', event: 'network' }, { detail: 'dns' });
+  draft.lastsUntil(draft.end.at + ages);
+}
+
+/** One workload that was healthy is never so again. */
+export function staysDown(draft) {
+  const [healthy] = draft.all({ type: 'workload', members: (members) => members?.every(({ ready }) => ready) });
+  const members = healthy.members.map((member) => ({ ...member, ready: false, summary: 'CrashLoopBackOff' }));
+  draft.remove((entry) => entry.type === 'workload' && entry.name === healthy.name && entry !== healthy);
+  draft.entries.splice(draft.entries.indexOf(healthy) + 1, 0, { ...healthy, members });
+  draft.lastsUntil(draft.end.at + ages);
+}
+
+export function withoutOperations(draft, operation) {
+  for (const { id } of draft.all({ type: 'sent', operation })) draft.remove({ id });
+}

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { afterEach, beforeEach, describe, it } from 'mocha';
-import { recordWriter } from '../../../helpers/history/record-file.js';
 import { readResults } from '../../../helpers/history/results-file.js';
 import { writeReports } from '../../../helpers/report/write-reports.js';
+import { RunFolder } from '../../../helpers/run/run-folder.js';
 import { check, overlapFailure, overlapRecord, results } from './builders.js';
 
 describe('writing the reports', () => {
@@ -15,9 +15,10 @@ describe('writing the reports', () => {
   afterEach(() => rmSync(folder, { recursive: true }));
 
   it('writes three files, with timelines from the saved records', () => {
-    const write = recordWriter(join(folder, overlapFailure.attempts[0].record!));
-    write({ type: 'begin', ...overlapRecord.begin });
-    for (const life of overlapRecord.lives) write({ type: 'life', ...life });
+    const begin = { ...overlapRecord.begin, scenario: 'static/replace' };
+    const write = new RunFolder(folder).recordWriter(begin);
+    write(JSON.stringify({ type: 'begin', ...begin }));
+    for (const life of overlapRecord.lives) write(JSON.stringify({ type: 'life', overloads: [], ...life }));
     writeReports(folder, results([overlapFailure]));
     expect(readdirSync(folder)).to.have.members(['records', 'results.json', 'junit.xml', 'report.html']);
     expect(readResults(folder)).to.eql(results([overlapFailure]));
@@ -37,7 +38,7 @@ describe('writing the reports', () => {
     expect(read('report.html'))
       .to.include('record lost is missing')
       .and.match(/record cut is unreadable.*line 2/)
-      .and.match(/record odd is unreadable.*not a number/)
+      .and.match(/record odd is unreadable.*line 2 has the wrong shape/)
       .and.include('record empty holds no events');
   });
 

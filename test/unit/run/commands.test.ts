@@ -1,18 +1,12 @@
-import { cpSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { readResults } from '../../../helpers/history/results-file.js';
-import { podlife, root, temporaryFolder } from '../../support/cli.js';
+import { podlife, temporaryFolder } from '../../support/cli.js';
+import { copyOf, sample, verdictsOf } from './samples.js';
 
-const sample = (name) => join(root, 'test/samples', name);
-const verdicts = (folder) => Object.fromEntries(readResults(folder).checks.map(({ id, verdict }) => [id, verdict]));
-
-function copyOf(name) {
-  const folder = temporaryFolder();
-  cpSync(sample(name), folder, { recursive: true });
-  return folder;
-}
+const verdicts = (folder) => verdictsOf(readResults(folder));
 
 /** Makes any import of the Kubernetes client fail. */
 const hook = `export function resolve(name, context, next) { if (name.includes('client-node')) throw new Error('loaded the client'); return next(name, context); }`;
@@ -22,7 +16,7 @@ const noClient = { env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeU
 describe('podlife list', () => {
   it('gives every check with its proof, and loads no client', async () => {
     const checks = JSON.parse((await podlife(['list', '--json'], noClient)).stdout);
-    expect(checks).to.have.length(62);
+    expect(checks).to.have.length(67);
     for (const check of checks) expect(check).to.include.keys('id', 'guarantee', 'basis', 'proof');
     expect(checks.filter(({ proof }) => proof !== 'record').length).to.be.at.least(40);
   });
@@ -62,6 +56,23 @@ describe('podlife judge', () => {
     const { exitCode, stdout } = await podlife(['judge', copyOf('format-1'), '--baseline', sample('v1.22.4')]);
     expect(exitCode).to.equal(1);
     expect(stdout).to.match(/namespace\.conditions.*pass.*known/);
+  });
+
+  it('says in one line why it cannot write a report', async () => {
+    const folder = copyOf('format-1');
+    mkdirSync(join(folder, 'junit.xml'));
+    const { exitCode, stderr } = await podlife(['judge', folder]);
+    expect(stderr).to.match(/^podlife: Cannot write .*junit\.xml: .*directory.*$/);
+    expect(exitCode).to.equal(2);
+    expect(verdicts(folder)).to.deep.equal(verdicts(sample('format-1')));
+  });
+
+  it('refuses an interrupted run as its baseline, before it rewrites anything', async () => {
+    const [folder, killed] = [copyOf('format-1'), temporaryFolder()];
+    writeFileSync(join(killed, 'results.json'), JSON.stringify({ ...readResults(folder), interrupted: true }));
+    const { exitCode, stderr } = await podlife(['judge', folder, '--baseline', killed]);
+    expect([exitCode, stderr]).to.match(/^2,.*was interrupted/);
+    expect(readdirSync(folder)).to.have.members(['records', 'results.json']);
   });
 
   it('leaves the results alone when a record is missing', async () => {

@@ -1,6 +1,7 @@
 import { describe, it } from 'mocha';
+import { History } from '../../../helpers/history/history.js';
 import { expect } from '../../../helpers/scenario/index.js';
-import { applyCheck } from '../../../helpers/scenario/judge.js';
+import { applyCheck } from '../../../helpers/scenario/apply.js';
 
 const life = (changes) => ({
   lane: 'pod',
@@ -15,16 +16,17 @@ const life = (changes) => ({
   ...changes,
 });
 const diedAt = (at, changes) => life({ lastSeen: at, death: at, ...changes });
-const outcome = (judge) => applyCheck({ judge }, { end: { outcome: 'completed' } }, () => []);
+const completed = new History({ formatVersion: 2, at: 0 }, [{ type: 'end', outcome: 'completed', at: 0 }]);
+const outcome = (judge) => applyCheck(judge, completed);
 const period = (subject) => outcome(() => expect(subject).to.have.livedAfterTerm(20_000, 20_000));
 
 describe('a time that a check judges', () => {
   it('is given with what was allowed, whether it passes or fails', () => {
-    expect(period(life())).to.deep.equal({
+    expect(period(life())).to.include({
       verdict: 'pass',
       message: 'TERM to death 19.9 s (allowed: 18.5 s to 24.0 s).',
     });
-    expect(period(diedAt(11_200))).to.deep.equal({
+    expect(period(diedAt(11_200))).to.include({
       verdict: 'fail',
       message: 'pod was killed early, 10.0 s after TERM (allowed: 18.5 s to 24.0 s).',
     });
@@ -63,7 +65,7 @@ describe('a time that a check judges', () => {
       limitMs: 60_000,
       lastSeen: 'a dead mount',
     };
-    expect(outcome(() => expect(waited).to.have.happened())).to.deep.equal({
+    expect(outcome(() => expect(waited).to.have.happened())).to.include({
       verdict: 'fail',
       message: 'Waited 60.0 s for the namespace to go. Last saw: a dead mount',
     });

@@ -1,27 +1,29 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
-import { assert, premise, scenario, skipUnless } from '../../../helpers/scenario/index.js';
+import { History } from '../../../helpers/history/history.js';
+import { assert, notChecked, premise, scenario, skipUnless } from '../../../helpers/scenario/index.js';
 import { Judge, combine } from '../../../helpers/scenario/judge.js';
 import { appliesTo, describeFix, shippedKnownIssues } from '../../../helpers/scenario/known-issues.js';
 import { exitCodeOf } from '../../../helpers/scenario/outcome.js';
-import { costOf, idsOf, select, shardOf } from '../../../helpers/scenario/select.js';
+import { costOf, idsOf, select, selectWhere, shardOf } from '../../../helpers/scenario/select.js';
 import { loadCatalogue } from '../../../suites/catalogue.js';
 
 const catalogue = await loadCatalogue();
 const cluster = { kubernetesVersion: 'v1.30.3-eks-a18cd3a', runtime: 'containerd://1.7.24~ds1', nodes: [] };
-const begin = { scenario: 'a/b', repeat: 1, try: 1, at: 0 };
+const begin = { formatVersion: 2, scenario: 'a/b', repeat: 1, try: 1, node: 'old', at: 0 };
 
-function judged(judge, { end = { outcome: 'completed', at: 5 }, ...judging } = {}) {
+function judged(judge, { end = { outcome: 'completed', at: 5 }, nodes = [], ...judging } = {}) {
   const subject = scenario('b', {}, async () => undefined).check('a.b', 'It holds.', judge);
   const run = {
-    cluster,
+    cluster: { ...cluster, nodes },
     repeat: 1,
     startedAt: '2026-06-01T00:00:00Z',
     judging: { knownIssues: [], againFlags: ['--seed', '1'], ...judging },
   };
   const court = new Judge(run);
-  const result = court.result(subject, subject.checks[0], [court.attempt(subject.checks[0], { begin, end }, () => [])]);
+  const history = new History(begin, end ? [{ type: 'end', ...end }] : []);
+  const result = court.result(subject, subject.checks[0], [court.attempt(subject.checks[0], history)]);
   return { ...result, notes: court.notes([result]) };
 }
 
@@ -55,6 +57,23 @@ describe('a verdict', () => {
       verdict({ runtime: 'cri-o' }),
       verdict({}, { strict: true }),
     ]).to.deep.equal(Array(4).fill('fail'));
+  });
+
+  it("is known by the kubelet of the attempt's node, where the bug is the kubelet's", () => {
+    const nodes = [
+      { name: 'new', kubeletVersion: 'v1.30.3' },
+      { name: 'old', kubeletVersion: 'v1.28.9-eks-a18cd3a' },
+    ];
+    const verdict = (changes) => judged(fails, { nodes, knownIssues: [{ ...issue, ...changes }] }).verdict;
+    expect([verdict({ kubelet: '<1.29' }), verdict({ kubelet: '1.30' })]).to.deep.equal(['known', 'fail']);
+    expect([verdict({ kubernetes: '<1.29' }), verdict({ kubernetes: '1.30' })]).to.deep.equal(['fail', 'known']);
+  });
+
+  it('lists what a pass could not check, and nothing for another verdict', () => {
+    const partly = (then) => judged(() => (notChecked('The leases.'), then()));
+    expect(partly(() => 'Fine.')).to.deep.include({ verdict: 'pass', notChecked: ['The leases.'] });
+    expect(partly(fails)).to.deep.include({ verdict: 'fail', notChecked: [] });
+    expect(judged(() => 'Fine.').notChecked).to.deep.equal([]);
   });
 
   it('reports an entry that has expired, or whose check passes', () => {
@@ -153,8 +172,15 @@ describe('the selection', () => {
     expect(() => ids({ only: ['static.*'], require: ['reboot.*'] })).to.throw('leaves out');
   });
 
-  it('splits into shards that hold every scenario once and take about as long', () => {
-    const all = select(catalogue, { only: [], skip: [], require: [] });
+  it('gives every shard the invariants, since each sees only its own pods', () => {
+    const all = selectWhere(catalogue, () => true);
+    const invariants = ids({ only: ['invariant.*'] });
+    expect(invariants).to.include('invariant.pod-goes');
+    for (const index of [1, 2, 3]) expect(idsOf(shardOf(all, index, 3))).to.include.members(invariants);
+  });
+
+  it('splits into shards that hold every other scenario once and take about as long', () => {
+    const all = selectWhere(catalogue, (id) => !id.startsWith('invariant.'));
     const holds = (selection, total) => {
       const shards = Array.from({ length: total }, (_, index) => shardOf(selection, index + 1, total));
       const costs = shards.map((shard) => shard.reduce((sum, each) => sum + costOf(each.scenario), 0));

@@ -1,0 +1,71 @@
+import { livesOfWorkload } from '../../../../helpers/rules/workloads.js';
+import { after, getsTerm, keepsShowing, neverRan, noTraffic, statesOf, staysDown, twin } from '../alterations.js';
+
+const noDns = /Waited .* for every pod to reach the API/;
+const crashLoop = /Waited .* healthy to be so again.*CrashLoopBackOff/s;
+const sinceBoot = (draft) => after(draft.history.done('reboot').find(({ node }) => node === draft.begin.node).earliest);
+
+export default {
+  'reboot.pods-healthy': { needs: ['snapshots', 'operations', 'workloads'], says: crashLoop, broken: staysDown },
+  'reboot.pod-network': { needs: ['reports', 'states', 'operations'], says: noDns, broken: noTraffic },
+  'reboot.volume-data': {
+    needs: ['reports', 'states', 'operations'],
+    says: /was lost: \S+ found it empty/,
+    broken: (draft) => draft.set({ event: 'data-found' }, { detail: '' }),
+  },
+  'reboot.init-rerun': {
+    needs: ['reports', 'states', 'operations'],
+    says: /without its init container "first"/,
+    broken(draft) {
+      const isLater = sinceBoot(draft);
+      for (const life of livesOfWorkload(draft.history, draft.name('stateful')))
+        if (life.container === 'first' && isLater(life.start)) neverRan(draft, life);
+    },
+  },
+  'reboot.no-leaks': {
+    needs: ['snapshots', 'operations'],
+    says: /to match its pods. Last saw:\s+lease 192.0.2.1/,
+    broken(draft) {
+      const { shows } = draft.all({ of: 'holdings', subject: draft.begin.node }).at(-1);
+      shows.network.things.push('lease 192.0.2.1 sandbox');
+      keepsShowing(draft, 'holdings', shows, { from: 1 });
+    },
+  },
+  'reboot.abrupt-stop': {
+    needs: ['reports', 'states', 'snapshots', 'operations', 'workloads'],
+    says: /no longer writable/,
+    broken: (draft) => draft.set({ event: 'data-written', at: sinceBoot(draft) }, { event: 'data-refused' }),
+  },
+  'reboot.deleted-while-down': {
+    needs: ['reports', 'states', 'snapshots', 'operations'],
+    says: /to remove the mounts and directories of dead pods. Last saw:\s+directory \/orphan/,
+    broken: (draft) =>
+      keepsShowing(draft, 'files', [{ uid: draft.pod('doomed').uid, kind: 'directory', path: '/orphan' }]),
+  },
+  'reboot.late-network': { needs: ['reports', 'states', 'calls', 'operations'], says: noDns, broken: noTraffic },
+  'reboot.graceful-shutdown': {
+    needs: ['reports', 'operations'],
+    says: /critical got TERM .* before the ordinary pod's exit/,
+    broken: (draft) => getsTerm(draft, draft.life('critical'), draft.life('ordinary').term),
+  },
+  'reboot.kubelet-restart': {
+    needs: ['reports', 'operations'],
+    says: /Containers were stopped:\s+b$/,
+    broken: (draft) => twin(draft, draft.life('b'), draft.end.at),
+  },
+  'reboot.runtime-restart': {
+    needs: ['reports', 'states', 'operations', 'workloads'],
+    says: crashLoop,
+    broken: staysDown,
+  },
+  'reboot.readiness-steady': {
+    needs: ['reports', 'states', 'operations'],
+    says: /Ready pods turned unready and then ready again/,
+    // A kubelet that keeps readiness has no change to report, so each pod stays as it was before the restart.
+    mended(draft) {
+      const [{ earliest }] = draft.history.done('restart');
+      const since = ['a', 'b', 'c'].flatMap((name) => statesOf(draft, 'Pod', name)).filter(({ at }) => at > earliest);
+      draft.remove((entry) => since.includes(entry));
+    },
+  },
+};

@@ -1,0 +1,58 @@
+/** The records of a real run, and what the checks make of them. */
+import { join, resolve } from 'node:path';
+import { expect } from 'chai';
+import { readRecord, recorded } from '../../../helpers/history/record-file.js';
+import { readResults } from '../../../helpers/history/results-file.js';
+import { applyCheck, applyGeneralRule } from '../../../helpers/scenario/apply.js';
+import { loadCatalogue } from '../../../suites/catalogue.js';
+import { root } from '../../support/cli.js';
+import { Draft } from './draft.js';
+
+const folder = resolve(root, process.env.PODLIFE_SAMPLE ?? 'test/samples/format-2');
+const results = readResults(folder);
+const files = new Map();
+
+export const checks = (await loadCatalogue()).flatMap((scenario) => scenario.checks);
+
+function read(path) {
+  if (!files.has(path)) files.set(path, readRecord(join(folder, path)));
+  return files.get(path);
+}
+
+function lastAttempt(id) {
+  return read(results.checks.find((check) => check.id === id).attempts.at(-1).record);
+}
+
+/** A copy of the record of the check's last attempt. For a general rule, that is the run's last scenario. */
+export function draftOf(id) {
+  const { begin, whole } = lastAttempt(id);
+  return new Draft(begin, whole);
+}
+
+function apply(id, records) {
+  const { general, judge } = checks.find((check) => check.id === id);
+  const histories = records.map(({ whole }) => whole);
+  return general ? applyGeneralRule(general, histories) : applyCheck(judge, records[0].scenario);
+}
+
+/** A general rule is given the whole run. */
+export function judgeReal(id) {
+  const paths = new Set(results.checks.flatMap(({ attempts }) => attempts.flatMap(({ record }) => record ?? [])));
+  return apply(id, checks.find((check) => check.id === id).general ? [...paths].map(read) : [lastAttempt(id)]);
+}
+
+export function judgeDrafts(id, ...drafts) {
+  const records = drafts.map(({ begin, entries }) => recorded(begin, entries));
+  return apply(id, records);
+}
+
+export function judgeAltered(id, alter) {
+  const draft = draftOf(id);
+  alter(draft);
+  return judgeDrafts(id, draft);
+}
+
+export function expectOutcome({ verdict, message }, expected, says = /./) {
+  expect(verdict, message).to.equal(expected);
+  expect(message).to.match(says).and.not.include('The check itself broke');
+}
