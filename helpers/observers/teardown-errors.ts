@@ -12,7 +12,7 @@ export const teardownErrorPattern = [
   'teardown ?network ?error',
   'teardown failed',
   'error (deleting|removing|while removing).* network',
-  'Unmount(Volume|Device)[.a-z]* failed',
+  'Unmount(Volume\\.(TearDown|NewUnmounter)|Device(\\.NewDeviceUnmounter)?) failed',
 ].join('|');
 
 /** Collects teardown and unmount errors over the whole run, whoever's pods they are about. */

@@ -33,6 +33,8 @@ const ordinary = [
   String.raw`"Error syncing pod, skipping" err="failed to \"StartContainer\" for \"main\" with CrashLoopBackOff"`,
   '"ContainerStatus from runtime service failed" err="rpc error: code = NotFound desc = not found"',
   'Error: MountVolume.SetUp failed for volume "config" : configmap "a" not found',
+  // The kubelet's own books, after an unmount that worked.
+  'UnmountVolume.MarkVolumeAsUnmounted failed for volume "" : no volume with the name "data" exists in the list of attached volumes',
   'UnmountVolume.TearDown succeeded for volume "kubernetes.io/secret/61-token"',
   'Calling network plugin cni to tear down pod "a_b"',
   '"Failed deleting a mirror pod" err="dial tcp 10.0.0.1:6443: connect: network is unreachable"',
