@@ -1,5 +1,5 @@
 /** The records of a real run, and what the checks make of them. */
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { readRecord, recorded } from '../../../helpers/history/record-file.js';
 import { readResults } from '../../../helpers/history/results-file.js';
@@ -8,7 +8,7 @@ import { loadCatalogue } from '../../../suites/catalogue.js';
 import { root } from '../../support/cli.js';
 import { Draft } from './draft.js';
 
-const folder = resolve(root, process.env.PODLIFE_SAMPLE ?? 'test/samples/format-2');
+const folder = join(root, 'test/samples/format-2');
 const results = readResults(folder);
 const files = new Map();
 

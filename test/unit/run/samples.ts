@@ -8,7 +8,7 @@ import { loadCatalogue } from '../../../suites/catalogue.js';
 import { root, temporaryFolder } from '../../support/cli.js';
 
 /** A real run in each record format. */
-export const formatSamples = ['format-1'];
+export const formatSamples = ['format-1', 'format-2'];
 
 export const sample = (name) => join(root, 'test/samples', name);
 export const verdictsOf = ({ checks }) => Object.fromEntries(checks.map(({ id, verdict }) => [id, verdict]));
