@@ -47,7 +47,12 @@ general(
       [went('a'), went('b', 60), blind('podlife', 10, 62)],
       'Some pods may have broken it',
     ],
-    ['not exercised', "one's delete may have been missed", [went('a'), pod(), blind('watch', 10)], 'Some pods may have broken it'],
+    [
+      'not exercised',
+      "one's delete may have been missed",
+      [went('a'), pod(), blind('watch', 10)],
+      'Some pods may have broken it',
+    ],
   ],
 );
 
