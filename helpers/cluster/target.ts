@@ -20,4 +20,6 @@ export interface Target {
   /** A node that no scenario on a worker disrupts, if there is one. */
   bystander?: string;
   storageClass?: Kinds['StorageClass'];
+  /** Why there is none. */
+  noStorageClass?: string;
 }

@@ -15,7 +15,7 @@ export async function clean(settings: Settings): Promise<{ things: string[]; not
     // The pod driver would have to create its pods to look.
     const looks = node && !(dryRun && settings.nodeDriver === 'pod');
     const nodes = looks ? (await selectNodes(kube, settings)).map(({ metadata }) => node(metadata.name)) : [];
-    const { things, alive, failures } = await cleanCluster(kube, nodes, {
+    const { things, notes, failures } = await cleanCluster(kube, nodes, {
       ownRun: runId,
       dryRun,
       limitMs: removalLimit(settings),
@@ -26,7 +26,7 @@ export async function clean(settings: Settings): Promise<{ things: string[]; not
     return {
       things,
       failures,
-      notes: [...alive.map((id) => `The run ${id} is still going, and was left alone.`), ...unseen],
+      notes: [...notes, ...unseen],
     };
   });
 }

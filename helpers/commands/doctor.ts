@@ -2,6 +2,7 @@ import { describeOwnCluster } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
 import type { Selected } from '../scenario/select.js';
 import { formatPlan, formatSkips, plan } from './plan.js';
+import { formatDrains, planDrains } from '../run/drains.js';
 import { checkDriverRights, reachNodes } from '../run/preflight.js';
 import { setUp, tearDown } from '../run/set-up.js';
 import { type Job, newRunId, openCluster } from '../run/open-cluster.js';
@@ -24,7 +25,8 @@ export async function dryRun(settings: Settings, selection: Selected[], job: Job
     const caveat = inspectNodes
       ? []
       : ['The nodes were not looked at, so a check that needs something of them may yet be skipped.'];
-    return [...formatPlan(await plan(tested, selection, inspectNodes), tested), ...caveat];
+    const drains = formatDrains(await planDrains(tested.testbed, selection, inspectNodes));
+    return [...formatPlan(await plan(tested, selection, inspectNodes), tested), ...caveat, ...drains];
   } finally {
     tested.testbed.close();
   }
@@ -48,6 +50,7 @@ export async function doctor(settings: Settings, selection: Selected[], job: Job
       `The credentials, the rights and the witness image work. ${can.length} checks can run:`,
       ...can,
       ...(cannot.length > 0 ? ['', 'These cannot:', ...cannot] : []),
+      ...formatDrains(await planDrains(tested.testbed, selection)),
     ];
   } finally {
     for (const failure of await tearDown(tested, job)) job.progress.say(failure);

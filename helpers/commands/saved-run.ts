@@ -35,12 +35,12 @@ export class SavedRun implements Run {
   }
 
   finish(): Promise<Results> {
-    const { durationMs, interrupted, errors, cost } = this.saved;
+    const { durationMs, interrupted, errors, cost, evicted } = this.saved;
     const kept = this.tally.checks.filter(({ attempts }) =>
       attempts.some(({ keptFor }) => keptFor?.startsWith('format')),
     );
     const old = `The run is in format 1, which lacks the evidence to judge ${plural(kept.length, 'check')} again. They keep the verdicts stored with it.`;
-    const results = this.tally.results({ durationMs, interrupted, errors, cost }, [
+    const results = this.tally.results({ durationMs, interrupted, errors, cost, evicted }, [
       ...this.notes,
       ...(kept.length > 0 ? [old] : []),
     ]);

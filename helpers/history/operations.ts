@@ -7,6 +7,16 @@ export type Disruption = (typeof disruptions)[number];
 /** `add-refused` fails an ADD at once, `add-half-done` after every plugin has done its work, `del-refused` a DEL. */
 export type CniFault = 'add-refused' | 'add-half-done' | 'del-refused' | { address: string };
 
+/** Someone else's pod that a drain evicts. */
+export interface Eviction {
+  namespace: string;
+  name: string;
+  /** Absent for a Job's, and for one that never restarts. */
+  workload?: string;
+  /** What it keeps on its node. */
+  boundData: string[];
+}
+
 interface OnObject {
   kind: string;
   name: string;
@@ -38,7 +48,7 @@ export interface Operations {
     /** The ids are as the node itself gives them, and differ if it really rebooted. */
     answer: { askedAt: number; downAt: number; upAt: number; bootIds: { before: string; after: string } };
   };
-  drain: { given: { node: string }; answer: object };
+  drain: { given: { node: string; evictions?: Eviction[] }; answer: object };
   'block-api': { given: { node: string }; answer: object };
   /** The answer has the plugins' paths, in the order of an ADD. */
   'record-cni': { given: { node: string }; answer: { plugins: string[] } };

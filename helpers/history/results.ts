@@ -1,5 +1,7 @@
 /** The shape of `results.json`. */
 
+import type { Eviction } from './operations.js';
+
 export const verdicts = ['fail', 'flaky', 'inconclusive', 'known', 'skipped', 'pass'] as const;
 export type Verdict = (typeof verdicts)[number];
 
@@ -126,6 +128,12 @@ export interface RunHeader {
   unhealthyBefore: string[];
 }
 
+export interface Evicted extends Eviction {
+  node: string;
+  /** Its workload at the end of the run. */
+  after?: { pods: number; ready: number; readyOn: string[]; problem?: string };
+}
+
 export interface Results extends RunHeader {
   durationMs: number;
   interrupted: boolean;
@@ -133,6 +141,8 @@ export interface Results extends RunHeader {
   errors: string[];
   /** For the user's attention, such as a known issue whose check passed. */
   notes: string[];
+  /** What `--drain` evicted. */
+  evicted?: Evicted[];
   /** What podlife itself took. Absent if it was killed. */
   cost?: { setUpMs: number; tearDownMs: number; cpuMs: number; peakMemoryMb: number; apiRequests: number };
   checks: CheckResult[];

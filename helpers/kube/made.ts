@@ -14,13 +14,16 @@ const labelledKinds: Kind[] = [
   'PodDisruptionBudget',
 ];
 
-/** The id of the run that made an object. A provisioned volume has no label, and is known by its claim. */
+/**
+ * The id of the run that made an object. A provisioned volume has no label, and is known by its claim, for which its
+ * provisioner named it. A volume that was there before and that the claim only took is nobody's.
+ */
 export function runOf(object: KubeObject): string | undefined {
-  const { name = '', namespace = '' } = (object as Kinds['PersistentVolume']).spec?.claimRef ?? {};
+  const { name = '', namespace = '', uid } = (object as Kinds['PersistentVolume']).spec?.claimRef ?? {};
   const claimedBy = /^podlife-([a-z0-9]{5})-\d+-/.exec(name)?.[1];
-  return (
-    object.metadata.labels?.[runLabel] ?? (namespace.startsWith(`podlife-${claimedBy ?? ''}`) ? claimedBy : undefined)
-  );
+  const isProvisioned =
+    namespace.startsWith(`podlife-${claimedBy ?? ''}`) && uid !== undefined && object.metadata.name.includes(uid);
+  return object.metadata.labels?.[runLabel] ?? (isProvisioned ? claimedBy : undefined);
 }
 
 /** The objects of one run, or of any. */

@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import { type Pod, isMirror, isReady } from './objects.js';
+import { type Pod, isMirror, isReady, runLabel } from './objects.js';
 
 /** On the pods of a Deployment or DaemonSet that podlife made. Its value is that one's name. */
 export const workloadLabel = 'podlife/workload';
@@ -18,6 +18,13 @@ export function workloadOf(pod: Pod): string | undefined {
 
 export function isFinished({ status }: Pod): boolean {
   return status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
+/** Whether a drain evicts it. podlife's own pods are what is being tested, and stay. */
+export function mustLeave(pod: Pod): boolean {
+  const { labels, ownerReferences = [] } = pod.metadata;
+  const isDaemon = ownerReferences.some(({ kind }) => kind === 'DaemonSet');
+  return !isFinished(pod) && !isMirror(pod) && labels?.[runLabel] === undefined && !isDaemon;
 }
 
 /** Those that are neither finished nor being deleted. */

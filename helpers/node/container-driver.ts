@@ -12,10 +12,14 @@ export function containerDriver({ command, env }: { command: string; env: Record
   const engine = async (...args: string[]): Promise<string> =>
     (await execa(command, args, { env, detached: true, timeout: 180_000 })).stdout;
 
+  const restartPolicy = async (node: string): Promise<string> => {
+    const format = '{{with .HostConfig.RestartPolicy}}{{.Name}}:{{.MaximumRetryCount}}{{end}}';
+    return (await engine('inspect', '--format', format, node)).replace(/:0$/, '') || 'no';
+  };
+
   /** To the engine a container that powers itself off has failed, and kind's policy would start it again at once. */
   const powerOff = async (node: string, shell: NodeShell): Promise<void> => {
-    const format = '{{with .HostConfig.RestartPolicy}}{{.Name}}:{{.MaximumRetryCount}}{{end}}';
-    const policy = (await engine('inspect', '--format', format, node)).replace(/:0$/, '') || 'no';
+    const policy = await restartPolicy(node);
     await engine('update', '--restart=no', node);
     try {
       await systemctlShutdown({ name: node }, ['poweroff'], shell);
@@ -37,6 +41,13 @@ export function containerDriver({ command, env }: { command: string; env: Record
     },
     async boot(node) {
       await engine('start', node);
+    },
+    power: {
+      restartPolicy,
+      async restore(node, policy) {
+        if ((await restartPolicy(checkedName(node))) !== policy) await engine('update', `--restart=${policy}`, node);
+        await engine('start', node);
+      },
     },
     close: () => Promise.resolve(),
   };

@@ -35,6 +35,13 @@ export interface NodeDriver {
   shutDown(node: string, how: Shutdown, shell: NodeShell): Promise<void>;
   /** Called once the node's connection has dropped. */
   boot(node: string): Promise<void>;
+  /** For a driver whose shutdown leaves the node down until `boot`, so that a killed run would leave it so. */
+  readonly power?: {
+    /** What a shutdown may change about the node's container. */
+    restartPolicy(node: string): Promise<string>;
+    /** Puts that back, and boots the node if it is down. */
+    restore(node: string, restartPolicy: string): Promise<void>;
+  };
   /** Removes whatever the driver put on the cluster. */
   close(): Promise<void>;
 }

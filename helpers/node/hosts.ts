@@ -41,11 +41,17 @@ export class Hosts {
     return this.choice.noDriver ?? '';
   }
 
-  /** Connects to a node and finds its paths. Changes nothing on it. */
-  readonly inspect = pMemoize(async (node: string): Promise<Inspected> => {
+  /** It connects at its first command. */
+  access(node: string): NodeAccess {
     if (!this.driver) throw new Error(`This scenario must declare the need "node-access". ${this.noDriver}`);
     const access = this.accesses.get(node) ?? new NodeAccess(node, this.driver);
     this.accesses.set(node, access);
+    return access;
+  }
+
+  /** Connects to a node and finds its paths. Changes nothing on it. */
+  readonly inspect = pMemoize(async (node: string): Promise<Inspected> => {
+    const access = this.access(node);
     return { access, layout: await discoverLayout(access, this.paths) };
   });
 

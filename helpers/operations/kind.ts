@@ -27,6 +27,8 @@ export interface Reach {
   target: Target;
   hosts: Hosts;
   cniWrappers: CniWrappers;
+  /** Tells the user, as it happens, of what is done to their own workloads. */
+  say: (line: string) => void;
   /** Aborts when the run has ended. */
   signal: AbortSignal;
 }

@@ -4,9 +4,10 @@ import type { Operation } from '../history/operations.js';
 import { manifestText } from '../kube/manifest.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { Inspected } from '../node/hosts.js';
-import { rebootNode } from '../node/reboot.js';
+import { type Reboot, rebootNode } from '../node/reboot.js';
 import { lines } from '../node/scratch.js';
 import type { Kinds } from './kind.js';
+import { forgetTakenDown, journalTakenDown } from './power-journal.js';
 
 export const nodeOperations: Kinds<'restart' | 'reboot' | 'block-api' | 'stop-sandbox' | 'run'> = {
   /** It is done when a new process runs. */
@@ -38,8 +39,18 @@ export const nodeOperations: Kinds<'restart' | 'reboot' | 'block-api' | 'stop-sa
   reboot: {
     disrupts: 'reboot',
     unavailable: ({ how }, { hosts }) => Promise.resolve(hosts.driver?.cannotShutDown(how)),
-    async apply({ node, how }, { hosts, history }, whileDown) {
-      return rebootNode((await hosts.open(node)).access, { how, limitMs: history.budgetMs('boot'), whileDown });
+    async apply({ node, how }, { target: { kube, namespace }, hosts, history, undoWith }, whileDown) {
+      const { access } = await hosts.open(node);
+      const reboot = (): Promise<Reboot> => rebootNode(access, { how, limitMs: history.budgetMs('boot'), whileDown });
+      // A clean reboot is one request to the engine, which sees it through whatever becomes of podlife.
+      if (!access.driver.power || how === 'clean') return reboot();
+      await journalTakenDown(kube, namespace, { node, restartPolicy: await access.driver.power.restartPolicy(node) });
+      const answer = await reboot();
+      // If the node is a control plane, the API is back only by the time of the clean-up.
+      const forget = (): Promise<void> => forgetTakenDown(kube, namespace, node);
+      undoWith('last', forget);
+      forget().catch(() => undefined);
+      return answer;
     },
   },
 

@@ -1,6 +1,6 @@
 /** Operations through the API. The clean-up undoes a `create` with a `delete`. */
 import type { Operation } from '../history/operations.js';
-import { removeMade } from '../kube/made.js';
+import { removeMade, runOf } from '../kube/made.js';
 import { type Kind, type KubeObject, holdFinalizer, ref } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import { type Context, type Kinds, Refused } from './kind.js';
@@ -57,7 +57,8 @@ async function removeProvisioned({ target: { kube }, history, signal }: Context,
   const wait = { what: `the volume ${volume} to go`, limitMs: history.budgetMs('removal'), everyMs: 500, signal };
   await waitFor(wait, async () => {
     const left = await kube.get('PersistentVolume', volume);
-    if (left) await removeMade(kube, left);
-    return left ? notYet(`it is ${left.status?.phase ?? 'there'}`) : true;
+    if (!left || runOf(left) === undefined) return true;
+    await removeMade(kube, left);
+    return notYet(`it is ${left.status?.phase ?? 'there'}`);
   });
 }

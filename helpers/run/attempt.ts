@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Attempt } from '../fixtures/attempt.js';
+import { drainIfAsked } from '../fixtures/drain.js';
 import { createFixtures } from '../fixtures/fixtures.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { formatVersion } from '../history/entries.js';
@@ -107,7 +108,7 @@ async function act(
   random: () => number,
 ): Promise<Omit<Ending, 'at'>> {
   const { exclusive, disrupts, seconds } = scenario.traits;
-  const { budgets, drain } = attempt.testbed.settings;
+  const { budgets } = attempt.testbed.settings;
   const nodes = exclusive === 'cluster' ? attempt.testbed.target.nodes.size : 1;
   const bootSeconds = disrupts.some((kind) => kind !== 'files') ? 2 * budgets.boot : 0;
   // Each wait has its own limit. This one is for a scenario that hangs outside them.
@@ -119,7 +120,7 @@ async function act(
   const claimStray = (error: unknown): boolean => !ended.signal.aborted && (ended.abort(error), true);
 
   const acting = strayErrorOwner.run(claimStray, async () => {
-    if (exclusive === 'node' && drain) await attempt.operator.perform({ op: 'drain', node: attempt.node });
+    if (exclusive === 'node') await drainIfAsked(attempt, attempt.node);
     return scenario.act(createFixtures(attempt, random));
   });
   // A reboot under way is seen through, so that the clean-up finds the node up.

@@ -1,56 +1,63 @@
 import pLimit from 'p-limit';
-import { madeByPodlife, runOf } from '../kube/made.js';
+import { join } from 'shlex';
+import { messageOf } from '../history/exit.js';
 import type { Kube } from '../kube/client.js';
-import { type KubeObject, cordonLabel } from '../kube/objects.js';
+import { madeByPodlife, runOf } from '../kube/made.js';
+import { type KubeObject, cordonLabel, runLabel } from '../kube/objects.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { lines, scratchRoot } from '../node/scratch.js';
-import { messageOf } from '../history/exit.js';
+import { forgetTakenDown, takenDown } from '../operations/power-journal.js';
 import { Leftovers } from './leftovers.js';
-import { runDisrupts, runIsAlive } from './ownership.js';
+import { driverOf, nodesOf, runDisrupts, runIsAlive } from './ownership.js';
 
 export interface Cleaning {
   /** What was removed or, in a dry run, would be. */
   things: string[];
-  /** Runs that are still going, and so were left alone. */
-  alive: string[];
+  notes: string[];
   failures: string[];
 }
 
-/** Removes what dead runs left on a cluster and on these nodes. `ownRun` is the caller's own id. */
-export async function cleanCluster(
-  kube: Kube,
-  nodes: NodeAccess[],
-  { ownRun, dryRun, limitMs }: { ownRun: string; dryRun: boolean; limitMs: number },
-): Promise<Cleaning> {
-  const cleaning: Cleaning = { things: [], alive: [], failures: [] };
-  const objects = await madeByPodlife(kube);
+interface Options {
+  /** The caller's own id. */
+  ownRun: string;
+  dryRun: boolean;
+  limitMs: number;
+}
+
+/** The own namespaces of the runs that were killed. */
+export async function deadRuns(kube: Kube): Promise<KubeObject[]> {
+  const namespaces = await kube.list('Namespace', { labelSelector: runLabel });
+  return namespaces.filter((each) => each.metadata.name === `podlife-${runOf(each) ?? ''}` && !runIsAlive(each));
+}
+
+/** Undoes what dead runs did to a cluster and to these nodes, and nothing else. */
+export async function cleanCluster(kube: Kube, nodes: NodeAccess[], options: Options): Promise<Cleaning> {
+  const { ownRun, dryRun, limitMs } = options;
+  const cleaning: Cleaning = { things: [], notes: [], failures: [] };
+  const dead = await deadRuns(kube);
+  const stillDown = await bringBack(kube, dead, nodes, options, cleaning);
+  const folders = await scratchFolders(nodes, dead, cleaning);
   const cordoned = await kube.list('Node', { labelSelector: cordonLabel });
-  const marker = async (runId: string): Promise<KubeObject | undefined> =>
-    (await kube.get('Namespace', `podlife-${runId}`)) ?? kube.get('Namespace', `podlife-${runId}-nodes`);
-  const diedDisrupting = objects.some((object) => runDisrupts(object) && !runIsAlive(object));
-
-  const folders = new Map<NodeAccess, string[]>();
-  await pLimit(8).map(nodes, async (node) => {
-    try {
-      // A run may have been killed while it held a container node down.
-      if (diedDisrupting && !dryRun) await node.connect().catch(() => node.driver.boot(node.name));
-      folders.set(node, lines((await node.attempt(['ls', scratchRoot])).stdout));
-    } catch (error) {
-      cleaning.failures.push(`Could not look at ${node.name}: ${messageOf(error)}`);
-    }
-  });
-
   const runs = [
-    ...objects.map(runOf),
+    ...(await madeByPodlife(kube)).map(runOf),
     ...cordoned.map(({ metadata }) => metadata.labels?.[cordonLabel]),
     ...[...folders.values()].flat(),
   ];
   for (const runId of new Set(runs)) {
     if (runId === undefined || runId === ownRun || !/^[a-z0-9]{5}$/.test(runId)) continue;
-    if (runIsAlive(await marker(runId))) {
-      cleaning.alive.push(runId);
+    const marker =
+      (await kube.get('Namespace', `podlife-${runId}`)) ?? (await kube.get('Namespace', `podlife-${runId}-nodes`));
+    if (runIsAlive(marker)) {
+      cleaning.notes.push(`The run ${runId} is still going, and was left alone.`);
       continue;
     }
+    const unseen = (runDisrupts(marker) ? (nodesOf(marker) ?? []) : []).filter(
+      (name) => !nodes.some((node) => node.name === name),
+    );
+    if (unseen.length > 0)
+      cleaning.notes.push(`The run ${runId} may have left changes on ${unseen.join(', ')}. ${repair(kube, marker)}`);
+    // Its namespace is the only record that a node is down by podlife's doing.
+    if (stillDown.has(runId)) continue;
     const leftovers = new Leftovers(
       kube,
       runId,
@@ -60,4 +67,68 @@ export async function cleanCluster(
     if (!dryRun) cleaning.failures.push(...(await leftovers.remove(limitMs)));
   }
   return cleaning;
+}
+
+/** Boots the nodes that dead runs had taken down. Gives the runs for which that could not be done. */
+async function bringBack(
+  kube: Kube,
+  dead: KubeObject[],
+  nodes: NodeAccess[],
+  { dryRun, limitMs }: Options,
+  cleaning: Cleaning,
+): Promise<Set<string | undefined>> {
+  const stillDown = new Set<string | undefined>();
+  for (const namespace of dead) {
+    for (const { node, restartPolicy } of takenDown(namespace)) {
+      const access = nodes.find(({ name }) => name === node);
+      try {
+        if (!access?.driver.power) throw new Error(repair(kube, namespace));
+        cleaning.things.push(`the shutdown of ${node}, whose restart policy was ${restartPolicy}`);
+        if (dryRun) continue;
+        await access.driver.power.restore(node, restartPolicy);
+        await access.connect(limitMs);
+        await forgetTakenDown(kube, namespace.metadata.name, node);
+      } catch (error) {
+        cleaning.failures.push(
+          `The run ${runOf(namespace) ?? ''} was killed while it had ${node} down. ${messageOf(error)}`,
+        );
+        stillDown.add(runOf(namespace));
+      }
+    }
+  }
+  return stillDown;
+}
+
+/** By node, the runs that have a folder there. A node that is down matters only if a dead run may have used it. */
+async function scratchFolders(
+  nodes: NodeAccess[],
+  dead: KubeObject[],
+  cleaning: Cleaning,
+): Promise<Map<NodeAccess, string[]>> {
+  const folders = new Map<NodeAccess, string[]>();
+  const failures = new Map<string, string>();
+  await pLimit(8).map(nodes, async (node) => {
+    try {
+      folders.set(node, lines((await node.attempt(['ls', scratchRoot])).stdout));
+    } catch (error) {
+      failures.set(node.name, `Could not look at ${node.name}: ${messageOf(error)}`);
+    }
+  });
+  for (const [node, failure] of failures) {
+    const matters = folders.size === 0 || dead.some((namespace) => nodesOf(namespace)?.includes(node) ?? true);
+    (matters ? cleaning.failures : cleaning.notes).push(failure);
+  }
+  return folders;
+}
+
+function repair(kube: Kube, namespace: KubeObject | undefined): string {
+  const command = [
+    'podlife',
+    'clean',
+    '--context',
+    kube.config.getCurrentContext(),
+    '--node-driver',
+    driverOf(namespace),
+  ];
+  return `To repair that: ${join(command)}`;
 }

@@ -63,7 +63,7 @@ async function eligibility(testbed: Testbed, { traits }: Scenario, lackOfNeed: L
 }
 
 async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, inspectNodes: boolean): Promise<Lack> {
-  const { storageClass, workers, bystander } = testbed.target;
+  const { storageClass, noStorageClass = '', workers, bystander } = testbed.target;
   const { driver, noDriver } = testbed.hosts;
   if (need === 'sidecars')
     return lacksField(
@@ -78,7 +78,7 @@ async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, ins
   if (need === 'storage')
     return storageClass || driver
       ? undefined
-      : 'The cluster has no default StorageClass. Name one with --storage-class, or give podlife node access.';
+      : `${noStorageClass}. Name one with --storage-class, or give podlife node access.`;
   if (!driver) return `Needs node access. ${noDriver}`;
   if (need === 'reboot') return driver.cannotShutDown('clean');
   if (need === 'abrupt-stop') return driver.cannotShutDown('abrupt');

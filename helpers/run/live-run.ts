@@ -1,13 +1,14 @@
 import type { Settings } from '../config/schema.js';
 import { Refusal, messageOf } from '../history/exit.js';
 import { writeResults } from '../history/results-file.js';
-import type { CheckResult, Results } from '../history/results.js';
+import type { CheckResult, Evicted, Results } from '../history/results.js';
 import { runsFolder, timeStamp } from '../history/run-name.js';
 import type { Undo, Victim } from '../operations/faults/victim.js';
 import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
+import { followUp, formatDrains, planDrains, refuseBlockedDrains } from './drains.js';
 import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
 import { Repeats } from './repeats.js';
@@ -42,6 +43,7 @@ export class LiveRun implements Run {
   private readonly stopped: AbortSignal;
   private strayErrors: string[] = [];
   private tested!: Tested;
+  private evicted: Evicted[] = [];
   private tally!: Tally;
   private undoFault?: Undo;
   private scenariosEnded!: Promise<unknown>;
@@ -64,6 +66,9 @@ export class LiveRun implements Run {
     });
     const { testbed } = this.tested;
     try {
+      const drains = await planDrains(testbed, selection);
+      refuseBlockedDrains(drains);
+      for (const line of formatDrains(drains)) progress.say(line);
       const header = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
       const workers = (): Promise<Victim['workers']> =>
         Promise.all(testbed.target.workers.map((node) => testbed.hosts.inspect(node)));
@@ -86,7 +91,7 @@ export class LiveRun implements Run {
       this.announce(checks.flatMap((check) => (check.general ? [] : this.tally.resultOf(scenario, check))));
     this.scenariosEnded = new Repeats(
       { testbed, folder, tally: this.tally, fault, signal: this.stopped },
-      { progress, errors: this.errors, finished },
+      { progress, errors: this.errors, evicted: this.evicted, finished },
     )
       .run(selection)
       .then(() => this.applyGeneralRules())
@@ -101,6 +106,7 @@ export class LiveRun implements Run {
   async finish(): Promise<Results> {
     await this.scenariosEnded;
     this.options.progress.running([], 0, 0);
+    this.evicted = await followUp(this.tested.testbed, this.evicted, this.stopped).catch(() => this.evicted);
     const scenariosEndedMs = this.elapsedMs();
     try {
       // Before the tear-down too, which may be cut short.
@@ -164,7 +170,8 @@ export class LiveRun implements Run {
       apiRequests: this.tested.testbed.target.kube.transport.requestCount,
     };
     const interrupted = this.options.signal.aborted;
-    return this.tally.results({ durationMs: this.elapsedMs(), interrupted, errors: [...this.errors], cost });
+    const evicted = this.evicted.length > 0 ? this.evicted : undefined;
+    return this.tally.results({ durationMs: this.elapsedMs(), interrupted, errors: [...this.errors], cost, evicted });
   }
 
   private elapsedMs(): number {

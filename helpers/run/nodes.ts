@@ -38,7 +38,8 @@ export function chooseNodes(
     const reasons = selected
       .slice(0, 8)
       .map((node) => `${node.metadata.name} ${unusable(node, settings) ?? 'is a control plane'}`);
-    throw new Refusal(['No node can take the pods:', ...reasons].join('\n  '));
+    const hint = selected.every(isReady) ? '' : '\nIf a killed run left a node broken, podlife clean repairs it.';
+    throw new Refusal(['No node can take the pods:', ...reasons].join('\n  ') + hint);
   }
   const workers = names(kind || settings.nodes !== undefined ? candidates : candidates.slice(0, defaultWorkers));
   const anyPool = { ...settings, pods: { ...settings.pods, nodeSelector: {} } };

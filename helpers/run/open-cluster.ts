@@ -20,6 +20,7 @@ import { Refusal } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
 import { allowedDisruptions, chooseNodes, isKind } from './nodes.js';
 import { checkRights } from './rights.js';
+import { chooseStorageClass } from './storage-class.js';
 
 /** A cluster that has been made or reached, and not yet touched. */
 export interface Tested {
@@ -55,7 +56,7 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
       witnessImage: target.witnessImage,
       engine: own?.engine,
     });
-    return { testbed: new Testbed(target, driver, settings), context, version, own };
+    return { testbed: new Testbed(target, driver, settings, (line) => job.progress.say(line)), context, version, own };
   } catch (error) {
     if (!job.cluster) await own?.destroy();
     throw error;
@@ -92,7 +93,7 @@ async function describeTarget(
     allowed: own ? [...disruptions] : allowedDisruptions(settings, kind),
     nodes: new Map(all.map((node) => [node.metadata.name, node])),
     ...chooseNodes(all, await selectNodes(kube, settings, all), settings, kind),
-    storageClass: await chooseStorageClass(kube, settings),
+    ...(await chooseStorageClass(kube, settings)),
   };
 }
 
@@ -120,23 +121,4 @@ export async function chooseDriver(
   const kind = nodeDriver ?? (engine ? 'container' : 'none');
   if (kind === 'none') return { noDriver: 'Choose --node-driver container, ssh, pod or command.' };
   return { driver: createDriver({ kind, kube, runId, image, engine, pullSecrets: pods.pullSecrets, ssh, command }) };
-}
-
-async function chooseStorageClass(kube: Kube, { storageClass }: Settings): Promise<Kinds['StorageClass'] | undefined> {
-  const classes = await kube.list('StorageClass');
-  if (storageClass === undefined) {
-    // Of several defaults, Kubernetes uses the newest.
-    const defaults = classes.filter(
-      ({ metadata }) => metadata.annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
-    );
-    return defaults
-      .sort((a, b) => (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''))
-      .at(-1);
-  }
-  const named = classes.find(({ metadata }) => metadata.name === storageClass);
-  if (!named)
-    throw new Refusal(
-      `The cluster has no StorageClass "${storageClass}". It has: ${classes.map(({ metadata }) => metadata.name).join(', ') || 'none'}.`,
-    );
-  return named;
 }

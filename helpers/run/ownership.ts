@@ -24,6 +24,22 @@ export function ownerAnnotations(disrupts = false): Record<string, string> {
   };
 }
 
+/** For the run's namespace: the nodes that it may change, and how it reaches them. */
+export function nodeAnnotations({ target, hosts }: Testbed): Record<string, string> {
+  const { workers, controlPlanes, bystander } = target;
+  const nodes = hosts.driver ? new Set([...workers, ...controlPlanes, ...(bystander ? [bystander] : [])]) : [];
+  return { 'podlife/nodes': [...nodes].join(','), 'podlife/driver': hosts.driver?.name ?? 'none' };
+}
+
+/** Nothing where the namespace does not say. */
+export function nodesOf(namespace: KubeObject | undefined): string[] | undefined {
+  return namespace?.metadata.annotations?.['podlife/nodes']?.split(',').filter(Boolean);
+}
+
+export function driverOf(namespace: KubeObject | undefined): string {
+  return namespace?.metadata.annotations?.['podlife/driver'] ?? 'DRIVER';
+}
+
 export function keepClaim({ target: { kube, namespace }, signal }: Testbed): void {
   const renew = (): void => {
     const annotations = { 'podlife/seen-at': new Date().toISOString() };

@@ -12,7 +12,7 @@ import { groupByWorkload } from '../kube/workloads.js';
 import { readCniConfig } from '../node/cni-config.js';
 import { beginning } from './attempt.js';
 import { cleanUp } from './clean-up.js';
-import { keepClaim, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
+import { keepClaim, nodeAnnotations, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
 import { type Role, checkRights } from './rights.js';
 import type { Tested } from './open-cluster.js';
 
@@ -45,7 +45,9 @@ export async function reachNodes({ target, hosts }: Testbed): Promise<void> {
 export async function createRunNamespace(testbed: Testbed, signal: AbortSignal): Promise<void> {
   const { kube, namespace, allowed } = testbed.target;
   const disrupts = allowed.length > 0;
-  await kube.create(namespaceManifest(testbed, namespace, ownerAnnotations(disrupts)));
+  await kube.create(
+    namespaceManifest(testbed, namespace, { ...ownerAnnotations(disrupts), ...nodeAnnotations(testbed) }),
+  );
   const others = disrupts ? await kube.list('Namespace', { labelSelector: runLabel }) : [];
   const rival = others.find((other) => other.metadata.name !== namespace && runDisrupts(other) && runIsAlive(other));
   if (rival)

@@ -1,10 +1,12 @@
 import { messageOf } from '../history/exit.js';
 import type { Recorded } from '../history/record-file.js';
 import type { Ending } from '../history/record.js';
+import type { Evicted } from '../history/results.js';
 import type { RunProgress } from '../report/progress.js';
 import { lostNode } from '../rules/lost-node.js';
 import type { Selected } from '../scenario/select.js';
 import { type Running, recordNotRun, runAttempt } from './attempt.js';
+import { evictedIn } from './drains.js';
 import { eligibilityOn } from './eligibility.js';
 import { type Job, schedule } from './scheduler.js';
 import type { Judged } from './tally.js';
@@ -16,6 +18,8 @@ interface Reporting {
   progress: RunProgress;
   /** Gets the failures of podlife itself. */
   errors: string[];
+  /** Gets what `--drain` evicted. */
+  evicted: Evicted[];
   /** Called when a scenario has had all its repeats. */
   finished: (selected: Selected) => void;
 }
@@ -99,6 +103,7 @@ export class Repeats {
       const { end } = recorded.whole;
       const undecided = this.judge(selected, recorded).find(({ attempt }) => attempt.verdict === 'inconclusive');
       const doubt = undecided?.attempt.message ?? (end?.outcome === 'error' ? end.message : undefined);
+      this.reporting.evicted.push(...evictedIn(recorded.whole));
       this.lost ??= lostNode(recorded.whole);
       if (doubt === undefined || signal.aborted) return;
 

@@ -1,8 +1,9 @@
 import type { Settings } from '../config/schema.js';
 import { Refusal, messageOf } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
-import { cleanCluster } from './dead-runs.js';
+import { cleanCluster, deadRuns } from './dead-runs.js';
 import { Leftovers } from './leftovers.js';
+import { nodesOf } from './ownership.js';
 import { checkDriverRights, checkReadiness, createRunNamespace, reachNodes } from './preflight.js';
 import { type Job, type Tested, openCluster } from './open-cluster.js';
 
@@ -12,7 +13,7 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
   const tested = await openCluster(settings, runId, job);
   const { testbed, own } = tested;
   try {
-    const { workers, storageClass } = testbed.target;
+    const { workers, storageClass, noStorageClass = '' } = testbed.target;
     const { driver } = testbed.hosts;
     if (!own)
       progress.say(
@@ -20,7 +21,7 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
       );
     if (!storageClass)
       progress.say(
-        `The cluster has no default StorageClass, so ${driver ? 'claims use local volumes' : 'checks with claims are skipped'}. --storage-class names one.`,
+        `${noStorageClass}, so ${driver ? 'claims use local volumes' : 'checks with claims are skipped'}. --storage-class names one.`,
       );
     await checkDriverRights(testbed);
     // First, since it shows others that this run is alive.
@@ -40,18 +41,20 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
   }
 }
 
-async function clearDeadRuns({ testbed }: Tested, progress: Progress): Promise<void> {
-  const { workers, kube, runId } = testbed.target;
-  const nodes = testbed.hosts.driver
-    ? await Promise.all(workers.map(async (node) => (await testbed.hosts.inspect(node)).access))
-    : [];
-  const { things, failures } = await cleanCluster(kube, nodes, {
+/** A node that a killed run left broken is not among this run's workers, so that run's own are looked at too. */
+async function clearDeadRuns({ testbed: { target, hosts, settings } }: Tested, progress: Progress): Promise<void> {
+  const { workers, kube, runId } = target;
+  const theirs = (await deadRuns(kube))
+    .flatMap((namespace) => nodesOf(namespace) ?? [])
+    .filter((node) => target.nodes.has(node));
+  const nodes = hosts.driver ? [...new Set([...workers, ...theirs])].map((node) => hosts.access(node)) : [];
+  const { things, notes, failures } = await cleanCluster(kube, nodes, {
     ownRun: runId,
     dryRun: false,
-    limitMs: removalLimit(testbed.settings),
+    limitMs: removalLimit(settings),
   });
-  if (things.length > 0) progress.say(`Removed ${things.length} things that a killed run had left.`);
-  for (const failure of failures) progress.say(failure);
+  if (things.length > 0) progress.say(['Removed what a killed run had left:', ...things].join('\n  '));
+  for (const line of [...notes, ...failures]) progress.say(line);
 }
 
 /** Pods get their period, and then the namespace its turn. */

@@ -5,6 +5,7 @@ import { outlineOf } from '../history/outline.js';
 import type { Recorded } from '../history/record-file.js';
 import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, CheckResult, Results, RunHeader } from '../history/results.js';
+import { describeEvicted } from '../report/evictions.js';
 import { applyGeneralRule } from '../scenario/apply.js';
 import { Judge } from '../scenario/judge.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
@@ -122,11 +123,19 @@ export class Tally {
     return result;
   }
 
-  results(ending: Pick<Results, 'durationMs' | 'interrupted' | 'errors' | 'cost'>, notes: string[] = []): Results {
+  results(
+    ending: Pick<Results, 'durationMs' | 'interrupted' | 'errors' | 'cost' | 'evicted'>,
+    notes: string[] = [],
+  ): Results {
     const { checks } = this;
     const required = requiredButSkipped({ checks, judging: this.header.judging }).map(
       (id) => `${id} was skipped, and --require names it.`,
     );
-    return { ...this.header, ...ending, notes: [...notes, ...this.judge.notes(checks), ...required], checks };
+    return {
+      ...this.header,
+      ...ending,
+      notes: [...notes, ...(ending.evicted ?? []).map(describeEvicted), ...this.judge.notes(checks), ...required],
+      checks,
+    };
   }
 }

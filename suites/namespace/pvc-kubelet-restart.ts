@@ -1,5 +1,6 @@
 import { expect, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../sources.js';
+import { sayIfLocal } from '../volumes.js';
 
 export default scenario(
   'restart the kubelet while a claim in use is being deleted',
@@ -44,6 +45,7 @@ export default scenario(
     expect(before.filter((mount) => !after.includes(mount))).to.have.none(
       "The restarted kubelet unmounted a running pod's volume",
     );
+    sayIfLocal(history, 'data');
     return 'The mount was still there once the new kubelet had started another pod.';
   },
 );

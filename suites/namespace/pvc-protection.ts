@@ -1,5 +1,6 @@
 import { assert, expect, podOf, premise, rules, scenario, tolerances } from '../../helpers/scenario/index.js';
 import { docs } from '../sources.js';
+import { sayIfLocal } from '../volumes.js';
 
 export default scenario(
   'delete a claim that a pod is using',
@@ -31,6 +32,7 @@ export default scenario(
     assert(goneAt >= life.lastSeen - tolerances.clocks.ms, 'The claim went while its pod was still running.');
     const gone = rules.claimGoes(history, claim, life.lastSeen);
     expect(gone).to.have.happened();
+    sayIfLocal(history, 'data');
     return expect(rules.outlived(gone, life, 'The claim')).to.have.held();
   },
 );

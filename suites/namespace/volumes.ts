@@ -1,5 +1,6 @@
 import { expect, podOf, premise, rules, scenario, seconds, skipUnless } from '../../helpers/scenario/index.js';
 import { docs, podLifecycle } from '../sources.js';
+import { sayIfLocal } from '../volumes.js';
 
 const graceSeconds = 12;
 
@@ -47,6 +48,7 @@ export default scenario(
       );
       premise(restarted, 'No pod was crash-looping.');
       expect(rules.namespaceGoes(history, history.name('doomed'))).to.have.happened();
+      sayIfLocal(history, 'first');
       expect(running.life()).to.have.livedAfterTerm(periodMs, periodMs);
     },
   )
@@ -71,6 +73,7 @@ export default scenario(
       const { at } = rules.namespaceGoes(history, history.name('doomed'));
       const looked = history.snapshots('files')[1]?.began;
       expect(rules.filesGone(pods, history.timeOf(at ?? looked ?? history.now))).to.have.happened();
+      sayIfLocal(history, 'first');
       for (const claim of ['first', 'second'])
         expect(rules.volumeReclaimed(history, history.name(claim))).to.have.happened();
     },

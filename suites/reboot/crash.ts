@@ -10,6 +10,7 @@ import {
   scenario,
 } from '../../helpers/scenario/index.js';
 import { kubernetes, nodeRestarts } from '../sources.js';
+import { sayIfLocal } from '../volumes.js';
 
 /** The reader's start, from when it was made. */
 function readerStarts(history: History): Waited & { life?: Life } {
@@ -70,6 +71,7 @@ export default scenario(
       premise(before && before.term === undefined, 'The pods were stopped in order, not killed.');
       expect(rules.trafficFlows(history, reboot.upAt)).to.have.happened();
       expect(rules.dataKept(before, rules.runsAgain(history, history.name('stateful'), reboot))).to.have.held();
+      sayIfLocal(history, 'data');
       if (rules.keptKernel(reboot))
         notChecked('That synced data had reached the disk: a container node keeps its page cache.');
       return expect(rules.recovered(history, reboot.upAt, [reboot])).to.have.held();
@@ -97,6 +99,7 @@ export default scenario(
         history.snapshots('files').some(({ shows }) => shows.length > 0),
         'No directory of any pod was found on the node.',
       );
+      sayIfLocal(history, 'orphaned');
       expect(rules.dataKept(before, readerStarts(history))).to.have.held();
     },
   );

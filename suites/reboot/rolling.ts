@@ -10,6 +10,7 @@ import {
   skipUnless,
 } from '../../helpers/scenario/index.js';
 import { docs, nodeRestarts } from '../sources.js';
+import { sayIfLocal } from '../volumes.js';
 
 const podsEach = 8;
 const cutShort = 'The reboots stopped early, at a node that did not recover in time.';
@@ -113,6 +114,7 @@ export default scenario(
         .livesOfWorkload(history, history.name('stateful'))
         .find(({ container }) => container === 'main');
       expect(rules.dataKept(before, after)).to.have.held();
+      sayIfLocal(history, 'data');
       return 'The data was there, and more could be synced.';
     },
   )

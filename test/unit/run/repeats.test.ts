@@ -50,6 +50,7 @@ describe('the tries at a scenario', () => {
     const reporting = {
       progress: { running: () => undefined, say: () => undefined },
       errors: [],
+      evicted: [],
       finished: () => undefined,
     };
     await new Repeats({ testbed, folder, tally, signal: new AbortController().signal }, reporting).run(selection);

@@ -1,0 +1,88 @@
+/** Looks at what a drain of a node would do. */
+import type { Eviction } from '../history/operations.js';
+import type { Kube } from '../kube/client.js';
+import { type Kinds, type Pod, describeObject, isReady } from '../kube/objects.js';
+import { mustLeave, workloadOf } from '../kube/workloads.js';
+
+type Budget = Kinds['PodDisruptionBudget'];
+type Selector = NonNullable<NonNullable<Budget['spec']>['selector']>;
+
+export interface DrainPlan {
+  node: string;
+  evictions: Eviction[];
+  /** Why the drain could not finish. With any, no pod is evicted. */
+  blockers: string[];
+}
+
+export async function readDrainPlan(kube: Kube, node: string): Promise<DrainPlan> {
+  const pods = (await kube.list('Pod', { fieldSelector: `spec.nodeName=${node}` })).filter(mustLeave);
+  const budgets = pods.length > 0 ? await kube.list('PodDisruptionBudget') : [];
+  const evictions: Eviction[] = [];
+  for (const pod of pods) {
+    const { namespace = '', name } = pod.metadata;
+    evictions.push({ namespace, name, workload: workloadOf(pod), boundData: await boundData(kube, pod) });
+  }
+  return { node, evictions, blockers: pods.flatMap((pod) => blockersOf(pod, budgets)) };
+}
+
+export function blockersOf(pod: Pod, budgets: Budget[]): string[] {
+  const { namespace, labels = {}, ownerReferences, deletionTimestamp } = pod.metadata;
+  if (deletionTimestamp) return [];
+  const covering = budgets.filter(
+    ({ metadata, spec }) => metadata.namespace === namespace && selects(spec?.selector, labels),
+  );
+  const blockers = covering
+    .filter((budget) => !hasRoomFor(budget, pod))
+    .map((budget) => `${describeObject(budget)} has no room for ${describeObject(pod)}`);
+  if (covering.length > 1)
+    blockers.push(`the API evicts no pod that several budgets cover, as they do ${describeObject(pod)}`);
+  if (!ownerReferences?.some(({ controller }) => controller))
+    blockers.push(`nothing would recreate ${describeObject(pod)}`);
+  return blockers;
+}
+
+/** As the Eviction API decides it. */
+function hasRoomFor({ spec, status }: Budget, pod: Pod): boolean {
+  const { disruptionsAllowed = 0, currentHealthy = 0, desiredHealthy = 0 } = status ?? {};
+  if (disruptionsAllowed > 0 || pod.status?.phase === 'Pending') return true;
+  if (isReady(pod)) return false;
+  return spec?.unhealthyPodEvictionPolicy === 'AlwaysAllow' || (currentHealthy >= desiredHealthy && desiredHealthy > 0);
+}
+
+/** An empty selector selects every pod, and a missing one none. */
+function selects(selector: Selector | undefined, labels: Record<string, string | undefined>): boolean {
+  if (!selector) return false;
+  const { matchLabels = {}, matchExpressions = [] } = selector;
+  const holds = ({ key, operator, values = [] }: (typeof matchExpressions)[number]): boolean => {
+    const value = labels[key];
+    const matches = operator.endsWith('In') ? value !== undefined && values.includes(value) : value !== undefined;
+    return matches === (operator === 'In' || operator === 'Exists');
+  };
+  return Object.entries(matchLabels).every(([key, value]) => labels[key] === value) && matchExpressions.every(holds);
+}
+
+/** What the pod keeps on its node, and would not have on another. */
+async function boundData(kube: Kube, { metadata, spec }: Pod): Promise<string[]> {
+  const found: string[] = [];
+  for (const { name, emptyDir, hostPath, persistentVolumeClaim, ephemeral } of spec?.volumes ?? []) {
+    if (emptyDir) found.push(`the emptyDir ${name}, which is lost`);
+    if (hostPath) found.push(`the hostPath ${hostPath.path}`);
+    if (ephemeral) found.push(`the ephemeral volume ${name}, which is lost`);
+    if (!persistentVolumeClaim) continue;
+    const { claimName } = persistentVolumeClaim;
+    const volumeName = (await kube.get('PersistentVolumeClaim', claimName, metadata.namespace))?.spec?.volumeName;
+    const volume = volumeName ? await kube.get('PersistentVolume', volumeName) : undefined;
+    if (volume && isOnOneNode(volume)) found.push(`the volume ${volume.metadata.name} of the claim ${claimName}`);
+  }
+  return found;
+}
+
+/** A zone's disk follows a pod to another node. A driver that keeps data on a node names it in its topology. */
+export function isOnOneNode({ spec }: Kinds['PersistentVolume']): boolean {
+  const terms = spec?.nodeAffinity?.required?.nodeSelectorTerms ?? [];
+  const keys = terms.flatMap(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields]);
+  return (
+    Boolean(spec?.hostPath ?? spec?.local) ||
+    keys.some(({ key }) => /(hostname|node|nodename|^metadata\.name)$/i.test(key))
+  );
+}

@@ -1,0 +1,116 @@
+import { expect } from 'chai';
+import { describe, it } from 'mocha';
+import { runOf } from '../../../helpers/kube/made.js';
+import { blockersOf, isOnOneNode, readDrainPlan } from '../../../helpers/observers/drain-plan.js';
+import { describeEvicted } from '../../../helpers/report/evictions.js';
+import { formatDrains, refuseBlockedDrains } from '../../../helpers/run/drains.js';
+import { chooseStorageClass } from '../../../helpers/run/storage-class.js';
+
+const pod = (name, { ready = true, kind = 'StatefulSet', volumes = [], labels = { app: 'db' } } = {}) => ({
+  kind: 'Pod',
+  metadata: { name, namespace: 'shop', labels, ownerReferences: kind ? [{ kind, name: 'db', controller: true }] : [] },
+  spec: { restartPolicy: 'Always', nodeName: 'w', volumes },
+  status: { phase: 'Running', conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] },
+});
+const budget = (status, selector = { matchLabels: { app: 'db' } }, more = {}) => ({
+  kind: 'PodDisruptionBudget',
+  metadata: { name: 'db', namespace: 'shop' },
+  spec: { selector, ...more },
+  status: { disruptionsAllowed: 0, currentHealthy: 1, desiredHealthy: 1, ...status },
+});
+const cluster = (objects) => ({
+  list: async (kind) => objects[kind] ?? [],
+  scan: async (kind, _, visit) => (objects[kind] ?? []).forEach(visit),
+  get: async (kind, name) => objects[kind]?.find(({ metadata }) => metadata.name === name),
+});
+
+describe('the plan of a drain', () => {
+  const kube = cluster({
+    Pod: [
+      pod('db-0', { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data-db-0' } }] }),
+      pod('web', { volumes: [{ name: 'www', configMap: {} }], labels: {} }),
+      pod('logs', { kind: 'DaemonSet' }),
+      pod('witness', { labels: { 'podlife/run': 'abcde' } }),
+    ],
+    PodDisruptionBudget: [budget()],
+    PersistentVolumeClaim: [{ metadata: { name: 'data-db-0' }, spec: { volumeName: 'pvc-1' } }],
+    PersistentVolume: [{ metadata: { name: 'pvc-1' }, spec: { hostPath: { path: '/data' } } }],
+  });
+
+  it('lists the pods that would be evicted, and marks those with data on the node', async () => {
+    expect(formatDrains([await readDrainPlan(kube, 'w')]).slice(2, 5)).to.deep.equal([
+      '  w is cordoned, and these pods are evicted:',
+      '    shop/db-0  DATA ON THIS NODE: the volume pvc-1 of the claim data-db-0',
+      '    shop/web',
+    ]);
+  });
+
+  it('stops the run at a budget with no room, by name', async () => {
+    const plan = await readDrainPlan(kube, 'w');
+    expect(() => refuseBlockedDrains([plan])).to.throw(
+      /no pod was evicted:\n.*PodDisruptionBudget shop\/db has no room for Pod shop\/db-0/,
+    );
+    expect(() => refuseBlockedDrains([{ ...plan, blockers: [] }])).not.to.throw();
+  });
+
+  const selector = (operator, values) => ({ matchExpressions: [{ key: 'app', operator, values }] });
+  const cases = [
+    ['a budget with room', pod('a'), [budget({ disruptionsAllowed: 1 })], 0],
+    ["another pod's budget", pod('a'), [budget({}, { matchLabels: { app: 'web' } })], 0],
+    ['an empty selector', pod('a'), [budget({}, {})], 1],
+    ['In', pod('a'), [budget({}, selector('In', ['db']))], 1],
+    ['NotIn', pod('a'), [budget({}, selector('NotIn', ['db']))], 0],
+    ['Exists', pod('a'), [budget({}, selector('Exists'))], 1],
+    ['DoesNotExist', pod('a'), [budget({}, selector('DoesNotExist'))], 0],
+    ['an unready pod that the budget can do without', pod('a', { ready: false }), [budget()], 0],
+    ['an unready pod that it cannot', pod('a', { ready: false }), [budget({ currentHealthy: 0 })], 1],
+    ['two budgets', pod('a'), [budget({ disruptionsAllowed: 1 }), budget({ disruptionsAllowed: 1 })], 1],
+    ['a pod with no controller', pod('a', { kind: '' }), [], 1],
+  ];
+  for (const [name, subject, budgets, count] of cases)
+    it(`is ${count ? '' : 'not '}blocked by ${name}`, () => expect(blockersOf(subject, budgets)).to.have.length(count));
+
+  it("tells a node's volume from a zone's", () => {
+    const on = (key) => ({
+      spec: { nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [{ key }] }] } } },
+    });
+    const keys = ['kubernetes.io/hostname', 'topology.topolvm.io/node', 'topology.kubernetes.io/zone'];
+    expect(keys.map((key) => isOnOneNode(on(key)))).to.deep.equal([true, true, false]);
+  });
+});
+
+describe('an evicted pod', () => {
+  const evicted = {
+    node: 'w',
+    namespace: 'shop',
+    name: 'db-0',
+    workload: 'StatefulSet shop/db',
+    boundData: ['the volume v'],
+  };
+
+  it('is said to have come back without its data only if it is on another node', () => {
+    const after = (readyOn) => describeEvicted({ ...evicted, after: { pods: 1, ready: 1, readyOn } });
+    expect(after(['w2'])).to.match(/evicted shop\/db-0 from w\..*1 of 1 pods ready, on w2, WITHOUT THAT DATA\.$/);
+    expect(after(['w'])).to.match(/on w\.$/);
+  });
+});
+
+describe('a volume that podlife did not cause to be made', () => {
+  const storageClass = { metadata: { name: 'disks' }, provisioner: 'csi.example' };
+  const choose = (volumes) =>
+    chooseStorageClass(cluster({ StorageClass: [storageClass], PersistentVolume: volumes }), { storageClass: 'disks' });
+  const volume = (name, claimRef) => ({ metadata: { name }, spec: { storageClassName: 'disks', claimRef } });
+
+  it('keeps its class from being used while a claim could take it', async () => {
+    expect((await choose([volume('theirs')])).noStorageClass).to.contain('could take theirs');
+    expect(await choose([volume('taken', { name: 'other' })])).to.deep.equal({ storageClass });
+  });
+
+  it("is not the run's to remove, even if one of its claims has taken it", () => {
+    const claimRef = { name: 'podlife-abcde-3-data', namespace: 'podlife-abcde', uid: '1234' };
+    expect([runOf(volume('pvc-1234', claimRef)), runOf(volume('theirs', claimRef))]).to.deep.equal([
+      'abcde',
+      undefined,
+    ]);
+  });
+});
