@@ -6,7 +6,7 @@ export interface CniConfig {
   text: string;
   /** The binaries that the runtime calls, in order. */
   plugins: string[];
-  /** Where `host-local` keeps a file an address. Absent with any other allocator. */
+  /** Where `host-local` keeps a file an address. Absent if pods get theirs from any other allocator. */
   leases?: string;
 }
 
@@ -25,7 +25,9 @@ export async function readCniConfig(node: NodeAccess, folder: string): Promise<C
 export function parseCniConfig(file: string, text: string): CniConfig {
   const network = parseNetwork(file, text);
   const plugins = network.plugins ?? [network];
-  const hostLocal = plugins.find(({ ipam }) => ipam?.type === 'host-local')?.ipam;
+  // The first makes the pod's interface. A later one's addresses, such as those of EKS's egress-cni, are not the pod's.
+  const main = plugins.find(({ type }) => type !== 'loopback');
+  const hostLocal = main?.ipam?.type === 'host-local' ? main.ipam : undefined;
   return {
     file,
     text,

@@ -8,6 +8,7 @@ read -r leases <"$own/leases"
 for file in "$own"/*.env; do
   [ -e "$file" ] || continue
   sandbox=${file##*/} && sandbox=${sandbox%.env}
-  [ -z "$leases" ] || grep -qrsF "$sandbox" "$leases" || continue
+  # Only leases that can be read show that a sandbox holds no address.
+  [ ! -d "$leases" ] || grep -qrsF "$sandbox" "$leases" || continue
   bash -c "$0" cni-del "$own" "$sandbox" empty "$@"
 done

@@ -116,6 +116,14 @@ describe('parseCniConfig', () => {
     expect(parseCniConfig('f', text)).to.deep.include({ plugins: ['bridge'], leases: '/var/lib/cni/networks/n' });
   });
 
+  it("takes no later plugin's leases for the pod's, whether it is enabled or not", () => {
+    const ipam = { type: 'host-local', dataDir: '/run/egress' };
+    const leasesOf = (...plugins) => parseCniConfig('f', JSON.stringify({ name: 'n', plugins })).leases;
+    for (const enabled of ['false', 'true'])
+      expect(leasesOf({ type: 'aws-cni' }, { type: 'egress-cni', enabled, ipam })).to.equal(undefined);
+    expect(leasesOf({ type: 'loopback' }, { type: 'bridge', ipam })).to.equal('/run/egress/n');
+  });
+
   it('names a file that is no configuration, without quoting it', () => {
     for (const text of ['', 'null', '{"token": secret}', '{"plugins": 1}']) {
       expect(() => parseCniConfig('/10.conf', text)).to.throw(/^\/10\.conf is not a CNI configuration\.$/);
