@@ -1,4 +1,5 @@
 /** The rules that suites can apply, as `rules`. */
+export { hiddenByDelegation, needsRealPlugin } from './delegation.js';
 export { footprintOf } from './footprint.js';
 export { noEarlyKill, oneLife, uniqueAddresses } from './general/processes.js';
 export { phaseOrder, trueStatus } from './general/status.js';

@@ -29,6 +29,7 @@ export default scenario(
     const failures = calls.filter(({ origin }) => origin === 'staged').length;
     premise(failures > 0, 'No DEL was made to fail.');
     expect(rules.tornDown(pod)).to.have.happened();
+    rules.hiddenByDelegation(history).forEach(notChecked);
     if (calls.every(({ lease }) => lease === 'unknown'))
       notChecked("That the address is free, since this plugin's leases cannot be read.");
     return `A DEL succeeded after ${failures} that failed.`;

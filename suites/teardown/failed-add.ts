@@ -45,6 +45,7 @@ export default scenario(
     );
     const signature = !retried && 'ADD and its clean-up DEL both failed, and the runtime never sent another DEL';
     expectSigned(rules.tornDown(podOf(history, 'both')), signature).to.have.happened();
+    rules.hiddenByDelegation(history).forEach(notChecked);
     if (calls.every(({ lease }) => lease === 'unknown'))
       notChecked("That the address is free, since this plugin's leases cannot be read.");
   },

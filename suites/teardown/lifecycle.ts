@@ -66,6 +66,7 @@ export default scenario(
         expect(rules.tornDown(podOf(history, name))).to.have.happened();
         return own;
       });
+      rules.hiddenByDelegation(history).forEach(notChecked);
       const succeeded = `All ${calls.filter(({ command }) => command === 'DEL').length} DEL calls succeeded`;
       if (calls.some(({ lease }) => lease === 'held')) return `${succeeded}, and every lease was freed.`;
       notChecked("That one of them frees the address, since this plugin's leases cannot be read.");
@@ -91,6 +92,7 @@ export default scenario(
         );
         expect(rules.podGoes(pod)).to.have.happened();
       }
+      rules.hiddenByDelegation(history).forEach(notChecked);
       return 'Each had one sandbox, torn down before the pod was deleted.';
     },
   );

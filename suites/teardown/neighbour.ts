@@ -69,6 +69,7 @@ export default scenario(
       'The machine stalled after the late DEL.',
     );
     assert(failed === undefined, `After the late DEL the new holder could not reach: ${failed ?? ''}.`);
+    rules.needsRealPlugin(history);
     premise(rounds.length > 0, 'The new holder sent no traffic after the late DEL.');
     premise(
       repeat.answer.errors.length === 0,

@@ -26,6 +26,7 @@ export default scenario(
       expect(answer.errors).to.have.none(
         `A repeated DEL with ${netns === 'empty' ? 'an empty' : 'a dangling'} netns failed`,
       );
+    rules.needsRealPlugin(history);
     premise(
       repeats.length === 2 && repeats.every((repeat) => rules.replayed(history, repeat)),
       'The repeats did not reach every plugin.',

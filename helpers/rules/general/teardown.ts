@@ -3,6 +3,7 @@ import { touching } from '../../history/duration.js';
 import type { History } from '../../history/history.js';
 import { PodHistory } from '../../history/pod-history.js';
 import { skipUnless } from '../../history/premise.js';
+import { hiddenByDelegation } from '../delegation.js';
 import { cniCalls, tornDown } from '../network.js';
 import { isTerminal, podGoes } from '../pods.js';
 import { broken, held, notExercised } from '../ruling.js';
@@ -45,11 +46,12 @@ export function teardownTakesEffect(histories: History[]): Overall {
       return ended ? [judgedWait(history, tornDown(pod, { spared }))] : longUnseen(pod);
     }),
   );
-  return overall([...rulings, ...recorded.flatMap(tornLogs)], {
+  const ruling = overall([...rulings, ...recorded.flatMap(tornLogs)], {
     broken: 'Networks were not torn down',
     held: (count) => `Every ADD was undone, for the ${count} pods whose CNI calls were recorded.`,
     none: 'No pod whose CNI calls were recorded was seen to be torn down.',
   });
+  return { ...ruling, notChecked: [...hiddenByDelegation(...recorded), ...ruling.notChecked] };
 }
 
 /** No teardown or unmount error about the run's pods is in events or kubelet logs, but those that a scenario staged. */
@@ -86,7 +88,7 @@ export function noTeardownErrors(histories: History[]): Overall {
     "Needs a kubelet's log, which has most such errors: node access, and a kubelet that logs text to the journal.",
   );
   const logs = unread.map((node) => `The kubelet's log on ${node} could not be read.`);
-  return { ...ruling, notChecked: [...logs, ...ruling.notChecked] };
+  return { ...ruling, notChecked: [...logs, ...hiddenByDelegation(...histories), ...ruling.notChecked] };
 }
 
 /** In a blind spot that lasts to the end, a pod may have been deleted or let go, and have outstayed the budget. */

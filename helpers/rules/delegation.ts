@@ -1,0 +1,24 @@
+/** What cannot be known where the configured network plugin only delegates. */
+import type { History } from '../history/history.js';
+import { skipUnless } from '../history/premise.js';
+import { delegatingPlugins } from './platforms.js';
+
+function delegatorIn(histories: History[]): string | undefined {
+  const paths = histories.flatMap((history) => history.done('record-cni')).flatMap(({ answer }) => answer.plugins);
+  return delegatingPlugins.find((name) => paths.some((path) => path.endsWith(`/${name}`)));
+}
+
+/** Skips a check whose guarantee is about what the plugin that does the work makes of a call. */
+export function needsRealPlugin(history: History): void {
+  const name = delegatorIn([history]);
+  skipUnless(
+    name === undefined,
+    `Needs a network plugin that the runtime calls directly. ${name ?? ''} only delegates, and can answer a DEL with success whatever the plugin behind it would do.`,
+  );
+}
+
+/** For `notChecked`: a sentence if the recorded plugin only delegates, and otherwise none. */
+export function hiddenByDelegation(...histories: History[]): string[] {
+  const name = delegatorIn(histories);
+  return name ? [`That a DEL succeeded in the plugin behind ${name}, which podlife cannot see.`] : [];
+}
