@@ -4,8 +4,9 @@ import { Refusal } from '../history/exit.js';
 export const defaultKubernetesVersion = '1.34.3';
 export const oldestKubernetesVersion = '1.22.0';
 
+/** With its registry, since CRI-O refuses a short name that more than one could serve. */
 export const defaultWitnessImage =
-  'busybox:1.37.0@sha256:9db7b59979c38555a39def84a31fb98b5296952f9e3afd4f6f11f05b07adfab0';
+  'docker.io/library/busybox:1.37.0@sha256:9db7b59979c38555a39def84a31fb98b5296952f9e3afd4f6f11f05b07adfab0';
 
 /** Multi-architecture digests of kindest/node. From 1.31.14 up, except 1.32.3, they were built for kind 0.31.0. */
 const nodeDigests: Record<string, string> = {

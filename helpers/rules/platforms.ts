@@ -5,3 +5,9 @@
  * DEL with success, and Multus itself passes on no DEL once it has forgotten the pod.
  */
 export const delegatingPlugins = ['multus', 'multus-shim'];
+
+/** How a host-port rule names its pod: portmap's IPv4 and IPv6, then CRI-O's nftables maps and its hairpin set. */
+export const hostPortRuleForms = [' ADDRESS:', '[ADDRESS]:', ' : ADDRESS . ', ' ADDRESS . ADDRESS '];
+
+/** The iptables chains that belong to one pod: portmap's and CRI-O's. */
+export const hostPortChainPrefixes = ['CNI-DN-', 'KUBE-HP-'];
