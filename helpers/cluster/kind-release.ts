@@ -5,6 +5,7 @@ import semver from 'semver';
 import { Refusal, messageOf } from '../history/exit.js';
 import type { Download } from './cache.js';
 import { attempt, findProgram } from './command.js';
+import { fetchBytes } from './fetch-bytes.js';
 
 export const kindVersion = '0.31.0';
 /** Earlier releases do not give nodes the private cgroup namespace that today's node images expect. */
@@ -40,12 +41,10 @@ export function kindFrom(url: string, sha256: string): Download {
     async fetch(into, _scratch, { signal }) {
       let bytes: Uint8Array;
       try {
-        const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(300_000)]) });
-        if (!response.ok) throw new Error(`HTTP ${response.status}`);
-        bytes = new Uint8Array(await response.arrayBuffer());
+        bytes = await fetchBytes(url, AbortSignal.any([signal, AbortSignal.timeout(300_000)]));
       } catch (error) {
         signal.throwIfAborted();
-        throw new Refusal(`Cannot download ${url}: ${messageOf((error as Error).cause ?? error)}. ${installIt}`);
+        throw new Refusal(`Cannot download ${url}: ${messageOf(error).replace(/\.$/, '')}. ${installIt}`);
       }
       const actual = createHash('sha256').update(bytes).digest('hex');
       if (actual !== sha256) {

@@ -5,6 +5,7 @@ import { CannotConnect } from './cannot-connect.js';
 import { Kube } from './client.js';
 import { configFor } from './credentials.js';
 import { readContext } from './kubeconfig.js';
+import { proxyFor } from './proxy.js';
 
 export { CannotConnect };
 
@@ -13,6 +14,8 @@ export interface Target {
   kubeconfig?: string;
   /** Two thirds are the credential plugin's, and the server has the rest and whatever the plugin leaves. */
   limitMs?: number;
+  /** One of podlife's own clusters is on this machine whatever its address, so no proxy leads to it. */
+  isOwn?: boolean;
 }
 
 /** Opens the named context, never the current one, and proves that its credentials work. */
@@ -20,9 +23,11 @@ export async function connect({
   context,
   kubeconfig,
   limitMs = 18_000,
+  isOwn = false,
 }: Target): Promise<{ kube: Kube; version: string }> {
   const { cluster, user } = await readContext(context, kubeconfig);
-  const kube = new Kube(await configFor(context, cluster, user, Math.round((limitMs * 2) / 3)));
+  const proxyUrl = cluster['proxy-url'] ?? (isOwn ? undefined : proxyFor(cluster.server));
+  const kube = new Kube(await configFor(context, cluster, user, Math.round((limitMs * 2) / 3), proxyUrl));
   try {
     const call = { retryMs: 0, timeoutMs: limitMs };
     // Anybody may read /version, but only somebody known may read /api.
@@ -75,6 +80,9 @@ function explain(error: unknown, server: string, config: KubeConfig): string {
     return `The client certificate or key of ${user} is damaged, or they do not match (${code}).`;
   if (!(error instanceof Unreachable))
     return `The credentials of ${user} could not be loaded (${code}). Does kubectl work with them?`;
+  const refusal = /Bad response: (\d+)$/.exec(error.message)?.[1];
+  if (refusal)
+    return `The proxy answered ${refusal} when asked for ${server}. Check proxy-url, or HTTPS_PROXY and NO_PROXY.`;
   const proxy = config.getCurrentCluster()?.proxyUrl ? ', or the proxy before it,' : '';
   return `${server}${proxy} ${networkCauses.find(([pattern]) => pattern.test(code))?.[1] ?? `broke off the connection (${code}).`}`;
 }

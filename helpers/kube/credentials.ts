@@ -13,8 +13,9 @@ export async function configFor(
   cluster: ClusterEntry,
   user: UserEntry,
   pluginLimitMs: number,
+  proxyUrl?: string,
 ): Promise<KubeConfig> {
-  const { server, 'tls-server-name': tlsServerName, 'proxy-url': proxyUrl } = cluster;
+  const { server, 'tls-server-name': tlsServerName } = cluster;
   const plain = server.startsWith('http:');
   const caData = cluster['certificate-authority-data'] ?? (await base64Of(cluster, cluster['certificate-authority']));
   const certData = user['client-certificate-data'] ?? (await base64Of(user, user['client-certificate']));
@@ -40,7 +41,7 @@ export async function configFor(
     'certificate-authority-data': caData,
     'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'],
     'tls-server-name': tlsServerName,
-    'proxy-url': proxyUrl,
+    'proxy-url': cluster['proxy-url'],
     config: cluster.extensions?.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension,
   };
   const plugin =

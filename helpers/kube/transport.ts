@@ -67,6 +67,15 @@ export class Transport {
         const why = signal?.aborted ? 'no answer in time' : cause.message || (cause as NodeJS.ErrnoException).code;
         reject(new Unreachable(`${method} ${url.origin}${path}: ${why ?? 'failed'}`, { cause }));
       });
+      // Node reports an abort only once the request has a socket, which a silent proxy never gives it.
+      const giveUp = (): void => {
+        if (!request.socket) request.emit('error', Object.assign(new Error('aborted'), { code: 'ABORT_ERR' }));
+      };
+      if (this.config.getCurrentCluster()?.proxyUrl) {
+        if (signal?.aborted) giveUp();
+        signal?.addEventListener('abort', giveUp);
+        request.once('close', () => signal?.removeEventListener('abort', giveUp));
+      }
       request.end(payload);
     });
     const status = response.statusCode ?? 0;

@@ -46,7 +46,8 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
   const own = job.cluster ?? (settings.context === undefined ? await createOwnCluster(settings, job) : undefined);
   try {
     const context = own?.context ?? settings.context ?? '';
-    const { kube, version } = await connect({ context, kubeconfig: own?.kubeconfig ?? settings.kubeconfig });
+    const kubeconfig = own?.kubeconfig ?? settings.kubeconfig;
+    const { kube, version } = await connect({ context, kubeconfig, isOwn: own !== undefined });
     if (own) await job.progress.step('Waiting for the nodes', () => nodesReady(kube, settings, job.signal));
     else await checkRights(kube, ['podlife']);
     const target = await describeTarget(kube, context, settings, runId, own);

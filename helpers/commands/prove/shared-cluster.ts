@@ -31,7 +31,7 @@ export class SharedCluster {
 
 async function hasAllNodes({ context, kubeconfig }: OwnCluster): Promise<boolean> {
   try {
-    const { kube } = await connect({ context, kubeconfig });
+    const { kube } = await connect({ context, kubeconfig, isOwn: true });
     return (await kube.list('Node')).every(isReady);
   } catch {
     return false;
