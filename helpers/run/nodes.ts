@@ -8,6 +8,15 @@ type Node = Kinds['Node'];
 /** Without `--nodes`, a large cluster is tested on a few of its workers. */
 const defaultWorkers = 3;
 
+export const notReadyTaint = 'node.kubernetes.io/not-ready';
+const newForMs = 5 * 60_000;
+
+/** Whether it has the not-ready taint and should soon lose it. One that is old and not Ready is simply down. */
+export function isArriving(node: Node): boolean {
+  const isNew = Date.now() - Date.parse(node.metadata.creationTimestamp ?? '') < newForMs;
+  return (isNew || isReady(node)) && (node.spec?.taints ?? []).some(({ key }) => key === notReadyTaint);
+}
+
 export function isKind(context: string, nodes: Node[]): boolean {
   return context.startsWith('kind-') && nodes.every(({ spec }) => spec?.providerID?.startsWith('kind://'));
 }
@@ -67,5 +76,6 @@ function unusable(node: Node, { pods: { nodeSelector, tolerations } }: Settings)
           (toleration.operator === 'Exists' || (toleration.value ?? '') === (value ?? '')),
       ),
   );
+  if (taint?.key === notReadyTaint) return `still has the taint ${notReadyTaint}; try again once it has gone`;
   return taint && `has the taint ${taint.key}; add it to pods.tolerations`;
 }

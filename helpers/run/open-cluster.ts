@@ -13,12 +13,12 @@ import { hasStatus } from '../kube/api-error.js';
 import type { Kube } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
 import { type Kinds, isReady } from '../kube/objects.js';
-import { notYet, waitFor } from '../kube/wait.js';
+import { notYet, pauseUntil, waitFor } from '../kube/wait.js';
 import { createDriver } from '../node/choose-driver.js';
 import type { DriverChoice } from '../node/hosts.js';
 import { Refusal } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
-import { allowedDisruptions, chooseNodes, isKind } from './nodes.js';
+import { allowedDisruptions, chooseNodes, isArriving, isKind, notReadyTaint } from './nodes.js';
 import { checkRights } from './rights.js';
 import { chooseStorageClass } from './storage-class.js';
 
@@ -49,7 +49,10 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
     const kubeconfig = own?.kubeconfig ?? settings.kubeconfig;
     const { kube, version } = await connect({ context, kubeconfig, isOwn: own !== undefined });
     if (own) await job.progress.step('Waiting for the nodes', () => nodesReady(kube, settings, job.signal));
-    else await checkRights(kube, ['podlife']);
+    else {
+      await checkRights(kube, ['podlife']);
+      await newNodesArrive(kube, settings, job);
+    }
     const target = await describeTarget(kube, context, settings, runId, own);
     const driver = await chooseDriver(kube, settings, {
       context,
@@ -67,12 +70,20 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
 function nodesReady(kube: Kube, { budgets }: Settings, signal: AbortSignal): Promise<boolean> {
   return waitFor({ what: 'every node to be Ready', limitMs: budgets.boot * 1000, everyMs: 300, signal }, async () => {
     const unready = (await kube.list('Node')).filter(
-      (node) => !isReady(node) || node.spec?.taints?.some(({ key }) => key === 'node.kubernetes.io/not-ready'),
+      (node) => !isReady(node) || node.spec?.taints?.some(({ key }) => key === notReadyTaint),
     );
     const why = ({ metadata, status }: Kinds['Node']): string =>
       `${metadata.name}: ${status?.conditions?.find(({ type }) => type === 'Ready')?.message ?? 'no status'}`;
     return unready.length === 0 || notYet(unready.map(why).join('; '));
   });
+}
+
+/** A new node keeps its not-ready taint for a few seconds. One that keeps it for longer is left to `chooseNodes`. */
+export async function newNodesArrive(kube: Kube, settings: Settings, job: Job, limitMs = 30_000): Promise<void> {
+  const haveArrived = async (): Promise<boolean> => !(await selectNodes(kube, settings)).some(isArriving);
+  if (await haveArrived()) return;
+  const wait = { limitMs, everyMs: 1000, signal: job.signal };
+  await job.progress.step('Waiting for new nodes to become ready', () => pauseUntil(wait, haveArrived));
 }
 
 async function describeTarget(
