@@ -1,8 +1,9 @@
 import { execa } from 'execa';
 import type { Kube } from '../kube/client.js';
-import type { NodeDriver, Shutdown } from './driver.js';
+import type { Channel, NodeDriver, Shutdown } from './driver.js';
 import { checkedName } from './node-name.js';
 import { processChannel } from './process-channel.js';
+import { leadsElsewhere } from './right-node.js';
 import { intended, refuseDangerousShutdown } from './self-shutdown.js';
 
 /** Each is a program and its arguments, where `{node}` is the node's name. */
@@ -19,11 +20,17 @@ export function commandDriver(kube: Kube, settings: CommandSettings): NodeDriver
   const keyFor = (how: Shutdown): 'reset' | 'reboot' => (how === 'abrupt' ? 'reset' : 'reboot');
   const cannotShutDown = (how: Shutdown): string | undefined =>
     settings[keyFor(how)] ? undefined : `The configuration file has no command.${keyFor(how)}.`;
+  const confirmed = new Set<string>();
   return {
     name: 'command',
-    connect(node) {
+    async connect(node) {
       const [program = '', ...args] = filledIn(settings.exec, node);
-      return Promise.resolve(processChannel(program, [...args, 'bash']));
+      const open = (): Channel => processChannel(program, [...args, 'bash']);
+      const elsewhere = confirmed.has(node) ? undefined : await leadsElsewhere(kube, node, open());
+      if (elsewhere)
+        throw new Error(`command.exec for ${node} leads to ${elsewhere}. It must lead to the node that {node} names.`);
+      confirmed.add(node);
+      return open();
     },
     cannotShutDown,
     async shutDown(node, how, shell) {

@@ -34,10 +34,19 @@ export function shutdownDanger(node: Intended, shell: ShellPlace, here?: Place):
     return 'it is the machine that podlife runs on';
   }
   // Either is enough: a kind node's machine id changes at each boot, and a cloud may give a node another name.
-  const short = (host: string): string | undefined => host.toLowerCase().split('.')[0];
-  if ((shell.machineId && shell.machineId === node.machineId) || short(shell.hostname) === short(node.name))
+  if ((shell.machineId && shell.machineId === node.machineId) || isSameHost(shell.hostname, node.name))
     return undefined;
   return `the shell is on ${JSON.stringify(shell.hostname)}, which has neither the node's name nor its machine id`;
+}
+
+export function isSameHost(one: string, other: string): boolean {
+  return one.toLowerCase().split('.')[0] === other.toLowerCase().split('.')[0];
+}
+
+export async function placeOf(shell: Pick<NodeShell, 'run'>): Promise<ShellPlace> {
+  const answer = await shell.run(['bash', '-c', manifestText('driver/identity.sh')]);
+  const [bootId = '', machineId = '', hostname = '', pidNamespace = '', initPidNamespace = ''] = answer.split('\n');
+  return { bootId, machineId, hostname, pidNamespace, initPidNamespace };
 }
 
 export function intended(name: string, node?: Kinds['Node']): Intended {
@@ -45,13 +54,7 @@ export function intended(name: string, node?: Kinds['Node']): Intended {
 }
 
 export async function refuseDangerousShutdown(node: Intended, shell: NodeShell): Promise<void> {
-  const answer = await shell.run(['bash', '-c', manifestText('driver/identity.sh')]);
-  const [bootId = '', machineId = '', hostname = '', pidNamespace = '', initPidNamespace = ''] = answer.split('\n');
-  const danger = shutdownDanger(
-    node,
-    { bootId, machineId, hostname, pidNamespace, initPidNamespace },
-    await ownPlace(),
-  );
+  const danger = shutdownDanger(node, await placeOf(shell), await ownPlace());
   if (danger) throw new Error(`Refusing to shut down ${node.name}: ${danger}.`);
 }
 
