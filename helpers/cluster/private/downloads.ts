@@ -6,7 +6,6 @@ import { z } from 'zod';
 import { Refusal } from '../../history/exit.js';
 import { withLock, type Download } from '../cache.js';
 import { attempt, run, tail, type Job } from '../command.js';
-import { kindVersion } from '../kind-release.js';
 import { oldestKubernetesVersion } from '../versions.js';
 import { debianMirror, systemPath } from './machine.js';
 
@@ -78,6 +77,8 @@ function condaPart(name: string, what: string, packages: string[], programs: str
   };
 }
 
+/** The newest that conda-forge has. */
+const kindVersion = '0.31.0';
 export const kindPart = condaPart('conda-kind', `kind ${kindVersion}`, [`kubernetes-kind==${kindVersion}`], ['kind']);
 
 export function kubernetesPart(version: string): Part {
