@@ -1,11 +1,11 @@
-import type { History } from '../history/history.js';
 import { livesOf } from '../history/lives.js';
 import { timeOf } from '../history/marks.js';
+import type { Recorded } from '../history/record-file.js';
 import { canariesStart, nodeReady, residentsReturn } from './nodes.js';
 import { happened } from './waits.js';
 
 /** A node that the attempt disrupted and that did not come back, if there is one. */
-export function lostNode(history: History): string | undefined {
+export function lostNode({ whole: history, scenario }: Pick<Recorded, 'whole' | 'scenario'>): string | undefined {
   const disruptions = history.operations('reboot', 'restart', 'edit-api-server');
   const unfinished = disruptions.find(({ outcome, undoFailure }) => outcome === 'unknown' || undoFailure);
   const unwell = history.done('reboot').find(({ node, answer }) => {
@@ -18,7 +18,8 @@ export function lostNode(history: History): string | undefined {
   });
   const apiServerIsBack = livesOf(history, 'kube-apiserver').some((life) => timeOf(life, 'ready') !== undefined);
   const withoutApi = apiServerIsBack ? undefined : history.done('edit-api-server')[0];
-  const withoutPods = canariesStart(history).find(
+  // The clean-up stops a canary that had started.
+  const withoutPods = canariesStart(scenario).find(
     (wait) => wait.at === undefined && happened(wait).answer === 'broken',
   );
   return (unfinished ?? unwell ?? withoutApi ?? withoutPods)?.node;

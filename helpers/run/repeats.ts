@@ -104,7 +104,7 @@ export class Repeats {
       const undecided = this.judge(selected, recorded).find(({ attempt }) => attempt.verdict === 'inconclusive');
       const doubt = undecided?.attempt.message ?? (end?.outcome === 'error' ? end.message : undefined);
       this.reporting.evicted.push(...evictedIn(recorded.whole));
-      this.lost ??= lostNode(recorded.whole);
+      this.lost ??= lostNode(recorded);
       if (doubt === undefined || signal.aborted) return;
 
       const breaches = tally.breachesIn([recorded.whole]);

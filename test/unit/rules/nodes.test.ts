@@ -1,10 +1,24 @@
 import { expect } from 'chai';
 import { podOf } from '../../../helpers/history/pod-history.js';
+import { untilEnd } from '../../../helpers/history/history.js';
 import { lostNode } from '../../../helpers/rules/lost-node.js';
 import * as rules from '../../../helpers/rules/nodes.js';
 import { podStarts } from '../../../helpers/rules/pods.js';
 import { happened } from '../../../helpers/rules/waits.js';
-import { blind, did, historyOf, life, look, member, ms, pod, rebooted, spec, workload } from '../../support/history.js';
+import {
+  blind,
+  did,
+  entriesOf,
+  historyOf,
+  life,
+  look,
+  member,
+  ms,
+  pod,
+  rebooted,
+  spec,
+  workload,
+} from '../../support/history.js';
 import { answers } from './answers.js';
 
 const reboot = rebooted(10, 20);
@@ -155,6 +169,11 @@ describe('lostNode', () => {
       'its API server is ready again',
       [edited, life(20, 99, { pod: 'kube-apiserver', marks: [[25, 'ready']] })],
     ],
+    [
+      undefined,
+      'a pod started on it, and was stopped in the clean-up',
+      [canary, pod('canary-1'), life(33, 102, { pod: 'canary-1', term: 101, exit: 0 })],
+    ],
     ['worker', 'it never turned Ready', [reboot, status(50, 9)]],
     ['worker', 'its residents did not return', [reboot, residents(5), status(25), residents(26, unready)]],
     ['worker', 'a restart was never answered', unanswered],
@@ -162,5 +181,9 @@ describe('lostNode', () => {
     ['worker', 'no pod starts on it', [canary, pod('canary-1')]],
   ];
   for (const [node, when, lines] of rows)
-    it(`is ${node ?? 'none'} when ${when}`, () => expect(lostNode(historyOf(lines))).to.equal(node));
+    it(`is ${node ?? 'none'} when ${when}`, () => {
+      const { begin } = historyOf();
+      const entries = entriesOf(lines);
+      expect(lostNode({ whole: historyOf(lines), scenario: untilEnd(begin, entries) })).to.equal(node);
+    });
 });
