@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { awaitBoot } from './container-boot.js';
 import type { NodeDriver, NodeShell } from './driver.js';
 import { checkedName } from './node-name.js';
 import { processChannel } from './process-channel.js';
@@ -31,7 +32,10 @@ export function containerDriver({ command, env }: { command: string; env: Record
 
   return {
     name: 'container',
-    connect: (node) => Promise.resolve(processChannel(command, ['exec', '-i', checkedName(node), 'bash'], env)),
+    async connect(node) {
+      await awaitBoot(engine, checkedName(node));
+      return processChannel(command, ['exec', '-i', node, 'bash'], env);
+    },
     cannotShutDown: () => undefined,
     async shutDown(node, how, shell) {
       // One request, so that the node comes back even if podlife is killed meanwhile.
