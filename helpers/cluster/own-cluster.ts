@@ -31,7 +31,7 @@ export interface OwnCluster {
 
 async function chooseProvider(options: OwnClusterOptions, signal?: AbortSignal): Promise<Provider> {
   const request = await readRequest(options);
-  const choice = await chooseEngine(options.engine, (kind) => probe(kind, signal));
+  const choice = await chooseEngine(options, (kind) => probe(kind, signal));
   return choice.engine ? usersProvider(request, choice, signal) : privateProvider(request, choice.why, signal);
 }
 

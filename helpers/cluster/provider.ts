@@ -4,6 +4,7 @@ import type { Job } from './command.js';
 import type { Engine, Probe } from './engine.js';
 import { imagesOf, readKindConfig, type KindConfig } from './kind-config.js';
 import type { Entry } from './ledger.js';
+import type { Runtime } from './runtimes.js';
 import { defaultKubernetesVersion, parseVersion } from './versions.js';
 
 export interface OwnClusterOptions {
@@ -12,6 +13,8 @@ export interface OwnClusterOptions {
   kindConfig?: string;
   setup?: string;
   engine?: 'docker' | 'podman' | 'private';
+  /** Of the private engine's nodes. */
+  runtime?: Runtime;
   witnessImage?: string;
 }
 
@@ -41,13 +44,18 @@ export interface Provider {
 }
 
 export async function readRequest(options: OwnClusterOptions): Promise<Request> {
-  const { kubernetesVersion, image, kindConfig } = options;
+  const { kubernetesVersion, image, kindConfig, engine = 'private', runtime } = options;
   const version = parseVersion(kubernetesVersion ?? defaultKubernetesVersion);
   const usersConfig = kindConfig === undefined ? undefined : await readKindConfig(kindConfig);
   for (const name of [...(image === undefined ? [] : [image]), ...imagesOf(usersConfig)]) {
     if (!/^[a-z0-9[][\w.:/@[\]-]{0,500}$/i.test(name)) {
       throw new Refusal(`${JSON.stringify(name.slice(0, 100))} is not the name of an image.`);
     }
+  }
+  if (runtime !== undefined && engine !== 'private') {
+    throw new Refusal(
+      `--runtime is for the private engine. With --engine ${engine} the node image decides: see --image.`,
+    );
   }
   if (kubernetesVersion !== undefined && image !== undefined) {
     throw new Refusal('--image and --kubernetes-version both choose the release. Give one of them.');
@@ -62,10 +70,11 @@ export type Choice = (Extract<Probe, { engine: Engine }> | { engine: undefined }
 
 /** The first engine that answers. With none, or when asked for, the private one: `engine` is then undefined. */
 export async function chooseEngine(
-  asked: OwnClusterOptions['engine'],
+  { engine: asked, runtime }: Pick<OwnClusterOptions, 'engine' | 'runtime'>,
   probe: (kind: 'docker' | 'podman') => Promise<Probe>,
 ): Promise<Choice> {
   if (asked === 'private') return { engine: undefined, why: '--engine private asks for it' };
+  if (runtime) return { engine: undefined, why: `--runtime ${runtime} asks for it` };
   const silences: string[] = [];
   for (const kind of asked ? [asked] : (['docker', 'podman'] as const)) {
     const answer = await probe(kind);

@@ -41,7 +41,7 @@ export function contradictions(values: Record<string, unknown>, name: (key: keyo
           'is for an existing cluster. Name one with --context; podlife never uses the current context unasked.',
         )
       : blame(
-          given('kubernetesVersion', 'image', 'kindConfig', 'setup', 'engine', 'keep'),
+          given('kubernetesVersion', 'image', 'kindConfig', 'setup', 'engine', 'runtime', 'keep'),
           `is for a new cluster, but ${name('context')} names an existing one. Drop one of them.`,
         );
   const noCommand = values.nodeDriver === 'command' && values.command === undefined;

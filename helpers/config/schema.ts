@@ -52,6 +52,7 @@ export const settingsSchema = z.strictObject({
   kindConfig: text.optional().describe('A kind configuration file.'),
   setup: text.optional().describe('A shell command to run once a new cluster exists, with KUBECONFIG set.'),
   engine: z.enum(['docker', 'podman', 'private']).optional(),
+  runtime: z.enum(['containerd-1', 'containerd-2']).optional().describe("The runtime of the private engine's nodes."),
   keep: z.boolean().default(false).describe('Leave the new cluster running.'),
 
   context: text.optional().describe('Test this existing cluster.'),

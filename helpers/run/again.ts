@@ -13,6 +13,7 @@ const repeated = [
   'kindConfig',
   'setup',
   'engine',
+  'runtime',
   'witnessImage',
   'storageClass',
 ] as const;

@@ -12,6 +12,3 @@ kubeadmConfigPatches:
         imageTag: 3.5.16-0
         extraArgs:
           unsafe-no-fsync: "true"
-  - |
-    kind: KubeletConfiguration
-    cgroupDriver: cgroupfs

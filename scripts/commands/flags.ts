@@ -30,7 +30,11 @@ export function withNewCluster(command: Command): Command {
     .option('--image <image>', 'its node image')
     .option('--kind-config <file>', 'its kind configuration')
     .option('--setup <command>', 'a shell command to run once it exists, with KUBECONFIG set')
-    .option('--engine <engine>', 'docker, podman or private (default: the first that works)');
+    .option('--engine <engine>', 'docker, podman or private (default: the first that works)')
+    .option(
+      '--runtime <runtime>',
+      "the private engine's: containerd-1 (default) or containerd-2, with systemd cgroups",
+    );
 }
 
 export function withContext(command: Command): Command {

@@ -20,7 +20,7 @@ export interface Options {
 /** Both exist as kindest/node images and on conda-forge, so they run with or without a container engine. */
 export const defaultReleases = ['1.34.3', '1.33.4'];
 
-const passedOn = ['only', 'skip', 'config', 'engine'] as const;
+const passedOn = ['only', 'skip', 'config', 'engine', 'runtime'] as const;
 const reserved = ['--out', '--kubernetes-version', '--repeat', '--context', '--shard', '--dry-run'];
 
 const examples = `
@@ -45,6 +45,7 @@ export function parseOptions(args: string[]): Options {
     .option('--skip <glob>', 'as for "podlife run" (repeatable)', collect)
     .option('--config <file>', 'as for "podlife run"')
     .option('--engine <name>', 'as for "podlife run"')
+    .option('--runtime <name>', 'as for "podlife run"')
     .addHelpText('after', examples)
     .exitOverride()
     .parse(args, { from: 'user' });

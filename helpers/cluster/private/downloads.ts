@@ -6,8 +6,9 @@ import { z } from 'zod';
 import { Refusal } from '../../history/exit.js';
 import { withLock, type Download } from '../cache.js';
 import { attempt, run, tail, type Job } from '../command.js';
+import type { Runtime } from '../runtimes.js';
 import { oldestKubernetesVersion } from '../versions.js';
-import { debianMirror, systemPath } from './machine.js';
+import { aptExpirySetting, debianMirror, systemPath } from './machine.js';
 
 export interface Part extends Download {
   source: 'Debian' | 'conda-forge';
@@ -19,10 +20,17 @@ export interface Part extends Download {
 const suite = 'trixie';
 const channel = ['--override-channels', '--channel', 'conda-forge'];
 
-async function bootstrap(flags: string[], target: string, scratch: string, job: Job): Promise<void> {
-  const source = `deb ${await debianMirror(job)} ${suite} main`;
+export async function bootstrap(
+  flags: string[],
+  target: string,
+  scratch: string,
+  job: Job,
+  from = suite,
+): Promise<void> {
+  const source = `deb ${await debianMirror(job)} ${from} main`;
+  const asOnMachine = (await aptExpirySetting(job)).map((setting) => `--aptopt=${setting}`);
   // In a mount namespace of its own, its mounts go when it does, however it ends.
-  await run('unshare', ['--mount', 'mmdebstrap', ...flags, suite, target, source], {
+  await run('unshare', ['--mount', 'mmdebstrap', ...asOnMachine, ...flags, from, target, source], {
     ...job,
     seconds: 1800,
     env: { TMPDIR: scratch, PATH: systemPath() },
@@ -48,6 +56,28 @@ export const enginePart: Part = {
     await moveAll(join(scratch, 'root/usr'), engineRecipe.files, into);
   },
 };
+
+// No stable Debian has containerd 2. This suite moves, so only --runtime containerd-2 depends on it.
+const containerd2Recipe = {
+  suite: 'forky',
+  flags: ['--variant=extract', '--include=containerd'],
+  files: ['bin/containerd', 'bin/containerd-shim-runc-v2', 'bin/ctr'],
+};
+const containerd2Part: Part = {
+  name: 'containerd-2',
+  source: 'Debian',
+  what: 'containerd 2',
+  recipe: containerd2Recipe,
+  async fetch(into, scratch, job) {
+    await bootstrap(containerd2Recipe.flags, join(scratch, 'root'), scratch, job, containerd2Recipe.suite);
+    await moveAll(join(scratch, 'root/usr'), containerd2Recipe.files, into);
+  },
+};
+
+/** What replaces the containerd of the nodes' system. */
+export function runtimeParts(runtime: Runtime): Part[] {
+  return runtime === 'containerd-2' ? [containerd2Part] : [];
+}
 
 const nodePackages = [
   'systemd,systemd-sysv,dbus,containerd,runc,containernetworking-plugins,iptables,iproute2,conntrack,kmod,procps',

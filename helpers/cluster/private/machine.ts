@@ -76,6 +76,12 @@ export async function installPackages(packages: string[], job: Job): Promise<voi
   await withLock('apt', install, job.signal);
 }
 
+/** Whether this machine's apt refuses a package list that has expired. A mirror that is a snapshot needs that off. */
+export async function aptExpirySetting(job: Job): Promise<string[]> {
+  const setting = (await run('apt-config', ['dump', 'Acquire::Check-Valid-Until'], { ...job, seconds: 60 })).trim();
+  return setting ? [setting] : [];
+}
+
 /** The mirror that this machine's apt uses. */
 export function debianMirror(job: Job): Promise<string> {
   const args = ['indextargets', '--format', '$(REPO_URI)', 'Origin: Debian', 'Label: Debian'];

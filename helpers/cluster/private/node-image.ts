@@ -4,7 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { folderOf, shortHash, withLock } from '../cache.js';
 import type { Job } from '../command.js';
 import { ask, askLines, clusterLabel, hasImage, type Engine } from '../engine.js';
-import { kubernetesPart, systemPart } from './downloads.js';
+import { type Runtime, defaultRuntime } from '../runtimes.js';
+import { kubernetesPart, runtimeParts, systemPart } from './downloads.js';
 
 export const privateWitnessImage = 'localhost/podlife/busybox:1';
 
@@ -12,17 +13,24 @@ const shippedRecipe = dirname(fileURLToPath(import.meta.resolve('#manifests/node
 const systemImage = `podlife/system:${shortHash(systemPart.recipe)}`;
 const settings = ['ENV container=docker', 'STOPSIGNAL SIGRTMIN+3', 'ENTRYPOINT ["/usr/local/bin/boot"]', 'CMD []'];
 
+export interface NodeSoftware {
+  version: string;
+  runtime: Runtime;
+}
+
 /** The tag holds a hash of all that goes into the image, so that any change builds another. */
-export function nodeImageName(version: string, recipe = shippedRecipe): string {
+export function nodeImageName({ version, runtime }: NodeSoftware, recipe = shippedRecipe): string {
   const files = readdirSync(recipe, { recursive: true, encoding: 'utf8' })
     .filter((file) => statSync(join(recipe, file)).isFile())
     .sort()
     .map((file) => [file, readFileSync(join(recipe, file), 'base64')]);
-  const inputs = [files, systemImage, kubernetesPart(version).recipe, settings, privateWitnessImage];
-  return `podlife/node:v${version}-${shortHash(inputs)}`;
+  const downloads = [kubernetesPart(version), ...runtimeParts(runtime)].map((part) => part.recipe);
+  const inputs = [files, systemImage, downloads, settings, privateWitnessImage];
+  return `podlife/node:v${version}${runtime === defaultRuntime ? '' : `-${runtime}`}-${shortHash(inputs)}`;
 }
 
-async function build(engine: Engine, version: string, image: string, cluster: string, job: Job): Promise<void> {
+async function build(engine: Engine, software: NodeSoftware, cluster: string, job: Job): Promise<void> {
+  const { version, runtime } = software;
   const options = { ...job, seconds: 900 };
   if (!(await hasImage(engine, systemImage, job.signal))) {
     await ask(engine, ['import', join(folderOf(systemPart), 'root.tar'), systemImage], options);
@@ -33,25 +41,32 @@ async function build(engine: Engine, version: string, image: string, cluster: st
     `--label=${clusterLabel}=${cluster}`, // so that it goes with the cluster, if this is cut short
     `--volume=${shippedRecipe}:/in/recipe:ro`,
     `--volume=${folderOf(kubernetesPart(version))}:/in/kubernetes:ro`,
+    ...runtimeParts(runtime).map((part) => `--volume=${folderOf(part)}:/in/runtime:ro`),
   ];
   await ask(
     engine,
-    ['run', ...container, systemImage, 'bash', '/in/recipe/assemble', version, privateWitnessImage],
+    ['run', ...container, systemImage, 'bash', '/in/recipe/assemble', version, runtime, privateWitnessImage],
     options,
   );
   // The image gets its name in this one step, so a half-built one is never used.
   const changes = [...settings, `LABEL ${clusterLabel}=""`].map((setting) => `--change=${setting}`);
-  await ask(engine, ['commit', ...changes, builder, image], options);
+  await ask(engine, ['commit', ...changes, builder, nodeImageName(software)], options);
   await ask(engine, ['rm', '--volumes', builder], options);
 }
 
-export async function ensureNodeImage(engine: Engine, version: string, cluster: string, job: Job): Promise<string> {
-  const image = nodeImageName(version);
+export async function ensureNodeImage(
+  engine: Engine,
+  software: NodeSoftware,
+  cluster: string,
+  job: Job,
+): Promise<string> {
+  const image = nodeImageName(software);
   const buildOnce = async (): Promise<void> => {
-    if (!(await hasImage(engine, image, job.signal))) await build(engine, version, image, cluster, job);
+    if (!(await hasImage(engine, image, job.signal))) await build(engine, software, cluster, job);
   };
   if (!(await hasImage(engine, image, job.signal))) {
-    await job.progress.step(`Building the node image for ${version}`, () => withLock('image', buildOnce, job.signal));
+    const title = `Building the node image for ${software.version} with ${software.runtime}`;
+    await job.progress.step(title, () => withLock('image', buildOnce, job.signal));
   }
   return image;
 }
@@ -60,8 +75,9 @@ export async function ensureNodeImage(engine: Engine, version: string, cluster: 
 export async function dropSupersededImages(engine: Engine, job: Job): Promise<void> {
   const images = await askLines(engine, ['images', '--format', '{{.Repository}}:{{.Tag}}', 'podlife/*'], job);
   const superseded = images.filter((image) => {
-    const version = /^podlife\/node:v([\d.]+)-/.exec(image)?.[1];
-    return version ? image !== nodeImageName(version) : image.startsWith('podlife/system:') && image !== systemImage;
+    const [, version, runtime = defaultRuntime] = /^podlife\/node:v([\d.]+)-(?:(containerd-2)-)?/.exec(image) ?? [];
+    if (!version) return image.startsWith('podlife/system:') && image !== systemImage;
+    return image !== nodeImageName({ version, runtime: runtime as Runtime });
   });
   if (superseded.length > 0) await ask(engine, ['rmi', '--force', ...superseded], job);
 }

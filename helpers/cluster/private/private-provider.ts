@@ -8,8 +8,17 @@ import { imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } fro
 import { readEntries, saveEntry } from '../ledger.js';
 import { checkInotify, checkMemory, localInotifyLimits } from '../limits.js';
 import type { Request, Provider } from '../provider.js';
+import { cannotServe, defaultRuntime, runtimes } from '../runtimes.js';
 import { enterNetwork, privateEngine, startEngine } from './daemon.js';
-import { checkCondaHas, enginePart, kindPart, kubernetesPart, systemPart, type Part } from './downloads.js';
+import {
+  checkCondaHas,
+  enginePart,
+  kindPart,
+  kubernetesPart,
+  runtimeParts,
+  systemPart,
+  type Part,
+} from './downloads.js';
 import { inspectMachine, installPackages, missingPackages, obstacles } from './machine.js';
 import { dropSupersededImages, ensureNodeImage, privateWitnessImage } from './node-image.js';
 import { startRelay } from './relay.js';
@@ -24,8 +33,11 @@ const fixedNetworking = {
 };
 const maxNodes = 19;
 
-export function privateConfig({ usersConfig }: Request): KindConfig {
-  return mergeConfigs(shippedConfig('base'), shippedConfig('private'), usersConfig ?? shippedConfig('default'));
+export function privateConfig({ usersConfig, runtime = defaultRuntime }: Request): KindConfig {
+  const shipped = shippedConfig('private');
+  const cgroups = `kind: KubeletConfiguration\ncgroupDriver: ${runtimes[runtime].cgroupDriver}\n`;
+  const own = { ...shipped, kubeadmConfigPatches: [...(shipped.kubeadmConfigPatches ?? []), cgroups] };
+  return mergeConfigs(shippedConfig('base'), own, usersConfig ?? shippedConfig('default'));
 }
 
 /** What was asked for and cannot be had on the private engine. */
@@ -59,13 +71,15 @@ async function fetchAll(parts: Part[], job: Job): Promise<void> {
 const bullets = (items: string[]): string => items.map((item) => `\n  - ${item}`).join('');
 
 export async function privateProvider(request: Request, why: string, signal?: AbortSignal): Promise<Provider> {
-  const { version } = request;
-  const parts = [enginePart, systemPart, kindPart, kubernetesPart(version)];
+  const { version, runtime = defaultRuntime } = request;
+  const unserved = cannotServe(runtime, version);
+  if (unserved) throw new Refusal(unserved);
+  const parts = [enginePart, systemPart, kindPart, kubernetesPart(version), ...runtimeParts(runtime)];
   const missing = parts.filter((part) => !isCached(part));
   const needs = (source: Part['source']): boolean => missing.some((part) => part.source === source);
 
   const refuse = (problem: string, items: string[]): never => {
-    const context = request.engine ? '' : `${why}. `;
+    const context = (request.engine ?? request.runtime) ? '' : `${why}. `;
     throw new Refusal(
       `${context}podlife's private engine ${problem}:${bullets(items)}\nOr install and start Docker or Podman, and use that.`,
     );
@@ -100,14 +114,14 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
     engine,
     witnessImage: request.witnessImage ?? privateWitnessImage,
     description: [
-      `Using a private Docker engine with no route out and Kubernetes ${version}, because ${why}.`,
+      `Using a private Docker engine with no route out, Kubernetes ${version} and ${runtime}, because ${why}.`,
       ...warnings,
     ],
     pending,
     async prepare(entry, job) {
       if (pending.length > 0) await install(job);
       await job.progress.step('Starting the private engine', () => startEngine(job.signal));
-      const nodeImage = await ensureNodeImage(engine, version, entry.name, job);
+      const nodeImage = await ensureNodeImage(engine, { version, runtime }, entry.name, job);
       // Another run may be of another podlife, and using what this one would call superseded.
       if (readEntries().every((other) => other.name === entry.name || other.engine.kind !== 'private')) {
         await dropSupersededImages(engine, job);

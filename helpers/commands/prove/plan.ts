@@ -1,3 +1,4 @@
+import { cannotServe } from '../../cluster/runtimes.js';
 import { defaultKubernetesVersion } from '../../cluster/versions.js';
 import type { Alteration, Proofs } from '../../config/proofs.js';
 import type { Settings } from '../../config/schema.js';
@@ -35,13 +36,13 @@ export interface ProofPlan {
   /** In the order in which to run them. */
   trials: Trial[];
   claims: Claim[];
-  /** On releases that `--image` rules out. */
-  notRun: Pick<Claim, 'id' | 'proof' | 'under'>[];
+  /** On releases that `--image` or `--runtime` rules out. */
+  notRun: (Pick<Claim, 'id' | 'proof' | 'under'> & { message: string })[];
   /** The checks that no fault or release is known to break. */
   byRecord: string[];
 }
 
-type Wishes = Pick<Settings, 'image' | 'kubernetesVersion'> & { named: string[] };
+type Wishes = Pick<Settings, 'image' | 'kubernetesVersion' | 'runtime'> & { named: string[] };
 
 export function refuseContext(context: unknown): void {
   if (context !== undefined)
@@ -51,7 +52,8 @@ export function refuseContext(context: unknown): void {
 }
 
 /** The trials that prove these checks. Naming faults leaves out every other proof, and runs each fault alone. */
-export function planProofs(proofs: Proofs, ids: string[], { named, image, kubernetesVersion }: Wishes): ProofPlan {
+export function planProofs(proofs: Proofs, ids: string[], wishes: Wishes): ProofPlan {
+  const { named, image, kubernetesVersion } = wishes;
   const selected = (catches: string[]): string[] => ids.filter((id) => catches.includes(id));
   refuseIdleFaults(proofs, ids, named);
   const faults = proofs.faults.filter(
@@ -97,7 +99,7 @@ export function planProofs(proofs: Proofs, ids: string[], { named, image, kubern
     }
   }
 
-  for (const release of image === undefined ? releases : []) {
+  for (const release of releases.filter(({ version }) => !ruledOut(version, wishes))) {
     const { version } = release;
     unaltered(version, []).serves.push(version);
     for (const claim of claimsOf(release)) {
@@ -117,12 +119,18 @@ export function planProofs(proofs: Proofs, ids: string[], { named, image, kubern
     }
   }
 
-  const notRun = (image === undefined ? [] : releases).flatMap(({ version, catches }) =>
-    selected(catches).map((id) => ({ id, proof: 'release' as const, under: version })),
-  );
+  const notRun = releases.flatMap(({ version, catches }) => {
+    const message = ruledOut(version, wishes);
+    return message ? selected(catches).map((id) => ({ id, proof: 'release' as const, under: version, message })) : [];
+  });
   const planned = new Set([...claims, ...notRun].map(({ id }) => id));
   const byRecord = named.length > 0 ? [] : ids.filter((id) => !planned.has(id));
   return { trials: inRunningOrder([...trials.values()]), claims, notRun, byRecord };
+}
+
+function ruledOut(release: string, { image, runtime }: Wishes): string | undefined {
+  if (image !== undefined) return 'Release proofs are not run with --image.';
+  return runtime && cannotServe(runtime, release);
 }
 
 function refuseIdleFaults({ faults }: Proofs, ids: string[], named: string[]): void {

@@ -74,10 +74,9 @@ export async function prove({ trials, claims, notRun, byRecord }: ProofPlan, opt
   };
   await Promise.all(Array.from({ length: Math.min(parallel, trials.length) }, workThrough));
 
-  const message = 'Release proofs are not run with --image.';
   const rows = [
     ...claims.map((claim) => rowOf(claim, findings)),
-    ...notRun.map((claim): ProofRow => ({ ...claim, outcome: 'not run', message })),
+    ...notRun.map((claim): ProofRow => ({ ...claim, outcome: 'not run' })),
     ...byRecord.map((id): ProofRow => ({ id, proof: 'record', outcome: 'unit tests', message: '' })),
   ];
   return { rows, errors };

@@ -46,9 +46,13 @@ describe('the cache', () => {
 
   it('names the node image by the content of its recipe', () => {
     cpSync(new URL('../../../manifests/node-image', import.meta.url), path('recipe'), { recursive: true });
-    expect(nodeImageName('1.34.3', path('recipe'))).to.equal(nodeImageName('1.34.3'));
+    expect(nodeImageName({ version: '1.34.3', runtime: 'containerd-1' }, path('recipe'))).to.equal(
+      nodeImageName({ version: '1.34.3', runtime: 'containerd-1' }),
+    );
     appendFileSync(path('recipe/files/usr/local/bin/boot'), '\n');
-    expect(nodeImageName('1.34.3', path('recipe'))).not.to.equal(nodeImageName('1.34.3'));
+    expect(nodeImageName({ version: '1.34.3', runtime: 'containerd-1' }, path('recipe'))).not.to.equal(
+      nodeImageName({ version: '1.34.3', runtime: 'containerd-1' }),
+    );
   });
 });
 

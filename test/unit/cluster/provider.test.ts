@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { checkInotify, checkMemory } from '../../../helpers/cluster/limits.js';
 import { obstacles } from '../../../helpers/cluster/private/machine.js';
+import { privateProvider } from '../../../helpers/cluster/private/private-provider.js';
 import { chooseEngine, readRequest } from '../../../helpers/cluster/provider.js';
 import { Refusal } from '../../../helpers/history/exit.js';
 import { refusalOf } from './fixture.js';
@@ -13,18 +14,29 @@ describe('choosing an engine', () => {
       kinds.includes(kind) ? { engine: { kind }, facts: {} } : { silence: `${kind} is down` };
 
   it('takes Docker, then Podman, then the private one, and says why', async () => {
-    expect((await chooseEngine(undefined, running('docker', 'podman'))).engine.kind).to.equal('docker');
-    expect((await chooseEngine(undefined, running('podman'))).engine.kind).to.equal('podman');
-    expect(await chooseEngine(undefined, running())).to.deep.equal({
+    expect((await chooseEngine({}, running('docker', 'podman'))).engine.kind).to.equal('docker');
+    expect((await chooseEngine({}, running('podman'))).engine.kind).to.equal('podman');
+    expect(await chooseEngine({}, running())).to.deep.equal({
       engine: undefined,
       why: 'docker is down and podman is down',
     });
   });
 
   it('never replaces the engine that was asked for', async () => {
-    expect((await chooseEngine('private', running('docker'))).engine).to.equal(undefined);
-    expect((await chooseEngine('podman', running('docker', 'podman'))).engine.kind).to.equal('podman');
-    expect(await refusalOf(chooseEngine('podman', running('docker')))).to.include('podman is down');
+    expect((await chooseEngine({ engine: 'private' }, running('docker'))).engine).to.equal(undefined);
+    expect((await chooseEngine({ engine: 'podman' }, running('docker', 'podman'))).engine.kind).to.equal('podman');
+    expect(await refusalOf(chooseEngine({ engine: 'podman' }, running('docker')))).to.include('podman is down');
+  });
+
+  it('takes the private one for --runtime, and refuses that flag with another', async () => {
+    expect((await chooseEngine({ runtime: 'containerd-2' }, running('docker'))).engine).to.equal(undefined);
+    expect(await refusalOf(readRequest({ runtime: 'containerd-2', engine: 'docker' }))).to.include('private engine');
+  });
+
+  it('refuses at once a release that the runtime cannot serve', async () => {
+    const refusal = async (options) => refusalOf(privateProvider(await readRequest(options), ''));
+    expect(await refusal({ runtime: 'containerd-2', kubernetesVersion: '1.22.4' })).to.include('CRI v1alpha2');
+    expect(await refusal({ kubernetesVersion: '1.36.0' })).to.include('Use --runtime containerd-2');
   });
 
   it('refuses two ways to name the release, and an image that reads as a flag', async () => {

@@ -66,8 +66,16 @@ describe('the plan of prove', () => {
 
   it('sets releases aside with --image, and refuses if that leaves nothing', () => {
     expect(runs(['a', 'd'], { image: 'mine' })).to.eql(['control on undefined: a', 'one on undefined: a']);
-    expect(plan(['a', 'd'], { image: 'mine' }).notRun).to.eql([{ id: 'd', proof: 'release', under: '1.22.4' }]);
+    expect(plan(['a', 'd'], { image: 'mine' }).notRun).to.eql([
+      { id: 'd', proof: 'release', under: '1.22.4', message: 'Release proofs are not run with --image.' },
+    ]);
     expect(() => plan(['d'], { image: 'mine' })).to.throw(Refusal, 'Drop --image');
+  });
+
+  it('sets aside a release that the runtime cannot serve', () => {
+    const { trials, notRun } = plan(['a', 'd'], { runtime: 'containerd-2' });
+    expect(trials.map(({ release }) => release)).not.to.include('1.22.4');
+    expect(notRun[0].message).to.contain('containerd-2 cannot serve Kubernetes 1.22.4');
   });
 
   it('refuses a fault that does not exist or catches nothing selected', () => {
