@@ -1,5 +1,6 @@
 import {
   type History,
+  type Life,
   type PodHistory,
   type Waited,
   expect,
@@ -13,10 +14,22 @@ import {
 import { kubernetes, nodeRestarts } from '../sources.js';
 
 const names = ['a', 'b', 'c'];
-/** A kubelet keeps the readiness only of containers that had run for 10 s when it started. */
-const matureSeconds = 11;
+/** A kubelet keeps the readiness only of containers that had run for this long when it started. */
+const matureSeconds = 10;
 /** How long after the new kubelet has started a pod the others are watched for. */
 const watchedSeconds = 5;
+
+/** The kubelet goes by the runtime's start time, which the API rounds down to a second. */
+function matureAt(pod: PodHistory, { start, container }: Life): number {
+  const { startedAt = -Infinity } = pod.seen.at(-1)?.state.containers.find(({ name }) => name === container) ?? {};
+  return Math.max(start, startedAt + seconds(1)) + seconds(matureSeconds);
+}
+
+/** A container that keeps restarting would never mature. */
+function isMatureOrRestarted(pod: PodHistory): boolean {
+  const lives = pod.heard.filter(({ container }) => container === 'main');
+  return lives.length > 1 || lives.some((life) => life.lastSeen > matureAt(pod, life));
+}
 
 /** From when the new kubelet has shown that it works, and has had time to report on every pod. */
 function settledAt(history: History): number {
@@ -34,12 +47,12 @@ function readyAgain(pod: PodHistory): Waited {
 export default scenario(
   'restart the kubelet under ready pods',
   { needs: ['systemd'], disrupts: ['restart'], seconds: 15, pods: 4 },
-  async ({ node, witness, watchFor }) => {
+  async ({ node, witness, until, watchFor }) => {
     const pods = await Promise.all(
       names.map(async (name) => (await witness.start({ name, ready: 'always', probeSeconds: 5 })).ready()),
     );
-    await Promise.all(
-      pods.map(async (pod) => pod.lifeAfter(matureSeconds - (Date.now() - (await pod.lifeOnceStarted()).start) / 1000)),
+    await until(`the containers to be ${matureSeconds} s old`, () =>
+      pods.every((pod) => isMatureOrRestarted(pod.history)),
     );
     await node.restart('kubelet');
     await node.worksAgain();
@@ -81,6 +94,10 @@ export default scenario(
       premise(
         restart && pods.every((pod) => pod.lives().length === 1 && pod.life().death === undefined),
         'A container was restarted, which rightly makes its pod unready.',
+      );
+      premise(
+        pods.every((pod) => matureAt(pod, pod.life()) <= restart.earliest),
+        `A container may have been under ${matureSeconds} s old at the restart, and no kubelet keeps the readiness of those.`,
       );
       for (const pod of pods) expect(readyAgain(pod)).to.have.happened();
       const flapped = pods.filter((pod) => pod.states().some(({ at, state }) => at > restart.earliest && !state.ready));

@@ -83,6 +83,16 @@ const unmet = [
     },
   ],
   ['reboot.kubelet-restart', /not restarted/, neverRestarted],
+  [
+    'reboot.readiness-steady',
+    /under 10 s old/,
+    (draft) => (draft.all({ type: 'sent', operation: { op: 'restart' } })[0].at -= 2000),
+  ],
+  [
+    'reboot.readiness-steady',
+    /may have been under 10 s old/,
+    (draft) => (draft.pod('b').states().at(-1).state.containers[0].startedAt += 2000),
+  ],
   ['reboot.deleted-while-down', /No directory of any pod/, (draft) => draft.set({ of: 'files' }, { shows: [] })],
   [
     'reboot.no-leaks',
