@@ -23,7 +23,7 @@ const configSchema = z.looseObject({
 });
 export type KindConfig = z.infer<typeof configSchema>;
 
-export function shippedConfig(name: 'base' | 'default' | 'private'): KindConfig {
+export function shippedConfig(name: 'base' | 'cgroup-v1' | 'default' | 'private'): KindConfig {
   return configSchema.parse(parse(readFileSync(new URL(import.meta.resolve(`#manifests/kind/${name}.yaml`)), 'utf8')));
 }
 

@@ -7,36 +7,80 @@ import type { Download } from './cache.js';
 import { attempt, findProgram } from './command.js';
 import { fetchBytes } from './fetch-bytes.js';
 
-export const kindVersion = '0.31.0';
 /** Earlier releases do not give nodes the private cgroup namespace that today's node images expect. */
 const oldestKind = '0.20.0';
 
-const checksums: Record<string, string> = {
-  'linux-amd64': 'eb244cbafcc157dff60cf68693c14c9a75c4e6e6fedaf9cd71c58117cb93e3fa',
-  'linux-arm64': '8e1014e87c34901cc422a1445866835d1e666f2a61301c27e722bdeab5a1f7e4',
-  'darwin-amd64': 'a8b3cf77b2ad77aec5bf710d1a2589d9117576132af812885cad41e9dede4d4e',
-  'darwin-arm64': '88bf554fe9da6311c9f8c2d082613c002911a476f6b5090e9420b35d84e70c5c',
+/** Of kind's downloads, by its release. */
+const checksums: Record<string, Record<string, string>> = {
+  '0.31.0': {
+    'linux-amd64': 'eb244cbafcc157dff60cf68693c14c9a75c4e6e6fedaf9cd71c58117cb93e3fa',
+    'linux-arm64': '8e1014e87c34901cc422a1445866835d1e666f2a61301c27e722bdeab5a1f7e4',
+    'darwin-amd64': 'a8b3cf77b2ad77aec5bf710d1a2589d9117576132af812885cad41e9dede4d4e',
+    'darwin-arm64': '88bf554fe9da6311c9f8c2d082613c002911a476f6b5090e9420b35d84e70c5c',
+  },
+  '0.32.0': {
+    'linux-amd64': '50030de23cf40a18505f20426f6a8506bedf13c6e509244bd1fa9463721b0f54',
+    'linux-arm64': 'b92cd615e97585de8ddade28ed5cd7feb4248d717c233eea5b03c37298900f5d',
+    'darwin-amd64': '295ac6d0d634c9819c9907df45e3017d1f13166bd13c3404c45e79f7faa47498',
+    'darwin-arm64': 'dca67911095a110c2b5c36e26df6cac860c602033e456c0db47be498cdef1ebb',
+  },
 };
-const installIt = `Install kind ${oldestKind} or later on the PATH, and podlife will use that.`;
 
-/** The user's kind, if it is recent enough. */
+/**
+ * The oldest kind that serves this Kubernetes release, or one that is not known. Before 0.32 kind cannot load images
+ * into the containerd of 1.36's node image, and writes kubeadm's v1beta3, which 1.37 has dropped.
+ */
+export function kindNeededFor(version: string | undefined): string {
+  const release = semver.coerce(version);
+  return release && semver.gte(release, '1.36.0') ? '0.32.0' : oldestKind;
+}
+
+export interface KindChoice {
+  version: string;
+  /** Of the user's own. Without it, the pinned one is downloaded. */
+  path?: string;
+  /** Why the user's own is not used. */
+  passedOver?: string;
+}
+
 export async function findUsersKind(signal?: AbortSignal): Promise<{ path: string; version: string } | undefined> {
   const path = findProgram('kind');
   if (!path) return undefined;
   const version = semver.coerce((await attempt(path, ['version'], { seconds: 20, signal })).stdout)?.version;
-  return version && semver.gte(version, oldestKind) ? { path, version } : undefined;
+  return version ? { path, version } : undefined;
 }
 
-export function pinnedKind(platform: string = process.platform, arch: string = process.arch): Download {
+/** The user's kind if it serves the release, else the oldest pinned one that does. */
+export function chooseKind(release: string | undefined, users?: { path: string; version: string }): KindChoice {
+  const needed = kindNeededFor(release);
+  if (users && semver.gte(users.version, needed)) return users;
+  const version = semver.minSatisfying(Object.keys(checksums), `>=${needed}`) ?? needed;
+  const needer = needed === oldestKind ? 'podlife' : `Kubernetes ${release ?? ''}`;
+  const passedOver = users && `Your kind ${users.version} is not used, since ${needer} needs ${needed} or later.`;
+  return { version, passedOver };
+}
+
+function adviceToInstall(version: string): string {
+  return `Install kind ${version} or later on the PATH, and podlife will use that.`;
+}
+
+export function pinnedKind(
+  version: string,
+  platform: string = process.platform,
+  arch: string = process.arch,
+): Download {
   const target = `${platform}-${arch === 'x64' ? 'amd64' : arch}`;
-  const sha256 = checksums[target];
-  if (!sha256) throw new Refusal(`podlife has no pinned kind for ${target}. ${installIt}`);
-  return kindFrom(`https://github.com/kubernetes-sigs/kind/releases/download/v${kindVersion}/kind-${target}`, sha256);
+  const sha256 = checksums[version]?.[target];
+  if (!sha256) throw new Refusal(`podlife has no pinned kind for ${target}. ${adviceToInstall(version)}`);
+  const url = `https://github.com/kubernetes-sigs/kind/releases/download/v${version}/kind-${target}`;
+  return kindFrom(url, sha256, version);
 }
 
-export function kindFrom(url: string, sha256: string): Download {
+export function kindFrom(url: string, sha256: string, version: string): Download {
+  const installIt = adviceToInstall(version);
   return {
-    name: 'kind',
+    // A name each, or runs of two releases would drop each other's kind from the cache.
+    name: `kind-${version}`,
     recipe: sha256,
     async fetch(into, _scratch, { signal }) {
       let bytes: Uint8Array;

@@ -1,14 +1,15 @@
 // The user's Docker or Podman, their kind or a pinned one, and kindest/node.
 import { release } from 'node:os';
 import { dirname, join } from 'node:path';
+import semver from 'semver';
 import { Refusal } from '../history/exit.js';
 import { dropSuperseded, ensureCached, isCached } from './cache.js';
 import { attempt, pathWith, tail, type Job } from './command.js';
 import { clusterLabel, hasImage, type Engine, type EngineFacts } from './engine.js';
 import { imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from './kind-config.js';
-import { findUsersKind, kindVersion, pinnedKind } from './kind-release.js';
+import { chooseKind, findUsersKind, pinnedKind } from './kind-release.js';
 import { checkInotify, checkMemory, inotifyFiles, localInotifyLimits } from './limits.js';
-import { defaultWitnessImage, kindestNode, pinnedVersions } from './versions.js';
+import { defaultWitnessImage, kindestNode, newestReleaseOf, pinnedVersions } from './versions.js';
 import type { Request, Provider } from './provider.js';
 
 export function pullRefusal(engine: Engine, image: string, output: string): Refusal {
@@ -45,8 +46,11 @@ async function inotifyLimitsInside(engine: Engine, image: string, cluster: strin
 export function configFor({ image, version, usersConfig }: Request): KindConfig {
   const config = mergeConfigs(shippedConfig('base'), usersConfig ?? shippedConfig('default'));
   // As with kind's own --image, the flag wins over the file.
-  if (image) return { ...config, nodes: config.nodes?.map((node) => ({ ...node, image })) };
-  return withImage(config, kindestNode(version));
+  const imaged = image
+    ? { ...config, nodes: config.nodes?.map((node) => ({ ...node, image })) }
+    : withImage(config, kindestNode(version));
+  const newest = newestReleaseOf(imagesOf(imaged));
+  return newest && semver.gte(newest, '1.35.0') ? mergeConfigs(shippedConfig('cgroup-v1'), imaged) : imaged;
 }
 
 export async function usersProvider(
@@ -62,13 +66,13 @@ export async function usersProvider(
     ...checkMemory(facts.memoryBytes, nodes),
     ...(sharesKernel ? checkInotify(await localInotifyLimits(), nodes) : []),
   ];
-  const usersKind = await findUsersKind(signal);
-  const kindName = usersKind ? `your kind ${usersKind.version}` : `a pinned kind ${kindVersion}`;
+  const chosen = chooseKind(newestReleaseOf(imagesOf(config)), await findUsersKind(signal));
+  const kindName = `${chosen.path ? 'your' : 'a pinned'} kind ${chosen.version}`;
 
   async function downloadKind(job: Job): Promise<string> {
-    const download = pinnedKind();
+    const download = pinnedKind(chosen.version);
     if (!isCached(download)) {
-      await job.progress.step(`Downloading kind ${kindVersion}`, () => ensureCached(download, job));
+      await job.progress.step(`Downloading kind ${chosen.version}`, () => ensureCached(download, job));
       await dropSuperseded(download, job);
     }
     return join(await ensureCached(download, job), 'kind');
@@ -79,9 +83,11 @@ export async function usersProvider(
     witnessImage: request.witnessImage ?? defaultWitnessImage,
     description: [
       `Using ${engine.kind} ${facts.version}, because ${why}, with ${kindName} and ${nodeImage}.`,
+      ...(chosen.passedOver ? [chosen.passedOver] : []),
       ...warnings,
     ],
-    pending: usersKind || isCached(pinnedKind()) ? [] : [`kind ${kindVersion}, into podlife's cache`],
+    pending:
+      chosen.path || isCached(pinnedKind(chosen.version)) ? [] : [`kind ${chosen.version}, into podlife's cache`],
     async prepare({ name }, job) {
       // Podman does not resolve short names as Docker does, so there kind pulls.
       if (engine.kind === 'docker') {
@@ -89,12 +95,12 @@ export async function usersProvider(
         const limits = sharesKernel ? [] : await inotifyLimitsInside(engine, nodeImage, name, job);
         for (const warning of checkInotify(limits, nodes)) job.progress.say(warning);
       }
-      const kind = usersKind?.path ?? (await downloadKind(job));
+      const kind = chosen.path ?? (await downloadKind(job));
       return {
         kind,
         config,
         nodeImage,
-        env: { ...engine.env, PATH: usersKind ? pathWith() : pathWith(dirname(kind)) },
+        env: { ...engine.env, PATH: chosen.path ? pathWith() : pathWith(dirname(kind)) },
       };
     },
   };

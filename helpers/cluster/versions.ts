@@ -8,8 +8,12 @@ export const oldestKubernetesVersion = '1.22.0';
 export const defaultWitnessImage =
   'docker.io/library/busybox:1.37.0@sha256:9db7b59979c38555a39def84a31fb98b5296952f9e3afd4f6f11f05b07adfab0';
 
-/** Multi-architecture digests of kindest/node. From 1.31.14 up, except 1.32.3, they were built for kind 0.31.0. */
+/**
+ * Multi-architecture digests of kindest/node. 1.36.1 was built for kind 0.32.0, and the rest from 1.31.14 up, except
+ * 1.32.3, for 0.31.0.
+ */
 const nodeDigests: Record<string, string> = {
+  '1.36.1': '3489c7674813ba5d8b1a9977baea8a6e553784dab7b84759d1014dbd78f7ebd5',
   '1.35.0': '452d707d4862f52530247495d180205e029056831160e22870e37e3f6c1ac31f',
   '1.34.3': '08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48',
   '1.33.7': 'd26ef333bdb2cbe9862a0f7c3803ecc7b4303d8cea8e814b481b09949d353040',
@@ -25,6 +29,12 @@ export const pinnedVersions = Object.keys(nodeDigests);
 export function kindestNode(version: string): string {
   const digest = nodeDigests[version];
   return `kindest/node:v${version}${digest ? `@sha256:${digest}` : ''}`;
+}
+
+/** The newest release that these node images name in their tags, if any does. */
+export function newestReleaseOf(images: string[]): string | undefined {
+  const releases = images.flatMap((image) => semver.valid(/:v(1\.\d+\.\d+)[^/]*$/.exec(image)?.[1]) ?? []);
+  return semver.rsort(releases)[0];
 }
 
 /** Gives 1.34.3 for "1.34.3" and for "v1.34.3". */

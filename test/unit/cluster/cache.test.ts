@@ -60,7 +60,7 @@ describe('the pinned kind', () => {
   const path = useScratch();
   const sha256 = createHash('sha256').update('genuine').digest('hex');
   const server = createServer(({ url }, response) => response.writeHead(url === '/gone' ? 404 : 200).end(url.slice(1)));
-  const served = (body) => kindFrom(`http://127.0.0.1:${server.address().port}/${body}`, sha256);
+  const served = (body) => kindFrom(`http://127.0.0.1:${server.address().port}/${body}`, sha256, '0.31.0');
   before(() => once(server.listen(0, '127.0.0.1'), 'listening'));
   after(() => server.close().closeAllConnections());
 
@@ -77,7 +77,7 @@ describe('the pinned kind', () => {
   });
 
   it('differs by platform, and says what to install where there is none', () => {
-    expect(pinnedKind('darwin', 'arm64').recipe).not.to.equal(pinnedKind('darwin', 'x64').recipe);
-    expect(() => pinnedKind('win32', 'x64')).to.throw(Refusal, 'Install kind');
+    expect(pinnedKind('0.31.0', 'darwin', 'arm64').recipe).not.to.equal(pinnedKind('0.31.0', 'darwin', 'x64').recipe);
+    expect(() => pinnedKind('0.32.0', 'win32', 'x64')).to.throw(Refusal, 'Install kind 0.32.0 or later');
   });
 });
