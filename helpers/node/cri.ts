@@ -8,6 +8,10 @@ export interface CriAnswer {
   message: string;
 }
 
+type CriReply = CriAnswer & { body: Uint8Array };
+
+const unimplemented = 12;
+
 /** The few CRI calls that podlife makes, through `curl`, since `crictl` is not on every node. */
 export class Cri {
   constructor(
@@ -34,10 +38,18 @@ export class Cri {
     return status && number(status, state) === exited ? number(status, exitCode) : undefined;
   }
 
-  private async call(method: string, request: Uint8Array): Promise<CriAnswer & { body: Uint8Array }> {
+  /** containerd before 1.6 serves only v1alpha2, whose messages are the same. */
+  private async call(method: string, request: Uint8Array): Promise<CriReply> {
+    const reply = await this.send('v1', method, request);
+    if (reply.status !== unimplemented) return reply;
+    const older = await this.send('v1alpha2', method, request);
+    return older.status === unimplemented ? reply : older;
+  }
+
+  private async send(api: 'v1' | 'v1alpha2', method: string, request: Uint8Array): Promise<CriReply> {
     const header = Buffer.alloc(5);
     header.writeUInt32BE(request.length, 1);
-    const command = ['bash', '-c', manifestText('node/cri.sh'), 'cri', this.socket, method];
+    const command = ['bash', '-c', manifestText('node/cri.sh'), 'cri', this.socket, api, method];
     const { stdout, stderr } = await this.node.attempt(command, { input: Buffer.concat([header, request]) });
     const status = /^grpc-status: *(\d+)/m.exec(stderr)?.[1];
     if (status === undefined)
