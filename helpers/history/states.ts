@@ -90,7 +90,8 @@ export interface Snapshots {
   /** About a pod. */
   events: { reason: string; message: string }[];
   /** About the run: all so far. `unread` has the nodes whose logs are not all among them. */
-  'teardown-errors': { errors: string[]; read: string[]; unread: string[] };
+  /** `lost` has the nodes whose log was read with a part missing. */
+  'teardown-errors': { errors: string[]; read: string[]; unread: string[]; lost?: string[] };
   /** About the run. */
   leftovers: { things: string[]; nodes: number };
 }

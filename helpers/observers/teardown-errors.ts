@@ -22,6 +22,8 @@ export class TeardownErrors {
   private readonly readUntil = new Map<string, number>();
   /** Nodes whose log could not be read at some time when it had to be. */
   private readonly unread = new Set<string>();
+  /** Nodes whose journal dropped lines before they were read: at a reboot, if it is in memory, or for lack of room. */
+  private readonly lost = new Set<string>();
 
   constructor(
     private readonly clocks: Clocks,
@@ -48,7 +50,12 @@ export class TeardownErrors {
   /** Reads on in the kubelets' logs. Call it before a reboot too, which may lose a log. */
   async read(hosts: Host[]): Promise<Snapshots['teardown-errors']> {
     await Promise.all(hosts.map((host) => this.readLog(host)));
-    return { errors: [...this.errors], read: [...this.readUntil.keys()], unread: [...this.unread] };
+    return {
+      errors: [...this.errors],
+      read: [...this.readUntil.keys()],
+      unread: [...this.unread],
+      lost: [...this.lost],
+    };
   }
 
   private async readLog({ access, layout: { kubeletUnit } }: Host): Promise<void> {
@@ -64,7 +71,10 @@ export class TeardownErrors {
       this.unread.add(node);
       return;
     }
-    for (const line of lines(found)) this.errors.add(`kubelet on ${node}: ${line}`);
+    for (const line of lines(found)) {
+      if (line === 'lost') this.lost.add(node);
+      else this.errors.add(`kubelet on ${node}: ${line}`);
+    }
     this.readUntil.set(node, until);
   }
 }

@@ -61,7 +61,7 @@ export function noTeardownErrors(histories: History[]): Overall {
     (error) => !error.includes(stagedError),
   );
   const last = looks.at(-1);
-  const { read = [], unread = [] } = last?.shows ?? {};
+  const { read = [], unread = [], lost = [] } = last?.shows ?? {};
   const lastRead = last?.began ?? -Infinity;
   const spots = histories.flatMap((history) => history.blindSpots('podlife', 'api'));
   const [keptFromReading] = touching(spots, lastRead, Infinity);
@@ -87,7 +87,12 @@ export function noTeardownErrors(histories: History[]): Overall {
     !last || read.length > 0,
     "Needs a kubelet's log, which has most such errors: node access, and a kubelet that logs text to the journal.",
   );
-  const logs = unread.map((node) => `The kubelet's log on ${node} could not be read.`);
+  const logs = [
+    ...unread.map((node) => `The kubelet's log on ${node} could not be read.`),
+    ...lost.map(
+      (node) => `Part of the kubelet's log on ${node}, which its journal lost at a reboot or for lack of room.`,
+    ),
+  ];
   return { ...ruling, notChecked: [...logs, ...hiddenByDelegation(...histories), ...ruling.notChecked] };
 }
 

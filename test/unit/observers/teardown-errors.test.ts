@@ -1,8 +1,11 @@
 import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { Clocks } from '../../../helpers/observers/clock.js';
 import { TeardownErrors, teardownErrorPattern } from '../../../helpers/observers/teardown-errors.js';
+import { root } from '../../support/cli.js';
+import { useScratch } from '../cluster/fixture.js';
 
 const errors = [
   // OpenShift's second teardown of one pod, as in openshift/origin#9121: whole, and each part alone.
@@ -56,6 +59,23 @@ describe('the pattern of teardown errors', () => {
 });
 
 describe("reading kubelets' logs", () => {
+  const path = useScratch();
+
+  it('notices a journal that begins after the time that it is read from', async () => {
+    const journalctl = `#!/bin/sh
+case "$*" in *short-unix*) echo "$OLDEST.250000 node kubelet[1]: Starting" ;; *) echo 'I0101 00:00:00.0 Starting' ;; esac`;
+    writeFileSync(path('journalctl'), journalctl, { mode: 0o755 });
+    const host = (name, OLDEST) => {
+      const env = { PATH: `${path()}:${process.env.PATH}`, OLDEST };
+      const script = async (file, args) =>
+        spawnSync('bash', [`${root}/manifests/node/${file}.sh`, ...args], { env, encoding: 'utf8' }).stdout;
+      return { access: { name, script }, layout: { kubeletUnit: 'kubelet' } };
+    };
+    const hosts = [host('kept', '900'), host('wiped', '1010')];
+    const found = await new TeardownErrors(new Clocks(() => undefined), 1_000_000).read(hosts);
+    expect(found).to.deep.include({ errors: [], unread: [], lost: ['wiped'] });
+  });
+
   it('tells a log without errors from one that could not be read', async () => {
     const host = (name, script, layout = { kubeletUnit: 'kubelet' }) => ({ access: { name, script }, layout });
     const hosts = [

@@ -267,6 +267,14 @@ describe('a general rule over a run', () => {
     expect(outcome.notChecked.join()).to.include('The machine stalled');
   });
 
+  it('lists a node whose journal lost lines', () => {
+    const shows = { errors: [], read: ['worker'], unread: [], lost: ['worker'] };
+    const history = historyOf(went('pod'), look(50, 'teardown-errors', shows, ''));
+    const outcome = applyGeneralRule(rules.noTeardownErrors, [history]);
+    expect(outcome.verdict).to.equal('pass');
+    expect(outcome.notChecked.join()).to.include("Part of the kubelet's log on worker");
+  });
+
   it('lists a node whose log could not be read', () => {
     const outcome = applyGeneralRule(rules.noTeardownErrors, [
       historyOf(went('pod'), logs(50, [], ['worker'], ['other'])),
