@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { manifestText } from '../kube/manifest.js';
 import type { NodeDriver, NodeShell } from './driver.js';
+import { FollowedFile } from './followed-file.js';
 import { type Outcome, Session } from './session.js';
 
 export interface RunOptions {
@@ -16,13 +17,18 @@ const pauseMs = 200;
 
 /** Commands on one node, over one connection that is opened again when it drops. */
 export class NodeAccess
-  extends EventEmitter<{ tick: [at: number, runnablePerCore: number]; line: [line: string]; lost: []; reconnected: [] }>
+  extends EventEmitter<{
+    tick: [at: number, runnablePerCore: number];
+    line: [line: string, afterTear: boolean];
+    lost: [];
+    reconnected: [];
+  }>
   implements NodeShell
 {
   private session?: Session;
   private opening?: Session;
   private connecting?: Promise<Session>;
-  private followed?: { file: string; bytes: number };
+  private followed?: FollowedFile;
   private closed = false;
 
   constructor(
@@ -61,11 +67,11 @@ export class NodeAccess
     await this.script('write-file', [path, mode], { input: content });
   }
 
-  /** Emits each line of a file, once, across reconnections. */
+  /** Emits each line of a file that is not empty, once, across reconnections and power cuts. */
   async follow(file: string): Promise<void> {
     const session = await this.connect();
-    this.followed = { file, bytes: 0 };
-    session.follow(file, 0);
+    this.followed = new FollowedFile(file);
+    session.follow(this.followed);
   }
 
   connect(retryMs = this.session ? reconnectMs : 0): Promise<Session> {
@@ -88,9 +94,9 @@ export class NodeAccess
     this.refuseIfClosed();
     const session = new Session(this.name, await this.driver.connect(this.name), {
       tick: (at, runnablePerCore) => this.emit('tick', at, runnablePerCore),
-      line: (line, bytes) => {
-        if (this.followed) this.followed.bytes += bytes;
-        this.emit('line', line);
+      line: (line) => {
+        const place = this.followed?.take(line);
+        if (place !== 'read before') this.emit('line', line.text, place === 'after a tear');
       },
       ended: () => {
         if (session !== this.session) return;
@@ -101,7 +107,7 @@ export class NodeAccess
     this.opening = session;
     if (this.closed) session.close();
     await session.opened;
-    if (this.followed) session.follow(this.followed.file, this.followed.bytes);
+    if (this.followed) session.follow(this.followed);
     const isAgain = this.session !== undefined;
     this.session = session;
     if (isAgain) this.emit('reconnected');

@@ -1,6 +1,7 @@
 import { quote } from 'shlex';
 import { manifestText } from '../kube/manifest.js';
 import type { Channel } from './driver.js';
+import type { FileLine, FollowedFile } from './followed-file.js';
 
 export interface Outcome {
   code: number;
@@ -15,8 +16,8 @@ export class ConnectionLost extends Error {
 interface Listeners {
   /** The node's clock, in milliseconds, four times a second. */
   tick(at: number, runnablePerCore: number): void;
-  /** A line of the followed file, and how much of the file it took up. */
-  line(line: string, bytes: number): void;
+  /** A line of the followed file, which may have come before. */
+  line(line: FileLine): void;
   ended(): void;
 }
 
@@ -97,8 +98,8 @@ export class Session {
     });
   }
 
-  follow(file: string, skipBytes: number): void {
-    this.send(['follow', file, String(skipBytes + 1)]);
+  follow({ path, last }: FollowedFile): void {
+    this.send(['follow', path, String(last?.start ?? 0), last?.text ?? '']);
   }
 
   /** Ends the connection, and the commands that are still running. */
@@ -127,9 +128,12 @@ export class Session {
     else this.receiveAnswer(text);
   }
 
-  private receiveLine(bytes: string): void {
+  private receiveLine(framed: string): void {
+    const [, from, since, bytes] = /^(\d+):(\d+):(.*)$/s.exec(framed) ?? [];
+    if (bytes === undefined) return;
+    const start = Number(from) + Number(since);
     if (bytes.endsWith('podlife-follow-ended')) this.end('tail ended');
-    else this.listeners.line(Buffer.from(bytes, 'latin1').toString(), bytes.length + 1);
+    else this.listeners.line({ text: Buffer.from(bytes, 'latin1').toString(), start, end: start + bytes.length + 1 });
   }
 
   private receiveAnswer(text: string): void {

@@ -74,16 +74,16 @@ export class NodeLogs {
     await this.running(node);
   }
 
-  /** A power cut leaves NUL bytes where lines were. What follows them on the line is whole. */
-  private reader(node: string): (text: string) => void {
+  /** Whatever a power cut tore out lies between the last line heard and the next. */
+  private reader(node: string): (text: string, afterTear: boolean) => void {
     const { feed } = this;
     const clock = this.clocks.of(node);
     const source = { source: 'witness', subject: node } as const;
     let lastAt = Date.now();
-    return (text) => {
-      const whole = text.slice(text.lastIndexOf('\0') + 1);
+    return (text, afterTear) => {
+      const whole = wholeLineIn(text, afterTear);
       const [mark, line] = [/mark [\da-f-]{36}$/.exec(whole)?.[0], parseLine(whole)];
-      if (whole !== text || (mark === undefined ? !line : mark !== whole))
+      if (afterTear || whole !== text || (mark === undefined ? !line : mark !== whole))
         feed.beginBlindSpot({ ...source, why: `The witness log on ${node} is torn.`, from: lastAt });
       if (mark) this.marksSeen.add(mark);
       if (!line && !mark) return;
@@ -92,6 +92,15 @@ export class NodeLogs {
       if (line && !mark) for (const entry of entriesOf(line, node, clock)) feed.ownerOf(line.pod)?.append(entry);
     };
   }
+}
+
+/**
+ * A log can be cut in mid-line, and the next line then follows on that stump. After NUL bytes comes either a whole line
+ * or the end of one, which can look whole but for the first digits of its time.
+ */
+function wholeLineIn(text: string, afterTear: boolean): string {
+  const last = /^.*(\d{10}\.\d+ podlife-.*)$/.exec(text)?.[1];
+  return last ?? (afterTear && /^\d{1,9}\./.test(text) ? '' : text);
 }
 
 function logFileOf({ scratch }: Host): string {

@@ -26,13 +26,19 @@ run() {
 # cancel ID. A lost connection cancels nothing: the command may be what broke it, and must not stop half done.
 cancel() { kill -KILL -- "-${groups[$1]}" 2>/dev/null; }
 
-# follow FILE FIRST_BYTE. Polling batches the heartbeats, where inotify would wake for each.
-# The closing word spoils a last line that was only half written.
+# follow FILE OFFSET LINE reads from OFFSET if LINE is still there, and else from the beginning. It prints
+# line:FROM:BYTES_SINCE:TEXT. Polling batches the heartbeats, where inotify would wake for each.
+# The closing word spoils a last line that was only half written. Only what follows a line's last NUL is sent: a power
+# cut leaves more of them than one write can carry.
 follow() {
-  {
-    tail ---disable-inotify --sleep-interval=0.1 --pid=$$ --bytes="+$2" -F "$1"
-    echo podlife-follow-ended
-  } 2>/dev/null </dev/null | label line &
+  (
+    from=$2
+    [ "$from" = 0 ] || [ "$(tail --bytes="+$((from + 1))" "$1" | head -n 1 | tr '\0' '\n')" = "$3" ] || from=0
+    {
+      tail ---disable-inotify --sleep-interval=0.1 --pid=$$ --bytes="+$((from + 1))" -F "$1"
+      echo podlife-follow-ended
+    } | grep --text --line-buffered --with-filename --label="line:$from" --byte-offset -oE $'[\x01-\xff]+$' >&9
+  ) 2>/dev/null </dev/null &
 }
 
 # The node's own heartbeat: it shows a stall or an overload of the whole machine, and a dead connection.

@@ -86,14 +86,14 @@ import { localNode, onLinux, procFile, until } from './local-node.js';
   });
 
   it('follows a file across a reconnection, giving each line once and whole', async () => {
-    writeFileSync(file, Buffer.concat([Buffer.from('é\ra\n\n'), Buffer.from([0xff, 0, 10]), Buffer.from('half')]));
+    writeFileSync(file, Buffer.concat([Buffer.from('é\ra\n\n'), Buffer.from([0, 0xff, 10]), Buffer.from('half')]));
     await node.follow(file);
-    await until('the first lines', () => lines.length === 3);
+    await until('the first lines', () => lines.length === 2);
     await killShell();
     await until('the drop', () => !node.connected);
     appendFileSync(file, ' and half\nlast\n');
     await until('the last line', () => lines.includes('last'));
-    expect(lines).to.deep.equal(['é\ra', '', '\uFFFD\0', 'half and half', 'last']);
+    expect(lines).to.deep.equal(['é\ra', '\uFFFD', 'half and half', 'last']);
   });
 
   it('fails what was under way when the connection drops, lets it finish, and connects again', async () => {
@@ -143,7 +143,12 @@ describe('a session with a failing connection', () => {
     const [output, lines] = [new PassThrough(), []];
     const ended = new Promise((resolve) => output.on('end', () => setImmediate(resolve, 'cut')));
     const channel = { input: new PassThrough().resume(), output, ended, close: () => undefined };
-    const session = new Session('far', channel, { tick() {}, ended() {}, line: (line) => lines.push(line) }, silenceMs);
+    const session = new Session(
+      'far',
+      channel,
+      { tick() {}, ended() {}, line: ({ text }) => lines.push(text) },
+      silenceMs,
+    );
     output.write('Welcome: to a login banner\nexit:0:0\n');
     return { session, output, lines };
   }
@@ -151,7 +156,7 @@ describe('a session with a failing connection', () => {
   it('believes no line that was cut short', async () => {
     const { session, output, lines } = opened();
     const running = failureOf(session.run(['false'], {}));
-    output.end('line:whole\nexit:1:');
+    output.end('line:0:0:whole\nexit:1:');
     expect((await running).message).to.equal('No connection to far: cut');
     expect(lines).to.deep.equal(['whole']);
   });

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { afterEach, beforeEach, describe, it } from 'mocha';
@@ -44,6 +44,9 @@ async function following(access, path) {
   const tears = {
     'NUL bytes': '\0'.repeat(300),
     'half a line and NUL bytes': `${began + 2}.00\0\0\0`,
+    'more NUL bytes than a pipe holds': '\0'.repeat(3_000_000),
+    'half a line': line(2, 'beat 1 2').slice(0, -5),
+    'NUL bytes and the end of a line': `\0\0\0${line(2, 'exit 7').slice(4)}`,
     noise: 'sh: \n',
   };
   for (const [what, tear] of Object.entries(tears)) {
@@ -58,6 +61,70 @@ async function following(access, path) {
     const { torn } = await hearing(`${line(0, 'start')}\0\0\0`);
     expect(torn).to.have.length(1);
     expect(torn[0][1]).to.be.below(Infinity);
+  });
+
+  describe('after a power cut', () => {
+    const synced = line(0, 'start') + line(1, 'data-written one');
+    const cached = line(2, 'network ok') + line(3, 'network route');
+    const nul = (text) => '\0'.repeat(text.length);
+    const later = (count) => Array.from({ length: count }, (_, index) => `data-found ${index}`);
+
+    /** Each cut is given the log's text, and gives what the disk holds once the node is back. */
+    async function cutting(...cuts) {
+      const path = temporaryFolder();
+      const file = join(path, 'witness/log');
+      mkdirSync(join(path, 'witness'));
+      writeFileSync(file, synced + cached);
+      const { history, logs } = await following(access, path);
+      await logs.catchUp('local');
+      for (const cut of cuts) {
+        (await access.connect()).end('power cut');
+        // A new file, so that the old connection's tail, which a real cut would kill, is no part of this.
+        writeFileSync(`${file}.new`, cut(readFileSync(file, 'latin1')), 'latin1');
+        renameSync(`${file}.new`, file);
+        await logs.catchUp('local');
+      }
+      const reports = history.all('report');
+      return {
+        heard: reports.map(({ event, detail }) => `${event} ${detail}`.trim()),
+        spots: history.blindSpots('witness'),
+        reports,
+      };
+    }
+    const before = ['start', 'data-written one', 'network ok', 'network route'];
+
+    const survivors = {
+      'is empty': '',
+      'ends at an earlier line': synced,
+      'ends in mid-line': synced + cached.slice(0, 30),
+      'ends in mid-time': synced + cached.slice(0, 4),
+      'is shorter and ends in NUL bytes': `${synced}\0\0\0`,
+      'is longer and ends in NUL bytes': synced + nul(cached.repeat(200)),
+      'has a hole before lines that were heard': nul(synced) + cached,
+      'has a hole that ends within a time': `${nul(synced)}\0\0\0${cached.slice(3)}`,
+    };
+    for (const [what, left] of Object.entries(survivors))
+      for (const count of [1, 20])
+        it(`gives each line once if it ${what}, and has gained ${count} by the time podlife is back`, async () => {
+          const gained = later(count).map((report) => line(9, report));
+          const { heard, spots, reports } = await cutting(() => left + gained.join(''));
+          expect(heard).to.deep.equal([...before, ...later(count)]);
+          expect(spots.map(({ to }) => to)).to.deep.equal([reports[before.length].at]);
+        });
+
+    it('gives each line once after a second cut', async () => {
+      const first = `${synced}\0\0\0${line(9, 'term')}`;
+      const { heard } = await cutting(
+        () => first,
+        () => first + line(12, 'exit 0'),
+      );
+      expect(heard).to.deep.equal([...before, 'term', 'exit 0']);
+    });
+
+    it('has no blind spot if nothing was lost', async () => {
+      const { heard, spots } = await cutting((text) => text + line(9, 'exit 0'));
+      expect([heard, spots]).to.deep.equal([[...before, 'exit 0'], []]);
+    });
   });
 });
 
