@@ -9,7 +9,7 @@ const lines = [
   ['fixtures', 'report'],
   ['operations', 'observers', 'diagnose', 'scenario', 'flakes'],
   ['cluster', 'node', 'rules', 'config'],
-  ['kube', 'history'],
+  ['kube', 'history', 'platforms'],
 ];
 const touchesCluster = [
   'commands',

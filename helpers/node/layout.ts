@@ -1,4 +1,5 @@
 import { parse } from 'yaml';
+import { defaultPaths, runtimes } from '../platforms/index.js';
 import type { NodeAccess } from './node-access.js';
 import { lines } from './scratch.js';
 
@@ -34,19 +35,24 @@ interface KubeletConfig {
 }
 
 export async function discoverLayout(node: NodeAccess, overrides: Partial<Paths> = {}): Promise<Layout> {
-  const [kubelet, runtime] = await Promise.all([daemon(node, ['kubelet']), daemon(node, ['crio', 'containerd'])]);
+  const [kubelet, runtime] = await Promise.all([daemon(node, ['kubelet']), daemon(node, Object.keys(runtimes))]);
   const [config, runtimeConfig] = await Promise.all([
     kubeletConfig(node, kubelet.args),
     dumpConfig(node, runtime.args),
   ]);
   const endpoint = flag(kubelet.args, 'container-runtime-endpoint') ?? config.containerRuntimeEndpoint;
-  const cniBin = tomlStrings(runtimeConfig, ['bin_dir', 'bin_dirs', 'plugin_dirs']);
+  const folders = (kind: 'cniBin' | 'cniConfig'): string[] =>
+    tomlStrings(
+      runtimeConfig,
+      Object.values(runtimes).flatMap((each) => each[kind]),
+    );
+  const cniBin = folders('cniBin');
   return {
-    kubeletRoot: flag(kubelet.args, 'root-dir') ?? '/var/lib/kubelet',
+    kubeletRoot: flag(kubelet.args, 'root-dir') ?? defaultPaths.kubeletRoot,
     staticPods: (flag(kubelet.args, 'pod-manifest-path') ?? config.staticPodPath) || undefined,
-    runtimeSocket: endpoint?.replace(/^unix:\/\//, '') ?? '/run/containerd/containerd.sock',
-    cniConfig: tomlStrings(runtimeConfig, ['conf_dir', 'network_dir'])[0] ?? '/etc/cni/net.d',
-    cniBin: cniBin.length > 0 ? cniBin : ['/opt/cni/bin'],
+    runtimeSocket: endpoint?.replace(/^unix:\/\//, '') ?? defaultPaths.runtimeSocket,
+    cniConfig: folders('cniConfig')[0] ?? defaultPaths.cniConfig,
+    cniBin: cniBin.length > 0 ? cniBin : [defaultPaths.cniBin],
     kubeletUnit: kubelet.unit,
     runtimeUnit: runtime.unit,
     kubeletKubeconfig: flag(kubelet.args, 'kubeconfig'),
@@ -95,6 +101,6 @@ async function dumpConfig(node: NodeAccess, args: string[]): Promise<string> {
     args.map((arg) => arg.replace(/^-c(?==|$)/, '--config')),
     'config',
   );
-  const dump = program.endsWith('crio') ? ['config'] : ['config', 'dump'];
-  return (await node.attempt([program, ...(file ? ['--config', file] : []), ...dump])).stdout;
+  const { printConfig } = program.endsWith('crio') ? runtimes.crio : runtimes.containerd;
+  return (await node.attempt([program, ...(file ? ['--config', file] : []), ...printConfig])).stdout;
 }

@@ -7,6 +7,7 @@ import { isFinished } from '../kube/workloads.js';
 import { readCniConfig } from '../node/cni-config.js';
 import type { Inspected } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
+import { hostPortTables } from '../platforms/index.js';
 
 export async function readFiles({ access, layout }: Inspected): Promise<Snapshots['files']> {
   return lines(await access.script('pod-files', [layout.kubeletRoot])).map((line) => {
@@ -18,7 +19,7 @@ export async function readFiles({ access, layout }: Inspected): Promise<Snapshot
 export async function readNetwork({ access, layout }: Inspected): Promise<Snapshots['network']> {
   const folder = (await readCniConfig(access, layout.cniConfig))?.leases ?? '';
   const [state, store] = await Promise.all([
-    access.script('network-state', [folder]),
+    access.script('network-state', [folder, hostPortTables.rules, hostPortTables.elements]),
     access.attempt(['stat', '--file-system', '--format=%T', folder]),
   ]);
   const kept = store.stdout.trim() === 'tmpfs' ? 'wiped at boot' : 'kept';

@@ -3,17 +3,10 @@ import type { Snapshots } from '../history/states.js';
 import { follow } from '../kube/watch.js';
 import type { Host } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
+import { teardownErrorWordings } from '../platforms/index.js';
 import type { Clocks } from './clock.js';
 
-/** What kubelets and runtimes say when a network teardown or an unmount fails, as `grep -Ei` and JavaScript both read it. */
-export const teardownErrorPattern = [
-  'failed to (destroy network|remove network namespace)',
-  'failed to [\\\\"]*tear ?down',
-  'teardown ?network ?error',
-  'teardown failed',
-  'error (deleting|removing|while removing).* network',
-  'Unmount(Volume\\.(TearDown|NewUnmounter)|Device(\\.NewDeviceUnmounter)?) failed',
-].join('|');
+export const teardownErrorPattern = teardownErrorWordings.join('|');
 
 /** Collects teardown and unmount errors over the whole run, whoever's pods they are about. */
 export class TeardownErrors {

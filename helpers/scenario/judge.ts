@@ -5,7 +5,7 @@ import { recordPath } from '../history/record-file.js';
 import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, CheckResult, KnownIssue, RunHeader } from '../history/results.js';
 import { type Outcome, applyCheck, applyGeneralRule } from './apply.js';
-import { type Versions, appliesTo, describeFix, hasExpired, shippedKnownIssues } from './known-issues.js';
+import { type Versions, appliesTo, causeOf, describeFix, hasExpired, shippedKnownIssues } from './known-issues.js';
 import type { Check, GeneralCheck, OwnCheck, Scenario } from './scenario.js';
 
 /** Turns the histories of one run into verdicts. */
@@ -51,13 +51,16 @@ export class Judge {
     const brokenIn = broken && check.general ? /^records\/([^/]+)\//.exec(telling?.record ?? '')?.[1] : undefined;
     if (brokenIn !== undefined && brokenIn !== scenario.area) again.splice(4, 0, '--only', `${brokenIn}.*`);
     const kept = telling?.keptFor ? ` (As stored with the run: ${telling.keptFor}.)` : '';
+    const cause = broken && telling && causeOf(check, telling.message, this.versionsOn(telling.node));
     const passes = attempts.filter((attempt) => attempt.verdict === 'pass');
     return {
       id: check.id,
       guarantee: check.guarantee,
       scenario: scenario.title,
       verdict,
-      message: telling ? `${telling.message}${kept}` : 'The run ended before every attempt at its scenario had begun.',
+      message: telling
+        ? `${telling.message}${cause ? ` ${cause}` : ''}${kept}`
+        : 'The run ended before every attempt at its scenario had begun.',
       notChecked: verdict === 'pass' ? [...new Set(passes.flatMap(({ notChecked = [] }) => notChecked))] : [],
       durationMs: sum(attempts, ({ durationMs }) => durationMs),
       attempts,

@@ -3,6 +3,7 @@ import semver from 'semver';
 import { parse } from 'yaml';
 import { knownIssueSchema } from '../config/schema.js';
 import type { ClusterFacts, KnownIssue } from '../history/results.js';
+import { runtimeCauses } from '../platforms/index.js';
 import type { Check } from './scenario.js';
 
 export function shippedKnownIssues(): KnownIssue[] {
@@ -19,13 +20,21 @@ function inRange(version: string, range: string): boolean {
 /** The API server's, and those of one node. */
 export type Versions = Pick<ClusterFacts, 'kubernetesVersion' | 'runtime'> & { kubelet: string };
 
-export function appliesTo({ kubernetes = '', kubelet, runtime }: KnownIssue, cluster: Versions): boolean {
+export function appliesTo(
+  { kubernetes = '', kubelet, runtime }: Pick<KnownIssue, 'kubernetes' | 'kubelet' | 'runtime'>,
+  cluster: Versions,
+): boolean {
   if (!inRange(cluster.kubernetesVersion, kubernetes)) return false;
   if (kubelet !== undefined && !inRange(cluster.kubelet, kubelet)) return false;
   if (runtime === undefined) return true;
   const [name, ...range] = runtime.split(' ');
   const [actualName, version = ''] = cluster.runtime.split('://');
   return name === actualName && inRange(version, range.join(' '));
+}
+
+/** What in this runtime is known to cause a failure with this message. */
+export function causeOf({ id }: Check, message: string, cluster: Versions): string | undefined {
+  return runtimeCauses.find((each) => each.symptoms[id]?.test(message) && appliesTo(each, cluster))?.cause;
 }
 
 /** By the day of the run, so that judging a saved run gives what the run gave. */
