@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { defaultPaths, impliedAllocators } from '../platforms/index.js';
 import type { NodeAccess } from './node-access.js';
 
 export interface CniConfig {
@@ -13,8 +14,11 @@ export interface CniConfig {
 const pluginSchema = z.object({
   type: z.string().nullish(),
   ipam: z.object({ type: z.string().nullish(), dataDir: z.string().nullish() }).nullish(),
+  /** Multus's, where it has them in its own file. The first is the pod's own network. */
+  delegates: z.array(z.unknown()).nullish().catch(undefined),
 });
 const networkSchema = pluginSchema.extend({ name: z.string().nullish(), plugins: z.array(pluginSchema).nullish() });
+type Network = z.output<typeof networkSchema>;
 
 /** Read afresh each time, since plugins rewrite it. Nothing if the node has none. */
 export async function readCniConfig(node: NodeAccess, folder: string): Promise<CniConfig | undefined> {
@@ -24,20 +28,21 @@ export async function readCniConfig(node: NodeAccess, folder: string): Promise<C
 
 export function parseCniConfig(file: string, text: string): CniConfig {
   const network = parseNetwork(file, text);
-  const plugins = network.plugins ?? [network];
+  const plugins = (network.plugins ?? [network]).flatMap(({ type }) => type ?? []);
+  return { file, text, plugins, leases: leasesOf(network) };
+}
+
+function leasesOf(network: Network): string | undefined {
   // The first makes the pod's interface. A later one's addresses, such as those of EKS's egress-cni, are not the pod's.
-  const main = plugins.find(({ type }) => type !== 'loopback');
-  const hostLocal = main?.ipam?.type === 'host-local' ? main.ipam : undefined;
-  return {
-    file,
-    text,
-    plugins: plugins.flatMap(({ type }) => type ?? []),
-    leases: hostLocal ? `${hostLocal.dataDir || '/var/lib/cni/networks'}/${network.name ?? ''}` : undefined,
-  };
+  const main = (network.plugins ?? [network]).find(({ type }) => type !== 'loopback');
+  const delegate = networkSchema.safeParse(main?.delegates?.[0]).data;
+  if (delegate) return leasesOf(delegate);
+  const allocator = main?.ipam?.type ?? impliedAllocators[main?.type ?? ''];
+  return allocator === 'host-local' ? `${main?.ipam?.dataDir || defaultPaths.leases}/${network.name ?? ''}` : undefined;
 }
 
 /** The parser's own message would quote the file, which may hold a token. */
-function parseNetwork(file: string, text: string): z.output<typeof networkSchema> {
+function parseNetwork(file: string, text: string): Network {
   try {
     return networkSchema.parse(JSON.parse(text));
   } catch {

@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { defaultPaths, runtimes } from '../platforms/index.js';
+import { defaultPaths, k3s, runtimes } from '../platforms/index.js';
 import type { NodeAccess } from './node-access.js';
 import { lines } from './scratch.js';
 
@@ -23,6 +23,8 @@ export interface Layout extends Paths {
 }
 
 interface Daemon {
+  /** Empty if there is no such process. */
+  pid: string;
   unit?: string;
   args: string[];
 }
@@ -34,12 +36,15 @@ interface KubeletConfig {
   shutdownGracePeriod?: string;
 }
 
+interface Configured extends Pick<Layout, 'kubeletUnit' | 'runtimeUnit'> {
+  config: KubeletConfig;
+  runtimeConfig: string;
+}
+
 export async function discoverLayout(node: NodeAccess, overrides: Partial<Paths> = {}): Promise<Layout> {
   const [kubelet, runtime] = await Promise.all([daemon(node, ['kubelet']), daemon(node, Object.keys(runtimes))]);
-  const [config, runtimeConfig] = await Promise.all([
-    kubeletConfig(node, kubelet.args),
-    dumpConfig(node, runtime.args),
-  ]);
+  const { config, runtimeConfig, kubeletUnit, runtimeUnit } =
+    (kubelet.pid ? undefined : await readK3s(node, runtime)) ?? (await readDaemons(node, kubelet, runtime));
   const endpoint = flag(kubelet.args, 'container-runtime-endpoint') ?? config.containerRuntimeEndpoint;
   const folders = (kind: 'cniBin' | 'cniConfig'): string[] =>
     tomlStrings(
@@ -53,8 +58,8 @@ export async function discoverLayout(node: NodeAccess, overrides: Partial<Paths>
     runtimeSocket: endpoint?.replace(/^unix:\/\//, '') ?? defaultPaths.runtimeSocket,
     cniConfig: folders('cniConfig')[0] ?? defaultPaths.cniConfig,
     cniBin: cniBin.length > 0 ? cniBin : [defaultPaths.cniBin],
-    kubeletUnit: kubelet.unit,
-    runtimeUnit: runtime.unit,
+    kubeletUnit,
+    runtimeUnit,
     kubeletKubeconfig: flag(kubelet.args, 'kubeconfig'),
     shutdownGracePeriod: config.shutdownGracePeriod,
     shutdownGracePeriodCriticalPods: config.shutdownGracePeriodCriticalPods,
@@ -80,8 +85,37 @@ export function tomlStrings(dump: string, keys: string[]): string[] {
 }
 
 async function daemon(node: NodeAccess, names: string[]): Promise<Daemon> {
-  const [, unit, ...args] = (await node.script('daemon', names)).split('\n');
-  return { unit: unit || undefined, args };
+  const [pid = '', unit, ...args] = (await node.script('daemon', names)).split('\n');
+  return { pid, unit: unit || undefined, args };
+}
+
+async function readDaemons(node: NodeAccess, kubelet: Daemon, runtime: Daemon): Promise<Configured> {
+  const [config, runtimeConfig] = await Promise.all([
+    kubeletConfig(node, kubelet.args),
+    dumpConfig(node, runtime.args),
+  ]);
+  return { config, runtimeConfig, kubeletUnit: kubelet.unit, runtimeUnit: runtime.unit };
+}
+
+/**
+ * Nothing if k3s does not run there. Its unit has the kubelet's log, but a restart of it is no restart of the kubelet
+ * alone, so no runtime unit is given and the checks that restart either are skipped.
+ */
+async function readK3s(node: NodeAccess, runtime: Daemon): Promise<Configured | undefined> {
+  const { pid, unit } = await daemon(node, k3s.processes);
+  if (!pid) return undefined;
+  const program = (await node.attempt(['readlink', `/proc/${pid}/exe`])).stdout.trim();
+  const data = k3s.dataFolderInProgram.exec(program)?.[1] ?? k3s.dataFolder;
+  // Older releases configure the kubelet by flags, and have no such folder.
+  const config = {
+    staticPodPath: `${data}/${k3s.staticPods}`,
+    containerRuntimeEndpoint: k3s.runtimeSocket,
+    ...(await kubeletConfig(node, ['--config-dir', `${data}/${k3s.kubeletConfigs}`])),
+  };
+  const runtimeConfig = config.containerRuntimeEndpoint.endsWith(k3s.runtimeSocket)
+    ? (await node.attempt(['cat', `${data}/${k3s.runtimeConfig}`])).stdout
+    : await dumpConfig(node, runtime.args);
+  return { config, runtimeConfig, kubeletUnit: unit };
 }
 
 async function kubeletConfig(node: NodeAccess, args: string[]): Promise<KubeletConfig> {

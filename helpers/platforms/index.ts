@@ -70,3 +70,19 @@ export const runtimeCauses = [
       "CRI-O marks a sandbox's network as stopped after one failed DEL, and sends no other (networkStop, in server/sandbox_network.go).",
   },
 ];
+
+/** A distribution whose kubelet is part of another process, which hides its arguments. Relative paths are in its data folder. */
+export const k3s = {
+  processes: ['k3s-server', 'k3s-agent', 'k3s'],
+  /** It unpacks itself into its data folder (cmd/k3s/main.go). */
+  dataFolderInProgram: /^(\/.+)\/data\/[^/]+\/bin\/[^/]+$/,
+  dataFolder: '/var/lib/rancher/k3s',
+  // pkg/agent/config/config.go and config_linux.go
+  kubeletConfigs: 'agent/etc/kubelet.conf.d',
+  staticPods: 'agent/pod-manifests',
+  runtimeConfig: 'agent/etc/containerd/config.toml',
+  runtimeSocket: '/run/k3s/containerd/containerd.sock',
+};
+
+/** The allocator of a plugin whose configuration names none. From flannel_linux.go, in flannel's CNI plugin. */
+export const impliedAllocators: Partial<Record<string, string>> = { flannel: 'host-local' };

@@ -99,12 +99,17 @@ async function lackOnNode(need: Need, { access, layout }: Inspected, node: strin
     case 'systemd':
       return unless(
         layout.kubeletUnit && layout.runtimeUnit,
-        `Needs the kubelet and the runtime of ${node} to be systemd services.`,
+        `Needs the kubelet and the runtime of ${node} to be systemd services, one each.`,
       );
     case 'cni':
       return unless(
         await readCniConfig(access, layout.cniConfig),
         `${node} has no CNI configuration in ${layout.cniConfig}. Set paths.cniConfig.`,
+      );
+    case 'runtime-socket':
+      return unless(
+        await holds('[ -S "$1" ]', layout.runtimeSocket),
+        `${node} has no runtime socket at ${layout.runtimeSocket}. Set paths.runtimeSocket.`,
       );
     case 'fuse':
       return unless(

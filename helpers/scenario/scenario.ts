@@ -10,6 +10,7 @@ export type Need =
   | 'static-pods'
   | 'storage'
   | 'cni'
+  | 'runtime-socket'
   | 'fuse'
   | 'systemd'
   | 'abrupt-stop'

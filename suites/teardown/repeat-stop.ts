@@ -3,7 +3,7 @@ import { criSpec } from '../sources.js';
 
 export default scenario(
   "stop a pod's sandbox three times",
-  { needs: ['tool:curl'], seconds: 10 },
+  { needs: ['tool:curl', 'runtime-socket'], seconds: 10 },
   async ({ witness, node }) => {
     const pod = await witness.start({ restartPolicy: 'Never' });
     await pod.ready();

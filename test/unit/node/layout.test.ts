@@ -90,6 +90,54 @@ describe('discoverLayout', () => {
     );
     expect((await discoverLayout(node)).cniConfig).to.equal('/c');
   });
+
+  describe('on k3s', () => {
+    const daemons = {
+      'k3s-agent': ['7', 'k3s-agent.service', '/usr/local/bin/k3s agent'],
+      containerd: ['2', 'containerd.service', 'containerd'],
+    };
+    const toml = 'bin_dir = "/k3s/bin"\nconf_dir = "/k3s/net.d"';
+    const other = { 'containerd config dump': 'conf_dir = "/other"' };
+    const dropIn = (text) => ({
+      'readlink /proc/7/exe': '/srv/k/data/0a1b/bin/k3s\n',
+      'find /srv/k/agent/etc/kubelet.conf.d -name *.conf': '/00.conf\n',
+      'cat /00.conf': text,
+      'cat /srv/k/agent/etc/containerd/config.toml': toml,
+      ...other,
+    });
+
+    it("takes its own paths and not another containerd's, and offers no daemon to restart or cut off", async () => {
+      const node = nodeWith(daemons, { 'cat /var/lib/rancher/k3s/agent/etc/containerd/config.toml': toml, ...other });
+      expect(await discoverLayout(node)).to.deep.include({
+        runtimeSocket: '/run/k3s/containerd/containerd.sock',
+        staticPods: '/var/lib/rancher/k3s/agent/pod-manifests',
+        cniConfig: '/k3s/net.d',
+        cniBin: ['/k3s/bin'],
+        kubeletUnit: 'k3s-agent.service',
+        runtimeUnit: undefined,
+        kubeletKubeconfig: undefined,
+      });
+    });
+
+    it("finds a moved data folder, and the kubelet's configuration in it", async () => {
+      const config = 'containerRuntimeEndpoint: unix:///run/k3s/containerd/containerd.sock\nshutdownGracePeriod: 30s';
+      expect(await discoverLayout(nodeWith(daemons, dropIn(config)))).to.include({
+        staticPods: '/srv/k/agent/pod-manifests',
+        cniConfig: '/k3s/net.d',
+        shutdownGracePeriod: '30s',
+      });
+    });
+
+    it('asks a runtime that is not its own', async () => {
+      const node = nodeWith(daemons, dropIn('containerRuntimeEndpoint: unix:///other.sock'));
+      expect(await discoverLayout(node)).to.include({ runtimeSocket: '/other.sock', cniConfig: '/other' });
+    });
+
+    it('is not considered where a kubelet runs', async () => {
+      const node = nodeWith({ ...daemons, kubelet: ['1', 'kubelet.service', 'kubelet'] }, other);
+      expect(await discoverLayout(node)).to.include({ cniConfig: '/other', runtimeUnit: 'containerd.service' });
+    });
+  });
 });
 
 describe('parseCniConfig', () => {
@@ -122,6 +170,22 @@ describe('parseCniConfig', () => {
     for (const enabled of ['false', 'true'])
       expect(leasesOf({ type: 'aws-cni' }, { type: 'egress-cni', enabled, ipam })).to.equal(undefined);
     expect(leasesOf({ type: 'loopback' }, { type: 'bridge', ipam })).to.equal('/run/egress/n');
+  });
+
+  it("finds the leases of flannel, and of the plugin that Multus's own file names", () => {
+    const parsed = (network) => parseCniConfig('f', JSON.stringify(network));
+    const flannel = { name: 'cbr0', plugins: [{ type: 'flannel' }, { type: 'portmap' }] };
+    const leases = '/var/lib/cni/networks/cbr0';
+    expect(parsed(flannel).leases).to.equal(leases);
+    expect(parsed({ name: 'n', type: 'flannel', ipam: { type: 'dhcp' } }).leases).to.equal(undefined);
+    const multus = { type: 'multus', delegates: [flannel] };
+    for (const network of [
+      { name: 'm', ...multus },
+      { name: 'm', plugins: [multus] },
+    ])
+      expect(parsed(network)).to.deep.include({ plugins: ['multus'], leases });
+    for (const more of [{ clusterNetwork: '/host/10.conf' }, { delegates: 'odd' }, { delegates: [1] }])
+      expect(parsed({ name: 'm', type: 'multus-shim', ...more }).leases).to.equal(undefined);
   });
 
   it('names a file that is no configuration, without quoting it', () => {
