@@ -90,8 +90,15 @@ export interface Snapshots {
   /** About a pod. */
   events: { reason: string; message: string }[];
   /** About the run: all so far. `unread` has the nodes whose logs are not all among them. */
-  /** `lost` has the nodes whose log was read with a part missing. */
-  'teardown-errors': { errors: string[]; read: string[]; unread: string[]; lost?: string[] };
+  'teardown-errors': {
+    errors: string[];
+    read: string[];
+    unread: string[];
+    /** The nodes whose log was read with a part missing. */
+    lost?: string[];
+    /** The CNI binaries that the nodes are configured with. Absent in older records. */
+    plugins?: string[];
+  };
   /** About the run. */
   leftovers: { things: string[]; nodes: number };
 }

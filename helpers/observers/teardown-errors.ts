@@ -1,6 +1,7 @@
 import type { Target } from '../cluster/target.js';
 import type { Snapshots } from '../history/states.js';
 import { follow } from '../kube/watch.js';
+import { readCniConfig } from '../node/cni-config.js';
 import type { Host } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
 import { teardownErrorWordings } from '../platforms/index.js';
@@ -17,6 +18,8 @@ export class TeardownErrors {
   private readonly unread = new Set<string>();
   /** Nodes whose journal dropped lines before they were read: at a reboot, if it is in memory, or for lack of room. */
   private readonly lost = new Set<string>();
+  /** By node. One that only delegates may keep errors from the kubelet. */
+  private readonly plugins = new Map<string, string[]>();
 
   constructor(
     private readonly clocks: Clocks,
@@ -42,13 +45,21 @@ export class TeardownErrors {
 
   /** Reads on in the kubelets' logs. Call it before a reboot too, which may lose a log. */
   async read(hosts: Host[]): Promise<Snapshots['teardown-errors']> {
-    await Promise.all(hosts.map((host) => this.readLog(host)));
+    await Promise.all(hosts.flatMap((host) => [this.readLog(host), this.readPlugins(host)]));
+    const plugins = [...new Set([...this.plugins.values()].flat())];
     return {
       errors: [...this.errors],
       read: [...this.readUntil.keys()],
       unread: [...this.unread],
       lost: [...this.lost],
+      plugins,
     };
+  }
+
+  private async readPlugins({ access, layout }: Host): Promise<void> {
+    if (this.plugins.has(access.name)) return;
+    const config = await readCniConfig(access, layout.cniConfig).catch(() => undefined);
+    if (config) this.plugins.set(access.name, config.plugins);
   }
 
   private async readLog({ access, layout: { kubeletUnit } }: Host): Promise<void> {

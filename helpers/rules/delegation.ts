@@ -5,7 +5,11 @@ import { delegatingPlugins } from '../platforms/index.js';
 
 function delegatorIn(histories: History[]): string | undefined {
   const paths = histories.flatMap((history) => history.done('record-cni')).flatMap(({ answer }) => answer.plugins);
-  return delegatingPlugins.find((name) => paths.some((path) => path.endsWith(`/${name}`)));
+  // A run that may not change files records no call, but still reads the nodes' configuration.
+  const configured = histories
+    .flatMap((history) => history.snapshots('teardown-errors'))
+    .flatMap(({ shows }) => shows.plugins ?? []);
+  return delegatingPlugins.find((name) => configured.includes(name) || paths.some((path) => path.endsWith(`/${name}`)));
 }
 
 /** Skips a check whose guarantee is about what the plugin that does the work makes of a call. */

@@ -37,5 +37,12 @@ for (const name of ['multus', 'multus-shim']) {
         expect(judgeDrafts(id, passingDraft(id)).notChecked.join()).not.to.include('behind');
       });
     }
+
+    it('invariant.no-teardown-errors says so too where only the configuration shows it', () => {
+      const id = 'invariant.no-teardown-errors';
+      const draft = passingDraft(id);
+      for (const { shows } of draft.all({ type: 'snapshot', of: 'teardown-errors' })) shows.plugins = [name];
+      expect(judgeDrafts(id, draft).notChecked.join()).to.include(`behind ${name},`);
+    });
   });
 }

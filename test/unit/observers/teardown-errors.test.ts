@@ -89,4 +89,11 @@ case "$*" in *short-unix*) echo "$OLDEST.250000 node kubelet[1]: Starting" ;; *)
     expect(found.read).to.have.members(['clean', 'noisy']);
     expect(found.unread).to.have.members(['down', 'no-unit']);
   });
+
+  it('notes the network plugins, which may keep errors from the log', async () => {
+    const script = async (name) => (name === 'cni-config' ? '/00-multus.conf\n{"type": "multus-shim"}' : '');
+    const host = { access: { name: 'w', script }, layout: { kubeletUnit: 'kubelet' } };
+    const found = await new TeardownErrors(new Clocks(() => undefined), 0).read([host]);
+    expect(found.plugins).to.deep.equal(['multus-shim']);
+  });
 });
