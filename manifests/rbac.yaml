@@ -48,3 +48,17 @@ kind: ClusterRole
 metadata: { name: podlife-drain }
 rules:
   - { apiGroups: [''], resources: [nodes], verbs: [patch] }
+---
+# With any node driver, on OpenShift. In each of its own namespaces podlife binds system:openshift:scc:privileged to the
+# default service account, so that witnesses made by a controller may mount a host path. To grant that, it must hold it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-openshift }
+rules:
+  - { apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [get, create] }
+  - {
+      apiGroups: [security.openshift.io],
+      resources: [securitycontextconstraints],
+      resourceNames: [privileged],
+      verbs: [use],
+    }

@@ -1,5 +1,6 @@
 import { describeOwnCluster } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
+import { announceScc } from '../fixtures/scc.js';
 import type { Selected } from '../scenario/select.js';
 import { formatPlan, formatSkips, plan } from './plan.js';
 import { formatDrains, planDrains } from '../run/drains.js';
@@ -26,7 +27,8 @@ export async function dryRun(settings: Settings, selection: Selected[], job: Job
       ? []
       : ['The nodes were not looked at, so a check that needs something of them may yet be skipped.'];
     const drains = formatDrains(await planDrains(tested.testbed, selection, inspectNodes));
-    return [...formatPlan(await plan(tested, selection, inspectNodes), tested), ...caveat, ...drains];
+    const scc = await announceScc(tested.testbed);
+    return [...formatPlan(await plan(tested, selection, inspectNodes), tested), ...caveat, ...scc, ...drains];
   } finally {
     tested.testbed.close();
   }

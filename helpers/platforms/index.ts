@@ -86,3 +86,10 @@ export const k3s = {
 
 /** The allocator of a plugin whose configuration names none. From flannel_linux.go, in flannel's CNI plugin. */
 export const impliedAllocators: Partial<Record<string, string>> = { flannel: 'host-local' };
+
+/**
+ * OpenShift admits a pod under an SCC that its creator or its service account may use, and a controller may use none
+ * that allows a host path (sccadmission, in apiserver-library-go). Of those that it ships, a witness needs `privileged`
+ * to have a host path, its own SELinux type and a seccomp profile together (cluster-kube-apiserver-operator's manifests).
+ */
+export const openShift = { apiGroup: 'security.openshift.io', sccRole: 'system:openshift:scc:privileged' };

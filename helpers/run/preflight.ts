@@ -1,5 +1,6 @@
 import { Attempt } from '../fixtures/attempt.js';
 import { furnish, namespaceManifest } from '../fixtures/run-namespace.js';
+import { needsScc } from '../fixtures/scc.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { Witnesses } from '../fixtures/witness/witnesses.js';
 import { Refusal, messageOf } from '../history/exit.js';
@@ -16,11 +17,17 @@ import { keepClaim, nodeAnnotations, ownerAnnotations, runDisrupts, runIsAlive }
 import { type Role, checkRights } from './rights.js';
 import type { Tested } from './open-cluster.js';
 
-export function checkDriverRights({ target: { kube }, hosts: { driver }, settings }: Testbed): Promise<void> {
+export async function checkDriverRights(testbed: Testbed): Promise<void> {
+  const {
+    target: { kube },
+    hosts: { driver },
+    settings,
+  } = testbed;
   const roles: (Role | false | undefined)[] = [
     driver && 'podlife-node-access',
     driver?.name === 'pod' && 'podlife-pod-driver',
     settings.drain && 'podlife-drain',
+    (await needsScc(testbed)) && 'podlife-openshift',
   ];
   return checkRights(
     kube,

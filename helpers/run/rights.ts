@@ -4,16 +4,16 @@ import type { Kube } from '../kube/client.js';
 import { manifestText } from '../kube/manifest.js';
 import { Refusal } from '../history/exit.js';
 
-export type Role = 'podlife' | 'podlife-node-access' | 'podlife-pod-driver' | 'podlife-drain';
+export type Role = 'podlife' | 'podlife-node-access' | 'podlife-pod-driver' | 'podlife-drain' | 'podlife-openshift';
 
 /** Refuses, before anything is made, unless the user has every right in these roles of `manifests/rbac.yaml`. */
 export async function checkRights(kube: Kube, roles: Role[]): Promise<void> {
-  const may = async (verb: string, group: string, path: string): Promise<boolean> => {
+  const may = async (verb: string, group: string, path: string, name?: string): Promise<boolean> => {
     const [resource, subresource] = path.split('/');
     const body = {
       apiVersion: 'authorization.k8s.io/v1',
       kind: 'SelfSubjectAccessReview',
-      spec: { resourceAttributes: { verb, group, resource, subresource } },
+      spec: { resourceAttributes: { verb, group, resource, subresource, name } },
     };
     const review = await kube.request<{ status: { allowed: boolean } }>(
       '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
@@ -28,9 +28,9 @@ export async function checkRights(kube: Kube, roles: Role[]): Promise<void> {
     .filter(({ kind, metadata }) => kind === 'ClusterRole' && roles.includes(metadata?.name as Role))
     .flatMap((role) => role.rules ?? []);
   const missing: string[] = [];
-  for (const { apiGroups: [group = ''] = [], resources = [], verbs } of rules) {
+  for (const { apiGroups: [group = ''] = [], resources = [], resourceNames, verbs } of rules) {
     const denials = resources.map(async (resource) => {
-      const allowed = await Promise.all(verbs.map((verb) => may(verb, group, resource)));
+      const allowed = await Promise.all(verbs.map((verb) => may(verb, group, resource, resourceNames?.[0])));
       const denied = verbs.filter((_, index) => !allowed[index]);
       return denied.length > 0 ? `${denied.join(', ')} ${resource}${group && `.${group}`}` : [];
     });

@@ -1,4 +1,5 @@
 import type { Settings } from '../config/schema.js';
+import { announceScc } from '../fixtures/scc.js';
 import { Refusal, messageOf } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
 import { cleanCluster, deadRuns } from './dead-runs.js';
@@ -23,6 +24,7 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
       progress.say(
         `${noStorageClass}, so ${driver ? 'claims use local volumes' : 'checks with claims are skipped'}. --storage-class names one.`,
       );
+    for (const line of await announceScc(testbed)) progress.say(line);
     await checkDriverRights(testbed);
     // First, since it shows others that this run is alive.
     await createRunNamespace(testbed, signal);
