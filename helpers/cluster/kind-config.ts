@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
+import semver from 'semver';
 import { parse, parseAllDocuments, visit } from 'yaml';
 import { z } from 'zod';
 import { Refusal, messageOf } from '../history/exit.js';
@@ -74,6 +75,11 @@ export function mergeConfigs(bottom: KindConfig, ...layers: KindConfig[]): KindC
     }),
     bottom,
   );
+}
+
+/** From 1.35 a kubelet refuses cgroup v1 unless it is told otherwise. */
+export function allowingCgroupV1(config: KindConfig, release: string | undefined): KindConfig {
+  return release && semver.gte(release, '1.35.0') ? mergeConfigs(shippedConfig('cgroup-v1'), config) : config;
 }
 
 export function imagesOf(config: KindConfig | undefined): string[] {

@@ -1,12 +1,11 @@
 // The user's Docker or Podman, their kind or a pinned one, and kindest/node.
 import { release } from 'node:os';
 import { dirname, join } from 'node:path';
-import semver from 'semver';
 import { Refusal } from '../history/exit.js';
 import { dropSuperseded, ensureCached, isCached } from './cache.js';
 import { attempt, pathWith, tail, type Job } from './command.js';
 import { clusterLabel, hasImage, type Engine, type EngineFacts } from './engine.js';
-import { imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from './kind-config.js';
+import { allowingCgroupV1, imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from './kind-config.js';
 import { chooseKind, findUsersKind, pinnedKind } from './kind-release.js';
 import { checkInotify, checkMemory, inotifyFiles, localInotifyLimits } from './limits.js';
 import { defaultWitnessImage, kindestNode, newestReleaseOf, pinnedVersions } from './versions.js';
@@ -49,8 +48,7 @@ export function configFor({ image, version, usersConfig }: Request): KindConfig 
   const imaged = image
     ? { ...config, nodes: config.nodes?.map((node) => ({ ...node, image })) }
     : withImage(config, kindestNode(version));
-  const newest = newestReleaseOf(imagesOf(imaged));
-  return newest && semver.gte(newest, '1.35.0') ? mergeConfigs(shippedConfig('cgroup-v1'), imaged) : imaged;
+  return allowingCgroupV1(imaged, newestReleaseOf(imagesOf(imaged)));
 }
 
 export async function usersProvider(

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { Refusal } from '../../history/exit.js';
 import { withLock, type Download } from '../cache.js';
 import { attempt, run, tail, type Job } from '../command.js';
+import { chooseKind } from '../kind-release.js';
 import type { Runtime } from '../runtimes.js';
 import { oldestKubernetesVersion } from '../versions.js';
 import { aptExpirySetting, debianMirror, systemPath } from './machine.js';
@@ -107,9 +108,10 @@ function condaPart(name: string, what: string, packages: string[], programs: str
   };
 }
 
-/** The newest that conda-forge has. */
-const kindVersion = '0.31.0';
-export const kindPart = condaPart('conda-kind', `kind ${kindVersion}`, [`kubernetes-kind==${kindVersion}`], ['kind']);
+export function kindPart(release: string): Part {
+  const { version } = chooseKind(release);
+  return condaPart(`conda-kind-${version}`, `kind ${version}`, [`kubernetes-kind==${version}`], ['kind']);
+}
 
 export function kubernetesPart(version: string): Part {
   const servers = ['apiserver', 'controller-manager', 'scheduler', 'proxy'].map((name) => `kube-${name}`);

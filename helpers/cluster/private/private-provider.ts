@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Refusal } from '../../history/exit.js';
 import { cachePath, dropSuperseded, ensureCached, folderOf, isCached } from '../cache.js';
 import { pathWith, type Job } from '../command.js';
-import { imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from '../kind-config.js';
+import { allowingCgroupV1, imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from '../kind-config.js';
 import { readEntries, saveEntry } from '../ledger.js';
 import { checkInotify, checkMemory, localInotifyLimits } from '../limits.js';
 import type { Request, Provider } from '../provider.js';
@@ -33,11 +33,11 @@ const fixedNetworking = {
 };
 const maxNodes = 19;
 
-export function privateConfig({ usersConfig, runtime = defaultRuntime }: Request): KindConfig {
+export function privateConfig({ version, usersConfig, runtime = defaultRuntime }: Request): KindConfig {
   const shipped = shippedConfig('private');
   const cgroups = `kind: KubeletConfiguration\ncgroupDriver: ${runtimes[runtime].cgroupDriver}\n`;
   const own = { ...shipped, kubeadmConfigPatches: [...(shipped.kubeadmConfigPatches ?? []), cgroups] };
-  return mergeConfigs(shippedConfig('base'), own, usersConfig ?? shippedConfig('default'));
+  return allowingCgroupV1(mergeConfigs(shippedConfig('base'), own, usersConfig ?? shippedConfig('default')), version);
 }
 
 /** What was asked for and cannot be had on the private engine. */
@@ -74,7 +74,7 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
   const { version, runtime = defaultRuntime } = request;
   const unserved = cannotServe(runtime, version);
   if (unserved) throw new Refusal(unserved);
-  const parts = [enginePart, systemPart, kindPart, kubernetesPart(version), ...runtimeParts(runtime)];
+  const parts = [enginePart, systemPart, kindPart(version), kubernetesPart(version), ...runtimeParts(runtime)];
   const missing = parts.filter((part) => !isCached(part));
   const needs = (source: Part['source']): boolean => missing.some((part) => part.source === source);
 
@@ -134,10 +134,13 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
         saveEntry(entry);
       });
       return {
-        kind: join(folderOf(kindPart), 'kind'),
+        kind: join(folderOf(kindPart(version)), 'kind'),
         config: withImage({ ...config, networking: { ...config.networking, apiServerPort } }, nodeImage),
         nodeImage,
-        env: { ...engine.env, PATH: pathWith(...[enginePart, kindPart, kubernetesPart(version)].map(folderOf)) },
+        env: {
+          ...engine.env,
+          PATH: pathWith(...[enginePart, kindPart(version), kubernetesPart(version)].map(folderOf)),
+        },
       };
     },
   };
