@@ -27,7 +27,7 @@ concurrency:
   group: nightly
 
 env:
-  RELEASES: ${{ inputs.releases || '1.34.3 1.33.4' }}
+  RELEASES: ${{ inputs.releases || '1.37.0 1.36.1 1.35.0 1.34.3' }}
   REPEAT: ${{ inputs.repeat || 3 }}
   # The cache carries only what rates need. Records and evidence stay in each night's artifacts.
   HISTORY_FILES: |
@@ -125,6 +125,36 @@ jobs:
             podlife-history/dashboard.html
             podlife-history/summary.md
             ${{ env.HISTORY_FILES }}
+          overwrite: true
+          retention-days: 30
+
+  # The private engine needs root on Debian, and a cache that is not on the container's overlay.
+  stacks:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    container:
+      image: mambaorg/micromamba:debian12
+      options: --privileged --user root --cgroupns host --init
+    env:
+      PODLIFE_CACHE: /__w/_temp/podlife
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: npm ci
+      - run: npm run nightly -- --runtime containerd-2 --release 1.34.3 --repeat 1 --history podlife-runs/containerd-2
+        timeout-minutes: 30
+      - run: npm run test:stacks
+        if: ${{ !cancelled() }}
+        timeout-minutes: 80
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: stacks
+          path: podlife-runs
           overwrite: true
           retention-days: 30
 
