@@ -32,7 +32,8 @@ describe('on a virtual machine with cgroup v2', () => {
       let node;
       const memoryLimitOfPod = () =>
         waitFor({ what: 'the static pod', limitMs: 240_000, everyMs: 2000 }, async () => {
-          const limit = 'pid=$(pgrep -xf "sleep 86400") && cat "/sys/fs/cgroup$(cut -d: -f3- /proc/$pid/cgroup)/memory.max"';
+          const limit =
+            'pid=$(pgrep -xf "sleep 86400") && cat "/sys/fs/cgroup$(cut -d: -f3- /proc/$pid/cgroup)/memory.max"';
           const { code, stdout } = await node.attempt(['bash', '-c', limit]);
           return code === 0 ? Number(stdout) : notYet(await node.run(['journalctl', '-u', 'kubelet', '-n', '5']));
         });

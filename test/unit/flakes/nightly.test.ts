@@ -173,8 +173,11 @@ describe('the nightly job', () => {
       .that.contains('has no run to report on');
   });
 
-  it('has the same default releases as its workflow', () => {
-    const workflow = readFileSync(new URL('../../../.github/workflows/nightly.yml', import.meta.url), 'utf8');
-    expect(workflow).to.contain(`inputs.releases || '${defaultReleases.join(' ')}'`);
+  it('has a workflow that tests the default release and three minor releases after it, as the manual says', () => {
+    const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8');
+    const releases = /inputs\.releases \|\| '(.*)'/.exec(read('.github/workflows/nightly.yml'))[1].split(' ');
+    expect(releases).to.include(defaultReleases[0]);
+    expect(releases.map((release) => release.split('.')[1])).to.include.members(['35', '36', '37']);
+    for (const release of releases) expect(read('docs/nightly.md')).to.contain(release);
   });
 });
