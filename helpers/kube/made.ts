@@ -19,11 +19,15 @@ const labelledKinds: Kind[] = [
  * provisioner named it. A volume that was there before and that the claim only took is nobody's.
  */
 export function runOf(object: KubeObject): string | undefined {
-  const { name = '', namespace = '', uid } = (object as Kinds['PersistentVolume']).spec?.claimRef ?? {};
+  const { name = '', namespace = '', uid = '' } = (object as Kinds['PersistentVolume']).spec?.claimRef ?? {};
   const claimedBy = /^podlife-([a-z0-9]{5})-\d+-/.exec(name)?.[1];
-  const isProvisioned =
-    namespace.startsWith(`podlife-${claimedBy ?? ''}`) && uid !== undefined && object.metadata.name.includes(uid);
+  const isProvisioned = namespace.startsWith(`podlife-${claimedBy ?? ''}`) && isNamedFor(object.metadata.name, uid);
   return object.metadata.labels?.[runLabel] ?? (isProvisioned ? claimedBy : undefined);
+}
+
+/** A CSI provisioner may drop the UID's dashes and cut it short. Fewer than eight digits could match by chance. */
+function isNamedFor(volume: string, uid: string): boolean {
+  return uid !== '' && volume.includes(uid.slice(0, 8));
 }
 
 /** The objects of one run, or of any. */

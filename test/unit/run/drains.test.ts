@@ -114,3 +114,22 @@ describe('a volume that podlife did not cause to be made', () => {
     ]);
   });
 });
+
+describe("a volume that was made for a run's claim", () => {
+  const claimRef = {
+    name: 'podlife-abcde-3-data',
+    namespace: 'podlife-abcde',
+    uid: '0a1b2c3d-4e5f-6789-abcd-ef0123456789',
+  };
+  const runOfVolume = (name, claim = claimRef) => runOf({ metadata: { name }, spec: { claimRef: claim } });
+
+  it("is known by the claim's UID, whole or shortened", () => {
+    for (const name of [`pvc-${claimRef.uid}`, 'csivol-0a1b2c3d4e', 'pvc-0a1b2c3d-4e5f', 'k8s-0a1b2c3d'])
+      expect(runOfVolume(name), name).to.equal('abcde');
+  });
+
+  it('is not known by a few digits, or by no UID', () => {
+    expect(runOfVolume('disk-0a1b')).to.equal(undefined);
+    expect(runOfVolume('disk', { ...claimRef, uid: '' })).to.equal(undefined);
+  });
+});
