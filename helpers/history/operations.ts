@@ -11,6 +11,8 @@ export type CniFault = 'add-refused' | 'add-half-done' | 'del-refused' | { addre
 export interface Eviction {
   namespace: string;
   name: string;
+  /** Tells it from a later pod of that name. */
+  uid?: string;
   /** Absent for a Job's, and for one that never restarts. */
   workload?: string;
   /** What it keeps on its node. */

@@ -130,6 +130,8 @@ export interface RunHeader {
 
 export interface Evicted extends Eviction {
   node: string;
+  /** Its drain did not finish, so it may have stayed. */
+  unsure?: boolean;
   /** Its workload at the end of the run. */
   after?: { pods: number; ready: number; readyOn: string[]; problem?: string };
 }

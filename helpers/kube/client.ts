@@ -149,15 +149,17 @@ export class Kube {
     return unlessGone(this.request<KubeObject>(await this.pathOf(object), { method: 'DELETE', body }));
   }
 
-  /** False when a disruption budget refuses. */
+  /** False when a disruption budget refuses or, given a pod's UID, when another pod has its name by now. */
   async evict(pod: KubeObject): Promise<boolean> {
-    const { name, namespace } = pod.metadata;
-    const body = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace } };
+    const { name, namespace, uid } = pod.metadata;
+    const deleteOptions = uid === undefined ? undefined : { preconditions: { uid } };
+    const body = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace }, deleteOptions };
     try {
       await unlessGone(this.request(`${await this.pathOf(pod)}/eviction`, { method: 'POST', body, retryMs: 0 }));
       return true;
     } catch (error) {
       if (hasStatus(error, 429) && error.message.includes('disruption budget')) return false;
+      if (hasStatus(error, 409) && deleteOptions) return false;
       throw error;
     }
   }

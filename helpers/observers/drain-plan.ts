@@ -18,11 +18,15 @@ export async function readDrainPlan(kube: Kube, node: string): Promise<DrainPlan
   const pods = (await kube.list('Pod', { fieldSelector: `spec.nodeName=${node}` })).filter(mustLeave);
   const budgets = pods.length > 0 ? await kube.list('PodDisruptionBudget') : [];
   const evictions: Eviction[] = [];
-  for (const pod of pods) {
-    const { namespace = '', name } = pod.metadata;
-    evictions.push({ namespace, name, workload: workloadOf(pod), boundData: await boundData(kube, pod) });
+  for (const pod of pods.filter(({ metadata }) => !metadata.deletionTimestamp)) {
+    const { namespace = '', name, uid } = pod.metadata;
+    evictions.push({ namespace, name, uid, workload: workloadOf(pod), boundData: await boundData(kube, pod) });
   }
   return { node, evictions, blockers: pods.flatMap((pod) => blockersOf(pod, budgets)) };
+}
+
+export function describeEviction({ namespace, name, boundData }: Eviction): string {
+  return `${namespace}/${name}${boundData.length > 0 ? `  DATA ON THIS NODE: ${boundData.join('; ')}` : ''}`;
 }
 
 export function blockersOf(pod: Pod, budgets: Budget[]): string[] {

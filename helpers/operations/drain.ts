@@ -1,6 +1,7 @@
+import { ApiError } from '../kube/api-error.js';
 import type { Kube } from '../kube/client.js';
 import { type Pod, cordonLabel, describeObject, ref } from '../kube/objects.js';
-import { notYet, waitFor } from '../kube/wait.js';
+import { type NotYet, notYet, waitFor } from '../kube/wait.js';
 import { mustLeave } from '../kube/workloads.js';
 import type { Kinds } from './kind.js';
 
@@ -9,32 +10,35 @@ export async function uncordon(kube: Kube, node: string): Promise<void> {
 }
 
 export const drainOperations: Kinds<'drain'> = {
-  /** Cordons the node and evicts other people's pods, within their disruption budgets. */
+  /** Cordons the node and evicts the pods that it is given, and no others, within their disruption budgets. */
   drain: {
-    async apply({ node }, { target: { kube, runId }, history, attemptSignal: signal, undoWith, say }) {
+    async apply({ node, evictions = [] }, { target: { kube, runId }, history, attemptSignal: signal, undoWith, say }) {
       const object = await kube.get('Node', node);
-      if (!object || object.metadata.labels?.[cordonLabel] === runId) return {};
+      if (!object) return {};
 
-      const toEvict = async (): Promise<Pod[]> =>
-        (await kube.list('Pod', { fieldSelector: `spec.nodeName=${node}` })).filter(mustLeave);
-
-      // Someone else's cordon stays.
+      // Someone else's cordon stays, and so does that of an earlier drain.
       if (!object.spec?.unschedulable) {
         undoWith('last', () => uncordon(kube, node));
         await kube.patch(object, { metadata: { labels: { [cordonLabel]: runId } }, spec: { unschedulable: true } });
       }
-      let shown: string | undefined;
-      await waitFor(
-        { what: `${node} to drain`, limitMs: history.budgetMs('boot'), everyMs: 2000, signal },
-        async () => {
-          const left = await toEvict();
-          await Promise.all(left.filter(({ metadata }) => !metadata.deletionTimestamp).map((pod) => kube.evict(pod)));
-          const names = left.map(describeObject).join(', ');
-          if (names !== shown) say(left.length > 0 ? `Draining ${node}: waiting for ${names}` : `Drained ${node}.`);
-          shown = names;
-          return left.length === 0 || notYet(`${names}; a disruption budget may forbid the eviction`);
-        },
-      );
+      const isGoing = ({ metadata }: Pod): boolean =>
+        metadata.deletionTimestamp !== undefined || evictions.some(({ uid }) => uid === metadata.uid);
+      let shown = '';
+      const evictSome = async (): Promise<true | NotYet> => {
+        const pods = await kube.list('Pod', { fieldSelector: `spec.nodeName=${node}` });
+        const left = pods.filter(mustLeave).filter(isGoing);
+        if (left.length === 0) return true;
+        await Promise.all(left.filter(({ metadata }) => !metadata.deletionTimestamp).map((pod) => kube.evict(pod)));
+        const names = left.map(describeObject).join(', ');
+        if (names !== shown) say(`Draining ${node}: waiting for ${names}`);
+        shown = names;
+        return notYet(`${names}; a disruption budget may forbid the eviction`);
+      };
+      const wait = { what: `${node} to drain`, limitMs: history.budgetMs('boot'), everyMs: 2000, signal };
+      await waitFor(wait, evictSome).catch((cause: unknown) => {
+        // The API's own error would be recorded as a refusal, which says that no pod was evicted.
+        throw cause instanceof ApiError ? new Error(cause.message, { cause }) : cause;
+      });
       return {};
     },
   },

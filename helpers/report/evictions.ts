@@ -1,8 +1,8 @@
 import type { Evicted } from '../history/results.js';
 
 /** What became of a pod that `--drain` evicted, in a sentence or two. */
-export function describeEvicted({ node, namespace, name, workload, boundData, after }: Evicted): string {
-  const evicted = `--drain evicted ${namespace}/${name} from ${node}.`;
+export function describeEvicted({ node, namespace, name, unsure, workload, boundData, after }: Evicted): string {
+  const evicted = `--drain ${unsure ? 'may have evicted' : 'evicted'} ${namespace}/${name} from ${node}.`;
   const data = boundData.length > 0 ? ` It kept data there: ${boundData.join('; ')}.` : '';
   if (!workload || !after) return `${evicted}${data} It was not followed further.`;
   const { pods, ready, readyOn, problem } = after;

@@ -1,12 +1,11 @@
 /** What `--drain` will do before a run, and what came of it afterwards. */
 import type { Testbed } from '../fixtures/testbed.js';
 import { Refusal } from '../history/exit.js';
-import type { History } from '../history/history.js';
 import type { Evicted } from '../history/results.js';
 import { isReady } from '../kube/objects.js';
 import { pauseUntil } from '../kube/wait.js';
 import { describePod, groupByWorkload } from '../kube/workloads.js';
-import { type DrainPlan, readDrainPlan } from '../observers/drain-plan.js';
+import { type DrainPlan, describeEviction, readDrainPlan } from '../observers/drain-plan.js';
 import type { Selected } from '../scenario/select.js';
 import { eligibilityOn } from './eligibility.js';
 
@@ -42,23 +41,12 @@ export function refuseBlockedDrains(plans: DrainPlan[]): void {
 export function formatDrains(plans: DrainPlan[]): string[] {
   const lines = plans.flatMap(({ node, evictions, blockers }) => [
     `  ${node} is cordoned, and ${evictions.length > 0 ? 'these pods are evicted:' : 'has no pod to evict now.'}`,
-    ...evictions.map(({ namespace, name, boundData }) => {
-      const data = boundData.length > 0 ? `  DATA ON THIS NODE: ${boundData.join('; ')}` : '';
-      return `    ${namespace}/${name}${data}`;
-    }),
+    ...evictions.map((eviction) => `    ${describeEviction(eviction)}`),
     ...blockers.map((blocker) => `    STOPS THE RUN: ${blocker}`),
   ]);
   return lines.length > 0
     ? ['', '--drain takes these nodes one at a time, and a pod that moves may be evicted again:', ...lines]
     : [];
-}
-
-/** A drain that failed half-way may have evicted any of its pods. */
-export function evictedIn(history: History): Evicted[] {
-  return history
-    .operations('drain')
-    .filter(({ outcome }) => outcome !== 'refused')
-    .flatMap(({ node, evictions = [] }) => evictions.map((eviction) => ({ ...eviction, node })));
 }
 
 /** Says of each where its workload runs now, once all are ready or the recovery budget has run out. */

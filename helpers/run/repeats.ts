@@ -1,3 +1,4 @@
+import { evictedIn } from '../history/evicted.js';
 import { messageOf } from '../history/exit.js';
 import type { Recorded } from '../history/record-file.js';
 import type { Ending } from '../history/record.js';
@@ -6,7 +7,6 @@ import type { RunProgress } from '../report/progress.js';
 import { lostNode } from '../rules/lost-node.js';
 import type { Selected } from '../scenario/select.js';
 import { type Running, recordNotRun, runAttempt } from './attempt.js';
-import { evictedIn } from './drains.js';
 import { eligibilityOn } from './eligibility.js';
 import { type Job, schedule } from './scheduler.js';
 import type { Judged } from './tally.js';
@@ -100,10 +100,10 @@ export class Repeats {
     }
     for (let tries = 1; ; tries++) {
       const recorded = await runAttempt(this.running, selected, { repeat, try: tries, node });
+      this.reporting.evicted.push(...evictedIn(recorded.whole));
       const { end } = recorded.whole;
       const undecided = this.judge(selected, recorded).find(({ attempt }) => attempt.verdict === 'inconclusive');
       const doubt = undecided?.attempt.message ?? (end?.outcome === 'error' ? end.message : undefined);
-      this.reporting.evicted.push(...evictedIn(recorded.whole));
       this.lost ??= lostNode(recorded);
       if (doubt === undefined || signal.aborted) return;
 
