@@ -1,5 +1,6 @@
+import { evictedIn } from '../history/evicted.js';
 import { Refusal } from '../history/exit.js';
-import type { Attempt, CheckResult, Results } from '../history/results.js';
+import type { Attempt, CheckResult, Evicted, Results } from '../history/results.js';
 import { plural } from '../report/wording.js';
 import { writeReports } from '../report/write-reports.js';
 import { type RecordFile, recordsByRepeat } from '../run/records.js';
@@ -13,6 +14,7 @@ import type { Selected } from '../scenario/select.js';
 export class SavedRun implements Run {
   private readonly folder: RunFolder;
   private readonly notes: string[] = [];
+  private readonly evicted: Evicted[] = [];
   private tally!: Tally;
 
   constructor(
@@ -35,7 +37,9 @@ export class SavedRun implements Run {
   }
 
   finish(): Promise<Results> {
-    const { durationMs, interrupted, errors, cost, evicted } = this.saved;
+    const { durationMs, interrupted, errors, cost, evicted: stored } = this.saved;
+    // A run that was killed stored none. One that ended also says how they came back.
+    const evicted = this.evicted.length > (stored?.length ?? 0) ? this.evicted : stored;
     const kept = this.tally.checks.filter(({ attempts }) =>
       attempts.some(({ keptFor }) => keptFor?.startsWith('format')),
     );
@@ -76,6 +80,7 @@ export class SavedRun implements Run {
     const damaged: string[] = [];
     for (const file of files) {
       const { path, recorded } = file;
+      if (recorded) this.evicted.push(...evictedIn(recorded.whole));
       const selected = selection.find(({ scenario }) => path.startsWith(`records/${scenario.id}.`));
       const stored = (selected?.checks ?? []).flatMap((check) =>
         this.stored(check)

@@ -230,3 +230,29 @@ for (const name of [...formatSamples, 'v1.22.4']) {
       expect(readBaseline(sample(name)).map(verdictsOf)).to.deep.equal([verdictsOf(saved)]));
   });
 }
+
+describe('judging a run that drained a node', () => {
+  const saved = readResults(sample('format-2'));
+  const eviction = { namespace: 'shop', name: 'db-0', workload: 'StatefulSet shop/db', boundData: [] };
+
+  /** Its record ends in the middle of the drain. */
+  function drained(ending) {
+    const folder = copyOf('format-2');
+    const record = join(folder, saved.checks.find(({ id }) => id.startsWith('termination.')).attempts[0].record);
+    const sent = { type: 'sent', id: 1, at: 1, operation: { op: 'drain', node: 'w', evictions: [eviction] } };
+    writeFileSync(record, editLines(([begin]) => [begin, JSON.stringify(sent)])(readFileSync(record, 'utf8')));
+    writeResults(folder, { ...saved, interrupted: true, ...ending });
+    return folder;
+  }
+
+  it('lists the evictions of a killed run from its records, and only once', async () => {
+    const folder = drained({ cost: undefined });
+    expect((await judge(folder)).printed).to.contain('may have evicted shop/db-0 from w');
+    expect((await judge(folder)).results.evicted).to.deep.equal([{ ...eviction, node: 'w', unsure: true }]);
+  });
+
+  it('keeps what a run that ended saw of them afterwards', async () => {
+    const evicted = [{ ...eviction, node: 'w', after: { pods: 1, ready: 1, readyOn: ['w'] } }];
+    expect((await judge(drained({ evicted }))).results.evicted).to.deep.equal(evicted);
+  });
+});
