@@ -19,6 +19,9 @@ export interface Eviction {
   boundData: string[];
 }
 
+/** Ends an item of `boundData` that goes with the pod, wherever the next one runs. */
+export const lostWithPod = ', which is lost';
+
 interface OnObject {
   kind: string;
   name: string;

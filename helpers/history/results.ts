@@ -133,7 +133,14 @@ export interface Evicted extends Eviction {
   /** Its drain did not finish, so it may have stayed. */
   unsure?: boolean;
   /** Its workload at the end of the run. */
-  after?: { pods: number; ready: number; readyOn: string[]; problem?: string };
+  after?: {
+    pods: number;
+    ready: number;
+    readyOn: string[];
+    problem?: string;
+    /** Where the pod of the same name is ready, as a StatefulSet's can be. */
+    namesakeOn?: string;
+  };
 }
 
 export interface Results extends RunHeader {

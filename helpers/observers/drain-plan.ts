@@ -1,5 +1,5 @@
 /** Looks at what a drain of a node would do. */
-import type { Eviction } from '../history/operations.js';
+import { type Eviction, lostWithPod } from '../history/operations.js';
 import type { Kube } from '../kube/client.js';
 import { type Kinds, type Pod, describeObject, isReady } from '../kube/objects.js';
 import { mustLeave, workloadOf } from '../kube/workloads.js';
@@ -69,9 +69,9 @@ function selects(selector: Selector | undefined, labels: Record<string, string |
 async function boundData(kube: Kube, { metadata, spec }: Pod): Promise<string[]> {
   const found: string[] = [];
   for (const { name, emptyDir, hostPath, persistentVolumeClaim, ephemeral } of spec?.volumes ?? []) {
-    if (emptyDir) found.push(`the emptyDir ${name}, which is lost`);
+    if (emptyDir) found.push(`the emptyDir ${name}${lostWithPod}`);
     if (hostPath) found.push(`the hostPath ${hostPath.path}`);
-    if (ephemeral) found.push(`the ephemeral volume ${name}, which is lost`);
+    if (ephemeral) found.push(`the ephemeral volume ${name}${lostWithPod}`);
     if (!persistentVolumeClaim) continue;
     const { claimName } = persistentVolumeClaim;
     const volumeName = (await kube.get('PersistentVolumeClaim', claimName, metadata.namespace))?.spec?.volumeName;

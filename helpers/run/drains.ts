@@ -72,6 +72,7 @@ export async function followUp(
           ready: pods.filter(isReady).length,
           readyOn,
           problem: unready && describePod(unready),
+          namesakeOn: pods.filter(isReady).find(({ metadata }) => metadata.name === each.name)?.spec?.nodeName,
         },
       };
     });

@@ -3,7 +3,7 @@ import { describe, it } from 'mocha';
 import { runOf } from '../../../helpers/kube/made.js';
 import { blockersOf, isOnOneNode, readDrainPlan } from '../../../helpers/observers/drain-plan.js';
 import { describeEvicted } from '../../../helpers/report/evictions.js';
-import { formatDrains, refuseBlockedDrains } from '../../../helpers/run/drains.js';
+import { followUp, formatDrains, refuseBlockedDrains } from '../../../helpers/run/drains.js';
 import { chooseStorageClass } from '../../../helpers/run/storage-class.js';
 
 const pod = (name, { ready = true, kind = 'StatefulSet', volumes = [], labels = { app: 'db' } } = {}) => ({
@@ -88,10 +88,39 @@ describe('an evicted pod', () => {
     boundData: ['the volume v'],
   };
 
-  it('is said to have come back without its data only if it is on another node', () => {
-    const after = (readyOn) => describeEvicted({ ...evicted, after: { pods: 1, ready: 1, readyOn } });
-    expect(after(['w2'])).to.match(/evicted shop\/db-0 from w\..*1 of 1 pods ready, on w2, WITHOUT THAT DATA\.$/);
-    expect(after(['w'])).to.match(/on w\.$/);
+  const on = (nodeName, name, options) => ({ ...pod(name, options), spec: { restartPolicy: 'Always', nodeName } });
+  async function told(pods, changes = {}) {
+    const testbed = { target: { kube: cluster({ Pod: pods }) }, settings: { budgets: { recovery: 0 } } };
+    return describeEvicted((await followUp(testbed, [{ ...evicted, ...changes }], AbortSignal.abort()))[0]);
+  }
+
+  it('is said to have come back without its data only if it is on another node', async () => {
+    expect(await told([on('w2', 'db-0')])).to.match(
+      /evicted shop\/db-0 from w\..*1 of 1 pods ready, on w2\..*WITHOUT THE DATA in the volume v\.$/,
+    );
+    expect(await told([on('w', 'db-0')])).to.match(/on w\.$/);
+  });
+
+  it('is not taken for its sibling in a StatefulSet', async () => {
+    expect(await told([on(undefined, 'db-0', { ready: false }), on('w2', 'db-1')])).not.to.contain('WITHOUT');
+    expect(await told([on('w2', 'db-1')])).not.to.contain('WITHOUT');
+    expect(await told([on('w2', 'db-0'), on('w', 'db-1')])).to.contain('WITHOUT');
+  });
+
+  it('has moved, in another workload, only once every pod is ready elsewhere', async () => {
+    const [kind, changes] = ['ReplicaSet', { workload: 'ReplicaSet shop/db' }];
+    const withNew = (ready) => told([on('w2', 'old', { kind }), on('w2', 'new', { kind, ready })], changes);
+    expect(await withNew(false)).not.to.contain('WITHOUT');
+    expect(await withNew(true)).to.contain('WITHOUT');
+  });
+
+  it('has lost an emptyDir wherever it runs now', async () => {
+    const volumes = [{ name: 'tmp', emptyDir: {} }];
+    const [{ boundData }] = (await readDrainPlan(cluster({ Pod: [pod('db-0', { volumes })] }), 'w')).evictions;
+    for (const node of ['w', 'w2'])
+      expect(await told([on(node, 'db-0')], { boundData }))
+        .to.contain('the emptyDir tmp, which is lost')
+        .and.not.contain('WITHOUT');
   });
 });
 
