@@ -25,6 +25,8 @@ export interface DriverChoice {
 /** One run's connections to nodes, one a node. */
 export class Hosts {
   readonly opened: Host[] = [];
+  /** Awaited before the first change to a node. */
+  beforeOpen?: (node: string) => Promise<void>;
   private readonly accesses = new Map<string, NodeAccess>();
 
   constructor(
@@ -57,6 +59,7 @@ export class Hosts {
 
   readonly open = pMemoize(async (node: string): Promise<Host> => {
     const { access, layout } = await this.inspect(node);
+    await this.beforeOpen?.(node);
     const host = {
       access,
       layout,

@@ -1,5 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import pLimit from 'p-limit';
 import { identify, isAlive } from '../cluster/processes.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { type KubeObject, ref } from '../kube/objects.js';
@@ -24,11 +25,21 @@ export function ownerAnnotations(disrupts = false): Record<string, string> {
   };
 }
 
-/** For the run's namespace: the nodes that it may change, and how it reaches them. */
-export function nodeAnnotations({ target, hosts }: Testbed): Record<string, string> {
-  const { workers, controlPlanes, bystander } = target;
-  const nodes = hosts.driver ? new Set([...workers, ...controlPlanes, ...(bystander ? [bystander] : [])]) : [];
-  return { 'podlife/nodes': [...nodes].join(','), 'podlife/driver': hosts.driver?.name ?? 'none' };
+/** For the run's namespace: how it reaches nodes, of which it has changed none yet. */
+export function nodeAnnotations({ hosts }: Testbed): Record<string, string> {
+  return { 'podlife/nodes': '', 'podlife/driver': hosts.driver?.name ?? 'none' };
+}
+
+/** Lists each node on the run's namespace before the run first changes it. */
+export function journalNodes({ target: { kube, namespace }, hosts }: Testbed): void {
+  const nodes = new Set<string>();
+  // Each patch holds the whole list, so an older one must not land last.
+  const inTurn = pLimit(1);
+  hosts.beforeOpen = (node) =>
+    inTurn(async () => {
+      const annotations = { 'podlife/nodes': [...nodes.add(node)].join(',') };
+      await kube.patch(ref('Namespace', namespace), { metadata: { annotations } });
+    });
 }
 
 /** Nothing where the namespace does not say. */

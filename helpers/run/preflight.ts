@@ -13,7 +13,7 @@ import { groupByWorkload } from '../kube/workloads.js';
 import { readCniConfig } from '../node/cni-config.js';
 import { beginning } from './attempt.js';
 import { cleanUp } from './clean-up.js';
-import { keepClaim, nodeAnnotations, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
+import { journalNodes, keepClaim, nodeAnnotations, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
 import { type Role, checkRights } from './rights.js';
 import type { Tested } from './open-cluster.js';
 
@@ -60,6 +60,7 @@ export async function createRunNamespace(testbed: Testbed, signal: AbortSignal):
   if (rival)
     throw new Refusal(`Another run, ${rival.metadata.name}, is disrupting this cluster's nodes. Wait for it to end.`);
   keepClaim(testbed);
+  journalNodes(testbed);
   await Promise.all([furnish(testbed, namespace, signal), testbed.observers.start()]);
 }
 

@@ -36,7 +36,7 @@ function killedRun(annotations) {
     attempt: async () => (up ? { stdout: '' } : Promise.reject(new Error('it is not running'))),
   });
   const clean = (nodes, dryRun = false) => cleanCluster(kube, nodes, { ownRun: 'fghij', dryRun, limitMs: 5000 });
-  return { calls, node, clean, isKept: () => namespace !== undefined };
+  return { kube, calls, node, clean, isKept: () => namespace !== undefined };
 }
 
 describe('cleaning up after a killed run', () => {
@@ -46,6 +46,16 @@ describe('cleaning up after a killed run', () => {
     expect(calls).to.deep.equal(['worker restored to on-failure:1', 'journal entry dropped']);
     expect({ failures, kept: isKept() }).to.deep.equal({ failures: [], kept: false });
     expect(notes.join()).to.contain('Could not look at worker2');
+  });
+
+  it('lifts the cordon of a node that the run changed in no other way', async () => {
+    const { kube, clean, isKept } = killedRun({ 'podlife/nodes': '' });
+    const [{ list }, patches] = [kube, []];
+    kube.list = async (kind) =>
+      kind === 'Node' ? [{ metadata: { name: 'cp', labels: { 'podlife/cordoned-by': 'abcde' } } }] : list(kind);
+    kube.patch = async ({ metadata }, { spec }) => patches.push([metadata.name, spec]);
+    expect((await clean([])).things).to.include('the cordon on cp');
+    expect([patches, isKept()]).to.deep.equal([[['cp', { unschedulable: null }]], false]);
   });
 
   it('starts no node that is not in the journal', async () => {
