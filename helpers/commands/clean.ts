@@ -6,7 +6,10 @@ import { selectNodes } from '../run/open-cluster.js';
 import { withConnection } from './connection.js';
 
 /** With a context, what dead runs left on that cluster. Without, podlife's own clusters on this machine. */
-export async function clean(settings: Settings): Promise<{ things: string[]; notes: string[]; failures: string[] }> {
+export async function clean(
+  settings: Settings,
+  configFile?: string,
+): Promise<{ things: string[]; notes: string[]; failures: string[] }> {
   const { context, dryRun } = settings;
   if (context === undefined)
     return { things: await removeOwnClusters({ kept: true, dryRun }), notes: [], failures: [] };
@@ -19,6 +22,7 @@ export async function clean(settings: Settings): Promise<{ things: string[]; not
       ownRun: runId,
       dryRun,
       limitMs: removalLimit(settings),
+      invocation: { settings, configFile },
     });
     const unseen = looks
       ? []

@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
-import { join } from 'shlex';
 import { messageOf } from '../history/exit.js';
 import type { Kube } from '../kube/client.js';
 import { madeByPodlife, runOf } from '../kube/made.js';
 import { type KubeObject, cordonLabel, runLabel } from '../kube/objects.js';
 import type { NodeAccess } from '../node/node-access.js';
-import { lines, scratchRoot } from '../node/scratch.js';
+import { Scratch, lines, scratchRoot } from '../node/scratch.js';
 import { forgetTakenDown, takenDown } from '../operations/power-journal.js';
 import { Leftovers } from './leftovers.js';
-import { driverOf, nodesOf, runDisrupts, runIsAlive } from './ownership.js';
+import { driverOf, nodesOf, runIsAlive } from './ownership.js';
+import { type Invocation, repairCommand } from './repair-command.js';
 
 export interface Cleaning {
   /** What was removed or, in a dry run, would be. */
@@ -22,6 +22,7 @@ interface Options {
   ownRun: string;
   dryRun: boolean;
   limitMs: number;
+  invocation: Invocation;
 }
 
 /** The own namespaces of the runs that were killed. */
@@ -51,22 +52,49 @@ export async function cleanCluster(kube: Kube, nodes: NodeAccess[], options: Opt
       cleaning.notes.push(`The run ${runId} is still going, and was left alone.`);
       continue;
     }
-    const unseen = (runDisrupts(marker) ? (nodesOf(marker) ?? []) : []).filter(
-      (name) => !nodes.some((node) => node.name === name),
-    );
-    if (unseen.length > 0)
-      cleaning.notes.push(`The run ${runId} may have left changes on ${unseen.join(', ')}. ${repair(kube, marker)}`);
+    const withFolder = nodes.filter((node) => folders.get(node)?.includes(runId));
+    const listed = await nodesStillThere(kube, marker);
+    const unread = listed.filter((name) => ![...folders.keys()].some((node) => node.name === name));
+    const sayKept = (names: string[]): void => {
+      if (names.length === 0) return;
+      cleaning.notes.push(
+        `The run ${runId} may have left changes on ${names.join(', ')}. The namespace podlife-${runId} records that, and goes once they are undone. ${repair(options, marker)}`,
+      );
+    };
     // Its namespace is the only record that a node is down by podlife's doing.
-    if (stillDown.has(runId)) continue;
-    const leftovers = new Leftovers(
-      kube,
-      runId,
-      nodes.filter((node) => folders.get(node)?.includes(runId)),
-    );
-    cleaning.things.push(...(await leftovers.describe()));
-    if (!dryRun) cleaning.failures.push(...(await leftovers.remove(limitMs)));
+    if (stillDown.has(runId)) {
+      sayKept(unread);
+      continue;
+    }
+    cleaning.things.push(...(await new Leftovers(kube, runId, withFolder, unread.length > 0).describe()));
+    const undone = dryRun ? withFolder : await undoChanges(withFolder, runId, cleaning);
+    const stuck = withFolder.filter((node) => !undone.includes(node)).map(({ name }) => name);
+    const unrepaired = listed.filter((name) => unread.includes(name) || stuck.includes(name));
+    sayKept(unrepaired);
+    if (!dryRun)
+      cleaning.failures.push(...(await new Leftovers(kube, runId, undone, unrepaired.length > 0).remove(limitMs)));
   }
   return cleaning;
+}
+
+/** Those that the run changed. One that has left the cluster can never be repaired. */
+async function nodesStillThere(kube: Kube, namespace: KubeObject | undefined): Promise<string[]> {
+  const nodes = await pLimit(8).map(nodesOf(namespace) ?? [], (name) => kube.get('Node', name));
+  return nodes.flatMap((node) => node?.metadata.name ?? []);
+}
+
+/** Gives the nodes on which it worked. */
+async function undoChanges(nodes: NodeAccess[], runId: string, cleaning: Cleaning): Promise<NodeAccess[]> {
+  const undone = await pLimit(8).map(nodes, async (node) => {
+    try {
+      await new Scratch(node, runId).undoChanges();
+      return [node];
+    } catch (error) {
+      cleaning.failures.push(messageOf(error));
+      return [];
+    }
+  });
+  return undone.flat();
 }
 
 /** Boots the nodes that dead runs had taken down. Gives the runs for which that could not be done. */
@@ -74,15 +102,16 @@ async function bringBack(
   kube: Kube,
   dead: KubeObject[],
   nodes: NodeAccess[],
-  { dryRun, limitMs }: Options,
+  options: Options,
   cleaning: Cleaning,
 ): Promise<Set<string | undefined>> {
+  const { dryRun, limitMs } = options;
   const stillDown = new Set<string | undefined>();
   for (const namespace of dead) {
     for (const { node, restartPolicy } of takenDown(namespace)) {
       const access = nodes.find(({ name }) => name === node);
       try {
-        if (!access?.driver.power) throw new Error(repair(kube, namespace));
+        if (!access?.driver.power) throw new Error(repair(options, namespace));
         cleaning.things.push(`the shutdown of ${node}, whose restart policy was ${restartPolicy}`);
         if (dryRun) continue;
         await access.driver.power.restore(node, restartPolicy);
@@ -121,14 +150,6 @@ async function scratchFolders(
   return folders;
 }
 
-function repair(kube: Kube, namespace: KubeObject | undefined): string {
-  const command = [
-    'podlife',
-    'clean',
-    '--context',
-    kube.config.getCurrentContext(),
-    '--node-driver',
-    driverOf(namespace),
-  ];
-  return `To repair that: ${join(command)}`;
+function repair({ invocation }: Options, namespace: KubeObject | undefined): string {
+  return `To repair that: ${repairCommand(invocation, driverOf(namespace))}`;
 }

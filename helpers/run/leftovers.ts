@@ -1,7 +1,7 @@
 import { uncordon } from '../operations/drain.js';
 import { madeByPodlife, removeMade } from '../kube/made.js';
 import type { Kube } from '../kube/client.js';
-import { type KubeObject, cordonLabel, describeObject } from '../kube/objects.js';
+import { type KubeObject, cordonLabel, describeObject, isMirror } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch, witnessPattern } from '../node/scratch.js';
@@ -13,6 +13,8 @@ export class Leftovers {
     private readonly kube: Kube,
     private readonly runId: string,
     private readonly nodes: NodeAccess[],
+    /** Leaves the run's namespace, which lists its nodes, and empties it. */
+    private readonly keepsNamespace = false,
   ) {}
 
   async describe(): Promise<string[]> {
@@ -43,8 +45,12 @@ export class Leftovers {
     return failures;
   }
 
-  private objects(): Promise<KubeObject[]> {
-    return madeByPodlife(this.kube, this.runId);
+  private async objects(): Promise<KubeObject[]> {
+    const objects = await madeByPodlife(this.kube, this.runId);
+    // While its namespace and its manifest stay, a mirror pod is made again.
+    const stays = (object: KubeObject): boolean =>
+      object.kind === 'Namespace' ? object.metadata.name === `podlife-${this.runId}` : isMirror(object);
+    return this.keepsNamespace ? objects.filter((object) => !stays(object)) : objects;
   }
 
   private async cordoned(): Promise<string[]> {

@@ -23,7 +23,6 @@ export interface LiveOptions extends Job {
   progress: RunProgress;
   /** All that are loaded. Their general rules watch over the selected ones. */
   scenarios?: Scenario[];
-  configFile?: string;
   /** Injects a fault once the cluster is ready, before any scenario. */
   prepare?: (victim: Omit<Victim, 'onError'>) => Promise<Undo>;
   /** The name of that fault. */

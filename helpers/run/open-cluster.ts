@@ -35,6 +35,8 @@ export interface Job {
   progress: Progress;
   /** One of podlife's own that the caller has made, and deletes. The run leaves it as it found it. */
   cluster?: OwnCluster;
+  /** For the commands that podlife suggests. */
+  configFile?: string;
 }
 
 /** Short, since it is part of every name. */

@@ -47,8 +47,8 @@ export function nodesOf(namespace: KubeObject | undefined): string[] | undefined
   return namespace?.metadata.annotations?.['podlife/nodes']?.split(',').filter(Boolean);
 }
 
-export function driverOf(namespace: KubeObject | undefined): string {
-  return namespace?.metadata.annotations?.['podlife/driver'] ?? 'DRIVER';
+export function driverOf(namespace: KubeObject | undefined): string | undefined {
+  return namespace?.metadata.annotations?.['podlife/driver'];
 }
 
 export function keepClaim({ target: { kube, namespace }, signal }: Testbed): void {

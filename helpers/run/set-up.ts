@@ -1,7 +1,6 @@
 import type { Settings } from '../config/schema.js';
 import { announceScc } from '../fixtures/scc.js';
 import { Refusal, messageOf } from '../history/exit.js';
-import type { Progress } from '../history/progress.js';
 import { cleanCluster, deadRuns } from './dead-runs.js';
 import { Leftovers } from './leftovers.js';
 import { nodesOf } from './ownership.js';
@@ -29,7 +28,7 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
     // First, since it shows others that this run is alive.
     await createRunNamespace(testbed, signal);
     await reachNodes(testbed);
-    if (!own) await clearDeadRuns(tested, progress);
+    if (!own) await clearDeadRuns(tested, job);
     await progress.step(own ? 'Checking that pods start and DNS works' : 'Checking that pods start', () =>
       checkReadiness(tested, signal),
     );
@@ -44,7 +43,10 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
 }
 
 /** A node that a killed run left broken is not among this run's workers, so that run's own are looked at too. */
-async function clearDeadRuns({ testbed: { target, hosts, settings } }: Tested, progress: Progress): Promise<void> {
+async function clearDeadRuns(
+  { testbed: { target, hosts, settings } }: Tested,
+  { progress, configFile }: Job,
+): Promise<void> {
   const { workers, kube, runId } = target;
   const theirs = (await deadRuns(kube))
     .flatMap((namespace) => nodesOf(namespace) ?? [])
@@ -54,6 +56,7 @@ async function clearDeadRuns({ testbed: { target, hosts, settings } }: Tested, p
     ownRun: runId,
     dryRun: false,
     limitMs: removalLimit(settings),
+    invocation: { settings, configFile },
   });
   if (things.length > 0) progress.say(['Removed what a killed run had left:', ...things].join('\n  '));
   for (const line of [...notes, ...failures]) progress.say(line);

@@ -19,7 +19,7 @@ export function cleanCommand(): Command {
     .action(async (flags: Flags) => {
       const settings = (await import('../../helpers/config/settings.js')).loadSettings(flags);
       const { clean } = await import('../../helpers/commands/clean.js');
-      const { things, notes, failures } = await clean(settings);
+      const { things, notes, failures } = await clean(settings, flags.config);
       const heading =
         things.length === 0 ? 'Nothing to remove.' : settings.dryRun ? 'Would remove:' : 'Found, to remove:';
       console.log(printable([heading, ...things.map((thing) => `  ${thing}`), ...notes, ...failures].join('\n')));

@@ -26,7 +26,7 @@ export function doctorCommand(): Command {
       const { settings, selection } = await (await import('../../suites/request.js')).prepareRun(flags);
       const { withProgress } = await import('../../helpers/run/interruption.js');
       const { doctor } = await import('../../helpers/commands/doctor.js');
-      const lines = await withProgress((job) => doctor(settings, selection, job));
+      const lines = await withProgress((job) => doctor(settings, selection, { ...job, configFile: flags.config }));
       console.log(printable(lines.join('\n')));
     });
 }

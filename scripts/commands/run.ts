@@ -51,7 +51,7 @@ async function run(flags: Flags): Promise<number> {
 
   if (settings.dryRun) {
     const { dryRun } = await import('../../helpers/commands/doctor.js');
-    const lines = await withProgress((job) => dryRun(settings, selection, job));
+    const lines = await withProgress((job) => dryRun(settings, selection, { ...job, configFile: flags.config }));
     console.log(printable(lines.join('\n')));
     return 0;
   }

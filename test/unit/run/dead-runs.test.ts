@@ -1,11 +1,12 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { cleanCluster } from '../../../helpers/run/dead-runs.js';
+import { repairCommand } from '../../../helpers/run/repair-command.js';
 
 const down = JSON.stringify({ node: 'worker', restartPolicy: 'on-failure:1' });
 
 /** A cluster on which a run was killed, and whose nodes are all down until they are restored. */
-function killedRun(annotations) {
+function killedRun(annotations, pods = []) {
   const calls = [];
   const own = {
     'podlife/seen-at': '2020-01-01T00:00:00Z',
@@ -20,12 +21,14 @@ function killedRun(annotations) {
   };
   let namespace = { kind: 'Namespace', metadata };
   const kube = {
-    config: { getCurrentContext: () => 'kind-a' },
-    list: async (kind) => (kind === 'Namespace' && namespace ? [namespace] : []),
+    list: async (kind) => [namespace, ...pods].filter((object) => object?.kind === kind),
     scan: async () => undefined,
-    get: async (_, name) => (name === metadata.name ? namespace : undefined),
+    get: async (_, name) => ({ [metadata.name]: namespace, worker: { metadata: { name } } })[name],
     patch: async () => calls.push('journal entry dropped'),
-    delete: async () => void (namespace = undefined),
+    delete: async (object) => {
+      if (object === namespace) namespace = undefined;
+      pods = pods.filter((pod) => pod !== object);
+    },
   };
   const node = (name, up = false) => ({
     name,
@@ -35,8 +38,10 @@ function killedRun(annotations) {
     connect: async () => undefined,
     attempt: async () => (up ? { stdout: '' } : Promise.reject(new Error('it is not running'))),
   });
-  const clean = (nodes, dryRun = false) => cleanCluster(kube, nodes, { ownRun: 'fghij', dryRun, limitMs: 5000 });
-  return { kube, calls, node, clean, isKept: () => namespace !== undefined };
+  const invocation = { settings: { context: 'kind-a' } };
+  const clean = (nodes, dryRun = false) =>
+    cleanCluster(kube, nodes, { ownRun: 'fghij', dryRun, limitMs: 5000, invocation });
+  return { kube, pods: () => pods, calls, node, clean, isKept: () => namespace !== undefined };
 }
 
 describe('cleaning up after a killed run', () => {
@@ -77,4 +82,56 @@ describe('cleaning up after a killed run', () => {
     expect((await clean([])).failures.join()).to.contain('podlife clean --context kind-a --node-driver container');
     expect(isKept()).to.equal(true);
   });
+});
+
+describe("a killed run's namespace", () => {
+  const named = /changes on worker\. .* podlife clean --context kind-a --node-driver container$/;
+  const withFolder = (script) => ({ name: 'worker', attempt: async () => ({ stdout: 'abcde', code: 1 }), script });
+
+  it('stays, emptied, while a node that it lists has not been looked at', async () => {
+    const pod = (name, annotations) => ({
+      kind: 'Pod',
+      metadata: { name, uid: name, annotations, labels: { 'podlife/run': 'abcde' } },
+    });
+    const mirror = pod('static', { 'kubernetes.io/config.mirror': 'x' });
+    const { clean, isKept, pods } = killedRun({ 'podlife/disrupts': 'false' }, [pod('witness'), mirror]);
+    const { things, notes, failures } = await clean([]);
+    expect([things, failures, pods(), isKept()]).to.deep.equal([['Pod witness'], [], [mirror], true]);
+    expect(notes.join()).to.match(named);
+  });
+
+  it('stays while that node cannot be read, and goes once it can', async () => {
+    const { clean, node, isKept } = killedRun({});
+    expect((await clean([node('worker')])).notes.join()).to.match(named);
+    expect(isKept()).to.equal(true);
+    expect(await clean([withFolder(async () => '')])).to.deep.include({ notes: [], failures: [] });
+    expect(isKept()).to.equal(false);
+  });
+
+  it('stays if a change cannot be undone', async () => {
+    const { clean, isKept } = killedRun({});
+    const script = async (_, [, mode]) => (mode === 'list' ? 'a change' : Promise.reject(new Error('read-only')));
+    const { notes, failures } = await clean([withFolder(script)]);
+    expect([failures, isKept()]).to.deep.equal([['read-only'], true]);
+    expect(notes.join()).to.match(named);
+  });
+
+  it('does not stay for a node that has left the cluster', async () => {
+    const { clean, isKept } = killedRun({ 'podlife/nodes': 'scaled-away' });
+    expect([(await clean([])).notes, isKept()]).to.deep.equal([[], false]);
+  });
+});
+
+describe('the repair command', () => {
+  it('reaches the cluster as the user did, with the driver of the dead run', () => {
+    const settings = { context: 'a', kubeconfig: 'my files/config', nodeDriver: 'none', witnessImage: 'box' };
+    expect(repairCommand({ settings, configFile: 'p.yaml' }, 'pod')).to.equal(
+      "podlife clean --context a --kubeconfig 'my files/config' --config p.yaml --node-driver pod --witness-image box",
+    );
+  });
+
+  it("is not narrowed by the configuration file's selector", () =>
+    expect(repairCommand({ settings: { context: 'a', nodes: 'pool=x' }, configFile: 'p.yaml' })).to.equal(
+      'podlife clean --context a --config p.yaml --nodes kubernetes.io/hostname',
+    ));
 });
