@@ -31,6 +31,12 @@ export async function deadRuns(kube: Kube): Promise<KubeObject[]> {
   return namespaces.filter((each) => each.metadata.name === `podlife-${runOf(each) ?? ''}` && !runIsAlive(each));
 }
 
+/** The command that undoes what dead runs did to nodes. */
+export async function repairOfNodes(kube: Kube, invocation: Invocation): Promise<string> {
+  const changedNodes = (await deadRuns(kube)).find((namespace) => nodesOf(namespace)?.length);
+  return repairCommand(invocation, driverOf(changedNodes));
+}
+
 /** Undoes what dead runs did to a cluster and to these nodes, and nothing else. */
 export async function cleanCluster(kube: Kube, nodes: NodeAccess[], options: Options): Promise<Cleaning> {
   const { ownRun, dryRun, limitMs } = options;

@@ -1,6 +1,6 @@
 import { type Disruption, type Settings, disruptions } from '../config/schema.js';
 import type { Target } from '../cluster/target.js';
-import { type Kinds, isControlPlane, isReady } from '../kube/objects.js';
+import { type Kinds, cordonLabel, isControlPlane, isReady } from '../kube/objects.js';
 import { Refusal } from '../history/exit.js';
 
 type Node = Kinds['Node'];
@@ -30,12 +30,13 @@ export function allowedDisruptions({ allowDisruption, nodes }: Settings, kind: b
   return allowed;
 }
 
-/** Which nodes scenarios use. `selected` are those that `--nodes` matches, or all. */
+/** Which nodes scenarios use. `selected` are those that `--nodes` matches, or all. `repair` cleans up after a killed run. */
 export function chooseNodes(
   all: Node[],
   selected: Node[],
   settings: Settings,
   kind: boolean,
+  repair?: string,
 ): Pick<Target, 'workers' | 'controlPlanes' | 'bystander'> {
   const names = (nodes: Node[]): string[] => nodes.map(({ metadata }) => metadata.name);
   if (selected.length === 0) throw new Refusal(`--nodes "${settings.nodes ?? ''}" matches no node.`);
@@ -47,7 +48,8 @@ export function chooseNodes(
     const reasons = selected
       .slice(0, 8)
       .map((node) => `${node.metadata.name} ${unusable(node, settings) ?? 'is a control plane'}`);
-    const hint = selected.every(isReady) ? '' : '\nIf a killed run left a node broken, podlife clean repairs it.';
+    const mayBeOurDoing = selected.some((node) => !isReady(node) || cordonedBy(node));
+    const hint = repair && mayBeOurDoing ? `\nIf a killed run left a node so, this repairs it: ${repair}` : '';
     throw new Refusal(['No node can take the pods:', ...reasons].join('\n  ') + hint);
   }
   const workers = names(kind || settings.nodes !== undefined ? candidates : candidates.slice(0, defaultWorkers));
@@ -58,9 +60,15 @@ export function chooseNodes(
   return { workers, controlPlanes: names(selected.filter((node) => isControlPlane(node) && isReady(node))), bystander };
 }
 
+function cordonedBy({ metadata, spec }: Node): string | undefined {
+  return spec?.unschedulable ? metadata.labels?.[cordonLabel] : undefined;
+}
+
 function unusable(node: Node, { pods: { nodeSelector, tolerations } }: Settings): string | undefined {
   const labels = node.metadata.labels ?? {};
   if (!isReady(node)) return 'is not Ready';
+  const run = cordonedBy(node);
+  if (run) return `is cordoned by podlife's run ${run}`;
   if (node.spec?.unschedulable) return 'is cordoned';
   if ((labels['kubernetes.io/os'] ?? 'linux') !== 'linux') return 'does not run Linux';
   if (Object.entries(nodeSelector).some(([key, value]) => labels[key] !== value))

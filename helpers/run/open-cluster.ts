@@ -18,6 +18,7 @@ import { createDriver } from '../node/choose-driver.js';
 import type { DriverChoice } from '../node/hosts.js';
 import { Refusal } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
+import { repairOfNodes } from './dead-runs.js';
 import { allowedDisruptions, chooseNodes, isArriving, isKind, notReadyTaint } from './nodes.js';
 import { checkRights } from './rights.js';
 import { chooseStorageClass } from './storage-class.js';
@@ -55,7 +56,7 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
       await checkRights(kube, ['podlife']);
       await newNodesArrive(kube, settings, job);
     }
-    const target = await describeTarget(kube, context, settings, runId, own);
+    const target = await describeTarget(kube, context, settings, runId, job, own);
     const driver = await chooseDriver(kube, settings, {
       context,
       runId,
@@ -93,11 +94,14 @@ async function describeTarget(
   context: string,
   settings: Settings,
   runId: string,
+  { configFile }: Job,
   own?: OwnCluster,
 ): Promise<Target> {
   const all = await kube.list('Node');
   const kind = isKind(context, all);
   const witnessImage = own?.witnessImage ?? settings.witnessImage ?? defaultWitnessImage;
+  const selected = await selectNodes(kube, settings, all);
+  const repair = own ? undefined : await repairOfNodes(kube, { settings, configFile });
   return {
     kube,
     runId,
@@ -106,7 +110,7 @@ async function describeTarget(
     throwaway: own !== undefined && !settings.keep,
     allowed: own ? [...disruptions] : allowedDisruptions(settings, kind),
     nodes: new Map(all.map((node) => [node.metadata.name, node])),
-    ...chooseNodes(all, await selectNodes(kube, settings, all), settings, kind),
+    ...chooseNodes(all, selected, settings, kind, repair),
     ...(await chooseStorageClass(kube, settings)),
   };
 }

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { cleanCluster } from '../../../helpers/run/dead-runs.js';
+import { cleanCluster, repairOfNodes } from '../../../helpers/run/dead-runs.js';
 import { repairCommand } from '../../../helpers/run/repair-command.js';
 
 const down = JSON.stringify({ node: 'worker', restartPolicy: 'on-failure:1' });
@@ -128,6 +128,12 @@ describe('the repair command', () => {
     expect(repairCommand({ settings, configFile: 'p.yaml' }, 'pod')).to.equal(
       "podlife clean --context a --kubeconfig 'my files/config' --config p.yaml --node-driver pod --witness-image box",
     );
+  });
+
+  it("has the user's driver only if no dead run changed a node", async () => {
+    const invocation = { settings: { context: 'a', nodeDriver: 'ssh' } };
+    expect(await repairOfNodes(killedRun({}).kube, invocation)).to.match(/--node-driver container$/);
+    expect(await repairOfNodes(killedRun({ 'podlife/nodes': '' }).kube, invocation)).to.match(/--node-driver ssh$/);
   });
 
   it("is not narrowed by the configuration file's selector", () =>

@@ -63,6 +63,23 @@ describe('the choice of nodes', () => {
   });
 });
 
+describe('a cluster with no usable worker', () => {
+  const repair = 'podlife clean --context a --node-driver ssh';
+  const refusal = (worker) => () => chooseNodes([worker], [worker], settings(), false, repair);
+
+  it('gets the whole repair command for a node that is down, or that podlife cordoned', () => {
+    expect(refusal(node('w', { ready: 'Unknown' }))).to.throw(repair);
+    expect(refusal(node('w', { unschedulable: true, labels: { 'podlife/cordoned-by': 'abcde' } }))).to.throw(
+      new RegExp(`w is cordoned by podlife's run abcde\n.*${repair}$`),
+    );
+  });
+
+  it("gets none for someone else's cordon, or on podlife's own cluster", () => {
+    expect(refusal(node('w', { unschedulable: true }))).to.throw(/w is cordoned$/);
+    expect(() => choose([node('w', { ready: 'Unknown' })])).to.throw(/w is not Ready$/);
+  });
+});
+
 describe('the owner of a run', () => {
   const namespace = (changes) => ({ metadata: { annotations: { ...ownerAnnotations(), ...changes } } });
 
