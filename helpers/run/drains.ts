@@ -26,6 +26,13 @@ export async function planDrains(testbed: Testbed, selection: Selected[], inspec
   return Promise.all([...nodes].map((node) => readDrainPlan(kube, node)));
 }
 
+/** Says what will be drained, which is what allows it. */
+export function announceDrains({ announcedDrains, say }: Testbed, plans: DrainPlan[]): void {
+  refuseBlockedDrains(plans);
+  for (const line of formatDrains(plans)) say(line);
+  for (const { node } of plans) announcedDrains.add(node);
+}
+
 export function refuseBlockedDrains(plans: DrainPlan[]): void {
   const blockers = plans.flatMap(({ node, blockers: each }) => each.map((blocker) => `  on ${node}, ${blocker}`));
   if (blockers.length > 0)

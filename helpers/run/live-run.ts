@@ -8,7 +8,7 @@ import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
-import { followUp, formatDrains, planDrains, refuseBlockedDrains } from './drains.js';
+import { announceDrains, followUp, planDrains } from './drains.js';
 import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
 import { Repeats } from './repeats.js';
@@ -65,9 +65,7 @@ export class LiveRun implements Run {
     });
     const { testbed } = this.tested;
     try {
-      const drains = await planDrains(testbed, selection);
-      refuseBlockedDrains(drains);
-      for (const line of formatDrains(drains)) progress.say(line);
+      announceDrains(testbed, await planDrains(testbed, selection));
       const header = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
       const workers = (): Promise<Victim['workers']> =>
         Promise.all(testbed.target.workers.map((node) => testbed.hosts.inspect(node)));

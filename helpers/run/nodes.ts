@@ -7,6 +7,7 @@ type Node = Kinds['Node'];
 
 /** Without `--nodes`, a large cluster is tested on a few of its workers. */
 const defaultWorkers = 3;
+const mostNamed = 8;
 
 export const notReadyTaint = 'node.kubernetes.io/not-ready';
 const newForMs = 5 * 60_000;
@@ -46,7 +47,7 @@ export function chooseNodes(
   const candidates = all.every(isControlPlane) ? usable : ordinary;
   if (candidates.length === 0) {
     const reasons = selected
-      .slice(0, 8)
+      .slice(0, mostNamed)
       .map((node) => `${node.metadata.name} ${unusable(node, settings) ?? 'is a control plane'}`);
     const mayBeOurDoing = selected.some((node) => !isReady(node) || cordonedBy(node));
     const hint = repair && mayBeOurDoing ? `\nIf a killed run left a node so, this repairs it: ${repair}` : '';
@@ -58,6 +59,26 @@ export function chooseNodes(
   const controlPlaneWillDo = kind || workers.length === 1;
   const [bystander] = names([...spare.filter((node) => !isControlPlane(node)), ...(controlPlaneWillDo ? spare : [])]);
   return { workers, controlPlanes: names(selected.filter((node) => isControlPlane(node) && isReady(node))), bystander };
+}
+
+/** One line on the selected nodes that scenarios leave out, if there are any. */
+export function describePassedOver(
+  selected: Node[],
+  { workers, controlPlanes }: Pick<Target, 'workers' | 'controlPlanes'>,
+  settings: Settings,
+): string | undefined {
+  const left = selected.filter(({ metadata }) => ![...workers, ...controlPlanes].includes(metadata.name));
+  const unfit = left.flatMap((node) => {
+    const why = unusable(node, settings);
+    return why ? `${node.metadata.name} (${why})` : [];
+  });
+  const spare = left.length - unfit.length;
+  const parts = [
+    ...unfit.slice(0, mostNamed),
+    ...(unfit.length > mostNamed ? [`${unfit.length - mostNamed} more that cannot take the pods`] : []),
+    ...(spare > 0 ? [`${spare} beyond the ${defaultWorkers} workers that are used without --nodes`] : []),
+  ];
+  return parts.length > 0 ? `Nodes passed over: ${parts.join(', ')}.` : undefined;
 }
 
 function cordonedBy({ metadata, spec }: Node): string | undefined {

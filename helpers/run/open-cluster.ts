@@ -19,7 +19,7 @@ import type { DriverChoice } from '../node/hosts.js';
 import { Refusal } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
 import { repairOfNodes } from './dead-runs.js';
-import { allowedDisruptions, chooseNodes, isArriving, isKind, notReadyTaint } from './nodes.js';
+import { allowedDisruptions, chooseNodes, describePassedOver, isArriving, isKind, notReadyTaint } from './nodes.js';
 import { checkRights } from './rights.js';
 import { chooseStorageClass } from './storage-class.js';
 
@@ -94,7 +94,7 @@ async function describeTarget(
   context: string,
   settings: Settings,
   runId: string,
-  { configFile }: Job,
+  { configFile, progress }: Job,
   own?: OwnCluster,
 ): Promise<Target> {
   const all = await kube.list('Node');
@@ -102,15 +102,19 @@ async function describeTarget(
   const witnessImage = own?.witnessImage ?? settings.witnessImage ?? defaultWitnessImage;
   const selected = await selectNodes(kube, settings, all);
   const repair = own ? undefined : await repairOfNodes(kube, { settings, configFile });
+  const allowed = own ? [...disruptions] : allowedDisruptions(settings, kind);
+  const chosen = chooseNodes(all, selected, settings, kind, repair);
+  const passedOver = describePassedOver(selected, chosen, settings);
+  if (passedOver) progress.say(passedOver);
   return {
     kube,
     runId,
     namespace: `podlife-${runId}`,
     witnessImage,
     throwaway: own !== undefined && !settings.keep,
-    allowed: own ? [...disruptions] : allowedDisruptions(settings, kind),
+    allowed,
     nodes: new Map(all.map((node) => [node.metadata.name, node])),
-    ...chooseNodes(all, selected, settings, kind, repair),
+    ...chosen,
     ...(await chooseStorageClass(kube, settings)),
   };
 }

@@ -39,7 +39,12 @@ function nodeWith(pods, { atCordon = [], onEvict = () => [] } = {}) {
     },
   };
   const recorder = new Recorder({ formatVersion: 2, prefix: '', at: 0, budgets: { boot: 20 } }, () => undefined);
-  const testbed = { target: { kube, runId: 'abcde' }, settings: { drain: true }, say: (line) => said.push(line) };
+  const testbed = {
+    target: { kube, runId: 'abcde' },
+    settings: { drain: true },
+    say: (line) => said.push(line),
+    announcedDrains: new Set(['w']),
+  };
   const operator = new Operator(testbed, [], recorder, new AbortController().signal);
   const attempt = { testbed, operator, budget: () => 0, pause: (_, over) => over() };
   const reported = () => evictedIn(recorder.history);
@@ -55,6 +60,12 @@ function nodeWith(pods, { atCordon = [], onEvict = () => [] } = {}) {
 const names = (evictions) => evictions.map(({ name }) => name);
 
 describe('a drain', () => {
+  it('touches no node that the run did not announce', async () => {
+    const { drain, evicted, node } = nodeWith([pod('db-0')]);
+    expect((await failureOf(drain('cp'))).message).to.contain('Will not drain cp');
+    expect([evicted, node.spec]).to.deep.equal([[], {}]);
+  });
+
   it('leaves a bare pod that arrived after the plan, and says so', async () => {
     const { drain, evicted } = nodeWith([], { atCordon: [pod('debug', { bare: true })] });
     expect((await failureOf(drain())).message).to.contain('nothing would recreate Pod shop/debug');

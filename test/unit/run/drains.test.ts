@@ -3,7 +3,7 @@ import { describe, it } from 'mocha';
 import { runOf } from '../../../helpers/kube/made.js';
 import { blockersOf, isOnOneNode, readDrainPlan } from '../../../helpers/observers/drain-plan.js';
 import { describeEvicted } from '../../../helpers/report/evictions.js';
-import { followUp, formatDrains, refuseBlockedDrains } from '../../../helpers/run/drains.js';
+import { announceDrains, followUp, formatDrains, refuseBlockedDrains } from '../../../helpers/run/drains.js';
 import { chooseStorageClass } from '../../../helpers/run/storage-class.js';
 
 const pod = (name, { ready = true, kind = 'StatefulSet', volumes = [], labels = { app: 'db' } } = {}) => ({
@@ -51,6 +51,15 @@ describe('the plan of a drain', () => {
       /no pod was evicted:\n.*PodDisruptionBudget shop\/db has no room for Pod shop\/db-0/,
     );
     expect(() => refuseBlockedDrains([{ ...plan, blockers: [] }])).not.to.throw();
+  });
+
+  it('allows the drain of a node by announcing it, unless it is blocked', async () => {
+    const [plan, said] = [await readDrainPlan(kube, 'w'), []];
+    const testbed = { announcedDrains: new Set(), say: (line) => said.push(line) };
+    expect(() => announceDrains(testbed, [plan])).to.throw('no pod was evicted');
+    expect([...testbed.announcedDrains]).to.deep.equal([]);
+    announceDrains(testbed, [{ ...plan, blockers: [] }]);
+    expect([[...testbed.announcedDrains], said.at(-1)]).to.deep.equal([['w'], '    shop/web']);
   });
 
   const selector = (operator, values) => ({ matchExpressions: [{ key: 'app', operator, values }] });

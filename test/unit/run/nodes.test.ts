@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { settingsSchema } from '../../../helpers/config/schema.js';
 import { againFlags } from '../../../helpers/run/again.js';
-import { allowedDisruptions, chooseNodes, isKind } from '../../../helpers/run/nodes.js';
+import { allowedDisruptions, chooseNodes, describePassedOver, isKind } from '../../../helpers/run/nodes.js';
 import { ownerAnnotations, runIsAlive } from '../../../helpers/run/ownership.js';
 
 const settings = (values = {}) => settingsSchema.parse(values);
@@ -61,6 +61,26 @@ describe('the choice of nodes', () => {
       'gpu',
     ]);
   });
+});
+
+describe('the nodes that are passed over', () => {
+  const line = (nodes) => describePassedOver(nodes, choose(nodes), settings());
+
+  it('are named with the reason, a control plane that is down too', () => {
+    const down = node('cp2', { labels: controlPlane.metadata.labels, ready: 'False' });
+    expect(line([controlPlane, down, node('w'), node('shut', { unschedulable: true })])).to.equal(
+      'Nodes passed over: cp2 (is not Ready), shut (is cordoned).',
+    );
+  });
+
+  it('are counted in a large cluster', () => {
+    const many = (prefix, spec?) => Array.from({ length: 10 }, (_, index) => node(`${prefix}${index}`, spec));
+    expect(line([...many('w'), ...many('shut', { unschedulable: true })])).to.match(
+      /shut7 \(is cordoned\), 2 more that cannot take the pods, 7 beyond the 3 workers/,
+    );
+  });
+
+  it('get no line if there are none', () => expect(line([controlPlane, node('w')])).to.equal(undefined));
 });
 
 describe('a cluster with no usable worker', () => {
