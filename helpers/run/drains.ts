@@ -51,6 +51,12 @@ export function formatDrains(plans: DrainPlan[]): string[] {
     ...evictions.map((eviction) => `    ${describeEviction(eviction)}`),
     ...blockers.map((blocker) => `    STOPS THE RUN: ${blocker}`),
   ]);
+  // `doctor` and `--dry-run` exit 0 all the same, so their last line must not be missed.
+  if (plans.some(({ blockers }) => blockers.length > 0))
+    lines.push(
+      '',
+      'A run with --drain would be refused, with exit code 2. Mend what STOPS THE RUN, or choose other nodes with --nodes.',
+    );
   return lines.length > 0
     ? ['', '--drain takes these nodes one at a time, and a pod that moves may be evicted again:', ...lines]
     : [];

@@ -53,6 +53,13 @@ describe('the plan of a drain', () => {
     expect(() => refuseBlockedDrains([{ ...plan, blockers: [] }])).not.to.throw();
   });
 
+  it('ends by saying that the run would be refused, if it would', async () => {
+    const plan = await readDrainPlan(kube, 'w');
+    const clear = { ...plan, node: 'w2', blockers: [] };
+    expect(formatDrains([plan, clear]).at(-1)).to.match(/^A run with --drain would be refused/);
+    expect(formatDrains([clear]).join()).not.to.contain('refused');
+  });
+
   it('allows the drain of a node by announcing it, unless it is blocked', async () => {
     const [plan, said] = [await readDrainPlan(kube, 'w'), []];
     const testbed = { announcedDrains: new Set(), say: (line) => said.push(line) };
