@@ -11,11 +11,16 @@ export type CniFault = 'add-refused' | 'add-half-done' | 'del-refused' | { addre
 export interface Eviction {
   namespace: string;
   name: string;
+  /** Tells it from a later pod of that name. */
+  uid?: string;
   /** Absent for a Job's, and for one that never restarts. */
   workload?: string;
   /** What it keeps on its node. */
   boundData: string[];
 }
+
+/** Ends an item of `boundData` that goes with the pod, wherever the next one runs. */
+export const lostWithPod = ', which is lost';
 
 interface OnObject {
   kind: string;

@@ -1,5 +1,5 @@
 /** Looks at what a drain of a node would do. */
-import type { Eviction } from '../history/operations.js';
+import { type Eviction, lostWithPod } from '../history/operations.js';
 import type { Kube } from '../kube/client.js';
 import { type Kinds, type Pod, describeObject, isReady } from '../kube/objects.js';
 import { mustLeave, workloadOf } from '../kube/workloads.js';
@@ -18,11 +18,15 @@ export async function readDrainPlan(kube: Kube, node: string): Promise<DrainPlan
   const pods = (await kube.list('Pod', { fieldSelector: `spec.nodeName=${node}` })).filter(mustLeave);
   const budgets = pods.length > 0 ? await kube.list('PodDisruptionBudget') : [];
   const evictions: Eviction[] = [];
-  for (const pod of pods) {
-    const { namespace = '', name } = pod.metadata;
-    evictions.push({ namespace, name, workload: workloadOf(pod), boundData: await boundData(kube, pod) });
+  for (const pod of pods.filter(({ metadata }) => !metadata.deletionTimestamp)) {
+    const { namespace = '', name, uid } = pod.metadata;
+    evictions.push({ namespace, name, uid, workload: workloadOf(pod), boundData: await boundData(kube, pod) });
   }
   return { node, evictions, blockers: pods.flatMap((pod) => blockersOf(pod, budgets)) };
+}
+
+export function describeEviction({ namespace, name, boundData }: Eviction): string {
+  return `${namespace}/${name}${boundData.length > 0 ? `  DATA ON THIS NODE: ${boundData.join('; ')}` : ''}`;
 }
 
 export function blockersOf(pod: Pod, budgets: Budget[]): string[] {
@@ -65,9 +69,9 @@ function selects(selector: Selector | undefined, labels: Record<string, string |
 async function boundData(kube: Kube, { metadata, spec }: Pod): Promise<string[]> {
   const found: string[] = [];
   for (const { name, emptyDir, hostPath, persistentVolumeClaim, ephemeral } of spec?.volumes ?? []) {
-    if (emptyDir) found.push(`the emptyDir ${name}, which is lost`);
+    if (emptyDir) found.push(`the emptyDir ${name}${lostWithPod}`);
     if (hostPath) found.push(`the hostPath ${hostPath.path}`);
-    if (ephemeral) found.push(`the ephemeral volume ${name}, which is lost`);
+    if (ephemeral) found.push(`the ephemeral volume ${name}${lostWithPod}`);
     if (!persistentVolumeClaim) continue;
     const { claimName } = persistentVolumeClaim;
     const volumeName = (await kube.get('PersistentVolumeClaim', claimName, metadata.namespace))?.spec?.volumeName;

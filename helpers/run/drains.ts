@@ -1,12 +1,11 @@
 /** What `--drain` will do before a run, and what came of it afterwards. */
 import type { Testbed } from '../fixtures/testbed.js';
 import { Refusal } from '../history/exit.js';
-import type { History } from '../history/history.js';
 import type { Evicted } from '../history/results.js';
 import { isReady } from '../kube/objects.js';
 import { pauseUntil } from '../kube/wait.js';
 import { describePod, groupByWorkload } from '../kube/workloads.js';
-import { type DrainPlan, readDrainPlan } from '../observers/drain-plan.js';
+import { type DrainPlan, describeEviction, readDrainPlan } from '../observers/drain-plan.js';
 import type { Selected } from '../scenario/select.js';
 import { eligibilityOn } from './eligibility.js';
 
@@ -27,6 +26,13 @@ export async function planDrains(testbed: Testbed, selection: Selected[], inspec
   return Promise.all([...nodes].map((node) => readDrainPlan(kube, node)));
 }
 
+/** Says what will be drained, which is what allows it. */
+export function announceDrains({ announcedDrains, say }: Testbed, plans: DrainPlan[]): void {
+  refuseBlockedDrains(plans);
+  for (const line of formatDrains(plans)) say(line);
+  for (const { node } of plans) announcedDrains.add(node);
+}
+
 export function refuseBlockedDrains(plans: DrainPlan[]): void {
   const blockers = plans.flatMap(({ node, blockers: each }) => each.map((blocker) => `  on ${node}, ${blocker}`));
   if (blockers.length > 0)
@@ -42,23 +48,18 @@ export function refuseBlockedDrains(plans: DrainPlan[]): void {
 export function formatDrains(plans: DrainPlan[]): string[] {
   const lines = plans.flatMap(({ node, evictions, blockers }) => [
     `  ${node} is cordoned, and ${evictions.length > 0 ? 'these pods are evicted:' : 'has no pod to evict now.'}`,
-    ...evictions.map(({ namespace, name, boundData }) => {
-      const data = boundData.length > 0 ? `  DATA ON THIS NODE: ${boundData.join('; ')}` : '';
-      return `    ${namespace}/${name}${data}`;
-    }),
+    ...evictions.map((eviction) => `    ${describeEviction(eviction)}`),
     ...blockers.map((blocker) => `    STOPS THE RUN: ${blocker}`),
   ]);
+  // `doctor` and `--dry-run` exit 0 all the same, so their last line must not be missed.
+  if (plans.some(({ blockers }) => blockers.length > 0))
+    lines.push(
+      '',
+      'A run with --drain would be refused, with exit code 2. Mend what STOPS THE RUN, or choose other nodes with --nodes.',
+    );
   return lines.length > 0
     ? ['', '--drain takes these nodes one at a time, and a pod that moves may be evicted again:', ...lines]
     : [];
-}
-
-/** A drain that failed half-way may have evicted any of its pods. */
-export function evictedIn(history: History): Evicted[] {
-  return history
-    .operations('drain')
-    .filter(({ outcome }) => outcome !== 'refused')
-    .flatMap(({ node, evictions = [] }) => evictions.map((eviction) => ({ ...eviction, node })));
 }
 
 /** Says of each where its workload runs now, once all are ready or the recovery budget has run out. */
@@ -84,6 +85,7 @@ export async function followUp(
           ready: pods.filter(isReady).length,
           readyOn,
           problem: unready && describePod(unready),
+          namesakeOn: pods.filter(isReady).find(({ metadata }) => metadata.name === each.name)?.spec?.nodeName,
         },
       };
     });

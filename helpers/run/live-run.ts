@@ -8,7 +8,7 @@ import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
-import { followUp, formatDrains, planDrains, refuseBlockedDrains } from './drains.js';
+import { announceDrains, followUp, planDrains } from './drains.js';
 import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
 import { Repeats } from './repeats.js';
@@ -23,7 +23,6 @@ export interface LiveOptions extends Job {
   progress: RunProgress;
   /** All that are loaded. Their general rules watch over the selected ones. */
   scenarios?: Scenario[];
-  configFile?: string;
   /** Injects a fault once the cluster is ready, before any scenario. */
   prepare?: (victim: Omit<Victim, 'onError'>) => Promise<Undo>;
   /** The name of that fault. */
@@ -66,9 +65,7 @@ export class LiveRun implements Run {
     });
     const { testbed } = this.tested;
     try {
-      const drains = await planDrains(testbed, selection);
-      refuseBlockedDrains(drains);
-      for (const line of formatDrains(drains)) progress.say(line);
+      announceDrains(testbed, await planDrains(testbed, selection));
       const header = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
       const workers = (): Promise<Victim['workers']> =>
         Promise.all(testbed.target.workers.map((node) => testbed.hosts.inspect(node)));

@@ -1,12 +1,13 @@
 import { type Disruption, type Settings, disruptions } from '../config/schema.js';
 import type { Target } from '../cluster/target.js';
-import { type Kinds, isControlPlane, isReady } from '../kube/objects.js';
+import { type Kinds, cordonLabel, isControlPlane, isReady } from '../kube/objects.js';
 import { Refusal } from '../history/exit.js';
 
 type Node = Kinds['Node'];
 
 /** Without `--nodes`, a large cluster is tested on a few of its workers. */
 const defaultWorkers = 3;
+const mostNamed = 8;
 
 export const notReadyTaint = 'node.kubernetes.io/not-ready';
 const newForMs = 5 * 60_000;
@@ -30,12 +31,13 @@ export function allowedDisruptions({ allowDisruption, nodes }: Settings, kind: b
   return allowed;
 }
 
-/** Which nodes scenarios use. `selected` are those that `--nodes` matches, or all. */
+/** Which nodes scenarios use. `selected` are those that `--nodes` matches, or all. `repair` cleans up after a killed run. */
 export function chooseNodes(
   all: Node[],
   selected: Node[],
   settings: Settings,
   kind: boolean,
+  repair?: string,
 ): Pick<Target, 'workers' | 'controlPlanes' | 'bystander'> {
   const names = (nodes: Node[]): string[] => nodes.map(({ metadata }) => metadata.name);
   if (selected.length === 0) throw new Refusal(`--nodes "${settings.nodes ?? ''}" matches no node.`);
@@ -45,9 +47,10 @@ export function chooseNodes(
   const candidates = all.every(isControlPlane) ? usable : ordinary;
   if (candidates.length === 0) {
     const reasons = selected
-      .slice(0, 8)
+      .slice(0, mostNamed)
       .map((node) => `${node.metadata.name} ${unusable(node, settings) ?? 'is a control plane'}`);
-    const hint = selected.every(isReady) ? '' : '\nIf a killed run left a node broken, podlife clean repairs it.';
+    const mayBeOurDoing = selected.some((node) => !isReady(node) || cordonedBy(node));
+    const hint = repair && mayBeOurDoing ? `\nIf a killed run left a node so, this repairs it: ${repair}` : '';
     throw new Refusal(['No node can take the pods:', ...reasons].join('\n  ') + hint);
   }
   const workers = names(kind || settings.nodes !== undefined ? candidates : candidates.slice(0, defaultWorkers));
@@ -58,9 +61,35 @@ export function chooseNodes(
   return { workers, controlPlanes: names(selected.filter((node) => isControlPlane(node) && isReady(node))), bystander };
 }
 
+/** One line on the selected nodes that scenarios leave out, if there are any. */
+export function describePassedOver(
+  selected: Node[],
+  { workers, controlPlanes }: Pick<Target, 'workers' | 'controlPlanes'>,
+  settings: Settings,
+): string | undefined {
+  const left = selected.filter(({ metadata }) => ![...workers, ...controlPlanes].includes(metadata.name));
+  const unfit = left.flatMap((node) => {
+    const why = unusable(node, settings);
+    return why ? `${node.metadata.name} (${why})` : [];
+  });
+  const spare = left.length - unfit.length;
+  const parts = [
+    ...unfit.slice(0, mostNamed),
+    ...(unfit.length > mostNamed ? [`${unfit.length - mostNamed} more that cannot take the pods`] : []),
+    ...(spare > 0 ? [`${spare} beyond the ${defaultWorkers} workers that are used without --nodes`] : []),
+  ];
+  return parts.length > 0 ? `Nodes passed over: ${parts.join(', ')}.` : undefined;
+}
+
+function cordonedBy({ metadata, spec }: Node): string | undefined {
+  return spec?.unschedulable ? metadata.labels?.[cordonLabel] : undefined;
+}
+
 function unusable(node: Node, { pods: { nodeSelector, tolerations } }: Settings): string | undefined {
   const labels = node.metadata.labels ?? {};
   if (!isReady(node)) return 'is not Ready';
+  const run = cordonedBy(node);
+  if (run) return `is cordoned by podlife's run ${run}`;
   if (node.spec?.unschedulable) return 'is cordoned';
   if ((labels['kubernetes.io/os'] ?? 'linux') !== 'linux') return 'does not run Linux';
   if (Object.entries(nodeSelector).some(([key, value]) => labels[key] !== value))

@@ -18,7 +18,8 @@ import { createDriver } from '../node/choose-driver.js';
 import type { DriverChoice } from '../node/hosts.js';
 import { Refusal } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
-import { allowedDisruptions, chooseNodes, isArriving, isKind, notReadyTaint } from './nodes.js';
+import { repairOfNodes } from './dead-runs.js';
+import { allowedDisruptions, chooseNodes, describePassedOver, isArriving, isKind, notReadyTaint } from './nodes.js';
 import { checkRights } from './rights.js';
 import { chooseStorageClass } from './storage-class.js';
 
@@ -35,6 +36,8 @@ export interface Job {
   progress: Progress;
   /** One of podlife's own that the caller has made, and deletes. The run leaves it as it found it. */
   cluster?: OwnCluster;
+  /** For the commands that podlife suggests. */
+  configFile?: string;
 }
 
 /** Short, since it is part of every name. */
@@ -53,7 +56,7 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
       await checkRights(kube, ['podlife']);
       await newNodesArrive(kube, settings, job);
     }
-    const target = await describeTarget(kube, context, settings, runId, own);
+    const target = await describeTarget(kube, context, settings, runId, job, own);
     const driver = await chooseDriver(kube, settings, {
       context,
       runId,
@@ -91,20 +94,27 @@ async function describeTarget(
   context: string,
   settings: Settings,
   runId: string,
+  { configFile, progress }: Job,
   own?: OwnCluster,
 ): Promise<Target> {
   const all = await kube.list('Node');
   const kind = isKind(context, all);
   const witnessImage = own?.witnessImage ?? settings.witnessImage ?? defaultWitnessImage;
+  const selected = await selectNodes(kube, settings, all);
+  const repair = own ? undefined : await repairOfNodes(kube, { settings, configFile });
+  const allowed = own ? [...disruptions] : allowedDisruptions(settings, kind);
+  const chosen = chooseNodes(all, selected, settings, kind, repair);
+  const passedOver = describePassedOver(selected, chosen, settings);
+  if (passedOver) progress.say(passedOver);
   return {
     kube,
     runId,
     namespace: `podlife-${runId}`,
     witnessImage,
     throwaway: own !== undefined && !settings.keep,
-    allowed: own ? [...disruptions] : allowedDisruptions(settings, kind),
+    allowed,
     nodes: new Map(all.map((node) => [node.metadata.name, node])),
-    ...chooseNodes(all, await selectNodes(kube, settings, all), settings, kind),
+    ...chosen,
     ...(await chooseStorageClass(kube, settings)),
   };
 }

@@ -3,7 +3,7 @@ import { describe, it } from 'mocha';
 import { runOf } from '../../../helpers/kube/made.js';
 import { blockersOf, isOnOneNode, readDrainPlan } from '../../../helpers/observers/drain-plan.js';
 import { describeEvicted } from '../../../helpers/report/evictions.js';
-import { formatDrains, refuseBlockedDrains } from '../../../helpers/run/drains.js';
+import { announceDrains, followUp, formatDrains, refuseBlockedDrains } from '../../../helpers/run/drains.js';
 import { chooseStorageClass } from '../../../helpers/run/storage-class.js';
 
 const pod = (name, { ready = true, kind = 'StatefulSet', volumes = [], labels = { app: 'db' } } = {}) => ({
@@ -53,6 +53,22 @@ describe('the plan of a drain', () => {
     expect(() => refuseBlockedDrains([{ ...plan, blockers: [] }])).not.to.throw();
   });
 
+  it('ends by saying that the run would be refused, if it would', async () => {
+    const plan = await readDrainPlan(kube, 'w');
+    const clear = { ...plan, node: 'w2', blockers: [] };
+    expect(formatDrains([plan, clear]).at(-1)).to.match(/^A run with --drain would be refused/);
+    expect(formatDrains([clear]).join()).not.to.contain('refused');
+  });
+
+  it('allows the drain of a node by announcing it, unless it is blocked', async () => {
+    const [plan, said] = [await readDrainPlan(kube, 'w'), []];
+    const testbed = { announcedDrains: new Set(), say: (line) => said.push(line) };
+    expect(() => announceDrains(testbed, [plan])).to.throw('no pod was evicted');
+    expect([...testbed.announcedDrains]).to.deep.equal([]);
+    announceDrains(testbed, [{ ...plan, blockers: [] }]);
+    expect([[...testbed.announcedDrains], said.at(-1)]).to.deep.equal([['w'], '    shop/web']);
+  });
+
   const selector = (operator, values) => ({ matchExpressions: [{ key: 'app', operator, values }] });
   const cases = [
     ['a budget with room', pod('a'), [budget({ disruptionsAllowed: 1 })], 0],
@@ -88,10 +104,39 @@ describe('an evicted pod', () => {
     boundData: ['the volume v'],
   };
 
-  it('is said to have come back without its data only if it is on another node', () => {
-    const after = (readyOn) => describeEvicted({ ...evicted, after: { pods: 1, ready: 1, readyOn } });
-    expect(after(['w2'])).to.match(/evicted shop\/db-0 from w\..*1 of 1 pods ready, on w2, WITHOUT THAT DATA\.$/);
-    expect(after(['w'])).to.match(/on w\.$/);
+  const on = (nodeName, name, options) => ({ ...pod(name, options), spec: { restartPolicy: 'Always', nodeName } });
+  async function told(pods, changes = {}) {
+    const testbed = { target: { kube: cluster({ Pod: pods }) }, settings: { budgets: { recovery: 0 } } };
+    return describeEvicted((await followUp(testbed, [{ ...evicted, ...changes }], AbortSignal.abort()))[0]);
+  }
+
+  it('is said to have come back without its data only if it is on another node', async () => {
+    expect(await told([on('w2', 'db-0')])).to.match(
+      /evicted shop\/db-0 from w\..*1 of 1 pods ready, on w2\..*WITHOUT THE DATA in the volume v\.$/,
+    );
+    expect(await told([on('w', 'db-0')])).to.match(/on w\.$/);
+  });
+
+  it('is not taken for its sibling in a StatefulSet', async () => {
+    expect(await told([on(undefined, 'db-0', { ready: false }), on('w2', 'db-1')])).not.to.contain('WITHOUT');
+    expect(await told([on('w2', 'db-1')])).not.to.contain('WITHOUT');
+    expect(await told([on('w2', 'db-0'), on('w', 'db-1')])).to.contain('WITHOUT');
+  });
+
+  it('has moved, in another workload, only once every pod is ready elsewhere', async () => {
+    const [kind, changes] = ['ReplicaSet', { workload: 'ReplicaSet shop/db' }];
+    const withNew = (ready) => told([on('w2', 'old', { kind }), on('w2', 'new', { kind, ready })], changes);
+    expect(await withNew(false)).not.to.contain('WITHOUT');
+    expect(await withNew(true)).to.contain('WITHOUT');
+  });
+
+  it('has lost an emptyDir wherever it runs now', async () => {
+    const volumes = [{ name: 'tmp', emptyDir: {} }];
+    const [{ boundData }] = (await readDrainPlan(cluster({ Pod: [pod('db-0', { volumes })] }), 'w')).evictions;
+    for (const node of ['w', 'w2'])
+      expect(await told([on(node, 'db-0')], { boundData }))
+        .to.contain('the emptyDir tmp, which is lost')
+        .and.not.contain('WITHOUT');
   });
 });
 
@@ -112,5 +157,24 @@ describe('a volume that podlife did not cause to be made', () => {
       'abcde',
       undefined,
     ]);
+  });
+});
+
+describe("a volume that was made for a run's claim", () => {
+  const claimRef = {
+    name: 'podlife-abcde-3-data',
+    namespace: 'podlife-abcde',
+    uid: '0a1b2c3d-4e5f-6789-abcd-ef0123456789',
+  };
+  const runOfVolume = (name, claim = claimRef) => runOf({ metadata: { name }, spec: { claimRef: claim } });
+
+  it("is known by the claim's UID, whole or shortened", () => {
+    for (const name of [`pvc-${claimRef.uid}`, 'csivol-0a1b2c3d4e', 'pvc-0a1b2c3d-4e5f', 'k8s-0a1b2c3d'])
+      expect(runOfVolume(name), name).to.equal('abcde');
+  });
+
+  it('is not known by a few digits, or by no UID', () => {
+    expect(runOfVolume('disk-0a1b')).to.equal(undefined);
+    expect(runOfVolume('disk', { ...claimRef, uid: '' })).to.equal(undefined);
   });
 });

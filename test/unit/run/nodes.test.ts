@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { settingsSchema } from '../../../helpers/config/schema.js';
 import { againFlags } from '../../../helpers/run/again.js';
-import { allowedDisruptions, chooseNodes, isKind } from '../../../helpers/run/nodes.js';
+import { allowedDisruptions, chooseNodes, describePassedOver, isKind } from '../../../helpers/run/nodes.js';
 import { ownerAnnotations, runIsAlive } from '../../../helpers/run/ownership.js';
 
 const settings = (values = {}) => settingsSchema.parse(values);
@@ -60,6 +60,43 @@ describe('the choice of nodes', () => {
     expect(choose(nodes, { pods: { tolerations: [{ key: 'gpu', operator: 'Exists' }] } }).workers).to.deep.equal([
       'gpu',
     ]);
+  });
+});
+
+describe('the nodes that are passed over', () => {
+  const line = (nodes) => describePassedOver(nodes, choose(nodes), settings());
+
+  it('are named with the reason, a control plane that is down too', () => {
+    const down = node('cp2', { labels: controlPlane.metadata.labels, ready: 'False' });
+    expect(line([controlPlane, down, node('w'), node('shut', { unschedulable: true })])).to.equal(
+      'Nodes passed over: cp2 (is not Ready), shut (is cordoned).',
+    );
+  });
+
+  it('are counted in a large cluster', () => {
+    const many = (prefix, spec?) => Array.from({ length: 10 }, (_, index) => node(`${prefix}${index}`, spec));
+    expect(line([...many('w'), ...many('shut', { unschedulable: true })])).to.match(
+      /shut7 \(is cordoned\), 2 more that cannot take the pods, 7 beyond the 3 workers/,
+    );
+  });
+
+  it('get no line if there are none', () => expect(line([controlPlane, node('w')])).to.equal(undefined));
+});
+
+describe('a cluster with no usable worker', () => {
+  const repair = 'podlife clean --context a --node-driver ssh';
+  const refusal = (worker) => () => chooseNodes([worker], [worker], settings(), false, repair);
+
+  it('gets the whole repair command for a node that is down, or that podlife cordoned', () => {
+    expect(refusal(node('w', { ready: 'Unknown' }))).to.throw(repair);
+    expect(refusal(node('w', { unschedulable: true, labels: { 'podlife/cordoned-by': 'abcde' } }))).to.throw(
+      new RegExp(`w is cordoned by podlife's run abcde\n.*${repair}$`),
+    );
+  });
+
+  it("gets none for someone else's cordon, or on podlife's own cluster", () => {
+    expect(refusal(node('w', { unschedulable: true }))).to.throw(/w is cordoned$/);
+    expect(() => choose([node('w', { ready: 'Unknown' })])).to.throw(/w is not Ready$/);
   });
 });
 
