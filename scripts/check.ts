@@ -14,15 +14,28 @@ interface Count {
 const scratch = mkdtempSync(join(tmpdir(), 'podlife-check-'));
 const total: Count = { passed: 0, failed: 0 };
 
+interface Step {
+  title: string;
+  npmArgs: string[];
+  /** Given the file where mocha leaves its counts. */
+  count?: (countsFile: string) => Count;
+  /** Its output comes whole at its end, because another step has the terminal. */
+  inBackground?: boolean;
+}
+
 /** A step that fails without a failed test of its own counts as one failure. */
-async function runStep(title: string, npmArgs: string[], count?: () => Count): Promise<void> {
-  console.log(`\n== ${title}`);
-  const env = { PODLIFE_TEST_COUNTS: join(scratch, 'counts.json') };
-  const { failed, exitCode } = await execa('npm', ['--silent', ...npmArgs], { stdio: 'inherit', reject: false, env });
+async function runStep({ title, npmArgs, count, inBackground }: Step): Promise<void> {
+  console.log(`\n== ${title}${inBackground ? ': started' : ''}`);
+  const countsFile = join(scratch, `${title}.json`);
+  const options = { reject: false, env: { PODLIFE_TEST_COUNTS: countsFile } };
+  const { failed, exitCode, all } = await (inBackground
+    ? execa('npm', ['--silent', ...npmArgs], { ...options, all: true, stdin: 'ignore' })
+    : execa('npm', ['--silent', ...npmArgs], { ...options, stdio: 'inherit' }));
   if (exitCode === 130) process.exit(exitCode);
+  if (all !== undefined) console.log(`\n== ${title}\n${all}`);
   let counted: Count = { passed: 0, failed: 0 };
   try {
-    counted = count?.() ?? counted;
+    counted = count?.(countsFile) ?? counted;
   } catch {
     counted.failed = 1;
   }
@@ -30,11 +43,8 @@ async function runStep(title: string, npmArgs: string[], count?: () => Count): P
   total.failed += Math.max(counted.failed, failed ? 1 : 0);
 }
 
-function countTests(): Count {
-  const file = join(scratch, 'counts.json');
-  const count = JSON.parse(readFileSync(file, 'utf8')) as Count;
-  rmSync(file);
-  return count;
+function countTests(countsFile: string): Count {
+  return JSON.parse(readFileSync(countsFile, 'utf8')) as Count;
 }
 
 function countChecks(folder: string): Count {
@@ -45,16 +55,33 @@ function countChecks(folder: string): Count {
   };
 }
 
+async function checkWithoutCluster(): Promise<void> {
+  // These print only their errors.
+  await Promise.all([
+    runStep({ title: 'Lint', npmArgs: ['run', 'lint'] }),
+    runStep({ title: 'Types', npmArgs: ['run', 'typecheck'] }),
+  ]);
+  await runStep({ title: 'Tests that need no cluster', npmArgs: ['run', 'test:unit'], count: countTests });
+}
+
 const runFolder = `${runsFolder}/check-${timeStamp()}`;
-// These print only their errors. The worked example imports the built package.
+// The worked example imports the built package.
+await runStep({ title: 'Build', npmArgs: ['run', 'build'] });
+// The tests on a cluster mostly wait, for downloads and for pods. The suite measures time, so it runs alone.
 await Promise.all([
-  runStep('Lint', ['run', 'lint']),
-  runStep('Types', ['run', 'typecheck']),
-  runStep('Build', ['run', 'build']),
+  runStep({
+    title: 'Tests that need a cluster',
+    npmArgs: ['run', 'test:cluster'],
+    count: countTests,
+    inBackground: true,
+  }),
+  checkWithoutCluster(),
 ]);
-await runStep('Tests that need no cluster', ['run', 'test:unit'], countTests);
-await runStep('The suite, on a new cluster', ['test', '--', '--out', runFolder], () => countChecks(runFolder));
-await runStep('Tests that need a cluster', ['run', 'test:cluster'], countTests);
+await runStep({
+  title: 'The suite, on a new cluster',
+  npmArgs: ['test', '--', '--out', runFolder],
+  count: () => countChecks(runFolder),
+});
 rmSync(scratch, { recursive: true });
 
 console.log(`\n${total.passed} passed, ${total.failed} failed`);

@@ -1,11 +1,11 @@
 // What each node driver needs to reach the test cluster's worker.
-import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { join as shellWords } from 'shlex';
 import { isControlPlane } from '../../helpers/kube/objects.js';
+import { installFromDebian } from '../support/debian.js';
 import { testCluster } from '../support/test-cluster.js';
 
 const sshFolder = '/etc/podlife-test-ssh';
@@ -83,7 +83,5 @@ async function setUpSsh(name, engineWords, onNode, atEnd) {
 
 async function installSshClient() {
   if ((await execa('ssh', ['-V'], { reject: false })).code !== 'ENOENT') return;
-  if (process.getuid() !== 0 || !existsSync('/usr/bin/apt-get')) throw new Error('This test needs an OpenSSH client.');
-  await execa('apt-get', ['update']);
-  await execa('apt-get', ['install', '--yes', '--no-install-recommends', 'openssh-client']);
+  await installFromDebian('openssh-client', 'This test needs an OpenSSH client.');
 }

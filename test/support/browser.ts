@@ -2,9 +2,9 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { execa } from 'execa';
 import { after, afterEach, before } from 'mocha';
 import { type Browser, type BrowserContextOptions, type Page, chromium } from 'playwright-core';
+import { installFromDebian } from './debian.js';
 
 export interface OpenedPage {
   page: Page;
@@ -69,15 +69,10 @@ function findChromium(): string | undefined {
 }
 
 async function installChromium(): Promise<string> {
-  if (process.getuid?.() !== 0 || !existsSync('/etc/debian_version')) {
-    throw new Error(
-      'The browser tests need Chromium or Chrome. Install it (on Debian: sudo apt-get install chromium), ' +
-        'or set PODLIFE_CHROMIUM to the path of its program.',
-    );
-  }
-  console.log("The browser tests need Chromium. Installing Debian's chromium package with apt-get.");
-  const run = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' }, stdin: 'ignore' });
-  await run('apt-get', ['update']);
-  await run('apt-get', ['-o', 'DPkg::Lock::Timeout=600', 'install', '-y', '--no-install-recommends', 'chromium']);
+  await installFromDebian(
+    'chromium',
+    'The browser tests need Chromium or Chrome. Install it (on Debian: sudo apt-get install chromium), ' +
+      'or set PODLIFE_CHROMIUM to the path of its program.',
+  );
   return '/usr/bin/chromium';
 }
