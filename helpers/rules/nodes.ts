@@ -88,6 +88,10 @@ export function recovered(history: History, from: number, booted: Booted[] = [])
 /** What one life synced to a volume, a later one finds there, and can add to. `read` is the wait for that to start. */
 export function dataKept(before: Life | undefined, read: Waited & { life?: Life }): Ruling {
   const written = before && marksOf(before, 'data-written')[0];
+  if (before && !written && timeOf(before, 'data-refused') !== undefined)
+    return notExercised(
+      `${before.lane} could not write to its new volume. It does not run as root, so the volume must honour fsGroup or be writable by all.`,
+    );
   if (!written) return notExercised('No pod was seen to write to the volume in the first place.');
   const started = happened(read);
   const { life: after } = read;

@@ -98,6 +98,7 @@ answers(
     ['not exercised', 'its data-found mark is missing', reader(['data-written', 'two']), 'was not heard'],
     ['not exercised', 'its data-written mark is missing', reader(['data-found', 'one']), 'was not heard'],
     ['not exercised', 'nothing was written', life(12, 20, { marks: [[13, 'data-found', '']] }), 'in the first place'],
+    ['not exercised', 'it was never writable', life(2, 8, { pod: 'writer', marks: [[3, 'data-refused']] }), 'fsGroup'],
   ],
 );
 
