@@ -9,7 +9,7 @@ import { privateEngine } from '../../helpers/cluster/private/daemon.js';
 import { systemPath } from '../../helpers/cluster/private/machine.js';
 import { podmanRoot } from './rig/parts.js';
 import { runPodlife } from './rig/run.js';
-import { download, newFolder, nodeImage, shipped, undoSteps } from './rig/workshop.js';
+import { docker, download, newFolder, nodeImage, shipped, undoSteps } from './rig/workshop.js';
 
 /** Gives the namespaces' folder in /proc, and a `podman` that runs in them. */
 async function startPodman(atEnd) {
@@ -41,10 +41,21 @@ describe('through --engine podman', () => {
     'reboot.graceful-shutdown',
     'invariant.nothing-left',
   ];
+  const image = 'podlife-test/podman-node:1';
   let run, podman;
 
   before(async () => {
-    const { image, kind, config, witnessImage } = await nodeImage('containerd-1');
+    const { image: base, kind, config, witnessImage } = await nodeImage('containerd-1');
+    await docker(
+      'build',
+      '--network=none',
+      '--force-rm',
+      '--tag',
+      image,
+      `--build-arg=NODE=${base}`,
+      shipped('podman'),
+    );
+    atEnd(() => docker('rmi', image));
     const machine = await startPodman(atEnd);
     podman = machine.podman;
     const { command, env } = privateEngine();
