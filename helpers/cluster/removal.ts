@@ -1,5 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { z } from 'zod';
 import { messageOf } from '../history/exit.js';
 import { withLock } from './cache.js';
 import { commandNoteSuffix } from './command.js';
@@ -30,9 +31,20 @@ async function endCommands(entry: Entry, engineIsUp: boolean): Promise<void> {
   for (const { pid } of leaders) signalProcess(-pid, 'SIGKILL');
 }
 
+const podmanVolumes = z.array(z.object({ Name: z.string(), Labels: z.record(z.string(), z.string()).nullish() }));
+
+/** On Podman kind makes a node's volume first, labelled with the node's name, and it does not go with the container. */
+async function removePodmanVolumes({ engine, name }: Entry): Promise<void> {
+  const volumes = podmanVolumes
+    .parse(JSON.parse(await ask(engine, ['volume', 'ls', '--format', 'json'])))
+    .filter(({ Labels }) => Object.keys(Labels ?? {}).some((node) => node.startsWith(`${name}-`)));
+  if (volumes.length > 0) await ask(engine, ['volume', 'rm', ...volumes.map(({ Name }) => Name)]);
+}
+
 async function removeFromEngine(entry: Entry): Promise<void> {
   const { engine, name } = entry;
   await removeContainers(entry);
+  if (engine.kind === 'podman') await removePodmanVolumes(entry);
   const networks = await askLines(engine, ['network', 'ls', '--format', '{{.Name}}', '--filter', `name=${name}`]);
   if (networks.includes(name)) await ask(engine, ['network', 'rm', name]);
 }
