@@ -57,6 +57,20 @@ describe("a cluster on the user's engine", () => {
     expect(await findEngineOf(cluster.name)).to.equal(undefined);
   });
 
+  it("takes its nodes' volumes with it on Podman, and no others", async () => {
+    const volumes = `
+  "volume ls") printf '[{"Name":"own","Labels":{"%s-worker":"true"}},{"Name":"other","Labels":{"kind-worker":"true"}},{"Name":"bare","Labels":null}]' "$(ls "$ENGINE/networks")" ;;
+  "volume rm") echo "$@" >"$ENGINE/removed" ;;
+  *) exit`;
+    writeFileSync(
+      path('bin/podman'),
+      docker.replace('\n  *) exit', () => volumes),
+    );
+    await (await create({ engine: 'podman' })).destroy();
+    expect(readFileSync(path('removed'), 'utf8')).to.equal('volume rm own\n');
+    expect(left()).to.deep.equal([]);
+  });
+
   it('is described without a change to anything', async () => {
     expect((await describeOwnCluster({}))[0])
       .to.include('docker 28.0.0')
