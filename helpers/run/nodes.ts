@@ -9,13 +9,18 @@ type Node = Kinds['Node'];
 const defaultWorkers = 3;
 const mostNamed = 8;
 
-export const notReadyTaint = 'node.kubernetes.io/not-ready';
+/** The node controller lifts these some seconds after a node turns Ready. */
+const unreadyTaints = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable'];
 const newForMs = 5 * 60_000;
 
-/** Whether it has the not-ready taint and should soon lose it. One that is old and not Ready is simply down. */
+export function isTaintedUnready(node: Node): boolean {
+  return (node.spec?.taints ?? []).some(({ key }) => unreadyTaints.includes(key));
+}
+
+/** Whether it is tainted as unready and should soon not be. One that is old and not Ready is simply down. */
 export function isArriving(node: Node): boolean {
   const isNew = Date.now() - Date.parse(node.metadata.creationTimestamp ?? '') < newForMs;
-  return (isNew || isReady(node)) && (node.spec?.taints ?? []).some(({ key }) => key === notReadyTaint);
+  return (isNew || isReady(node)) && isTaintedUnready(node);
 }
 
 export function isKind(context: string, nodes: Node[]): boolean {
@@ -105,6 +110,6 @@ function unusable(node: Node, { pods: { nodeSelector, tolerations } }: Settings)
           (toleration.operator === 'Exists' || (toleration.value ?? '') === (value ?? '')),
       ),
   );
-  if (taint?.key === notReadyTaint) return `still has the taint ${notReadyTaint}; try again once it has gone`;
+  if (taint && unreadyTaints.includes(taint.key)) return `still has the taint ${taint.key}; try again once it has gone`;
   return taint && `has the taint ${taint.key}; add it to pods.tolerations`;
 }

@@ -19,7 +19,7 @@ import type { DriverChoice } from '../node/hosts.js';
 import { Refusal } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
 import { repairOfNodes } from './dead-runs.js';
-import { allowedDisruptions, chooseNodes, describePassedOver, isArriving, isKind, notReadyTaint } from './nodes.js';
+import { allowedDisruptions, chooseNodes, describePassedOver, isArriving, isKind, isTaintedUnready } from './nodes.js';
 import { checkRights } from './rights.js';
 import { chooseStorageClass } from './storage-class.js';
 
@@ -72,9 +72,7 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
 
 function nodesReady(kube: Kube, { budgets }: Settings, signal: AbortSignal): Promise<boolean> {
   return waitFor({ what: 'every node to be Ready', limitMs: budgets.boot * 1000, everyMs: 300, signal }, async () => {
-    const unready = (await kube.list('Node')).filter(
-      (node) => !isReady(node) || node.spec?.taints?.some(({ key }) => key === notReadyTaint),
-    );
+    const unready = (await kube.list('Node')).filter((node) => !isReady(node) || isTaintedUnready(node));
     const why = ({ metadata, status }: Kinds['Node']): string =>
       `${metadata.name}: ${status?.conditions?.find(({ type }) => type === 'Ready')?.message ?? 'no status'}`;
     return unready.length === 0 || notYet(unready.map(why).join('; '));
