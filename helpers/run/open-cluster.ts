@@ -79,7 +79,7 @@ function nodesReady(kube: Kube, { budgets }: Settings, signal: AbortSignal): Pro
   });
 }
 
-/** A new node keeps its not-ready taint for a few seconds. One that keeps it for longer is left to `chooseNodes`. */
+/** A node that has just joined or come back stays tainted for a few seconds. After that it is left to `chooseNodes`. */
 export async function newNodesArrive(kube: Kube, settings: Settings, job: Job, limitMs = 30_000): Promise<void> {
   const haveArrived = async (): Promise<boolean> => !(await selectNodes(kube, settings)).some(isArriving);
   if (await haveArrived()) return;
