@@ -61,7 +61,7 @@ export default defineConfig(
   { ignores: ['dist', 'podlife-runs', 'podlife-history'] },
   js.configs.recommended,
   {
-    files: ['{helpers,suites,scripts}/**/*.ts'],
+    files: ['{helpers,suites,scripts,manifests}/**/*.ts'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -46,3 +46,35 @@
   symptom: '^Ready pods turned unready and then ready again'
   reason: A restarted kubelet keeps readiness only since 1.35.
   link: https://github.com/kubernetes/kubernetes/pull/134746
+
+- check: reboot.unready-stays
+  kubelet: '<1.35'
+  symptom: '^Pods whose probes had never passed turned Ready:(\n  \S+, for a moment)+$'
+  reason: A restarted kubelet takes a container with no probe worker yet for ready. It keeps readiness only since 1.35.
+  link: https://github.com/kubernetes/kubernetes/issues/135795
+
+- check: termination.probe-grace
+  symptom: "^Under restartPolicy Never it was given the pod's period"
+  reason: With no container to keep or start, the kubelet stops the whole pod and forgets why. No report of it was found.
+  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kuberuntime/kuberuntime_manager.go
+
+- check: termination.volumes-refresh
+  symptom: '^The file was refreshed before the delete, and froze after it'
+  reason: The kubelet no longer sets up the volumes of a pod that is terminating. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/issues/116481
+
+- check: status.container-exit
+  symptom: '^Its status froze while the other container drained'
+  reason: The kubelet writes a terminating pod's status only once all its containers have stopped. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/issues/128820
+
+- check: teardown.damaged-cache
+  runtime: 'containerd <2'
+  symptom: '^Each teardown failed on the emptied file'
+  reason: libcni passes over such a file only since 1.2, which no containerd 1.x has taken up.
+  link: https://github.com/containerd/containerd/issues/8197
+
+- check: volume.nested-mount
+  symptom: '^The kubelet could not remove the emptyDir'
+  reason: The kubelet does not unmount what is inside an emptyDir. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/issues/129550

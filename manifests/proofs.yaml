@@ -168,11 +168,89 @@ faults:
     does: Unmounting a pod's volume fails, as busy or, if its backend is dead, as not connected.
     incident: Namespace stuck Terminating (openshift/origin#18225)
     needs: [systemd]
+    sharesRun: unmounts
     budgets: { removal: 20 }
     catches:
+      volume.stale-mount: 'Waited [\d.]+ s for Namespace \S+ to go[^]*not connected'
       namespace.stale-mount: 'Waited [\d.]+ s for Namespace \S+ to go[^]*not connected'
       namespace.volume-released: 'to remove the mounts and directories of dead pods[^]*mount /'
       invariant.pod-goes: 'Deleted pods did not go:'
+  - name: forgotten-stage
+    does: The kubelet's note that a CSI volume is staged is lost, so it never asks for the unstage.
+    needs: [runc, jq]
+    sharesRun: unmounts
+    budgets: { removal: 20 }
+    catches:
+      volume.single-effective: 'to be undone\. Last saw: it is still staged'
+
+  - name: early-unpublish
+    does: A container's CSI volumes are unpublished as it gets TERM.
+    needs: [runc, jq]
+    sharesRun: too-soon
+    catches:
+      volume.after-exit: 'The unpublish of \S+ came [\d.]+ s before second exited'
+  - name: early-unstage
+    does: A CSI volume is unstaged when any container that uses it exits.
+    needs: [runc, jq]
+    sharesRun: too-soon
+    catches:
+      volume.shared-stage: 'The unstage of \S+ came [\d.]+ s before second exited'
+  - name: bare-folder
+    does: After a reboot, a container starts with its CSI volume unpublished.
+    incident: Data written to the node's own disk (kubernetes/kubernetes#119921)
+    needs: [runc, jq]
+    sharesRun: too-soon
+    catches:
+      volume.reboot: 'started while \S+ was not published'
+  - name: driver-takes-mounts
+    does: A CSI driver that restarts unmounts the volumes of running pods.
+    needs: [runc, jq]
+    sharesRun: too-soon
+    catches:
+      volume.driver-restart: 'A running pod lost mounts'
+  - name: abrupt-deadline
+    does: A pod's containers are killed at its deadline, with no hook and no period.
+    needs: [runc]
+    sharesRun: too-soon
+    catches:
+      termination.deadline: 'Its preStop hook did not run at the deadline|was killed without getting TERM'
+  - name: eager-scheduler
+    does: A pod that preempts another is bound at once, without waiting for that one to go.
+    sharesRun: too-soon
+    catches:
+      termination.preemption: 'preemptor started [\d.]+ s before victim exited'
+  - name: eager-failover
+    does: A controller force-deletes the terminating pods of any node that is not Ready.
+    sharesRun: too-soon
+    catches:
+      reboot.at-most-one: 'started on \S+ while it still ran on'
+
+  - name: forgotten-slow-stage
+    does: The kubelet's note of a stage is lost once that has taken 3 s, so it is never undone.
+    needs: [systemd]
+    sharesRun: never-finished
+    budgets: { removal: 25 }
+    catches:
+      volume.delete-while-mounting: 'stage of volume/slow-stage to be undone\. Last saw: it is still staged'
+  - name: no-reconstruction
+    does: A kubelet that starts cannot tell which driver the CSI volumes on its disk belong to.
+    needs: [systemd]
+    sharesRun: never-finished
+    budgets: { removal: 25 }
+    catches:
+      volume.kubelet-restart: 'to be undone\. Last saw: it is still published and staged'
+  - name: impatient-collector
+    does: A controller force-deletes each terminating pod as soon as its containers have ended.
+    sharesRun: never-finished
+    catches:
+      volume.unpublish-retried: 'went from the API [\d.]+ s before its volume was unpublished'
+  - name: ignored-taint
+    does: The pod garbage collector cannot delete pods, so the out-of-service taint frees none.
+    needs: [controller-roles]
+    sharesRun: never-finished
+    budgets: { recovery: 40 }
+    catches:
+      reboot.out-of-service: 'to be replaced on another node\. Last saw: Terminating'
 
 releases:
   - version: 1.22.4
@@ -192,6 +270,9 @@ releases:
   - version: 1.30.3
     catches:
       startup.sidecar-init: 'The kubelet waited out the period'
+      termination.hard-eviction: 'It was given its whole period'
+      termination.deletion-timestamp: 'put deletionTimestamp [\d.]+ s in the past'
+      status.pod-ip: 'Pods lost their address in a status update'
   - version: 1.34.3
     catches:
       termination.shortened-grace: 'The first period ran to its end'
@@ -200,6 +281,14 @@ releases:
       teardown.failed-add: 'the runtime never sent another DEL'
       namespace.conditions: 'conditions to name what blocks it\. Last saw: \d+ conditions, none of them true'
       reboot.readiness-steady: 'Ready pods turned unready and then ready again'
+      reboot.unready-stays: 'Pods whose probes had never passed turned Ready'
+      termination.probe-grace: "Under restartPolicy Never it was given the pod's period"
+      termination.volumes-refresh: 'was refreshed before the delete, and froze after it'
+      status.container-exit: 'Its status froze while the other container drained'
+      teardown.damaged-cache: 'Each teardown failed on the emptied file'
+      volume.nested-mount: 'The kubelet could not remove the emptyDir'
+    onRuntime:
+      teardown.damaged-cache: containerd <2
 
 # The passing cases of the checks that the default release breaks.
 remedies:
@@ -219,9 +308,27 @@ remedies:
     does: The node sends DEL again, until it works, for a sandbox that has an address and no netns.
     needs: [host-local, jq]
     mends: [teardown.failed-add]
+  - name: kill-at-probe-period
+    does: A container whose probe has a period of its own is killed that long after TERM.
+    needs: [runc]
+    mends: [termination.probe-grace]
+  - name: refresh-draining
+    does: A controller writes a draining pod's annotations into its projected volumes.
+    mends: [termination.volumes-refresh]
+  - name: report-exits
+    does: A controller reports a draining pod's container as terminated once the node shows that it has exited.
+    needs: [runc]
+    mends: [status.container-exit]
+  - name: drop-empty-results
+    does: The node removes CNI result files that are empty.
+    needs: [systemd]
+    mends: [teardown.damaged-cache]
+  - name: unmount-nested
+    does: Whatever is mounted inside a deleted pod's emptyDir is detached.
+    mends: [volume.nested-mount]
 
 passOnRelease:
   namespace.conditions: 1.30.3
 
 # Only the kubelet can keep a pod's readiness. Refusing its reports would hide the flap, and not mend it.
-passOnMadeUpHistory: [reboot.readiness-steady]
+passOnMadeUpHistory: [reboot.readiness-steady, reboot.unready-stays]

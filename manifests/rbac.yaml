@@ -49,6 +49,28 @@ metadata: { name: podlife-drain }
 rules:
   - { apiGroups: [''], resources: [nodes], verbs: [patch] }
 ---
+# Without one of the next three, its checks are skipped. This one is for `volume.*`, and for seeing a VolumeAttachment go.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-csi }
+rules:
+  - { apiGroups: [storage.k8s.io], resources: [csidrivers], verbs: [get, list, create, delete] }
+  - { apiGroups: [storage.k8s.io], resources: [volumeattachments], verbs: [get] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-preemption }
+rules:
+  - { apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, create, delete] }
+---
+# For reboot.at-most-one and reboot.out-of-service.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-failover }
+rules:
+  - { apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete] }
+  - { apiGroups: [''], resources: [nodes], verbs: [patch] }
+---
 # With any node driver, on OpenShift. In each of its own namespaces podlife binds system:openshift:scc:privileged to the
 # default service account, so that witnesses made by a controller may mount a host path. To grant that, it must hold it.
 apiVersion: rbac.authorization.k8s.io/v1

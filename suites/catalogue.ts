@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { extname } from 'node:path';
 import type { Scenario } from '../helpers/scenario/scenario.js';
 
-const areas = ['termination', 'static', 'teardown', 'namespace', 'startup', 'reboot', 'invariant'];
+const areas = ['termination', 'status', 'static', 'teardown', 'volume', 'namespace', 'startup', 'reboot', 'invariant'];
 
 /** Every scenario that ships: a file each, in its area's folder. */
 export async function loadCatalogue(): Promise<Scenario[]> {

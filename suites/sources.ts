@@ -7,3 +7,5 @@ export const cniSpec = (section: string): string =>
 export const criSpec = 'https://github.com/kubernetes/cri-api/blob/master/pkg/apis/runtime/v1/api.proto';
 export const podLifecycle = (section: string): string => docs(`concepts/workloads/pods/pod-lifecycle/#${section}`);
 export const nodeRestarts = (section: string): string => docs(`reference/node/what-happens-on-restart/#${section}`);
+export const csiSpec = (section: string): string =>
+  `https://github.com/container-storage-interface/spec/blob/master/spec.md#${section}`;

@@ -12,7 +12,7 @@ import { usersProvider } from './users-provider.js';
 import { chooseEngine, readRequest, type OwnClusterOptions, type Provider } from './provider.js';
 
 export type { Engine, OwnClusterOptions };
-export { defaultKubernetesVersion, defaultWitnessImage } from './versions.js';
+export { defaultCsiImage, defaultKubernetesVersion, defaultWitnessImage } from './versions.js';
 export { removeLeftovers as removeOwnClusters };
 
 export interface OwnCluster {
@@ -23,6 +23,7 @@ export interface OwnCluster {
   engine: Engine;
   nodeImage: string;
   witnessImage: string;
+  csiImage: string;
   /** May be called again, and after the signal has aborted. */
   destroy(): Promise<void>;
   /** Leaves the cluster running after podlife exits, and tells how to use it. */
@@ -41,12 +42,12 @@ export async function describeOwnCluster(options: OwnClusterOptions): Promise<st
   return [...description, ...pending.map((item) => `The first run will fetch ${item}.`)];
 }
 
-function usage({ name, engine }: Entry, kubeconfig: string, witnessImage: string): string {
+function usage({ name, engine }: Entry, kubeconfig: string, { witnessImage, csiImage }: Provider): string {
   const docker = engine.kind === 'private' ? `DOCKER_HOST=${quote(engine.env.DOCKER_HOST ?? '')} ` : '';
   return [
     `The cluster ${name} is still running.`,
     `  export KUBECONFIG=${quote(kubeconfig)}`,
-    `  podlife run --context kind-${name} --kubeconfig ${quote(kubeconfig)} --witness-image ${quote(witnessImage)}`,
+    `  podlife run --context kind-${name} --kubeconfig ${quote(kubeconfig)} --witness-image ${quote(witnessImage)} --csi-image ${quote(csiImage)}`,
     `  ${docker}${quote(engine.command)} exec -it ${name}-control-plane bash`,
     '`podlife clean` removes it.',
   ].join('\n');
@@ -58,7 +59,7 @@ export async function createOwnCluster(
   { signal, progress }: { signal: AbortSignal; progress: Progress },
 ): Promise<OwnCluster> {
   const provider = await chooseProvider(options, signal);
-  const { engine, witnessImage } = provider;
+  const { engine, witnessImage, csiImage } = provider;
   for (const line of provider.description) progress.say(line);
 
   const entry = await openEntry(engine);
@@ -75,7 +76,7 @@ export async function createOwnCluster(
   };
   const keep = (): Promise<string> => {
     saveEntry({ ...entry, kept: true });
-    return Promise.resolve(usage(entry, kubeconfig, witnessImage));
+    return Promise.resolve(usage(entry, kubeconfig, provider));
   };
 
   try {
@@ -85,7 +86,7 @@ export async function createOwnCluster(
     const { setup } = options;
     if (setup) await progress.step('Running the --setup command', () => runSetup(setup, entry, prepared, job));
     const { nodeImage } = prepared;
-    return { name, context: `kind-${name}`, kubeconfig, engine, nodeImage, witnessImage, destroy, keep };
+    return { name, context: `kind-${name}`, kubeconfig, engine, nodeImage, witnessImage, csiImage, destroy, keep };
   } catch (error) {
     await destroy().catch((failure: unknown) => progress.say(messageOf(failure)));
     signal.throwIfAborted();

@@ -16,6 +16,7 @@ export interface OwnClusterOptions {
   /** Of the private engine's nodes. */
   runtime?: Runtime;
   witnessImage?: string;
+  csiImage?: string;
 }
 
 /** The options, checked and with their file read. */
@@ -36,6 +37,7 @@ export interface Prepared {
 export interface Provider {
   engine: Engine;
   witnessImage: string;
+  csiImage: string;
   /** Which provider this is and why, then any warnings. */
   description: string[];
   /** What `prepare` would download or install. */

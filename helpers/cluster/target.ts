@@ -9,6 +9,10 @@ export interface Target {
   /** The run's own. It begins the name of everything that the run makes. */
   namespace: string;
   witnessImage: string;
+  /** A Node.js image, for podlife's CSI driver. */
+  csiImage: string;
+  /** The API server's. */
+  version: string;
   /** Nobody cares for it: it is deleted after this run, or after a few. */
   throwaway: boolean;
   allowed: Disruption[];

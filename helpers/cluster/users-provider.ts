@@ -8,7 +8,7 @@ import { clusterLabel, hasImage, type Engine, type EngineFacts } from './engine.
 import { allowingCgroupV1, imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from './kind-config.js';
 import { chooseKind, findUsersKind, pinnedKind } from './kind-release.js';
 import { checkInotify, checkMemory, inotifyFiles, localInotifyLimits } from './limits.js';
-import { defaultWitnessImage, kindestNode, newestReleaseOf, pinnedVersions } from './versions.js';
+import { defaultCsiImage, defaultWitnessImage, kindestNode, newestReleaseOf, pinnedVersions } from './versions.js';
 import type { Request, Provider } from './provider.js';
 
 export function pullRefusal(engine: Engine, image: string, output: string): Refusal {
@@ -79,6 +79,7 @@ export async function usersProvider(
   return {
     engine,
     witnessImage: request.witnessImage ?? defaultWitnessImage,
+    csiImage: request.csiImage ?? defaultCsiImage,
     description: [
       `Using ${engine.kind} ${facts.version}, because ${why}, with ${kindName} and ${nodeImage}.`,
       ...(chosen.passedOver ? [chosen.passedOver] : []),

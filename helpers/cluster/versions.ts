@@ -8,6 +8,9 @@ export const oldestKubernetesVersion = '1.22.0';
 export const defaultWitnessImage =
   'docker.io/library/busybox:1.37.0@sha256:9db7b59979c38555a39def84a31fb98b5296952f9e3afd4f6f11f05b07adfab0';
 
+/** For the CSI driver, which needs `node`, `mount` and `umount`. */
+export const defaultCsiImage = 'docker.io/library/node:22-alpine';
+
 /**
  * Multi-architecture digests of kindest/node. 1.36.1 was built for kind 0.32.0, and the rest from 1.31.14 up, except
  * 1.32.3, for 0.31.0.

@@ -33,7 +33,7 @@ export function formatSkips(planned: Planned[]): string[] {
 }
 
 const changes = {
-  files: 'changes files (static pod manifests, CNI binaries)',
+  files: 'changes files (static pod manifests, CNI binaries and results, a CSI driver)',
   restart: 'restarts a service or cuts it off from the API',
   reboot: 'reboots',
   'control-plane': 'restarts kube-apiserver',

@@ -72,6 +72,7 @@ export const settingsSchema = z.strictObject({
   out: text.optional().describe('The run folder.'),
   baseline: text.optional().describe('An earlier run folder to compare with.'),
   witnessImage: text.optional().describe('A busybox image.'),
+  csiImage: text.optional().describe("A Node.js image, for podlife's CSI driver."),
   storageClass: text.optional(),
   repeat: z.int().min(1).max(1000).default(1),
   concurrency: z.int().min(1).default(64).describe('The most scenarios at once.'),

@@ -1,7 +1,16 @@
 /** The lines of a record, in format 2. They hold what was done and seen, never what was concluded. */
 import type { Answer, Operation, Outcome } from './operations.js';
 import type { Beginning, Ending, Span, TimelineEvent } from './record.js';
-import type { CniCall, Member, ObjectStates, SnapshotKind, Snapshots, SpecSummary, WatchedKind } from './states.js';
+import type {
+  CniCall,
+  CsiCall,
+  Member,
+  ObjectStates,
+  SnapshotKind,
+  Snapshots,
+  SpecSummary,
+  WatchedKind,
+} from './states.js';
 
 export const formatVersion = 2;
 
@@ -87,6 +96,7 @@ export type Entry =
   /** Without node access: the container's log was read to its end. */
   | ({ type: 'log-ended'; containerId: string } & Process)
   | ({ type: 'cni' } & CniCall)
+  | ({ type: 'csi' } & CsiCall)
   | ({ type: 'snapshot' } & Snapshot)
   | ({ type: 'workload' } & WorkloadSeen)
   | ({ type: 'blind' } & BlindSpot)

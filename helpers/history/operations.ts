@@ -1,11 +1,19 @@
 /** What can be done to a cluster, as data. `helpers/operations` applies and undoes it. */
-import type { SpecSummary } from './states.js';
+import type { Span } from './record.js';
+import type { SpecSummary, VolumeCall } from './states.js';
 
 export const disruptions = ['files', 'restart', 'reboot', 'control-plane'] as const;
 export type Disruption = (typeof disruptions)[number];
 
 /** `add-refused` fails an ADD at once, `add-half-done` after every plugin has done its work, `del-refused` a DEL. */
 export type CniFault = 'add-refused' | 'add-half-done' | 'del-refused' | { address: string };
+
+export interface CsiFaults {
+  /** The driver exits, and serves nothing until this is lifted. */
+  down?: boolean;
+  /** `fail` refuses, `hang` does the work only once it is lifted, and `time-out` does it and answers that time ran out. */
+  calls?: { volume: string; call: VolumeCall; does: 'fail' | 'hang' | 'time-out' }[];
+}
 
 /** Someone else's pod that a drain evicts. */
 export interface Eviction {
@@ -40,20 +48,25 @@ interface OnManifest {
 export interface Operations {
   /** `asked` is the spec of a pod, or of a controller's pods, before admission. */
   create: { given: OnObject & { asked?: SpecSummary; replicas?: number }; answer: { uid?: string } };
-  /** The answer is the period that the API then set. */
-  delete: { given: OnObject & { graceSeconds?: number }; answer: { graceSeconds?: number } };
+  /** The answer is the period that the API then set, and the `deletionTimestamp`, on the API server's own clock. */
+  delete: { given: OnObject & { graceSeconds?: number }; answer: { graceSeconds?: number; deadline?: number } };
+  /** `change` says in a few words what the patch does. */
+  patch: { given: OnObject & { change: string }; answer: object };
   evict: { given: OnObject; answer: object };
   'roll-out': { given: OnObject; answer: object };
   'write-manifest': { given: OnManifest & { spec: SpecSummary }; answer: object };
   'remove-manifest': { given: OnManifest; answer: object };
   'edit-api-server': { given: { node: string; spec: SpecSummary }; answer: object };
-  restart: { given: { node: string; daemon: 'kubelet' | 'runtime' }; answer: object };
+  /** The answer says when the daemon was surely stopped, if it was kept so for a while. */
+  restart: { given: { node: string; daemon: 'kubelet' | 'runtime' }; answer: { stopped?: Span } };
   reboot: {
     given: { node: string; how: 'clean' | 'graceful' | 'abrupt' };
     /** The ids are as the node itself gives them, and differ if it really rebooted. */
     answer: { askedAt: number; downAt: number; upAt: number; bootIds: { before: string; after: string } };
   };
   drain: { given: { node: string; evictions?: Eviction[] }; answer: object };
+  /** Marks the node as out of service. */
+  taint: { given: { node: string }; answer: object };
   'block-api': { given: { node: string }; answer: object };
   /** The answer has the plugins' paths, in the order of an ADD. */
   'record-cni': { given: { node: string }; answer: { plugins: string[] } };
@@ -68,10 +81,16 @@ export interface Operations {
     given: { node: string; pod: string; sandbox: string };
     answer: { status: number; message: string; stillListed: boolean };
   };
+  /** The answer has the files, which are none where libcni keeps no result. */
+  'empty-cni-result': { given: { node: string; pod: string; sandbox: string }; answer: { files: string[] } };
+  'start-csi': { given: { node: string; driver: string }; answer: object };
+  /** Replaces the faults in force. */
+  'fail-csi': { given: { node: string; driver: string; faults: CsiFaults }; answer: object };
   'make-folder': { given: { node: string; folder: string }; answer: object };
   /** For a folder that the kubelet will make, and nothing else would remove. */
   'adopt-folder': { given: { node: string; folder: string }; answer: object };
-  'mount-fuse': { given: { node: string; folder: string }; answer: { daemon: string } };
+  /** The mount is at `path`, and by default at `folder/data`. */
+  'mount-fuse': { given: { node: string; folder: string; path?: string }; answer: { daemon: string } };
   'kill-fuse': { given: { node: string; claim: string; daemon: string }; answer: object };
   run: { given: { node: string; command: string[] }; answer: object };
   /** One of `prove`'s, in force for the whole attempt. */

@@ -66,6 +66,12 @@ function eventsOf(history: History, operation: Performed): (Omit<TimelineEvent, 
       return [{ lane, kind: 'delete', detail: 'evicted' }];
     case 'roll-out':
       return [{ lane, kind: 'note', detail: 'rolling update' }];
+    case 'patch':
+      return [{ lane, kind: 'note', detail: operation.change }];
+    case 'taint':
+      return [{ lane, kind: 'note', detail: 'tainted as out of service' }];
+    case 'empty-cni-result':
+      return [{ lane: history.short(operation.pod), kind: 'note', detail: 'CNI result emptied' }];
     case 'write-manifest':
     case 'remove-manifest': {
       const version = `${history.short(operation.pod, operation.node)} (${operation.version})`;
@@ -119,5 +125,20 @@ function observedEvents(history: History): TimelineEvent[] {
       at: Math.max(from, history.begin.at),
       detail: `Blind spot. ${why}`,
     }));
-  return [...gone, ...calls, ...blind];
+  return [...gone, ...calls, ...csiEvents(history), ...blind];
+}
+
+function csiEvents(history: History): TimelineEvent[] {
+  const kinds = { stage: 'mount', publish: 'mount', unpublish: 'unmount', unstage: 'unmount' } as const;
+  return history
+    .all('csi')
+    .filter(({ step }) => step !== 'began')
+    .map(({ at, volume, call, step }) => ({
+      lane: `volume/${history.short(volume)}`,
+      at,
+      failed: step !== 'done',
+      ...(call === 'register' || call === 'die'
+        ? { kind: 'note', detail: call === 'die' ? 'died' : 'registered' }
+        : { kind: kinds[call], detail: step === 'done' ? call : `${call} ${step}` }),
+    }));
 }

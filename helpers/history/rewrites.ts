@@ -13,7 +13,8 @@ export function rewrittenParts(asked?: SpecSummary, stored?: SpecSummary): strin
   const inContainers = asked.containers.flatMap((container) => {
     const kept = stored.containers.find(({ name }) => name === container.name);
     if (!kept) return `it removed the container ${container.name}`;
-    return (['role', 'preStop', 'postStart', 'readinessProbe'] as const)
+    const probes = (['livenessProbe', 'startupProbe'] as const).filter((probe) => container[probe]);
+    return (['role', 'preStop', 'postStart', 'readinessProbe', ...probes] as const)
       .filter((part) => !isDeepStrictEqual(container[part], kept[part]))
       .map((part) => `it ${verb(container[part], kept[part])} the ${part} of ${container.name}`);
   });

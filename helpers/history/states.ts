@@ -13,6 +13,13 @@ export interface ContainerSummary {
   preStop?: Hook;
   postStart?: Hook;
   readinessProbe?: boolean;
+  livenessProbe?: KillingProbe;
+  startupProbe?: KillingProbe;
+}
+
+export interface KillingProbe {
+  /** In place of the pod's period. */
+  graceSeconds?: number;
 }
 
 /** The part of a pod's spec that its life depends on. */
@@ -20,6 +27,8 @@ export interface SpecSummary {
   graceSeconds: number;
   restartPolicy: string;
   containers: ContainerSummary[];
+  deadlineSeconds?: number;
+  claims?: string[];
 }
 
 export interface ContainerState {
@@ -39,12 +48,19 @@ export interface ContainerState {
 export interface PodStatus {
   phase: string;
   ready: boolean;
+  /** Such as `Evicted` or `DeadlineExceeded`. */
+  reason?: string;
+  /** The reason of its DisruptionTarget condition, such as `PreemptionByScheduler`. */
+  disruption?: string;
   node?: string;
+  address?: string;
+  /** When the kubelet took it on, rounded down to a second. */
+  startedAt?: number;
   /** The period in force, once it is being deleted. */
   graceSeconds?: number;
   finalizers?: string[];
   mirror?: boolean;
-  /** The Deployment or DaemonSet of podlife's that it belongs to. */
+  /** The workload of podlife's that it belongs to. */
   owner?: string;
   containers: ContainerState[];
   /** In words, for a wait that runs out. */
@@ -60,6 +76,7 @@ export interface ObjectStates {
   EndpointSlice: { endpoints: { pod: string; ready: boolean; terminating: boolean }[] };
   ConfigMap: object;
   Deployment: object;
+  StatefulSet: object;
 }
 
 export type WatchedKind = keyof ObjectStates;
@@ -77,7 +94,7 @@ export interface Snapshots {
   files: PodFile[];
   /** Both of those, beside the node's pods as the API lists them. */
   holdings: { network: Snapshots['network']; files: PodFile[]; podUids: string[]; addresses: string[] };
-  'node-status': { ready: boolean; leaseRenewedAt: number } | { error: string };
+  'node-status': { ready: boolean; unreachable?: boolean; leaseRenewedAt: number } | { error: string };
   /** Other people's workloads that have pods there. */
   residents: Record<string, Member[]>;
   /** Whether the CNI recorder still stands in for every plugin. */
@@ -87,6 +104,10 @@ export interface Snapshots {
   stat: { error?: string };
   /** About a claim: the volume bound to it, or null once that is gone. */
   volume: { phase: string; policy: string; message?: string } | null;
+  /** About a claim: what its CSI volume holds of the node while it is in use. Without the right, no `attachments`. */
+  'csi-volume': { staged: string[]; published: string[]; attachments?: string[] };
+  /** The same, once it is no longer in use. */
+  'csi-release': Snapshots['csi-volume'];
   /** About a pod. */
   events: { reason: string; message: string }[];
   /** About the run: all so far. `unread` has the nodes whose logs are not all among them. */
@@ -127,4 +148,19 @@ export interface CniCall {
   /** Whether the sandbox had an address lease after the call: `held`, `free` or `unknown`. */
   lease: string;
   error: string;
+}
+
+export type VolumeCall = 'stage' | 'publish' | 'unpublish' | 'unstage';
+
+/** A line from podlife's CSI driver. A call has two, with one `id`: as it begins, and as it ends. */
+export interface CsiCall {
+  at: number;
+  /** For `register` and `die`, which are about the driver itself, the attempt's name `driver`. */
+  volume: string;
+  id: string;
+  call: VolumeCall | 'register' | 'die';
+  step: 'began' | 'done' | 'failed' | 'timed-out';
+  /** Of a publish or an unpublish. */
+  podUid?: string;
+  error?: string;
 }

@@ -1,6 +1,15 @@
 import { hasStatus } from './api-error.js';
 import type { Kube } from './client.js';
-import { type Kind, type Kinds, type KubeObject, holdFinalizer, runLabel } from './objects.js';
+import {
+  type Kind,
+  type Kinds,
+  type KubeObject,
+  cordonLabel,
+  csiDriverLabel,
+  holdFinalizer,
+  runLabel,
+  taintLabel,
+} from './objects.js';
 
 /** Secrets are left out: podlife has no right to list them, and makes them only in namespaces that it deletes. */
 const labelledKinds: Kind[] = [
@@ -8,10 +17,13 @@ const labelledKinds: Kind[] = [
   'Pod',
   'Deployment',
   'DaemonSet',
+  'StatefulSet',
   'Service',
   'ConfigMap',
   'PersistentVolumeClaim',
   'PodDisruptionBudget',
+  'PriorityClass',
+  'CSIDriver',
 ];
 
 /**
@@ -46,6 +58,22 @@ export async function madeByPodlife(kube: Kube, runId?: string): Promise<KubeObj
   return [...(await Promise.all(labelledKinds.map(list))).flat(), ...volumes];
 }
 
+/** The cordons and taints that a run has on nodes. */
+export async function nodeMarks(kube: Kube, runId: string): Promise<{ mark: 'cordon' | 'taint'; node: string }[]> {
+  const marks = (
+    [
+      ['cordon', cordonLabel],
+      ['taint', taintLabel],
+    ] as const
+  ).map(async ([mark, label]) =>
+    (await kube.list('Node', { labelSelector: `${label}=${runId}` })).map(({ metadata }) => ({
+      mark,
+      node: metadata.name,
+    })),
+  );
+  return (await Promise.all(marks)).flat();
+}
+
 /** Sets one of podlife's objects on its way, without waiting for a pod's period. */
 export async function removeMade(kube: Kube, object: KubeObject): Promise<void> {
   if (object.metadata.labels?.[runLabel] === undefined) {
@@ -54,6 +82,8 @@ export async function removeMade(kube: Kube, object: KubeObject): Promise<void> 
     if (retained) await kube.patch(object, { spec: { persistentVolumeReclaimPolicy: 'Delete' } });
     return;
   }
-  await kube.delete(object, object.kind === 'Pod' ? { gracePeriodSeconds: 1 } : {});
+  // The CSI driver needs its period, to see the other pods' volumes unmounted.
+  const isHurried = object.kind === 'Pod' && object.metadata.labels[csiDriverLabel] === undefined;
+  await kube.delete(object, isHurried ? { gracePeriodSeconds: 1 } : {});
   if (object.metadata.finalizers?.includes(holdFinalizer)) await kube.removeFinalizer(object, holdFinalizer);
 }

@@ -19,6 +19,7 @@ type Model<T> = KubeObject & Omit<Wire<T>, keyof KubeObject>;
 
 export interface Kinds {
   ConfigMap: Model<k8s.V1ConfigMap>;
+  CSIDriver: Model<k8s.V1CSIDriver>;
   DaemonSet: Model<k8s.V1DaemonSet>;
   Deployment: Model<k8s.V1Deployment>;
   EndpointSlice: Model<k8s.V1EndpointSlice>;
@@ -29,10 +30,13 @@ export interface Kinds {
   PersistentVolumeClaim: Model<k8s.V1PersistentVolumeClaim>;
   Pod: Model<k8s.V1Pod>;
   PodDisruptionBudget: Model<k8s.V1PodDisruptionBudget>;
+  PriorityClass: Model<k8s.V1PriorityClass>;
   Secret: Model<k8s.V1Secret>;
   Service: Model<k8s.V1Service>;
   ServiceAccount: Model<k8s.V1ServiceAccount>;
+  StatefulSet: Model<k8s.V1StatefulSet>;
   StorageClass: Model<k8s.V1StorageClass>;
+  VolumeAttachment: Model<k8s.V1VolumeAttachment>;
 }
 
 export type Kind = keyof Kinds;
@@ -41,11 +45,15 @@ export type PodSpec = Wire<k8s.V1PodSpec>;
 export type Container = Wire<k8s.V1Container>;
 
 const groupVersions: Partial<Record<Kind, string>> = {
+  CSIDriver: 'storage.k8s.io/v1',
   DaemonSet: 'apps/v1',
   Deployment: 'apps/v1',
   EndpointSlice: 'discovery.k8s.io/v1',
   PodDisruptionBudget: 'policy/v1',
+  PriorityClass: 'scheduling.k8s.io/v1',
+  StatefulSet: 'apps/v1',
   StorageClass: 'storage.k8s.io/v1',
+  VolumeAttachment: 'storage.k8s.io/v1',
 };
 
 export function apiVersionOf(kind: Kind): string {
@@ -80,3 +88,7 @@ export const runLabel = 'podlife/run';
 export const holdFinalizer = 'podlife.invalid/hold';
 /** Marks a node that podlife cordoned, with the run's id, so that `clean` can undo it. */
 export const cordonLabel = 'podlife/cordoned-by';
+/** Likewise for a node that it tainted as out of service. */
+export const taintLabel = 'podlife/tainted-by';
+/** On podlife's CSI driver and its pod. */
+export const csiDriverLabel = 'podlife/csi-driver';

@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import { type Pod, isMirror, isReady, runLabel } from './objects.js';
 
-/** On the pods of a Deployment or DaemonSet that podlife made. Its value is that one's name. */
+/** On the pods of a workload that podlife made. Its value is that one's name. */
 export const workloadLabel = 'podlife/workload';
 
 /** What a pod counts towards, or nothing for Jobs, bare pods and pods that never restart. */
@@ -34,6 +34,9 @@ export function groupByWorkload(pods: Iterable<Pod>): Map<string, Pod[]> {
   groups.delete('');
   return groups;
 }
+
+/** Matches what `describePod` says of a pod whose image cannot be had. */
+export const cannotPull = /ErrImagePull|ImagePullBackOff|InvalidImageName|ErrImageNeverPull/;
 
 /** For a wait that runs out. */
 export function describePod(pod: Pod | undefined): string {

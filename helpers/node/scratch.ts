@@ -26,9 +26,12 @@ export class Scratch {
     await this.node.script('create-scratch', [this.path]);
   }
 
-  /** Call it before making the change. `undo` must be harmless if the change was never made. */
-  async journal(description: string, undo: string[]): Promise<Change> {
-    const file = `${this.path}/undo/${String(++this.changeCount).padStart(6, '0')}`;
+  /**
+   * Call it before making the change. `undo` must be harmless if the change was never made. What pods depend on is
+   * undone `last`, once they have gone.
+   */
+  async journal(description: string, undo: string[], order: 'first' | 'last' = 'first'): Promise<Change> {
+    const file = `${this.path}/${order === 'first' ? 'undo' : 'undo-last'}/${String(++this.changeCount).padStart(6, '0')}`;
     await this.node.writeFile(file, `# ${description.replace(/\s+/g, ' ')}\n${join(undo)}\n`);
     const forget = async (): Promise<void> => {
       await this.node.run(['rm', '-f', file]);
@@ -47,7 +50,7 @@ export class Scratch {
     return lines(await this.node.script('restore', [this.path, 'list']));
   }
 
-  /** Undoes the changes, newest first. */
+  /** Undoes the changes that no pod depends on, newest first. */
   async undoChanges(): Promise<void> {
     await this.node.script('restore', [this.path, 'undo']);
   }

@@ -48,7 +48,12 @@ export async function readNodeStatus(kube: Kube, name: string, offsetMs: number)
     const lease = await kube.request<{ spec: { renewTime: string } }>(
       `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${name}`,
     );
-    return { ready: isReady(node), leaseRenewedAt: Math.round(Date.parse(lease.spec.renewTime) + offsetMs) };
+    const unreachable = node.spec?.taints?.some(({ key }) => key === 'node.kubernetes.io/unreachable') || undefined;
+    return {
+      ready: isReady(node),
+      unreachable,
+      leaseRenewedAt: Math.round(Date.parse(lease.spec.renewTime) + offsetMs),
+    };
   } catch (error) {
     return { error: messageOf(error) };
   }

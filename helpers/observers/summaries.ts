@@ -18,7 +18,12 @@ const summaries: { [K in WatchedKind]: (object: Kinds[K], offsetMs: number) => O
   Pod: (pod, offsetMs) => ({
     phase: pod.status?.phase ?? 'Pending',
     ready: isReady(pod),
+    reason: pod.status?.reason,
+    disruption: pod.status?.conditions?.find(({ type, status }) => type === 'DisruptionTarget' && status === 'True')
+      ?.reason,
     node: pod.spec?.nodeName,
+    address: pod.status?.podIP,
+    startedAt: timeOn(offsetMs, pod.status?.startTime),
     graceSeconds: pod.metadata.deletionGracePeriodSeconds,
     finalizers: pod.metadata.finalizers?.length ? pod.metadata.finalizers : undefined,
     mirror: isMirror(pod) || undefined,
@@ -48,6 +53,7 @@ const summaries: { [K in WatchedKind]: (object: Kinds[K], offsetMs: number) => O
   }),
   ConfigMap: () => ({}),
   Deployment: () => ({}),
+  StatefulSet: () => ({}),
 };
 
 export function isWatched(kind: string): kind is WatchedKind {
@@ -62,14 +68,17 @@ export function summariseState<K extends WatchedKind>(kind: K, object: Kinds[K],
 export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
   const summarise = (
     role: ContainerSummary['role'],
-    { name, lifecycle, readinessProbe }: Container,
+    { name, lifecycle, readinessProbe, livenessProbe, startupProbe }: Container,
   ): ContainerSummary => ({
     name,
     role,
     preStop: hookOf(lifecycle?.preStop),
     postStart: hookOf(lifecycle?.postStart),
     readinessProbe: readinessProbe && true,
+    livenessProbe: livenessProbe && { graceSeconds: livenessProbe.terminationGracePeriodSeconds },
+    startupProbe: startupProbe && { graceSeconds: startupProbe.terminationGracePeriodSeconds },
   });
+  const claims = spec?.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
   return {
     graceSeconds: spec?.terminationGracePeriodSeconds ?? 30,
     restartPolicy: spec?.restartPolicy ?? 'Always',
@@ -79,6 +88,8 @@ export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
       ),
       ...(spec?.containers ?? []).map((each) => summarise('app', each)),
     ],
+    deadlineSeconds: spec?.activeDeadlineSeconds,
+    claims: claims?.length ? claims : undefined,
   };
 }
 
@@ -94,11 +105,15 @@ function hookOf(handler: Handler): Hook | undefined {
   };
 }
 
+function timeOn(offsetMs: number, text?: string): number | undefined {
+  return text ? Math.round(Date.parse(text) + offsetMs) : undefined;
+}
+
 function containerState(
   { name, containerID, restartCount, state, lastState }: ContainerStatus,
   offsetMs: number,
 ): ContainerState {
-  const timeOf = (text?: string): number | undefined => (text ? Math.round(Date.parse(text) + offsetMs) : undefined);
+  const timeOf = (text?: string): number | undefined => timeOn(offsetMs, text);
   const { running, terminated, waiting } = state ?? {};
   const previousEnd = timeOf(lastState?.terminated?.finishedAt);
   return {

@@ -1,7 +1,8 @@
 import type { Entry } from '../history/entries.js';
+import type { CsiCall } from '../history/states.js';
 import type { Clock } from './clock.js';
 
-/** A line of the witness's log, on its node's clock. The CNI recorder writes the same shape. */
+/** A line of the witness's log, on its node's clock. The CNI recorder and the CSI driver write the same shape. */
 export interface Line {
   at: number;
   pod: string;
@@ -24,6 +25,11 @@ export function entriesOf(line: Line, node: string, clock: Pick<Clock, 'toOwn'>)
     const [plugin = '', origin = '', code, lease = '', ...error] = detail.split(' ');
     const call = { at, pod, sandbox: life, command: event, plugin, origin, ok: code === '0', lease };
     return event === 'ADD' || event === 'DEL' ? [{ type: 'cni', ...call, error: error.join(' ') }] : [];
+  }
+  if (who === '@csi') {
+    const [step, podUid, ...error] = detail.split(' ');
+    const call = { at, volume: pod, id: life, call: event, step, podUid: podUid === '-' ? undefined : podUid };
+    return [{ type: 'csi', ...(call as CsiCall), error: error.join(' ') || undefined }];
   }
   const process = { node, pod, who, life };
   if (event === 'beat') return [{ type: 'alive', ...process, from: at, to: at }];

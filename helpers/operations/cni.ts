@@ -7,7 +7,7 @@ import type { Host } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
 import type { Context, Kinds } from './kind.js';
 
-export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del'> = {
+export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del' | 'empty-cni-result'> = {
   'record-cni': {
     disrupts: 'files',
     async unavailable({ node }, { hosts }) {
@@ -58,6 +58,18 @@ export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del'> = {
       const host = await context.hosts.open(node);
       const args = [folderOf(host, context), sandbox, netns, ...plugins.toReversed()];
       return { errors: lines(await host.access.script('cni-del', args)) };
+    },
+  },
+
+  /** Removing the file lets the teardown go on. */
+  'empty-cni-result': {
+    disrupts: 'files',
+    async apply({ node, pod, sandbox }, { hosts, undoWith }) {
+      const { access, scratch } = await hosts.open(node);
+      const remove = ['bash', '-c', 'find /var/lib/cni/results -name "*-$0-*" -empty -delete 2>/dev/null; :', sandbox];
+      const change = await scratch.journal(`the emptied CNI result of ${pod}`, remove);
+      undoWith('first', () => change.undo());
+      return { files: lines(await access.script('cni-result-empty', [sandbox])) };
     },
   },
 };

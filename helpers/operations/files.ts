@@ -45,11 +45,18 @@ export const fileOperations: Kinds<
   },
 
   'mount-fuse': {
-    async apply({ node, folder }, { hosts, undoWith }) {
-      const { access } = await hosts.open(node);
-      // Unmounting also ends the daemon. The scratch folder's removal does the same after a crash.
-      undoWith('last', () => access.attempt(['umount', '--lazy', `${folder}/data`]));
-      return { daemon: (await access.script('fuse-mount', [folder])).trim() };
+    async apply({ node, folder, path }, { hosts, undoWith }) {
+      const { access, scratch } = await hosts.open(node);
+      const at = path ?? `${folder}/data`;
+      // Unmounting also ends the daemon. A mount inside a pod's own folder would keep that pod, so it goes first.
+      const change = await scratch.journal(`a FUSE mount at ${at}`, [
+        'bash',
+        '-c',
+        'umount --lazy "$0" 2>/dev/null; :',
+        at,
+      ]);
+      undoWith(path ? 'first' : 'last', () => change.undo());
+      return { daemon: (await access.script('fuse-mount', [folder, at])).trim() };
     },
   },
 

@@ -4,12 +4,17 @@ import type { Answer, Disruption, Operation, OperationKind } from '../history/op
 import type { KubeObject, Pod } from '../kube/objects.js';
 import type { Hosts } from '../node/hosts.js';
 import type { CniWrappers } from './cni-wrappers.js';
+import type { DriverPlan } from './csi-driver.js';
 
 /** What an operation is sent with. It is not recorded, since a manifest can hold secrets. */
 export interface Payloads {
   create: KubeObject;
   'write-manifest': Pod;
   'edit-api-server': { path: string; manifest: Pod };
+  patch: object;
+  'start-csi': DriverPlan;
+  /** Both take what to do while it is down. */
+  restart: (() => Promise<unknown>) | undefined;
   reboot: (() => Promise<unknown>) | undefined;
 }
 
@@ -50,7 +55,7 @@ export interface Kind<K extends OperationKind> {
   /** What the scenario must have declared. */
   disrupts?: Disruption;
   /** Why it cannot be done here, and what would enable it. */
-  unavailable?(operation: Operation<K>, context: Context): Promise<string | undefined>;
+  unavailable?(operation: Operation<K>, context: Context, payload: Payload<K>): Promise<string | undefined>;
   apply(operation: Operation<K>, context: Context, payload: Payload<K>): Promise<Answer<K> & Output<K>>;
 }
 

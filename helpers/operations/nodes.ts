@@ -1,9 +1,10 @@
 /** Operations on a node's daemons, network and power. */
 import { parse } from 'yaml';
 import type { Operation } from '../history/operations.js';
+import type { Span } from '../history/record.js';
 import { manifestText } from '../kube/manifest.js';
 import { notYet, waitFor } from '../kube/wait.js';
-import type { Inspected } from '../node/hosts.js';
+import type { Host, Inspected } from '../node/hosts.js';
 import { type Reboot, rebootNode } from '../node/reboot.js';
 import { lines } from '../node/scratch.js';
 import type { Kinds } from './kind.js';
@@ -19,19 +20,20 @@ export const nodeOperations: Kinds<'restart' | 'reboot' | 'block-api' | 'stop-sa
         ? undefined
         : `Needs the ${daemon} of ${node} to be a systemd service.`;
     },
-    async apply(operation, { hosts, history, attemptSignal: signal }) {
+    async apply(operation, { hosts, history, attemptSignal: signal }, whileDown) {
       const host = await hosts.open(operation.node);
       const unit = unitOf(operation, host);
       const processId = async (): Promise<string> =>
         (await host.access.run(['systemctl', 'show', '--property=MainPID', '--value', unit])).trim();
       const before = await processId();
-      await host.access.launch(['systemctl', 'restart', unit]);
+      const stopped = whileDown && (await keepStopped(host, unit, whileDown));
+      if (!stopped) await host.access.launch(['systemctl', 'restart', unit]);
       const what = `${unit} to run again on ${operation.node}`;
       await waitFor({ what, limitMs: history.budgetMs('recovery'), everyMs: 200, signal }, async () => {
         const now = await processId().catch(() => '0');
         return (now !== before && now !== '0') || notYet(now === before ? 'the old process' : 'no process');
       });
-      return {};
+      return { stopped };
     },
   },
 
@@ -91,6 +93,18 @@ export const nodeOperations: Kinds<'restart' | 'reboot' | 'block-api' | 'stop-sa
     },
   },
 };
+
+async function keepStopped({ access, scratch }: Host, unit: string, meanwhile: () => Promise<unknown>): Promise<Span> {
+  const change = await scratch.journal(`the stop of ${unit}`, ['systemctl', 'start', unit]);
+  try {
+    await access.run(['systemctl', 'stop', unit]);
+    const from = Date.now();
+    await meanwhile();
+    return { from, to: Date.now() };
+  } finally {
+    await change.undo();
+  }
+}
 
 function unitOf({ daemon }: Operation<'restart'>, { layout }: Inspected): string {
   return (daemon === 'kubelet' ? layout.kubeletUnit : layout.runtimeUnit) ?? '';

@@ -5,7 +5,7 @@ import { type Kind, type KubeObject, holdFinalizer, ref } from '../kube/objects.
 import { notYet, waitFor } from '../kube/wait.js';
 import { type Context, type Kinds, Refused } from './kind.js';
 
-export const objectOperations: Kinds<'create' | 'delete' | 'evict' | 'roll-out'> = {
+export const objectOperations: Kinds<'create' | 'delete' | 'patch' | 'evict' | 'roll-out'> = {
   create: {
     async apply({ kind, name }, context, object) {
       const { kube } = context.target;
@@ -20,7 +20,17 @@ export const objectOperations: Kinds<'create' | 'delete' | 'evict' | 'roll-out'>
   delete: {
     async apply(operation, { target }) {
       const answer = await target.kube.delete(refOf(operation), { gracePeriodSeconds: operation.graceSeconds });
-      return { graceSeconds: answer?.metadata.deletionGracePeriodSeconds };
+      const { deletionGracePeriodSeconds: graceSeconds, deletionTimestamp } = answer?.metadata ?? {};
+      return { graceSeconds, deadline: deletionTimestamp ? Date.parse(deletionTimestamp) : undefined };
+    },
+  },
+
+  /** A merge patch or, given a list, a JSON patch. */
+  patch: {
+    async apply(operation, { target }, body) {
+      const type = Array.isArray(body) ? 'application/json-patch+json' : undefined;
+      if (!(await target.kube.patch(refOf(operation), body, type))) throw new Refused(`${operation.name} is gone.`);
+      return {};
     },
   },
 

@@ -6,6 +6,7 @@ import { skipUnless } from '../history/premise.js';
 import { ApiError, isTransient } from '../kube/api-error.js';
 import { apiServerOperations } from './api-server.js';
 import { cniOperations } from './cni.js';
+import { csiOperations } from './csi.js';
 import { drainOperations } from './drain.js';
 import { fileOperations } from './files.js';
 import {
@@ -20,13 +21,16 @@ import {
 } from './kind.js';
 import { nodeOperations } from './nodes.js';
 import { objectOperations } from './objects.js';
+import { outOfServiceOperations } from './out-of-service.js';
 
 const kinds: Kinds<OperationKind> = {
   ...objectOperations,
   ...fileOperations,
   ...nodeOperations,
   ...drainOperations,
+  ...outOfServiceOperations,
   ...cniOperations,
+  ...csiOperations,
   ...apiServerOperations,
   // `prove` has injected it, and undoes it.
   fault: { apply: () => Promise.resolve({}) },
@@ -40,6 +44,9 @@ export type Done<K extends OperationKind> = Answer<K> &
   };
 
 type Step = () => Promise<unknown>;
+
+/** Stands between an operation and the cluster, for one that several attempts share. */
+type Through = <T>(apply: () => Promise<T>) => Promise<T>;
 
 /** Performs one attempt's operations, writes each into its history, and keeps what undoes them. */
 export class Operator {
@@ -70,15 +77,23 @@ export class Operator {
   }
 
   /** No operation begins once the scenario has ended. It rejects if the operation was refused, or may have failed. */
-  async perform<K extends OperationKind>(operation: Operation<K>, payload?: Payload<K>): Promise<Done<K>> {
+  async perform<K extends OperationKind>(
+    operation: Operation<K>,
+    payload?: Payload<K>,
+    through?: Through,
+  ): Promise<Done<K>> {
     this.signal.throwIfAborted();
-    const performing = this.performAnyway(operation, payload);
+    const performing = this.performAnyway(operation, payload, through);
     this.underWay.add(performing);
     return performing.finally(() => this.underWay.delete(performing));
   }
 
   /** For the clean-up. */
-  async performAnyway<K extends OperationKind>(operation: Operation<K>, payload?: Payload<K>): Promise<Done<K>> {
+  async performAnyway<K extends OperationKind>(
+    operation: Operation<K>,
+    payload?: Payload<K>,
+    through: Through = (apply) => apply(),
+  ): Promise<Done<K>> {
     const { append, history } = this.recorder;
     const kind: Kind<K> = kinds[operation.op];
     const id = ++this.count;
@@ -90,12 +105,12 @@ export class Operator {
       undoWith: (order, step) => own.unshift(this.onCleanUp(order, () => this.undo(id, step))),
     };
     if (kind.disrupts) this.mustPermit(kind.disrupts);
-    const lack = await kind.unavailable?.(operation, context);
+    const lack = await kind.unavailable?.(operation, context, payload as Payload<K>);
     skipUnless(lack === undefined, lack ?? '');
 
     append({ type: 'sent', id, at: Date.now(), operation: operation as Operation });
     try {
-      const result = await kind.apply(operation, context, payload as Payload<K>);
+      const result = await through(() => kind.apply(operation, context, payload as Payload<K>));
       const at = Date.now();
       append({ type: 'answered', id, at, outcome: 'done', answer: { ...result, output: undefined } });
       const undo = async (): Promise<void> => {

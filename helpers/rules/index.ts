@@ -4,6 +4,7 @@ export { footprintOf } from './footprint.js';
 export { noEarlyKill, oneLife, uniqueAddresses } from './general/processes.js';
 export { phaseOrder, trueStatus } from './general/status.js';
 export { deletedPodsGo, noTeardownErrors, teardownTakesEffect } from './general/teardown.js';
+export { heldItsPlace, leftBehind, replaced, unreachable } from './failover.js';
 export { cniCalls, networkReleased, recordedUntil, replayed, senders, tornDown, trafficFlows } from './network.js';
 export {
   canariesStart,
@@ -25,6 +26,24 @@ export {
   outlivedByConfigMap,
   volumeReclaimed,
 } from './objects.js';
-export { endpointTerminates, isTerminal, podGoes, podStarts, podTurns, runsUnreported, stoppedInTime } from './pods.js';
+export {
+  endpointTerminates,
+  isTerminal,
+  podGoes,
+  podReports,
+  podStarts,
+  podTurns,
+  runsUnreported,
+  stoppedInTime,
+} from './pods.js';
 export { allOf } from './ruling.js';
+export {
+  calledAfterExit,
+  callsInOrder,
+  csiCalls,
+  goneAfterUnpublish,
+  mountedBeforeStart,
+  volumeReleased,
+  volumeUndone,
+} from './volumes.js';
 export { livesOfWorkload, podsOf, readyAgain, rollsOut, runsAgain } from './workloads.js';

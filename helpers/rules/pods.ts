@@ -3,13 +3,15 @@ import { formatSeconds } from '../history/duration.js';
 import type { History } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
 import { livesOf } from '../history/lives.js';
+import { marksOf } from '../history/marks.js';
 import type { PodHistory } from '../history/pod-history.js';
-import type { Life, Time, Waited } from '../history/record.js';
+import type { Life, Mark, Time, Waited } from '../history/record.js';
 import type { ContainerState, PodStatus } from '../history/states.js';
 import { lived } from './life.js';
 import { objectGoes } from './objects.js';
 import { type Ruling, allOf, broken, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
+import { csiFaultsLifted } from './volumes.js';
 import { type Question, diagnosed, happened, latestOf, seenInApi, seenInLog, timeFrom } from './waits.js';
 
 export type Timing = Partial<Pick<Question, 'from' | 'limitMs' | 'measure'>>;
@@ -41,7 +43,9 @@ function freeToGo(pod: PodHistory): Time {
     // The pod may have gone before it began.
     return operation.sentAt < gone.earliest ? end : { ...end, earliest: -Infinity };
   });
-  return latestOf(asked, faultsLifted(history, pod.name), ...released, ...disruptions);
+  const claims = pod.hasSpec ? pod.spec.claims : undefined;
+  const driverWorks = claims ? [csiFaultsLifted(history, claims)] : [];
+  return latestOf(asked, faultsLifted(history, pod.name), ...driverWorks, ...released, ...disruptions);
 }
 
 /** When an operation ended, given when podlife heard so. A reboot can itself be why the API did not answer. */
@@ -69,6 +73,27 @@ export function podTurns(
 ): Waited {
   const question = { what: `${pod.lane} to turn ${what}`, lane: pod.lane, ...timing };
   return seenInApi(pod.history, question, pod.seen, ({ state }) => (holds(state) ? undefined : state.summary));
+}
+
+/** Until one of its witnesses reports this. */
+export function podReports(
+  pod: PodHistory,
+  what: string,
+  timing: Required<Timing>,
+  { event, detail }: Pick<Mark, 'event' | 'detail'>,
+): Waited {
+  const { history, lane, heard } = pod;
+  const marks = heard.flatMap((life) => marksOf(life, event));
+  const at = marks.find((mark) => mark.detail === detail)?.at;
+  const wait = seenInLog(
+    history,
+    { what: `${lane} to ${what}`, lane, ...timing },
+    at,
+    marks.at(-1)?.detail ?? 'nothing',
+  );
+  // Only a process that runs can report.
+  const lastAlive = Math.max(wait.from, ...heard.map(({ lastSeen }) => lastSeen));
+  return at === undefined ? { ...wait, earliest: Math.min(wait.earliest ?? Infinity, lastAlive) } : wait;
 }
 
 /** Until a life of `main` begins after `from`. One that has been told to stop since does not count. */

@@ -15,6 +15,7 @@ const repeated = [
   'engine',
   'runtime',
   'witnessImage',
+  'csiImage',
   'storageClass',
 ] as const;
 

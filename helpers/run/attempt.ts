@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Attempt } from '../fixtures/attempt.js';
 import { drainIfAsked } from '../fixtures/drain.js';
-import { createFixtures } from '../fixtures/fixtures.js';
+import { type Fixtures, createFixtures } from '../fixtures/fixtures.js';
+import type { SharedDisruption } from '../fixtures/shared-disruption.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { formatVersion } from '../history/entries.js';
 import { messageOf } from '../history/exit.js';
@@ -50,8 +51,9 @@ export async function runAttempt(
   running: Running,
   selected: Selected,
   place: Pick<Beginning, 'repeat' | 'try' | 'node'>,
+  disruption: SharedDisruption,
 ): Promise<Recorded> {
-  const { testbed, folder, tally, signal } = running;
+  const { testbed, folder, signal } = running;
   const { scenario } = selected;
   const ended = new AbortController();
   const interrupt = (): void => ended.abort(signal.reason);
@@ -60,11 +62,27 @@ export async function runAttempt(
 
   const begin = beginning(testbed, { scenario: scenario.id, ...place });
   const recorder = new Recorder(begin, folder.recordWriter(begin));
-  const attempt = new Attempt(testbed, recorder, scenario.traits.disrupts, ended.signal);
+  const { disrupts, shares } = scenario.traits;
+  const attempt = new Attempt(testbed, recorder, disrupts, ended.signal, shares && { kind: shares, disruption });
+  try {
+    return await actAndCleanUp(running, selected, { attempt, recorder, ended });
+  } finally {
+    signal.removeEventListener('abort', interrupt);
+    disruption.leave(attempt);
+  }
+}
+
+async function actAndCleanUp(
+  running: Running,
+  selected: Selected,
+  { attempt, recorder, ended }: { attempt: Attempt; recorder: Recorder; ended: AbortController },
+): Promise<Recorded> {
+  const { testbed, folder, tally, signal } = running;
+  const [{ scenario }, { begin }] = [selected, recorder.history];
   if (running.fault !== undefined) await attempt.operator.perform({ op: 'fault', name: running.fault });
-  const random = seeded(`${tally.header.seed}/${scenario.id}/${place.repeat}/${place.try}`);
-  const ending = await act(scenario, attempt, ended, random);
-  signal.removeEventListener('abort', interrupt);
+  const random = seeded(`${tally.header.seed}/${scenario.id}/${begin.repeat}/${begin.try}`);
+  const fixtures = createFixtures(attempt, random, (rule) => tally.hasHeld(rule, begin.repeat));
+  const ending = await act(scenario, attempt, ended, fixtures);
   if (signal.aborted && ending.outcome === 'error') ending.outcome = 'interrupted';
   testbed.observers.lookAtSelf();
   recorder.append({ type: 'end', ...ending, at: Date.now() });
@@ -77,7 +95,7 @@ export async function runAttempt(
   };
   const breaches = (): string[] => {
     const histories =
-      scenario.traits.exclusive === 'last' ? tally.histories(place.repeat) : [recorder.readBack().whole];
+      scenario.traits.exclusive === 'last' ? tally.histories(begin.repeat) : [recorder.readBack().whole];
     return tally.breachesIn(histories).map(({ message }) => message);
   };
   const unwell = tally
@@ -105,7 +123,7 @@ async function act(
   scenario: Scenario,
   attempt: Attempt,
   ended: AbortController,
-  random: () => number,
+  fixtures: Fixtures,
 ): Promise<Omit<Ending, 'at'>> {
   const { exclusive, disrupts, seconds } = scenario.traits;
   const { budgets } = attempt.testbed.settings;
@@ -121,7 +139,7 @@ async function act(
 
   const acting = strayErrorOwner.run(claimStray, async () => {
     if (exclusive === 'node') await drainIfAsked(attempt, attempt.node);
-    return scenario.act(createFixtures(attempt, random));
+    return scenario.act(fixtures);
   });
   // A reboot under way is seen through, so that the clean-up finds the node up.
   const settleMs = disrupts.includes('reboot') && !attempt.testbed.target.throwaway ? bootSeconds * 1000 : 1000;

@@ -8,11 +8,33 @@ import { userIdFor } from '../fixtures/run-namespace.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { buildWitness } from '../fixtures/witness/build.js';
 import type { WitnessSpec } from '../fixtures/witness/spec.js';
+import { type Role, lackOfRights } from './rights.js';
 
 /** Why it cannot be met, and what would meet it. Nothing if it is met. */
 type Lack = string | undefined;
 
 export type Eligibility = { nodes: string[]; lack?: undefined } | { lack: string };
+
+/** The needs that an API server may have no field for: the feature, a witness that uses it, and what that leaves in JSON. */
+const fields: Partial<Record<Need | 'reboot', [string, WitnessSpec, string]>> = {
+  sidecars: [
+    'sidecar containers (Kubernetes 1.29)',
+    { init: [{ name: 'sidecar', sidecar: true }] },
+    '"restartPolicy":"Always"',
+  ],
+  'sleep-action': ['the preStop sleep action (Kubernetes 1.30)', { preStop: { sleep: 1 } }, '"sleep":{'],
+  'probe-period': [
+    "a probe's own period (Kubernetes 1.25)",
+    { failingProbe: { kind: 'liveness', graceSeconds: 7 } },
+    '"terminationGracePeriodSeconds":7',
+  ],
+};
+
+const roles: Partial<Record<Need | 'reboot', Role>> = {
+  csi: 'podlife-csi',
+  preemption: 'podlife-preemption',
+  failover: 'podlife-failover',
+};
 
 type LackOf = (need: Need | 'reboot', node: string) => Promise<Lack>;
 
@@ -24,7 +46,7 @@ export function eligibilityOn(
   testbed: Testbed,
   { inspectNodes = true } = {},
 ): (scenario: Scenario) => Promise<Eligibility> {
-  const isOfApi = (need: string): boolean => need === 'sidecars' || need === 'sleep-action';
+  const isOfApi = (need: string): boolean => need in fields || need in roles;
   const lacks: LackOf = pMemoize((need: Need | 'reboot', node: string) => lackOf(testbed, need, node, inspectNodes), {
     cacheKey: ([need, node]) => (isOfApi(need) ? need : `${need} ${node}`),
   });
@@ -63,17 +85,15 @@ async function eligibility(testbed: Testbed, { traits }: Scenario, lackOfNeed: L
 }
 
 async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, inspectNodes: boolean): Promise<Lack> {
-  const { storageClass, noStorageClass = '', workers, bystander } = testbed.target;
+  const { kube, nodes, storageClass, noStorageClass = '', workers, bystander } = testbed.target;
   const { driver, noDriver } = testbed.hosts;
-  if (need === 'sidecars')
-    return lacksField(
-      testbed,
-      'sidecar containers (Kubernetes 1.29)',
-      { init: [{ name: 'sidecar', sidecar: true }] },
-      '"restartPolicy":"Always"',
-    );
-  if (need === 'sleep-action')
-    return lacksField(testbed, 'the preStop sleep action (Kubernetes 1.30)', { preStop: { sleep: 1 } }, '"sleep":{');
+  const [field, role] = [fields[need], roles[need]];
+  if (field) return lacksField(testbed, ...field);
+  if (role) return lackOfRights(kube, role);
+  if (need === 'storage-limits')
+    return nodes.get(node)?.status?.capacity?.['ephemeral-storage']
+      ? undefined
+      : `The kubelet of ${node} does not enforce storage limits: its localStorageCapacityIsolation is off.`;
   if (need === 'other-node') return workers.length > 1 || bystander ? undefined : 'Needs a second node.';
   if (need === 'storage')
     return storageClass || driver
@@ -82,6 +102,10 @@ async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, ins
   if (!driver) return `Needs node access. ${noDriver}`;
   if (need === 'reboot') return driver.cannotShutDown('clean');
   if (need === 'abrupt-stop') return driver.cannotShutDown('abrupt');
+  if (need === 'kubelet-stop')
+    return driver.name === 'pod'
+      ? 'Stops the kubelet, through which the pod driver reaches the node. Choose another --node-driver.'
+      : undefined;
   if (need === 'node-access' || !inspectNodes) return undefined;
   return lackOnNode(need, await testbed.hosts.inspect(node), node);
 }

@@ -1,7 +1,8 @@
 import { uncordon } from '../operations/drain.js';
-import { madeByPodlife, removeMade } from '../kube/made.js';
+import { setOutOfService } from '../operations/out-of-service.js';
+import { madeByPodlife, nodeMarks, removeMade } from '../kube/made.js';
 import type { Kube } from '../kube/client.js';
-import { type KubeObject, cordonLabel, describeObject, isMirror } from '../kube/objects.js';
+import { type KubeObject, describeObject, isMirror } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch, witnessPattern } from '../node/scratch.js';
@@ -22,8 +23,8 @@ export class Leftovers {
       const scratch = new Scratch(node, this.runId);
       return [...(await scratch.changes()), `the folder ${scratch.path}`].map((thing) => `on ${node.name}: ${thing}`);
     });
-    const cordons = (await this.cordoned()).map((node) => `the cordon on ${node}`);
-    return [...(await this.objects()).map(describeObject), ...cordons, ...(await Promise.all(onNodes)).flat()];
+    const marks = (await nodeMarks(this.kube, this.runId)).map(({ mark, node }) => `the ${mark} on ${node}`);
+    return [...(await this.objects()).map(describeObject), ...marks, ...(await Promise.all(onNodes)).flat()];
   }
 
   /** Every step is tried, and the failures are returned. `spared` is a namespace that is still in use. */
@@ -38,7 +39,7 @@ export class Leftovers {
         },
       );
     await Promise.all(this.nodes.map((node) => tried(new Scratch(node, this.runId).undoChanges())));
-    await tried(this.cordoned().then((nodes) => Promise.all(nodes.map((node) => uncordon(this.kube, node)))));
+    await tried(this.unmarkNodes());
     // The folder holds the volumes of the pods, so it stays for as long as they do.
     if (await tried(this.removeObjects(limitMs, spared)))
       await Promise.all(this.nodes.map((node) => tried(this.removeScratch(node, limitMs))));
@@ -53,10 +54,10 @@ export class Leftovers {
     return this.keepsNamespace ? objects.filter((object) => !stays(object)) : objects;
   }
 
-  private async cordoned(): Promise<string[]> {
-    return (await this.kube.list('Node', { labelSelector: `${cordonLabel}=${this.runId}` })).map(
-      ({ metadata }) => metadata.name,
-    );
+  private async unmarkNodes(): Promise<void> {
+    const { kube } = this;
+    for (const { mark, node } of await nodeMarks(kube, this.runId))
+      await (mark === 'cordon' ? uncordon(kube, node) : setOutOfService(kube, node, null));
   }
 
   private async removeObjects(limitMs: number, spared?: string): Promise<void> {

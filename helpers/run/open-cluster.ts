@@ -3,6 +3,7 @@ import {
   type Engine,
   type OwnCluster,
   createOwnCluster,
+  defaultCsiImage,
   defaultWitnessImage,
   findEngineOf,
 } from '../cluster/own-cluster.js';
@@ -56,7 +57,7 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
       await checkRights(kube, ['podlife']);
       await newNodesArrive(kube, settings, job);
     }
-    const target = await describeTarget(kube, context, settings, runId, job, own);
+    const target = { ...(await describeTarget(kube, context, settings, runId, job, own)), version };
     const driver = await chooseDriver(kube, settings, {
       context,
       runId,
@@ -94,7 +95,7 @@ async function describeTarget(
   runId: string,
   { configFile, progress }: Job,
   own?: OwnCluster,
-): Promise<Target> {
+): Promise<Omit<Target, 'version'>> {
   const all = await kube.list('Node');
   const kind = isKind(context, all);
   const witnessImage = own?.witnessImage ?? settings.witnessImage ?? defaultWitnessImage;
@@ -109,6 +110,7 @@ async function describeTarget(
     runId,
     namespace: `podlife-${runId}`,
     witnessImage,
+    csiImage: own?.csiImage ?? settings.csiImage ?? defaultCsiImage,
     throwaway: own !== undefined && !settings.keep,
     allowed,
     nodes: new Map(all.map((node) => [node.metadata.name, node])),

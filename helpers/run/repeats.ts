@@ -1,3 +1,4 @@
+import { SharedDisruption } from '../fixtures/shared-disruption.js';
 import { evictedIn } from '../history/evicted.js';
 import { messageOf } from '../history/exit.js';
 import type { Recorded } from '../history/record-file.js';
@@ -8,11 +9,11 @@ import { lostNode } from '../rules/lost-node.js';
 import type { Selected } from '../scenario/select.js';
 import { type Running, recordNotRun, runAttempt } from './attempt.js';
 import { eligibilityOn } from './eligibility.js';
-import { type Job, schedule } from './scheduler.js';
+import { type Job, joinSharing, schedule } from './scheduler.js';
 import type { Judged } from './tally.js';
 
 /** One repeat of one scenario. */
-type Repeat = Job & { selected: Selected; repeat: number };
+type Repeat = Job & { selected: Selected; repeat: number; shares?: string };
 
 interface Reporting {
   progress: RunProgress;
@@ -53,16 +54,18 @@ export class Repeats {
       podsPerNode,
       disruptAlone: !target.throwaway || !target.bystander,
     };
-    await schedule(jobs, limits, signal, async (job, node) => {
-      underWay.add(job);
+    // Each attempt would drain the node for itself.
+    const together = joinSharing(jobs, settings.drain ? 1 : settings.concurrency);
+    await schedule(together, limits, signal, async ({ members }, node) => {
+      for (const member of members) underWay.add(member);
       show();
-      await this.tryUntilDecided(job, node).catch((error: unknown) =>
-        errors.push(`${job.selected.scenario.title}: ${messageOf(error)}`),
-      );
-      underWay.delete(job);
-      unfinished.delete(job);
-      show();
-      if (![...unfinished].some(({ selected }) => selected === job.selected)) finished(job.selected);
+      await this.tryUntilDecided(members, node).catch((error: unknown) => errors.push(messageOf(error)));
+      for (const member of members) {
+        underWay.delete(member);
+        unfinished.delete(member);
+        show();
+        if (![...unfinished].some(({ selected }) => selected === member.selected)) finished(member.selected);
+      }
     });
   }
 
@@ -87,33 +90,51 @@ export class Repeats {
     return jobs;
   }
 
-  /** Only an attempt that could not tell, and saw nothing broken, is followed by another. Every one is kept. */
-  private async tryUntilDecided({ selected, repeat }: Repeat, node: string): Promise<void> {
-    const { tally, signal } = this.running;
-    const { scenario } = selected;
-    const isBarred = (): boolean =>
-      this.lost !== undefined && (scenario.traits.disrupts.length > 0 || node === this.lost);
-    if (isBarred()) {
+  /** Those that share a disruption make each try together. Every attempt is kept. */
+  private async tryUntilDecided(together: Repeat[], node: string): Promise<void> {
+    const isBarred = ({ selected }: Repeat): boolean =>
+      this.lost !== undefined && (selected.scenario.traits.disrupts.length > 0 || node === this.lost);
+    for (const { selected, repeat } of together.filter(isBarred)) {
       const message = `Not run: ${this.lost ?? ''} did not come back from an earlier disruption.`;
       this.notRun(selected, repeat, { outcome: 'error', message });
-      return;
     }
-    for (let tries = 1; ; tries++) {
-      const recorded = await runAttempt(this.running, selected, { repeat, try: tries, node });
-      this.reporting.evicted.push(...evictedIn(recorded.whole));
-      const { end } = recorded.whole;
-      const undecided = this.judge(selected, recorded).find(({ attempt }) => attempt.verdict === 'inconclusive');
-      const doubt = undecided?.attempt.message ?? (end?.outcome === 'error' ? end.message : undefined);
-      this.lost ??= lostNode(recorded);
-      if (doubt === undefined || signal.aborted) return;
+    for (let tries = 1, left = together.filter((each) => !isBarred(each)); left.length > 0; tries++) {
+      const disruption = new SharedDisruption(left.length);
+      const tryOnce = async (each: Repeat): Promise<string | undefined> => {
+        const { selected, repeat } = each;
+        try {
+          const recorded = await runAttempt(this.running, selected, { repeat, try: tries, node }, disruption);
+          return this.reasonToTryAgain(selected, recorded);
+        } catch (error) {
+          this.reporting.errors.push(`${selected.scenario.title}: ${messageOf(error)}`);
+          return undefined;
+        }
+      };
+      const doubts = await Promise.all(left.map(tryOnce));
+      left = left.filter((each, index) => {
+        const doubt = isBarred(each) ? undefined : doubts[index];
+        if (doubt !== undefined)
+          this.reporting.progress.say(`Trying "${each.selected.scenario.title}" again: ${doubt}`);
+        return doubt !== undefined;
+      });
+    }
+  }
 
-      const breaches = tally.breachesIn([recorded.whole]);
-      for (const breach of breaches) tally.include(breach);
-      // An error is more often lasting than a stall is, and can take minutes to recur.
-      const mostTries = end?.outcome === 'completed' ? 3 : 2;
-      if (breaches.length > 0 || tries >= mostTries || isBarred()) return;
-      this.reporting.progress.say(`Trying "${scenario.title}" again: ${doubt}`);
-    }
+  /** Judges the attempt. Only one that could not tell, and saw nothing broken, is followed by another. */
+  private reasonToTryAgain(selected: Selected, recorded: Recorded): string | undefined {
+    const { tally, signal } = this.running;
+    this.reporting.evicted.push(...evictedIn(recorded.whole));
+    const { begin, end } = recorded.whole;
+    const undecided = this.judge(selected, recorded).find(({ attempt }) => attempt.verdict === 'inconclusive');
+    const doubt = undecided?.attempt.message ?? (end?.outcome === 'error' ? end.message : undefined);
+    this.lost ??= lostNode(recorded);
+    if (doubt === undefined || signal.aborted) return undefined;
+
+    const breaches = tally.breachesIn([recorded.whole]);
+    for (const breach of breaches) tally.include(breach);
+    // An error is more often lasting than a stall is, and can take minutes to recur.
+    const mostTries = end?.outcome === 'completed' ? 3 : 2;
+    return breaches.length > 0 || begin.try >= mostTries ? undefined : doubt;
   }
 
   private notRun(selected: Selected, repeat: number, ending: Omit<Ending, 'at'>): void {

@@ -4,10 +4,36 @@ import type { Kube } from '../kube/client.js';
 import { manifestText } from '../kube/manifest.js';
 import { Refusal } from '../history/exit.js';
 
-export type Role = 'podlife' | 'podlife-node-access' | 'podlife-pod-driver' | 'podlife-drain' | 'podlife-openshift';
+export type Role =
+  | 'podlife'
+  | 'podlife-node-access'
+  | 'podlife-pod-driver'
+  | 'podlife-drain'
+  | 'podlife-openshift'
+  | 'podlife-csi'
+  | 'podlife-preemption'
+  | 'podlife-failover';
 
 /** Refuses, before anything is made, unless the user has every right in these roles of `manifests/rbac.yaml`. */
 export async function checkRights(kube: Kube, roles: Role[]): Promise<void> {
+  const missing = await missingRights(kube, roles);
+  if (missing.length > 0)
+    throw new Refusal(
+      `The user lacks rights that podlife needs across the cluster:\n  ${missing.join('\n  ')}\n${bindTo(roles)}`,
+    );
+}
+
+/** For a role that only some checks need. Nothing if the user has its rights. */
+export async function lackOfRights(kube: Kube, role: Role): Promise<string | undefined> {
+  const missing = await missingRights(kube, [role]);
+  return missing.length > 0 ? `Needs the rights to ${missing.join('; ')}. ${bindTo([role])}` : undefined;
+}
+
+function bindTo(roles: Role[]): string {
+  return `Bind the user to ${roles.join(' and ')}, from manifests/rbac.yaml in podlife's package.`;
+}
+
+async function missingRights(kube: Kube, roles: Role[]): Promise<string[]> {
   const may = async (verb: string, group: string, path: string, name?: string): Promise<boolean> => {
     const [resource, subresource] = path.split('/');
     const body = {
@@ -21,7 +47,7 @@ export async function checkRights(kube: Kube, roles: Role[]): Promise<void> {
     );
     return review.status.allowed;
   };
-  if (roles.length === 0 || (await may('*', '*', '*'))) return;
+  if (roles.length === 0 || (await may('*', '*', '*'))) return [];
 
   const shipped = parseAllDocuments(manifestText('rbac.yaml')).map((document) => document.toJS() as V1ClusterRole);
   const rules = shipped
@@ -36,10 +62,5 @@ export async function checkRights(kube: Kube, roles: Role[]): Promise<void> {
     });
     missing.push(...(await Promise.all(denials)).flat());
   }
-  if (missing.length > 0) {
-    const fix = `Bind the user to ${roles.join(' and ')}, from manifests/rbac.yaml in podlife's package.`;
-    throw new Refusal(
-      `The user lacks rights that podlife needs across the cluster:\n  ${missing.join('\n  ')}\n${fix}`,
-    );
-  }
+  return missing;
 }

@@ -1,4 +1,4 @@
-import { sum } from 'd3-array';
+import { group, sum } from 'd3-array';
 
 export interface Job {
   /** What it must have to itself. `last` is the cluster, once every other job has ended. */
@@ -18,7 +18,7 @@ export interface Limits {
 
 /**
  * Runs every job once, longest first, overlapping all that may overlap. Jobs that need a node mostly wait, so they take
- * up to half of the nodes at once, and the rest as the jobs that share are done. Those that need the cluster follow.
+ * half of the nodes at once, or the greater half, and the rest as the jobs that share are done. Those that need the cluster follow.
  * Once `signal` aborts it starts no more. `work` must not reject.
  */
 export async function schedule<J extends Job>(
@@ -41,7 +41,9 @@ export async function schedule<J extends Job>(
     if (others.length >= limits.concurrency || others.some(runsAlone)) return undefined;
     if (runsAlone(job)) return others.length === 0 && job === pending[0] ? job.nodes.at(-1) : undefined;
     if (job.exclusive) {
-      const share = pending.some(({ exclusive }) => !exclusive) ? Math.floor(job.nodes.length / 2) : Infinity;
+      const share = pending.some(({ exclusive }) => !exclusive)
+        ? Math.min(job.nodes.length - 1, Math.ceil(job.nodes.length / 2))
+        : Infinity;
       const held = others.filter(({ exclusive }) => exclusive).length;
       return held < share ? job.nodes.findLast((node) => on(node).length === 0) : undefined;
     }
@@ -60,6 +62,28 @@ export async function schedule<J extends Job>(
     if (running.size === 0) throw new Error('A scenario has no node to run on.');
     await Promise.race([...running.values()].map(({ ended }) => ended));
   }
+}
+
+/** Makes one job of up to `most` that share a disruption, are of one repeat, and can run on the same nodes. */
+export function joinSharing<J extends Job & { shares?: string; repeat: number }>(
+  jobs: J[],
+  most: number,
+): (Job & { members: J[] })[] {
+  const keyOf = (job: J): unknown =>
+    job.shares && job.exclusive === 'node' ? [job.shares, job.repeat, ...job.nodes].join() : job;
+  return [...group(jobs, keyOf).values()].flatMap((alike) =>
+    alike.flatMap(({ exclusive, nodes }, index) => {
+      if (index % most > 0) return [];
+      const members = alike.slice(index, index + most);
+      return {
+        exclusive,
+        nodes,
+        members,
+        pods: podsOf(members),
+        seconds: Math.max(...members.map(({ seconds }) => seconds)),
+      };
+    }),
+  );
 }
 
 function podsOf(jobs: Job[]): number {

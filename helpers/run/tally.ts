@@ -6,6 +6,7 @@ import type { Recorded } from '../history/record-file.js';
 import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, CheckResult, Results, RunHeader } from '../history/results.js';
 import { describeEvicted } from '../report/evictions.js';
+import type { GeneralRule } from '../rules/general/overall.js';
 import { applyGeneralRule } from '../scenario/apply.js';
 import { Judge } from '../scenario/judge.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
@@ -30,6 +31,7 @@ export class Tally {
   readonly judge: Judge;
   private readonly attempts = new Map<string, Attempt[]>();
   private readonly selection: Selected[];
+  private readonly held: { rule: GeneralRule; repeat?: number }[] = [];
 
   /** `scenarios` may have general checks that are not selected. */
   constructor(
@@ -75,9 +77,15 @@ export class Tally {
       scenario.checks.flatMap((check) => {
         if (!check.general) return [];
         const { verdict, message } = applyGeneralRule(check.general, histories);
+        if (verdict === 'pass') this.held.push({ rule: check.general, repeat: histories[0]?.begin.repeat });
         return verdict === 'fail' ? { scenario, check, message } : [];
       }),
     );
+  }
+
+  /** Whether it has, in any history that `breachesIn` was given. */
+  hasHeld(rule: GeneralRule, repeat: number): boolean {
+    return this.held.some((each) => each.rule === rule && each.repeat === repeat);
   }
 
   /** A breach that kept a selected check from its verdict is reported, unless `--skip` names its check. */

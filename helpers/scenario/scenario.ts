@@ -1,5 +1,6 @@
 import type { Disruption } from '../config/schema.js';
 import type { Fixtures } from '../fixtures/fixtures.js';
+import type { Shareable } from '../fixtures/shared-disruption.js';
 import type { History } from '../history/history.js';
 import type { ScenarioRecord } from '../history/record.js';
 import type { GeneralRule } from '../rules/general/overall.js';
@@ -10,13 +11,19 @@ export type Need =
   | 'static-pods'
   | 'storage'
   | 'cni'
+  | 'csi'
   | 'runtime-socket'
   | 'fuse'
   | 'systemd'
+  | 'kubelet-stop'
   | 'abrupt-stop'
   | 'graceful-shutdown'
   | 'sidecars'
   | 'sleep-action'
+  | 'probe-period'
+  | 'storage-limits'
+  | 'preemption'
+  | 'failover'
   | `tool:${string}`;
 
 export interface Traits {
@@ -26,6 +33,8 @@ export interface Traits {
   disrupts?: Disruption[];
   /** What it must have to itself. `last` is the cluster, after every other scenario. */
   exclusive?: 'node' | 'cluster' | 'last';
+  /** Its one disruption, which other scenarios on its node may undergo with it. A reboot is a clean one. */
+  shares?: Shareable;
   /** Runs on a worker unless it says otherwise. */
   on?: 'control-plane';
   /** About how long it takes. The longest start first, and shards are split by it. */

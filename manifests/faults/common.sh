@@ -95,3 +95,47 @@ later() { # SECONDS COMMAND...
 is_first() { mkdir "$home/seen-$1" 2>/dev/null; }
 
 was_seen() { [ -d "$home/seen-$1" ]; }
+
+running_in() { # POD prints its containers that still run
+  local each
+  for each in /run/containerd/*.task/k8s.io/*; do
+    if read_container "$each" && is_named "$1" && kill -0 "$pid" 2>/dev/null; then echo "$container"; fi
+  done
+}
+
+kill_pod_in() { later "$1" signal_containers KILL is_named "$2"; } # SECONDS POD
+
+# Runs the function twice a second from now on, also after a reboot.
+keep_doing() { # FUNCTION
+  local unit=podlife-fault-${home##*/}.service
+  at_undo rm -f "/etc/systemd/system/$unit"
+  at_undo systemctl --quiet disable --now "$unit"
+  printf '[Service]\nExecStart=%s repeat %s\n[Install]\nWantedBy=multi-user.target\n' "$home/fault" "$1" >"/etc/systemd/system/$unit"
+  systemctl --quiet enable --now "$unit"
+}
+
+repeat() { while sleep 0.5; do "$1"; done; }
+
+# After read_runc_call: where each CSI volume of the container is published.
+csi_volumes() { jq -r '.mounts[].source | select(test("~csi/[^/]+/mount$"))' "$bundle/config.json"; }
+
+# Sets $driver, $handle and $staged_at, from what the kubelet keeps beside a published volume.
+read_csi_volume() { # PUBLISHED_AT
+  read -r driver handle < <(jq -r '"\(.driverName) \(.volumeHandle)"' "${1%/mount}/vol_data.json")
+  staged_at=$kubelet_root/plugins/kubernetes.io/csi/$driver/$(printf %s "$handle" | sha256sum | cut -c 1-64)/globalmount
+}
+
+# After read_csi_volume: makes the kubelet's call, which is a gRPC message of two strings.
+call_csi() { # NodeUnpublishVolume|NodeUnstageVolume PATH
+  local message
+  message=$(protobuf_string 1 "$handle")$(protobuf_string 2 "$2")
+  printf "\\0\\0\\0$(printf '\\x%02x' $((${#message} / 4 >> 8)) $((${#message} / 4 & 255)))$message" |
+    curl --silent --max-time 5 --http2-prior-knowledge --unix-socket "$kubelet_root/plugins_registry/$driver-reg.sock" \
+      --header 'content-type: application/grpc' --header 'te: trailers' --data-binary @- --output /dev/null \
+      "http://localhost/csi.v1.Node/$1"
+}
+
+# Prints each byte as \xNN. The length is a varint of two bytes, which is valid for a short string too.
+protobuf_string() { # FIELD TEXT
+  printf '\\x%02x' $(($1 << 3 | 2)) $((${#2} & 127 | 128)) $((${#2} >> 7)) $(printf %s "$2" | od -An -v -tu1)
+}

@@ -1,6 +1,12 @@
 # Laid over base.yaml when there is no --kind-config.
 kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
+# Two workers are restarted and rebooted while the third carries the scenarios that can share a node.
+nodes:
+  - role: control-plane
+  - role: worker
+  - role: worker
+  - role: worker
 kubeadmConfigPatches:
   # With one control plane an election only adds a wait for the lease, and a crash, to every restart.
   # At its default rate limit the controller manager spends five seconds starting, and workers wait for it to join.
@@ -14,8 +20,10 @@ kubeadmConfigPatches:
     scheduler:
       extraArgs:
         leader-elect: "false"
-  # Graceful node shutdown. It takes effect on nodes that run logind.
+  # Graceful node shutdown takes effect on nodes that run logind. At the default volumeStatsAggPeriod, a full emptyDir
+  # goes unnoticed for up to two minutes. syncFrequency stays: a quicker resync would hide the events that a kubelet misses.
   - |
     kind: KubeletConfiguration
     shutdownGracePeriod: 20s
     shutdownGracePeriodCriticalPods: 8s
+    volumeStatsAggPeriod: 10s

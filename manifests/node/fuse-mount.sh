@@ -1,10 +1,10 @@
-# fuse-mount FOLDER mounts a FUSE file system at FOLDER/data and prints its daemon's id.
+# fuse-mount FOLDER PATH mounts a FUSE file system at PATH, with its data in FOLDER, and prints its daemon's id.
 set -eu
-mkdir -p "$1"/{lower,upper,work,data}
+mkdir -p "$1"/{lower,upper,work} "$2"
 chmod 777 "$1/upper"
-setsid fuse-overlayfs -f -o "allow_other,lowerdir=$1/lower,upperdir=$1/upper,workdir=$1/work" "$1/data" </dev/null &>"$1/log" &
+setsid fuse-overlayfs -f -o "allow_other,lowerdir=$1/lower,upperdir=$1/upper,workdir=$1/work" "$2" </dev/null &>"$1/log" &
 for _ in {1..200}; do
-  mountpoint -q "$1/data" && echo $! && exit
+  mountpoint -q "$2" && echo $! && exit
   kill -0 $! 2>/dev/null || break
   sleep 0.05
 done

@@ -3,6 +3,7 @@ set -u
 folder=$1 mode=$2 failed=0
 shopt -s nullglob
 entries=("$folder"/undo/*)
+[ "$mode" = undo ] || entries=("$folder"/undo-last/* "${entries[@]}")
 
 for ((i = ${#entries[@]} - 1; i >= 0; i--)); do
   if [ "$mode" = list ]; then

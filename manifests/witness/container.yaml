@@ -6,6 +6,8 @@ env: $env
 ports: $ports
 lifecycle: $lifecycle
 readinessProbe: $readinessProbe
+livenessProbe: $livenessProbe
+startupProbe: $startupProbe
 restartPolicy: $restartPolicy
 volumeMounts: $volumeMounts
 resources:

@@ -5,11 +5,14 @@ metadata:
   name: $name
   namespace: $namespace
   labels: $labels
+  annotations: $annotations
   finalizers: $finalizers
 spec:
   terminationGracePeriodSeconds: $graceSeconds
   restartPolicy: $restartPolicy
   priorityClassName: $priorityClassName
+  affinity: $affinity
+  tolerations: $tolerations
   automountServiceAccountToken: $token
   enableServiceLinks: false
   securityContext:

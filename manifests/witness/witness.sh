@@ -66,6 +66,12 @@ keep_data() {
   if echo "$life" >>/data/lives && sync /data/lives /data; then say data-written "$life"; else say data-refused; fi
 }
 
+read_note() {
+  read -r note </projected/note
+  [ -z "$note" ] || [ "$note" = "$noted" ] || say note "$note"
+  noted=${note:-$noted}
+}
+
 on_term() {
   say term
   [ -z "$termed" ] || return
@@ -84,6 +90,7 @@ live() {
   echo "$life" >"$home/life"
   [ -z "$SERVES" ] || serve
   [ -z "$KEEPS_DATA" ] || keep_data
+  [ -z "$FILLS_MB" ] || dd if=/dev/zero of="$home/fill" bs=1M count="$FILLS_MB" 2>/dev/null
   set -- $(ip -o address show scope global)
   read -r peer <"/sys/class/net/$2/iflink"
   say start "${4%/*}" "$peer"
@@ -99,6 +106,7 @@ live() {
     read -r -t 0.25 _ <&4
     read -r _ _ _ runnable _ </proc/loadavg
     say beat "${runnable%/*}" "$cores"
+    [ ! -e /projected/note ] || read_note
   done
   say exit "${EXIT_CODE:-0}"
   exit "${EXIT_CODE:-0}"

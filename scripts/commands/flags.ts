@@ -52,6 +52,12 @@ export function withDisruption(command: Command): Command {
     .option('--drain', 'drain a node before restarting or rebooting it');
 }
 
+export function withCsiImage(command: Command): Command {
+  return command
+    .optionsGroup('Options:')
+    .option('--csi-image <image>', "a Node.js image that the nodes can pull, for podlife's CSI driver");
+}
+
 export function withImage(command: Command): Command {
   return command.optionsGroup('Options:').option('--witness-image <image>', 'a busybox image that the nodes can pull');
 }

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { runsFolder, timeStamp } from '../../helpers/history/run-name.js';
-import { type Flags, collect, positiveInteger, withConfig, withImage, withNewCluster } from './flags.js';
+import { type Flags, collect, positiveInteger, withConfig, withCsiImage, withImage, withNewCluster } from './flags.js';
 
 type ProveFlags = Flags & { fault?: string[]; parallel?: number };
 
@@ -22,7 +22,7 @@ export function proveCommand(): Command {
     .option('--fault <name>', 'only this fault, in a run of its own, and no release (repeatable)', collect)
     // Taken only to be refused with the reason.
     .addOption(new Option('--context <name>').hideHelp());
-  return withConfig(withImage(withNewCluster(command)))
+  return withConfig(withCsiImage(withImage(withNewCluster(command))))
     .option('--parallel <n>', 'the most clusters at once (default: 1)', positiveInteger)
     .option(
       '--out <folder>',

@@ -5,6 +5,7 @@ import {
   collect,
   withConfig,
   withContext,
+  withCsiImage,
   withDisruption,
   withImage,
   withNewCluster,
@@ -29,7 +30,7 @@ export function runCommand(): Command {
     .option('--shard <i/n>', 'the i-th of n parts, split by expected time');
   withNewCluster(command).option('--keep', 'leave it running');
   withDisruption(withContext(command));
-  return withConfig(withImage(command))
+  return withConfig(withCsiImage(withImage(command)))
     .option('--storage-class <name>', "for claims (default: the cluster's default)")
     .option('--out <folder>', 'the run folder (default: a new one in podlife-runs)')
     .option('--baseline <folder>', 'an earlier run; exit 1 if a pass became anything else')

@@ -1,11 +1,21 @@
 import { expect, notChecked, rules, scenario } from '../../helpers/scenario/index.js';
 import { cniSpec, docs, kubernetes, podLifecycle } from '../sources.js';
 
+const exercisedByChurn = [
+  rules.deletedPodsGo,
+  rules.oneLife,
+  rules.noEarlyKill,
+  rules.trueStatus,
+  rules.phaseOrder,
+  rules.uniqueAddresses,
+  rules.teardownTakesEffect,
+];
+
 export default scenario(
   'churn a little, then look back over the whole run',
   { exclusive: 'last', seconds: 15, pods: 3, creates: 'if files may change, the CNI recorder' },
-  async ({ witness, recordCniIfAllowed, teardownErrors, nothingLeft, until }) => {
-    // Whatever else has run, these give every general rule something to judge.
+  async ({ witness, recordCniIfAllowed, teardownErrors, nothingLeft, until, hasHeld }) => {
+    // These give every general rule something to judge, where the scenarios that ran have not.
     const churn = async (): Promise<void> => {
       const cni = await recordCniIfAllowed();
       const [draining, restarting] = await Promise.all([
@@ -29,7 +39,7 @@ export default scenario(
       await cni?.stop();
     };
     try {
-      await churn();
+      if (!exercisedByChurn.every(hasHeld)) await churn();
       await nothingLeft();
     } finally {
       await teardownErrors();

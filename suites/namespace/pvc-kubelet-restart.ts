@@ -4,9 +4,16 @@ import { sayIfLocal } from '../volumes.js';
 
 export default scenario(
   'restart the kubelet while a claim in use is being deleted',
-  { needs: ['systemd'], disrupts: ['restart'], seconds: 20, pods: 2, creates: 'a claim and a local volume' },
+  {
+    needs: ['systemd'],
+    disrupts: ['restart'],
+    shares: 'kubelet-restart',
+    seconds: 20,
+    pods: 2,
+    creates: 'a claim and its volume',
+  },
   async ({ witness, volumes, node }) => {
-    const claim = await volumes.local();
+    const claim = await volumes.mounted();
     const pod = await witness.start({ claim: claim.name });
     await pod.ready();
     await node.volumeMountsOf(pod);

@@ -1,6 +1,6 @@
 import { expect, podOf, premise, rules, scenario, seconds, skipUnless } from '../../helpers/scenario/index.js';
 import { docs, podLifecycle } from '../sources.js';
-import { sayIfLocal } from '../volumes.js';
+import { expectReleasedIfCsi, sayIfLocal } from '../volumes.js';
 
 const graceSeconds = 12;
 
@@ -10,17 +10,18 @@ export default scenario(
   async ({ witness, namespace, volumes, node, hasNodeAccess }) => {
     const doomed = await namespace();
     const where = { namespace: doomed.name };
-    // The kubelet mounts nothing for a hostPath volume, kind's default. A local one is always mounted.
+    // The kubelet mounts nothing for a hostPath volume, kind's default. The second is always mounted.
     const claims = await Promise.all([
       volumes.claim({ ...where, name: 'first' }),
-      hasNodeAccess ? volumes.local({ ...where, name: 'second' }) : volumes.claim({ ...where, name: 'second' }),
+      hasNodeAccess ? volumes.mounted({ ...where, name: 'second' }) : volumes.claim({ ...where, name: 'second' }),
     ]);
     const [running, crashing] = await Promise.all([
       witness.start({ ...where, name: 'running', claim: claims[0].name, onTerm: 'linger', graceSeconds }),
       witness.start({ ...where, name: 'crashing', claim: claims[1].name, runSeconds: 1, exitCode: 1, graceSeconds }),
     ]);
     await crashing.shows('restarted', (pod) => pod.status?.containerStatuses?.[0]?.restartCount);
-    if (hasNodeAccess) await node.volumeMountsOf(crashing);
+    if (hasNodeAccess)
+      await Promise.all([node.volumeMountsOf(crashing), ...claims.map((claim) => claim.lookAtMounts())]);
     const reclaiming = await Promise.all(claims.map((claim) => claim.reclaiming()));
 
     await doomed.delete();
@@ -28,6 +29,7 @@ export default scenario(
     await Promise.all([
       running.lifeOnceDead(),
       hasNodeAccess && node.filesGone([running, crashing]),
+      ...(hasNodeAccess ? claims.map((claim) => claim.released()) : []),
       ...(at === undefined ? [] : reclaiming.map((reclaimed) => reclaimed())),
     ]);
   },
@@ -74,7 +76,9 @@ export default scenario(
       const looked = history.snapshots('files')[1]?.began;
       expect(rules.filesGone(pods, history.timeOf(at ?? looked ?? history.now))).to.have.happened();
       sayIfLocal(history, 'first');
+      const released = ['first', 'second'].map((claim) => expectReleasedIfCsi(history, claim));
       for (const claim of ['first', 'second'])
         expect(rules.volumeReclaimed(history, history.name(claim))).to.have.happened();
+      return released.join(' ');
     },
   );

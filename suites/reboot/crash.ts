@@ -10,7 +10,7 @@ import {
   scenario,
 } from '../../helpers/scenario/index.js';
 import { kubernetes, nodeRestarts } from '../sources.js';
-import { sayIfLocal } from '../volumes.js';
+import { expectReleasedIfCsi, sayIfLocal } from '../volumes.js';
 
 /** The reader's start, from when it was made. */
 function readerStarts(history: History): Waited & { life?: Life } {
@@ -30,7 +30,7 @@ export default scenario(
     creates: 'Deployments, Services, 2 claims and their volumes',
   },
   async ({ node, witness, volumes, traffic, health, watchFor }) => {
-    const orphaned = await volumes.local({ name: 'orphaned' });
+    const orphaned = await volumes.mounted({ name: 'orphaned' });
     const [senders, stateful, doomed] = await Promise.all([
       traffic([node], 2),
       volumes
@@ -38,11 +38,13 @@ export default scenario(
         .then(({ name }) => witness.deploy({ name: 'stateful', claim: name, keepsData: true, needsRoute: true })),
       witness.start({ name: 'doomed', claim: orphaned.name, keepsData: true, graceSeconds: 5 }),
     ]);
+    await orphaned.lookAtMounts();
     const workloads = await health([node]);
     const reboot = await node.reboot({ how: 'abrupt', whileDown: () => doomed.delete() });
 
     const readOrphaned = async (): Promise<void> => {
       await doomed.gone();
+      await orphaned.released();
       await Promise.all([
         node.filesGone([doomed]),
         witness.create({ name: 'reader', claim: orphaned.name, keepsData: true }),
@@ -100,6 +102,8 @@ export default scenario(
         'No directory of any pod was found on the node.',
       );
       sayIfLocal(history, 'orphaned');
+      const released = expectReleasedIfCsi(history, 'orphaned');
       expect(rules.dataKept(before, readerStarts(history))).to.have.held();
+      return released;
     },
   );

@@ -23,6 +23,7 @@ export default scenario(
   {
     needs: ['other-node', 'cni'],
     disrupts: ['files', 'reboot'],
+    shares: 'reboot',
     seconds: 35,
     pods: 4,
     creates: 'Deployments and Services',

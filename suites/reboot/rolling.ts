@@ -12,7 +12,7 @@ import {
 import { docs, nodeRestarts } from '../sources.js';
 import { sayIfLocal } from '../volumes.js';
 
-const podsEach = 8;
+const podsEach = 6;
 const cutShort = 'The reboots stopped early, at a node that did not recover in time.';
 
 function lastUp(history: History): number {

@@ -3,12 +3,10 @@ import { podLifecycle } from '../sources.js';
 
 export default scenario(
   'restart the kubelet while a pod drains',
-  { needs: ['systemd'], disrupts: ['restart'], seconds: 20 },
+  { needs: ['systemd'], disrupts: ['restart'], shares: 'kubelet-restart', seconds: 20 },
   async ({ witness, node }) => {
     const pod = await witness.start({ onTerm: 'linger', graceSeconds: 12 });
-    await pod.delete();
-    await pod.lifeOnce('term');
-    await node.restart('kubelet');
+    await node.restart('kubelet', { justBefore: () => pod.delete().then(() => pod.lifeOnce('term')) });
     await pod.lifeOnceDead();
   },
 ).check(

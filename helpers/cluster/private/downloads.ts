@@ -93,7 +93,8 @@ export const systemPart: Part = {
   fetch: (into, scratch, job) => bootstrap(systemFlags, join(into, 'root.tar'), scratch, job),
 };
 
-function condaPart(name: string, what: string, packages: string[], programs: string[]): Part {
+/** Without `programs` it keeps the whole environment, as `env`. */
+function condaPart(name: string, what: string, packages: string[], programs?: string[]): Part {
   return {
     name,
     source: 'conda-forge',
@@ -103,10 +104,12 @@ function condaPart(name: string, what: string, packages: string[], programs: str
       const prefix = join(scratch, 'env');
       const args = ['create', '--quiet', '--yes', '--prefix', prefix, ...channel, ...packages];
       await withLock('conda', () => run('micromamba', args, { ...job, seconds: 1800 }), job.signal);
-      await moveAll(join(prefix, 'bin'), programs, into);
+      await (programs ? moveAll(join(prefix, 'bin'), programs, into) : rename(prefix, join(into, 'env')));
     },
   };
 }
+
+export const nodeJsPart = condaPart('nodejs', 'Node.js, for the CSI driver', ['nodejs=22']);
 
 export function kindPart(release: string): Part {
   const { version } = chooseKind(release);

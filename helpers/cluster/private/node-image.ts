@@ -5,9 +5,10 @@ import { folderOf, shortHash, withLock } from '../cache.js';
 import type { Job } from '../command.js';
 import { ask, askLines, clusterLabel, hasImage, type Engine } from '../engine.js';
 import { type Runtime, defaultRuntime } from '../runtimes.js';
-import { kubernetesPart, runtimeParts, systemPart } from './downloads.js';
+import { kubernetesPart, nodeJsPart, runtimeParts, systemPart } from './downloads.js';
 
 export const privateWitnessImage = 'localhost/podlife/busybox:1';
+export const privateCsiImage = 'localhost/podlife/nodejs:22';
 
 const shippedRecipe = dirname(fileURLToPath(import.meta.resolve('#manifests/node-image/assemble')));
 const systemImage = `podlife/system:${shortHash(systemPart.recipe)}`;
@@ -24,8 +25,8 @@ export function nodeImageName({ version, runtime }: NodeSoftware, recipe = shipp
     .filter((file) => statSync(join(recipe, file)).isFile())
     .sort()
     .map((file) => [file, readFileSync(join(recipe, file), 'base64')]);
-  const downloads = [kubernetesPart(version), ...runtimeParts(runtime)].map((part) => part.recipe);
-  const inputs = [files, systemImage, downloads, settings, privateWitnessImage];
+  const downloads = [kubernetesPart(version), nodeJsPart, ...runtimeParts(runtime)].map((part) => part.recipe);
+  const inputs = [files, systemImage, downloads, settings, privateWitnessImage, privateCsiImage];
   return `podlife/node:v${version}${runtime === defaultRuntime ? '' : `-${runtime}`}-${shortHash(inputs)}`;
 }
 
@@ -41,11 +42,22 @@ async function build(engine: Engine, software: NodeSoftware, cluster: string, jo
     `--label=${clusterLabel}=${cluster}`, // so that it goes with the cluster, if this is cut short
     `--volume=${shippedRecipe}:/in/recipe:ro`,
     `--volume=${folderOf(kubernetesPart(version))}:/in/kubernetes:ro`,
+    `--volume=${folderOf(nodeJsPart)}/env:/in/nodejs:ro`,
     ...runtimeParts(runtime).map((part) => `--volume=${folderOf(part)}:/in/runtime:ro`),
   ];
   await ask(
     engine,
-    ['run', ...container, systemImage, 'bash', '/in/recipe/assemble', version, runtime, privateWitnessImage],
+    [
+      'run',
+      ...container,
+      systemImage,
+      'bash',
+      '/in/recipe/assemble',
+      version,
+      runtime,
+      privateWitnessImage,
+      privateCsiImage,
+    ],
     options,
   );
   // The image gets its name in this one step, so a half-built one is never used.

@@ -15,12 +15,13 @@ import {
   enginePart,
   kindPart,
   kubernetesPart,
+  nodeJsPart,
   runtimeParts,
   systemPart,
   type Part,
 } from './downloads.js';
 import { inspectMachine, installPackages, missingPackages, obstacles } from './machine.js';
-import { dropSupersededImages, ensureNodeImage, privateWitnessImage } from './node-image.js';
+import { dropSupersededImages, ensureNodeImage, privateCsiImage, privateWitnessImage } from './node-image.js';
 import { startRelay } from './relay.js';
 
 /** The node image routes pods by these, with no agent to tell it otherwise. */
@@ -42,7 +43,7 @@ export function privateConfig({ version, usersConfig, runtime = defaultRuntime }
 
 /** What was asked for and cannot be had on the private engine. */
 export function conflicts(request: Request): string[] {
-  const { image, witnessImage = privateWitnessImage, setup } = request;
+  const { image, witnessImage = privateWitnessImage, csiImage = privateCsiImage, setup } = request;
   const config = privateConfig(request);
   const nodes = config.nodes ?? [];
   const networking = Object.entries(fixedNetworking)
@@ -52,6 +53,7 @@ export function conflicts(request: Request): string[] {
     image !== undefined && '--image: it builds its own node image, chosen with --kubernetes-version',
     imagesOf(config).length > 0 && '--kind-config: it builds its own node image, so no node may name one',
     witnessImage !== privateWitnessImage && !setup && '--witness-image: its nodes cannot pull, so --setup must load it',
+    csiImage !== privateCsiImage && !setup && '--csi-image: its nodes cannot pull, so --setup must load it',
     nodes.filter(({ role }) => role !== 'worker').length > 1 && '--kind-config: it runs only one control plane',
     nodes.length > maxNodes && `--kind-config: it runs at most ${maxNodes} nodes`,
     ...networking,
@@ -74,7 +76,14 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
   const { version, runtime = defaultRuntime } = request;
   const unserved = cannotServe(runtime, version);
   if (unserved) throw new Refusal(unserved);
-  const parts = [enginePart, systemPart, kindPart(version), kubernetesPart(version), ...runtimeParts(runtime)];
+  const parts = [
+    enginePart,
+    systemPart,
+    nodeJsPart,
+    kindPart(version),
+    kubernetesPart(version),
+    ...runtimeParts(runtime),
+  ];
   const missing = parts.filter((part) => !isCached(part));
   const needs = (source: Part['source']): boolean => missing.some((part) => part.source === source);
 
@@ -113,6 +122,7 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
   return {
     engine,
     witnessImage: request.witnessImage ?? privateWitnessImage,
+    csiImage: request.csiImage ?? privateCsiImage,
     description: [
       `Using a private Docker engine with no route out, Kubernetes ${version} and ${runtime}, because ${why}.`,
       ...warnings,

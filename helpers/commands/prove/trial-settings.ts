@@ -4,14 +4,27 @@ import type { Trial } from './plan.js';
 /** The user says how a cluster is made. What a proof depends on is not theirs to set. */
 export function trialSettings(given: Settings, trial: Pick<Trial, 'release' | 'budgets'>, out: string): Settings {
   const defaults = settingsSchema.parse({});
-  const { image, kindConfig, setup, engine, runtime, witnessImage } = given;
+  const { image, kindConfig, setup, engine, runtime, witnessImage, csiImage } = given;
   const { storageClass, concurrency, seed, pods, paths } = given;
   const budgets = { ...given.budgets };
   for (const key of ['start', 'removal', 'recovery'] as const)
     if (budgets[key] === defaults.budgets[key]) budgets[key] = trial.budgets[key] ?? budgets[key];
   return {
     ...defaults,
-    ...{ image, kindConfig, setup, engine, runtime, witnessImage, storageClass, concurrency, seed, pods, paths },
+    ...{
+      image,
+      kindConfig,
+      setup,
+      engine,
+      runtime,
+      witnessImage,
+      csiImage,
+      storageClass,
+      concurrency,
+      seed,
+      pods,
+      paths,
+    },
     kubernetesVersion: trial.release ?? given.kubernetesVersion,
     budgets,
     strict: true,

@@ -31,7 +31,7 @@ const needs: Record<FaultNeed, { what: string; isMet: (stack: Stack) => Promise<
   },
   'controller-roles': {
     what: "a role for each of Kubernetes' controllers",
-    isMet: async ({ kube }) => (await readControllerRole(kube, 'namespace')) !== undefined,
+    isMet: async ({ kube }) => (await readControllerRole(kube, 'namespace-controller')) !== undefined,
   },
 };
 

@@ -11,7 +11,7 @@ export function readControllerRole(kube: Kube, controller: string): Promise<Role
   return kube.read<Role>({
     apiVersion: 'rbac.authorization.k8s.io/v1',
     kind: 'ClusterRole',
-    metadata: { name: `system:controller:${controller}-controller` },
+    metadata: { name: `system:controller:${controller}` },
   });
 }
 
@@ -25,7 +25,7 @@ export async function forbidWriting(
   atUndo: (step: Undo) => void,
 ): Promise<(name: string) => Promise<void>> {
   const role = await readControllerRole(kube, controller);
-  if (!role?.rules) throw new Error(`The ${controller} controller has no role.`);
+  if (!role?.rules) throw new Error(`The ${controller} has no role.`);
   const original = role.rules;
   const inOrder = pLimit(1);
   const setRules = (rules: Rule[]): Promise<void> =>

@@ -1,9 +1,8 @@
-import { hasStatus } from '../../kube/api-error.js';
 import type { Kube } from '../../kube/client.js';
 import { type Kinds, type KubeObject, isMirror, isReady } from '../../kube/objects.js';
 import { forbidWriting } from './controller-roles.js';
 import { callOnNodeOf } from './node-script.js';
-import { type Controller, isDeleting, onEach, onceEach } from './reactions.js';
+import { type Controller, ignoring, isDeleting, onEach, onceEach, writeStatus } from './reactions.js';
 
 const finalizer = 'podlife.example/fault';
 const namespacesAtOnce = 4;
@@ -49,7 +48,7 @@ export const controllers: Record<string, Controller | undefined> = {
 
   async 'ignored-budget'(victim, atUndo) {
     const { kube } = victim;
-    const status = { controller: 'disruption', group: 'policy', subresource: 'poddisruptionbudgets/status' };
+    const status = { controller: 'disruption-controller', group: 'policy', subresource: 'poddisruptionbudgets/status' };
     await forbidWriting(kube, status, atUndo);
     const budgets = new Map<string | undefined, Kinds['PodDisruptionBudget']>();
     await onEach(victim, 'PodDisruptionBudget', (budget, gone) => {
@@ -73,7 +72,7 @@ export const controllers: Record<string, Controller | undefined> = {
       for (const namespace of (await kube.list('Namespace')).filter((each) => isDeleting(each, false)))
         await kube.patch(namespace, { metadata: { annotations: { [finalizer]: 'undone' } } });
     });
-    const lastStep = { controller: 'namespace', group: '', subresource: 'namespaces/finalize' };
+    const lastStep = { controller: 'namespace-controller', group: '', subresource: 'namespaces/finalize' };
     const letFinish = await forbidWriting(kube, lastStep, atUndo);
     await onEach(victim, 'Namespace', (namespace, gone) => {
       const { name } = namespace.metadata;
@@ -123,17 +122,4 @@ async function allowEveryEviction(kube: Kube, budget: Kinds['PodDisruptionBudget
     desiredHealthy: Number(budget.spec?.minAvailable) || 0,
     disruptionsAllowed: healthy,
   });
-}
-
-async function writeStatus(kube: Kube, object: KubeObject, status: object): Promise<void> {
-  const call = { method: 'PATCH', body: { status }, contentType: 'application/merge-patch+json' } as const;
-  await ignoring([404], kube.request(`${await kube.pathOf(object)}/status`, call));
-}
-
-async function ignoring(statuses: number[], request: Promise<unknown>): Promise<void> {
-  try {
-    await request;
-  } catch (error) {
-    if (!hasStatus(error, ...statuses)) throw error;
-  }
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../history/exit.js';
 import { controllers } from './controllers.js';
 import { hasNodeScript, installNodeScript, runNodeScript } from './node-script.js';
+import { podControllers } from './pod-controllers.js';
 import { remedies } from './remedies.js';
 import type { Undo, Victim } from './victim.js';
 
@@ -16,7 +17,7 @@ export async function inject(names: string[], victim: Victim): Promise<Undo> {
       steps.push(() => runNodeScript(name, worker, 'undo'));
       await runNodeScript(name, worker, 'inject');
     }
-    await (controllers[name] ?? remedies[name])?.(acting, (step) => steps.push(step));
+    await (controllers[name] ?? podControllers[name] ?? remedies[name])?.(acting, (step) => steps.push(step));
   }
   return async () => {
     stopped.abort();

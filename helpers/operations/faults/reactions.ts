@@ -1,4 +1,6 @@
-import type { Kind, Kinds } from '../../kube/objects.js';
+import { hasStatus } from '../../kube/api-error.js';
+import type { Kube } from '../../kube/client.js';
+import type { Kind, Kinds, KubeObject } from '../../kube/objects.js';
 import { follow } from '../../kube/watch.js';
 import type { Undo, Victim } from './victim.js';
 
@@ -38,4 +40,17 @@ export function onceEach<K extends Kind>(
 
 export function isDeleting({ metadata }: Kinds[Kind], gone: boolean): boolean {
   return !gone && metadata.deletionTimestamp !== undefined;
+}
+
+export async function writeStatus(kube: Kube, object: KubeObject, status: object): Promise<void> {
+  const call = { method: 'PATCH', body: { status }, contentType: 'application/merge-patch+json' } as const;
+  await ignoring([404], kube.request(`${await kube.pathOf(object)}/status`, call));
+}
+
+export async function ignoring(statuses: number[], request: Promise<unknown>): Promise<void> {
+  try {
+    await request;
+  } catch (error) {
+    if (!hasStatus(error, ...statuses)) throw error;
+  }
 }

@@ -41,7 +41,9 @@ export function trueStatus(histories: History[]): Overall {
     const lives = pod.heard.filter(({ unheard }) => !unheard);
     const ended = pod.seen.find(({ state }) => isTerminal(state.phase));
     const judged = lives.flatMap((life) => [
-      ...(ended ? [endedFirst(pod, life, ended, `its pod was reported as ${ended.state.phase}`)] : []),
+      ...(ended && !isOfNamesake(pod, ended, life)
+        ? [endedFirst(pod, life, ended, `its pod was reported as ${ended.state.phase}`)]
+        : []),
       // Which run of a container a status is about is certain only where there was one.
       ...(pod.heard.filter(({ container }) => container === life.container).length === 1 ? endOfOnly(pod, life) : []),
     ]);
@@ -66,6 +68,14 @@ function eachPod(histories: History[], rule: (pod: PodHistory) => PodRuling | un
       const lost = blind !== undefined || gaps.some(({ at }) => !selfInflicted(history, at));
       return [{ ...notExercised(`Not every state of ${pod.lane} was seen. ${why}`), history, lost }];
     }),
+  );
+}
+
+/** A StatefulSet's next pod has the same name. */
+function isOfNamesake({ history, seen }: PodHistory, { uid }: Seen<'Pod'>, life: Life): boolean {
+  const later = seen.slice(seen.findLastIndex((each) => each.uid === uid) + 1);
+  return later.some(
+    ({ at, state }) => state.node === life.node && history.timeOf(at).earliest - tolerances.clocks.ms <= life.start,
   );
 }
 

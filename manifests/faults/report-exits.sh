@@ -1,0 +1,2 @@
+# helpers/operations/faults/remedies.ts calls running_in.
+inject() { :; }
