@@ -197,7 +197,6 @@ faults:
       volume.shared-stage: 'The unstage of \S+ came [\d.]+ s before second exited'
   - name: bare-folder
     does: After a reboot, a container starts with its CSI volume unpublished.
-    incident: Data written to the node's own disk (kubernetes/kubernetes#119921)
     needs: [runc, jq]
     sharesRun: too-soon
     catches:

@@ -1,12 +1,13 @@
 // `npm run bench [PART…]`: every figure in docs/figures.md. It measures the built package, and wants the machine to itself.
 import { availableParallelism, totalmem } from 'node:os';
 import { benchFlakes } from './bench/flakes.js';
-import { benchCommands, benchRun, benchSize } from './bench/runs.js';
+import { benchCommands, benchOverlap, benchRun, benchSize } from './bench/runs.js';
 
 const parts: Record<string, () => Promise<string[]>> = {
   commands: benchCommands,
   flakes: benchFlakes,
   run: benchRun,
+  overlap: benchOverlap,
   size: benchSize,
 };
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);

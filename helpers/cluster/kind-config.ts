@@ -82,6 +82,12 @@ export function allowingCgroupV1(config: KindConfig, release: string | undefined
   return release && semver.gte(release, '1.35.0') ? mergeConfigs(shippedConfig('cgroup-v1'), config) : config;
 }
 
+/** With a third worker, two can be restarted and rebooted while one carries the scenarios that share a node. */
+export function withSpareWorker(config: KindConfig, hasRoomFor: (nodes: number) => boolean): KindConfig {
+  const nodes = config.nodes ?? [];
+  return hasRoomFor(nodes.length + 1) ? { ...config, nodes: [...nodes, ...nodes.slice(-1)] } : config;
+}
+
 export function imagesOf(config: KindConfig | undefined): string[] {
   return [...new Set(config?.nodes?.flatMap(({ image }) => (image ? [image] : [])))];
 }

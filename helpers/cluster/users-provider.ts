@@ -5,9 +5,17 @@ import { Refusal } from '../history/exit.js';
 import { dropSuperseded, ensureCached, isCached } from './cache.js';
 import { attempt, pathWith, tail, type Job } from './command.js';
 import { clusterLabel, hasImage, type Engine, type EngineFacts } from './engine.js';
-import { allowingCgroupV1, imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from './kind-config.js';
+import {
+  allowingCgroupV1,
+  imagesOf,
+  mergeConfigs,
+  shippedConfig,
+  withImage,
+  withSpareWorker,
+  type KindConfig,
+} from './kind-config.js';
 import { chooseKind, findUsersKind, pinnedKind } from './kind-release.js';
-import { checkInotify, checkMemory, inotifyFiles, localInotifyLimits } from './limits.js';
+import { checkInotify, checkMemory, hasRoomFor, inotifyFiles, localInotifyLimits } from './limits.js';
 import { defaultCsiImage, defaultWitnessImage, kindestNode, newestReleaseOf, pinnedVersions } from './versions.js';
 import type { Request, Provider } from './provider.js';
 
@@ -88,16 +96,20 @@ export async function usersProvider(
     pending:
       chosen.path || isCached(pinnedKind(chosen.version)) ? [] : [`kind ${chosen.version}, into podlife's cache`],
     async prepare({ name }, job) {
+      let limits = sharesKernel ? await localInotifyLimits() : [];
       // Podman does not resolve short names as Docker does, so there kind pulls.
       if (engine.kind === 'docker') {
         for (const image of [nodeImage, ...otherImages]) await pull(engine, image, job);
-        const limits = sharesKernel ? [] : await inotifyLimitsInside(engine, nodeImage, name, job);
-        for (const warning of checkInotify(limits, nodes)) job.progress.say(warning);
+        if (!sharesKernel) limits = await inotifyLimitsInside(engine, nodeImage, name, job);
+        for (const warning of sharesKernel ? [] : checkInotify(limits, nodes)) job.progress.say(warning);
       }
       const kind = chosen.path ?? (await downloadKind(job));
       return {
         kind,
-        config,
+        config: withSpareWorker(
+          config,
+          (count) => !request.usersConfig && hasRoomFor(count, facts.memoryBytes, limits),
+        ),
         nodeImage,
         env: { ...engine.env, PATH: chosen.path ? pathWith() : pathWith(dirname(kind)) },
       };

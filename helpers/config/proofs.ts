@@ -15,6 +15,8 @@ const catching = {
   ),
   /** By check, the others whose scenarios it needs in the same run. */
   with: z.record(z.string(), ids).default({}),
+  /** By check, the runtime that has the bug, as in a known issue. */
+  onRuntime: z.record(z.string(), z.string()).default({}),
 };
 
 function splitCatches<T extends { catches: Record<string, RegExp> }>({

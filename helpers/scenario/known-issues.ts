@@ -26,9 +26,13 @@ export function appliesTo(
 ): boolean {
   if (!inRange(cluster.kubernetesVersion, kubernetes)) return false;
   if (kubelet !== undefined && !inRange(cluster.kubelet, kubelet)) return false;
-  if (runtime === undefined) return true;
-  const [name, ...range] = runtime.split(' ');
-  const [actualName, version = ''] = cluster.runtime.split('://');
+  return runtime === undefined || isRuntime(cluster.runtime, runtime);
+}
+
+/** Whether `containerd://1.7.24` is, say, `containerd <2`. */
+export function isRuntime(actual: string, wanted: string): boolean {
+  const [name, ...range] = wanted.split(' ');
+  const [actualName, version = ''] = actual.split('://');
   return name === actualName && inRange(version, range.join(' '));
 }
 

@@ -107,7 +107,7 @@ kill_pod_in() { later "$1" signal_containers KILL is_named "$2"; } # SECONDS POD
 
 # Runs the function twice a second from now on, also after a reboot.
 keep_doing() { # FUNCTION
-  local unit=podlife-fault-${home##*/}.service
+  local unit=fault-${home##*/}.service
   at_undo rm -f "/etc/systemd/system/$unit"
   at_undo systemctl --quiet disable --now "$unit"
   printf '[Service]\nExecStart=%s repeat %s\n[Install]\nWantedBy=multi-user.target\n' "$home/fault" "$1" >"/etc/systemd/system/$unit"

@@ -1,12 +1,6 @@
 # Laid over base.yaml when there is no --kind-config.
 kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
-# Two workers are restarted and rebooted while the third carries the scenarios that can share a node.
-nodes:
-  - role: control-plane
-  - role: worker
-  - role: worker
-  - role: worker
 kubeadmConfigPatches:
   # With one control plane an election only adds a wait for the lease, and a crash, to every restart.
   # At its default rate limit the controller manager spends five seconds starting, and workers wait for it to join.

@@ -1,5 +1,5 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { sum } from 'd3-array';
 import { execa } from 'execa';
 import { quote } from 'shlex';
 import { formatSeconds } from '../../helpers/history/duration.js';
@@ -8,14 +8,19 @@ import type { Results } from '../../helpers/history/results.js';
 import { runsFolder, timeStamp } from '../../helpers/history/run-name.js';
 import { idsOf } from '../../helpers/scenario/select.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
-import { type BenchRun, longestChainMs, scenarioTimeMs, timesAlone } from './chain.js';
+import { type BenchRun, profileOf, scenarioTimeMs } from './profile.js';
 
-const podlife = fileURLToPath(new URL('../../dist/scripts/podlife.js', import.meta.url));
+const thisCheckout = fileURLToPath(new URL('../..', import.meta.url));
+const podlifeIn = (checkout: string): string => join(checkout, 'dist/scripts/podlife.js');
 const sitting = `${runsFolder}/bench-${timeStamp()}`;
 
-async function run(name: string, flags: string[]): Promise<BenchRun> {
+async function run(name: string, flags: string[], checkout = thisCheckout): Promise<BenchRun> {
   const folder = `${sitting}/${name}`;
-  await execa(process.execPath, [podlife, 'run', '--out', folder, ...flags], { stdout: 2, stderr: 2, reject: false });
+  await execa(process.execPath, [podlifeIn(checkout), 'run', '--out', folder, ...flags], {
+    stdout: 2,
+    stderr: 2,
+    reject: false,
+  });
   return { folder, results: readResults(folder) };
 }
 
@@ -42,28 +47,36 @@ export async function benchCommands(): Promise<string[]> {
   const lines: string[] = [];
   for (const argument of ['--help', 'list']) {
     const times: number[] = [];
-    while (times.length < 9) times.push((await execa(process.execPath, [podlife, argument])).durationMs);
+    while (times.length < 9)
+      times.push((await execa(process.execPath, [podlifeIn(thisCheckout), argument])).durationMs);
     lines.push(`podlife ${argument}: ${Math.round(times.sort((a, b) => a - b)[4] ?? 0)} ms, the median of 9`);
   }
   return lines;
 }
 
+/** PODLIFE_BENCH_AGAINST may name another built checkout, whose own catalogue is then run first. */
 export async function benchRun(): Promise<string[]> {
-  const scenarios = await loadCatalogue();
-  const sharing = scenarios.filter(
+  const checkouts = [...(process.env.PODLIFE_BENCH_AGAINST ? [process.env.PODLIFE_BENCH_AGAINST] : []), thisCheckout];
+  const lines: string[] = [];
+  for (const checkout of checkouts) {
+    const name = checkout === thisCheckout ? 'whole' : 'against';
+    const whole = await run(name, [], checkout);
+    lines.push(
+      `${name}, ${whole.results.checks.length} checks: ${describeCost(whole.results)}`,
+      `  ${profileOf(whole, await loadCatalogue())}`,
+    );
+  }
+  return lines;
+}
+
+export async function benchOverlap(): Promise<string[]> {
+  const sharing = (await loadCatalogue()).filter(
     ({ area, traits }) => !traits.exclusive && ['termination', 'startup', 'namespace', 'static'].includes(area),
   );
-  const whole = await run('whole', []);
   const together = await run('together', only(idsOf(sharing)));
-  const serial = await run('serial', ['--concurrency', '1']);
-
-  const alone = timesAlone(serial);
-  const chainMs = longestChainMs(whole, alone, scenarios);
-  const [oneByOneMs, togetherMs] = [sum(sharing, ({ id }) => alone.get(id)), scenarioTimeMs(together.results)];
+  const serial = await run('serial', [...only(idsOf(sharing)), '--concurrency', '1']);
+  const [oneByOneMs, togetherMs] = [scenarioTimeMs(serial.results), scenarioTimeMs(together.results)];
   return [
-    `overlapped: ${describeCost(whole.results)}`,
-    `--concurrency 1: ${describeCost(serial.results)}; ${compareVerdicts(whole.results, serial.results)}`,
-    `longest chain: ${formatSeconds(chainMs)}; the scenarios take ${(scenarioTimeMs(whole.results) / chainMs).toFixed(2)} times that, and the whole run ${(whole.results.durationMs / chainMs).toFixed(2)}`,
     `${sharing.length} termination, startup, namespace and static scenarios that can overlap: ${formatSeconds(oneByOneMs)} one by one, ${formatSeconds(togetherMs)} together, ${(oneByOneMs / togetherMs).toFixed(1)} times faster; ${compareVerdicts(together.results, serial.results)}`,
   ];
 }

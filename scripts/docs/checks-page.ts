@@ -59,7 +59,7 @@ export async function checksPage(): Promise<string> {
 
 <!-- Generated from the code by "npm run docs". -->
 
-There are ${checks.length}. **Basis** links the source: P is promised, or implied, by the Kubernetes docs, a KEP, or the CNI or CRI
+There are ${checks.length}. **Basis** links the source: P is promised, or implied, by the Kubernetes docs, a KEP, or the CNI, CRI or CSI
 specification, and I is what upstream intends, shown by a fix or an accepted bug. **Needs** in bold are the kinds of
 [\`--allow-disruption\`](your-cluster.md#disruption), and imply node access. **Proof** is how the check is
 [known to be able to fail](prove.md): ${proved('fault')} under a fault, ${proved('release')} on a real release, ${proved('record')} only on an altered record.
@@ -109,6 +109,7 @@ ${table(['Remedy', 'What it does', 'Lets pass'], remedies)}
 - One DEL, a live netns at DEL, or DEL before the pod object goes.
 - A tight deadline for an object to disappear. The process is judged strictly and the object generously.
 - That a hook runs only once, an order among ordinary containers, or a second TERM after a kubelet restart.
+- That a pod stays until its volume is unstaged, or that a kubelet which dies between an unpublish and its unstage asks for that.
 - That containers survive a runtime restart, that a pod keeps its address over a reboot, or that a rebooting node is
   ever seen NotReady.
 - \`fsync\`. A killed container node keeps its page cache, so on kind \`reboot.abrupt-stop\` cannot lose unsynced data, and

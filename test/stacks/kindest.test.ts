@@ -12,13 +12,13 @@ describe('on Docker, with a node laid out like kindest/node', () => {
   let run;
 
   before(async () => {
-    const { image: base, env, config, witnessImage } = await nodeImage('containerd-2');
+    const { image: base, env, config, witnessImage, csiImage } = await nodeImage('containerd-2');
     const recipe = ['--file', shipped('kindest/Dockerfile'), `--build-arg=NODE=${base}`, shipped('')];
     await docker('build', '--network=none', '--force-rm', '--tag', image, ...recipe);
     atEnd(() => docker('rmi', image));
     const kindConfig = join(newFolder('kindest'), 'kind.yaml');
     writeFileSync(kindConfig, JSON.stringify(config));
-    const settings = { engine: 'docker', image, kindConfig, witnessImage };
+    const settings = { engine: 'docker', image, kindConfig, witnessImage, csiImage };
     run = await runPodlife('kindest-like', { network: enterNetwork(), env }, settings);
   });
 

@@ -75,8 +75,12 @@ export const terminated = (at, exitCode) => ({
 });
 
 /** A process that is killed at `to`, unless it has an `exit` code or `runsOn`. A mark is `[at, event, detail]`. */
-export function life(from, to, { pod = 'pod', who = 'main', term, exit, runsOn, address = '', marks = [] } = {}) {
-  const process = { node, pod, who, life: String(from) };
+export function life(
+  from,
+  to,
+  { pod = 'pod', who = 'main', on = node, term, exit, runsOn, address = '', marks = [] } = {},
+) {
+  const process = { node: on, pod, who, life: String(from) };
   const report = (at, event, detail = '') => ({ type: 'report', ...process, at: ms(at), event, detail });
   return [
     report(from, 'start', address),
@@ -103,6 +107,13 @@ export const recorderSeen = (at, inPlace = true) => look(at, 'cni-recorder', { i
 export function cni(at, command, more = {}) {
   const call = { pod: 'pod', sandbox: 'first', plugin: 'ptp', origin: 'runtime', ok: true, error: '' };
   return { type: 'cni', at: ms(at), command, lease: command === 'ADD' ? 'held' : 'free', ...call, ...more };
+}
+
+/** A call to the CSI driver about the volume `data`, which ends 0.1 s later. Without `step` it is still under way. */
+export function csi(at, call, step = 'done', more = {}) {
+  const podUid = call.endsWith('publish') ? 'uid-of-pod' : undefined;
+  const line = { type: 'csi', volume: 'data', id: `call-${++lastId}`, call, podUid, ...more };
+  return [{ ...line, at: ms(at), step: 'began' }, step && { ...line, at: ms(at + 0.1), step }];
 }
 
 export const member = (more = {}) => ({ node, ready: true, restarts: 0, startedAt: 0, summary: 'running', ...more });

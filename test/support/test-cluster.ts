@@ -4,6 +4,7 @@ import {
   type Engine,
   type OwnCluster,
   createOwnCluster,
+  defaultCsiImage,
   defaultWitnessImage,
   findEngineOf,
 } from '../../helpers/cluster/own-cluster.js';
@@ -19,6 +20,8 @@ export interface TestCluster {
   engine: Engine;
   /** A busybox image that the nodes can run. */
   witnessImage: string;
+  /** Likewise, a Node.js image. */
+  csiImage: string;
 }
 
 let cluster: TestCluster | undefined;
@@ -32,7 +35,8 @@ export function testCluster(): TestCluster {
 async function existing(context: string): Promise<Omit<TestCluster, 'kube'>> {
   const engine = context.startsWith('kind-') ? await findEngineOf(context.slice('kind-'.length)) : undefined;
   if (!engine) throw new Error(`PODLIFE_TEST_CONTEXT must name a running kind cluster, and ${context} does not.`);
-  return { context, engine, witnessImage: process.env.PODLIFE_TEST_IMAGE || defaultWitnessImage };
+  const { PODLIFE_TEST_IMAGE: witnessImage, PODLIFE_TEST_CSI_IMAGE: csiImage } = process.env;
+  return { context, engine, witnessImage: witnessImage || defaultWitnessImage, csiImage: csiImage || defaultCsiImage };
 }
 
 export const mochaHooks = {
@@ -40,13 +44,20 @@ export const mochaHooks = {
     this.timeout(20 * 60_000);
     const named = process.env.PODLIFE_TEST_CONTEXT;
     const signal = AbortSignal.timeout(18 * 60_000);
-    const { context, kubeconfig, engine, witnessImage } = named
+    const { context, kubeconfig, engine, witnessImage, csiImage } = named
       ? await existing(named)
       : (own = await createOwnCluster(
           { witnessImage: process.env.PODLIFE_TEST_IMAGE || undefined },
           { signal, progress: createProgress() },
         ));
-    cluster = { context, kubeconfig, engine, witnessImage, kube: (await connect({ context, kubeconfig })).kube };
+    cluster = {
+      context,
+      kubeconfig,
+      engine,
+      witnessImage,
+      csiImage,
+      kube: (await connect({ context, kubeconfig })).kube,
+    };
   },
 
   async afterAll(this: Context) {

@@ -4,9 +4,17 @@ import { join } from 'node:path';
 import { Refusal } from '../../history/exit.js';
 import { cachePath, dropSuperseded, ensureCached, folderOf, isCached } from '../cache.js';
 import { pathWith, type Job } from '../command.js';
-import { allowingCgroupV1, imagesOf, mergeConfigs, shippedConfig, withImage, type KindConfig } from '../kind-config.js';
+import {
+  allowingCgroupV1,
+  imagesOf,
+  mergeConfigs,
+  shippedConfig,
+  withImage,
+  withSpareWorker,
+  type KindConfig,
+} from '../kind-config.js';
 import { readEntries, saveEntry } from '../ledger.js';
-import { checkInotify, checkMemory, localInotifyLimits } from '../limits.js';
+import { checkInotify, checkMemory, hasRoomFor, localInotifyLimits } from '../limits.js';
 import type { Request, Provider } from '../provider.js';
 import { cannotServe, defaultRuntime, runtimes } from '../runtimes.js';
 import { enterNetwork, privateEngine, startEngine } from './daemon.js';
@@ -98,9 +106,13 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
   const lacking = obstacles(inspectMachine(), needs('conda-forge'));
   if (lacking.length > 0) refuse('needs', lacking);
 
-  const config = privateConfig(request);
+  const limits = await localInotifyLimits();
+  const config = withSpareWorker(
+    privateConfig(request),
+    (count) => !request.usersConfig && hasRoomFor(count, totalmem(), limits),
+  );
   const nodes = config.nodes?.length ?? 1;
-  const warnings = [...checkMemory(totalmem(), nodes), ...checkInotify(await localInotifyLimits(), nodes)];
+  const warnings = [...checkMemory(totalmem(), nodes), ...checkInotify(limits, nodes)];
   if (!isCached(kubernetesPart(version))) await checkCondaHas(version, signal);
 
   const engine = privateEngine();

@@ -1,10 +1,13 @@
 import type { CheckResult } from '../../history/results.js';
 import type { ProofRow } from '../../report/proof-table.js';
+import { isRuntime } from '../../scenario/known-issues.js';
 import type { Claim, Trial } from './plan.js';
 
 /** What came of a trial. */
 export interface Finding {
   checks: Pick<CheckResult, 'id' | 'verdict' | 'message'>[];
+  /** Of its cluster, such as `containerd://1.7.24`. */
+  runtime?: string;
   /** By fault or remedy, why this stack cannot take it. */
   unavailable: Map<string, string>;
   /** Why the checks that it lacks were not run. */
@@ -42,7 +45,10 @@ function controlOutcome({ id, passesIn, remedy }: Claim, findings: Findings): Ou
   return { outcome: 'missed', message: `Not proved, since its control gave ${seen.verdict}: ${seen.message}` };
 }
 
-function failingOutcome({ id, under, symptom, failsIn }: Claim, findings: Findings): Outcome {
+function failingOutcome({ id, under, symptom, failsIn, runtime }: Claim, findings: Findings): Outcome {
+  const actual = findings.get(failsIn)?.runtime;
+  if (runtime && actual && !isRuntime(actual, runtime))
+    return { outcome: 'not run', message: `The bug is in ${runtime}, and this cluster has ${actual}.` };
   const seen = verdictIn(findings.get(failsIn), id, under);
   if ('outcome' in seen) return seen;
   const { verdict, message } = seen;

@@ -26,6 +26,8 @@ export interface Claim {
   symptom: RegExp;
   /** The checks that must be in the same run. */
   companions: string[];
+  /** The only runtime on which it fails, as in a known issue. */
+  runtime?: string;
   failsIn: Trial;
   /** Absent where only a made-up history passes. */
   passesIn?: Trial;
@@ -76,10 +78,12 @@ export function planProofs(proofs: Proofs, ids: string[], wishes: Wishes): Proof
     trial(release === undefined || release === ownRelease ? 'control' : release, release, needed);
 
   const claims: Claim[] = [];
-  const claimsOf = (source: Proofs['releases' | 'faults'][number]): Pick<Claim, 'id' | 'symptom' | 'companions'>[] =>
+  const claimsOf = (
+    source: Proofs['releases' | 'faults'][number],
+  ): Pick<Claim, 'id' | 'symptom' | 'companions' | 'runtime'>[] =>
     Object.entries(source.symptoms)
       .filter(([id]) => ids.includes(id))
-      .map(([id, symptom]) => ({ id, symptom, companions: source.with[id] ?? [] }));
+      .map(([id, symptom]) => ({ id, symptom, companions: source.with[id] ?? [], runtime: source.onRuntime[id] }));
 
   for (const fault of faults) {
     const { name, sharesRun } = fault;

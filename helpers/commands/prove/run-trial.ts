@@ -45,9 +45,13 @@ export async function runTrial({ alterations }: Trial, shared: SharedCluster, jo
   const runOn = async (cluster: OwnCluster): Promise<Finding> => {
     const fault = alterations.map(({ name }) => name).join(', ') || undefined;
     const run = new LiveRun({ settings, signal, progress, cluster, prepare, fault });
-    const { checks, interrupted, errors } = await runUnderMocha(selection, run);
+    const { checks, interrupted, errors, cluster: facts } = await runUnderMocha(selection, run);
     errors.forEach(spoil);
-    return { checks: checks.filter(({ verdict }) => !interrupted || verdict !== 'inconclusive'), unavailable };
+    return {
+      checks: checks.filter(({ verdict }) => !interrupted || verdict !== 'inconclusive'),
+      unavailable,
+      runtime: facts.runtime,
+    };
   };
 
   try {

@@ -35,7 +35,8 @@ export async function nodeImage(runtime) {
   const provider = await privateProvider(request, 'the stacks are built on it');
   const { nodeImage: image, kind, env } = await provider.prepare(entry, job);
   await endGroup(entry.relay);
-  return { image, kind, env, config: privateConfig(request), witnessImage: provider.witnessImage };
+  const { witnessImage, csiImage } = provider;
+  return { image, kind, env, config: privateConfig(request), witnessImage, csiImage };
 }
 
 /** `packageOf` gives the Debian package of each program. */

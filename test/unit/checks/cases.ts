@@ -7,11 +7,23 @@ import namespace from './areas/namespace.js';
 import reboot from './areas/reboot.js';
 import startup from './areas/startup.js';
 import staticPods from './areas/static.js';
+import status from './areas/status.js';
 import teardown from './areas/teardown.js';
 import termination from './areas/termination.js';
+import volume from './areas/volume.js';
 import { draftOf } from './sample.js';
 
-export const cases = { ...termination, ...staticPods, ...teardown, ...namespace, ...startup, ...reboot, ...invariant };
+export const cases = {
+  ...termination,
+  ...status,
+  ...staticPods,
+  ...teardown,
+  ...volume,
+  ...namespace,
+  ...startup,
+  ...reboot,
+  ...invariant,
+};
 
 export function passingDraft(id) {
   const draft = draftOf(id);

@@ -8,7 +8,7 @@ const typesOf = {
   reports: ['report', 'alive', 'probe', 'log-ended'],
   states: ['object'],
   snapshots: ['snapshot'],
-  calls: ['cni'],
+  calls: ['cni', 'csi'],
   operations: ['sent', 'answered', 'undone'],
   workloads: ['workload'],
 };

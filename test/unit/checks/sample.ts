@@ -8,19 +8,24 @@ import { loadCatalogue } from '../../../suites/catalogue.js';
 import { root } from '../../support/cli.js';
 import { Draft } from './draft.js';
 
-const folder = join(root, 'test/samples/format-2');
-const results = readResults(folder);
+/** A check is tested on the oldest that has it. */
+const samples = ['format-2', 'format-2-csi'].map((name) => {
+  const folder = join(root, 'test/samples', name);
+  return { folder, results: readResults(folder) };
+});
+const sampleOf = (id) => samples.find(({ results }) => results.checks.some((check) => check.id === id));
 const files = new Map();
 
 export const checks = (await loadCatalogue()).flatMap((scenario) => scenario.checks);
 
 function read(path) {
-  if (!files.has(path)) files.set(path, readRecord(join(folder, path)));
+  if (!files.has(path)) files.set(path, readRecord(path));
   return files.get(path);
 }
 
 function lastAttempt(id) {
-  return read(results.checks.find((check) => check.id === id).attempts.at(-1).record);
+  const { folder, results } = sampleOf(id);
+  return read(join(folder, results.checks.find((check) => check.id === id).attempts.at(-1).record));
 }
 
 /** A copy of the record of the check's last attempt. For a general rule, that is the run's last scenario. */
@@ -37,8 +42,14 @@ function apply(id, records) {
 
 /** A general rule is given the whole run. */
 export function judgeReal(id) {
+  const { folder, results } = sampleOf(id);
   const paths = new Set(results.checks.flatMap(({ attempts }) => attempts.flatMap(({ record }) => record ?? [])));
-  return apply(id, checks.find((check) => check.id === id).general ? [...paths].map(read) : [lastAttempt(id)]);
+  return apply(
+    id,
+    checks.find((check) => check.id === id).general
+      ? [...paths].map((path) => read(join(folder, path)))
+      : [lastAttempt(id)],
+  );
 }
 
 export function judgeDrafts(id, ...drafts) {

@@ -6,6 +6,7 @@ import { readProofs } from '../../../helpers/config/proofs.js';
 import { defaultKubernetesVersion } from '../../../helpers/cluster/versions.js';
 import { controllers } from '../../../helpers/operations/faults/controllers.js';
 import { hasNodeScript, nodeScript } from '../../../helpers/operations/faults/node-script.js';
+import { podControllers } from '../../../helpers/operations/faults/pod-controllers.js';
 import { remedies as remedyControllers } from '../../../helpers/operations/faults/remedies.js';
 import { idsOf } from '../../../helpers/scenario/select.js';
 import { loadCatalogue } from '../../../suites/catalogue.js';
@@ -25,7 +26,9 @@ describe('manifests/proofs.yaml', () => {
     const scripts = readdirSync(new URL('../../../manifests/faults', import.meta.url))
       .map((file) => file.replace(/\.sh$/, ''))
       .filter((name) => name !== 'common');
-    expect(names).to.have.members([...new Set([...scripts, ...Object.keys({ ...controllers, ...remedyControllers })])]);
+    expect(names).to.have.members([
+      ...new Set([...scripts, ...Object.keys({ ...controllers, ...podControllers, ...remedyControllers })]),
+    ]);
   });
 
   it('names a passing case for each check that the default release breaks, and for no other', () => {

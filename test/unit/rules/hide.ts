@@ -43,7 +43,7 @@ export const hidings = {
   'the witness log is torn'(entries, { from, to }) {
     const hidden = entries.flatMap((entry) => {
       if (entry.type !== 'alive')
-        return ['report', 'cni'].includes(entry.type) && entry.at > from && entry.at < to ? [] : entry;
+        return ['report', 'cni', 'csi'].includes(entry.type) && entry.at > from && entry.at < to ? [] : entry;
       const parts = [
         { ...entry, to: Math.min(entry.to, from) },
         { ...entry, from: Math.max(entry.from, to) },

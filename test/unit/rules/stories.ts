@@ -13,6 +13,7 @@ import { happened } from '../../../helpers/rules/waits.js';
 import { workloadsRecover } from '../../../helpers/rules/workloads.js';
 import {
   cni,
+  csi,
   deleted,
   did,
   gone,
@@ -37,6 +38,18 @@ function heard(history, index = 0) {
   const found = livesOf(history, 'pod')[index];
   premise(found, 'It never reported.');
   return found;
+}
+
+/** The unpublish comes `a` after the exit at 12 s and the unstage `b` later, unless a twist drops or hastens one. */
+function unmounts({ a, b, twist }) {
+  const unpublishAt = twist === 1 ? 11 : 12 + a;
+  return [
+    pod('pod', { asked: spec({ claims: ['data'] }) }),
+    [csi(2, 'stage'), csi(3, 'publish'), life(4, 12, { term: 10, exit: 0 }), deleted(10)],
+    csi(unpublishAt, 'unpublish'),
+    twist !== 2 && csi(twist === 3 ? 10.5 : unpublishAt + b, 'unstage'),
+    gone(twist === 3 ? 12.2 : unpublishAt + 1.5),
+  ];
 }
 
 const wait = (find) => (history) => happened(find(history));
@@ -360,6 +373,10 @@ export const stories = {
       return [bystander, pod(), life(2, death, { exit: 0 }), shown(10.2 + a, ended), gone(death + 2, ended)];
     },
   ],
+  volumeUndone: [wait((history) => rules.volumeUndone(history, 'data')), unmounts],
+  callsInOrder: [(history) => rules.callsInOrder(history, 'data'), unmounts],
+  calledAfterExit: [(history) => rules.calledAfterExit(podOf(history), heard(history), 'data', 'unpublish'), unmounts],
+  goneAfterUnpublish: [(history) => rules.goneAfterUnpublish(podOf(history), 'data'), unmounts],
   deletedPodsGo: [overRun(rules.deletedPodsGo), (drawn) => [bystander, goes(drawn)]],
   teardownTakesEffect: [overRun(rules.teardownTakesEffect), (drawn) => [bystander, tearsDown(drawn)]],
   noTeardownErrors: [

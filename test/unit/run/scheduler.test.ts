@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
-import { schedule } from '../../../helpers/run/scheduler.js';
+import { joinSharing, schedule } from '../../../helpers/run/scheduler.js';
 
 const nodes = ['a', 'b', 'c'];
 const job = fc.record({
@@ -77,6 +77,44 @@ describe('the scheduler', () => {
     const two = { nodes: ['a', 'b'], pods: 1 };
     const jobs = [{ ...two, seconds: 30 }, ...[1, 2, 3].map(() => ({ ...two, seconds: 30, exclusive: 'node' }))];
     expect((await simulate(jobs, roomy)).now).to.equal(60);
+  });
+
+  it('gives two of three workers to exclusive jobs while the third is shared', async () => {
+    const jobs = [
+      { nodes, pods: 1, seconds: 30 },
+      ...[1, 2].map(() => ({ nodes, pods: 1, seconds: 30, exclusive: 'node' })),
+    ];
+    expect((await simulate(jobs, roomy)).now).to.equal(30);
+  });
+
+  it('joins only jobs that share one disruption, repeat and set of nodes, and loses none', () => {
+    const sharing = fc.record({
+      shares: fc.constantFrom(undefined, 'reboot', 'kubelet-restart'),
+      repeat: fc.constantFrom(1, 2),
+    });
+    const drawn = fc.array(
+      fc.tuple(job, sharing).map(([one, more]) => ({ ...one, ...more })),
+      { maxLength: 40, size: 'max' },
+    );
+    const joinsAlike = (jobs, most) => {
+      const joined = joinSharing(jobs, most);
+      expect(joined.flatMap(({ members }) => members)).to.have.members(jobs);
+      for (const { members, exclusive, nodes: where } of joined) {
+        const [{ shares, repeat }] = members;
+        expect(members.length).to.be.at.most(shares && exclusive === 'node' ? most : 1);
+        for (const member of members) expect(member).to.deep.include({ shares, repeat, exclusive, nodes: where });
+      }
+    };
+    fc.assert(fc.property(drawn, fc.integer({ min: 1, max: 4 }), joinsAlike), { seed: 1, numRuns: 200 });
+    const three = [20, 30, 10].map((seconds) => ({
+      nodes,
+      pods: 2,
+      seconds,
+      exclusive: 'node',
+      shares: 'reboot',
+      repeat: 1,
+    }));
+    expect(joinSharing(three, 64)).to.deep.equal([{ exclusive: 'node', nodes, members: three, pods: 6, seconds: 30 }]);
   });
 
   it('starts nothing once it is interrupted', async () => {

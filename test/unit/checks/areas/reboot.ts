@@ -1,5 +1,15 @@
 import { livesOfWorkload } from '../../../../helpers/rules/workloads.js';
-import { after, getsTerm, keepsShowing, neverRan, noTraffic, statesOf, staysDown, twin } from '../alterations.js';
+import {
+  after,
+  getsTerm,
+  keepsShowing,
+  neverRan,
+  noTraffic,
+  starts,
+  statesOf,
+  staysDown,
+  twin,
+} from '../alterations.js';
 
 const noDns = /Waited .* for every pod to reach the API/;
 const crashLoop = /Waited .* healthy to be so again.*CrashLoopBackOff/s;
@@ -67,5 +77,26 @@ export default {
       const since = ['a', 'b', 'c'].flatMap((name) => statesOf(draft, 'Pod', name)).filter(({ at }) => at > earliest);
       draft.remove((entry) => since.includes(entry));
     },
+  },
+  'reboot.unready-stays': {
+    needs: ['reports', 'states', 'operations'],
+    says: /^Pods whose probes had never passed turned Ready:\n {2}\w+, for a moment/,
+    mended(draft) {
+      for (const name of ['readiness', 'startup'])
+        for (const { state } of statesOf(draft, 'Pod', name)) state.ready = false;
+    },
+  },
+  'reboot.at-most-one': {
+    needs: ['reports', 'states', 'snapshots', 'operations'],
+    says: /started on \S+ while it still ran on/,
+    broken(draft) {
+      const [first, next] = draft.pod('stateful-0').heard;
+      starts(draft, next, first.lastSeen - 10_000);
+    },
+  },
+  'reboot.out-of-service': {
+    needs: ['reports', 'states', 'operations'],
+    says: /ran stateful-0 again/,
+    broken: (draft) => twin(draft, draft.pod('stateful-0').heard[0], draft.history.done('reboot')[0].at + 2000),
   },
 };

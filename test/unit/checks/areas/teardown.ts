@@ -1,4 +1,4 @@
-import { keepsShowing, noDel, reports } from '../alterations.js';
+import { goesAt, keepsShowing, noDel, reports } from '../alterations.js';
 
 const callsOf = (draft, name, command) => draft.all({ type: 'cni', pod: draft.name(name), command });
 
@@ -58,5 +58,10 @@ export default {
       for (const sandbox of new Set(callsOf(draft, 'both', 'ADD').map((call) => call.sandbox)))
         draft.add(...undone.map((call) => ({ ...call, pod: draft.name('both'), sandbox, at })));
     },
+  },
+  'teardown.damaged-cache': {
+    needs: ['states', 'operations'],
+    says: /^Each teardown failed on the emptied file/,
+    mended: (draft) => goesAt(draft, 'Pod', 'pod', draft.life().lastSeen + 2000),
   },
 };

@@ -1,4 +1,4 @@
-import { getsTerm, goesAt, killed, killedAfterTerm, lastStatus, reports, statesOf } from '../alterations.js';
+import { getsTerm, goesAt, killed, killedAfterTerm, lastStatus, reports, starts, statesOf } from '../alterations.js';
 
 export default {
   'termination.grace-period': {
@@ -73,5 +73,38 @@ export default {
     needs: ['reports', 'states'],
     says: /The pod waited out the sleep/,
     mended: (draft) => goesAt(draft, 'Pod', 'pod', draft.life().death + 2000),
+  },
+  'termination.probe-grace': {
+    needs: ['reports'],
+    says: /^Under restartPolicy Never it was given the pod's period, not the probe's/,
+    mended: (draft) => killedAfterTerm(draft, draft.life('never'), 3000),
+  },
+  'termination.hard-eviction': {
+    needs: ['reports', 'states'],
+    says: /^It was given its whole period/,
+    broken: (draft) => killedAfterTerm(draft, draft.life(), draft.pod().periodMs),
+  },
+  'termination.deadline': {
+    needs: ['reports', 'states'],
+    says: /was killed early/,
+    broken: (draft) => killedAfterTerm(draft, draft.life(), 1000),
+  },
+  'termination.preemption': {
+    needs: ['reports', 'states', 'operations'],
+    says: /preemptor started .* before victim exited/,
+    broken: (draft) => starts(draft, draft.life('preemptor'), draft.life('victim').term),
+  },
+  'termination.volumes-refresh': {
+    needs: ['reports', 'operations'],
+    says: /^The file was refreshed before the delete, and froze after it/,
+    mended: (draft) => reports(draft, draft.life(), 'note', draft.history.done('patch').at(-1).at + 1000, 'draining'),
+  },
+  'termination.deletion-timestamp': {
+    needs: ['operations'],
+    says: /put deletionTimestamp [\d.]+ s in the past/,
+    broken(draft) {
+      const [{ answer: first }, { answer: second }] = draft.answers({ op: 'delete' });
+      second.deadline = first.deadline - 1000 * (first.graceSeconds - second.graceSeconds);
+    },
   },
 };
