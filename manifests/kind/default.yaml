@@ -4,8 +4,12 @@ apiVersion: kind.x-k8s.io/v1alpha4
 kubeadmConfigPatches:
   # With one control plane an election only adds a wait for the lease, and a crash, to every restart.
   # At its default rate limit the controller manager spends five seconds starting, and workers wait for it to join.
+  # With so few clients, priority and fairness only costs CPU.
   - |
     kind: ClusterConfiguration
+    apiServer:
+      extraArgs:
+        enable-priority-and-fairness: "false"
     controllerManager:
       extraArgs:
         leader-elect: "false"

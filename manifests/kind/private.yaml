@@ -4,7 +4,8 @@ apiVersion: kind.x-k8s.io/v1alpha4
 networking:
   disableDefaultCNI: true
 kubeadmConfigPatches:
-  # kubeadm chooses etcd's flags by this tag. A node's reboot keeps the machine's page cache, so fsync buys nothing.
+  # kubeadm chooses etcd's flags by this tag. A node's reboot keeps the machine's page cache, so fsync buys nothing,
+  # and nor do heartbeats with one member.
   - |
     kind: ClusterConfiguration
     etcd:
@@ -12,3 +13,5 @@ kubeadmConfigPatches:
         imageTag: 3.5.16-0
         extraArgs:
           unsafe-no-fsync: "true"
+          heartbeat-interval: "500"
+          election-timeout: "2500"

@@ -16,6 +16,7 @@ export default scenario(
       witness.start({ name: 'leaving', claim: freed.name }),
     ]);
     await kept.lookAtMounts();
+    leaving.expectTeardownErrors();
     await csi.restart(async () => {
       await leaving.delete();
       await leaving.lifeOnceDead();
