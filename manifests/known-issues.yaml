@@ -1,4 +1,4 @@
-# Guarantees that upstream is known to break: open bugs, and guarantees newer than the release. A bug with a fixed
+# Guarantees that upstream is known to break: bugs with no fix, and guarantees newer than the release. A bug with a fixed
 # release does not belong here. A failure is `known` only if its message matches `symptom`, a regular expression.
 # `kubernetes` is matched against the API server's release, and `kubelet` and `runtime` against the scenario's node.
 
@@ -78,3 +78,9 @@
   symptom: '^The kubelet could not remove the emptyDir'
   reason: The kubelet does not unmount what is inside an emptyDir. Open upstream.
   link: https://github.com/kubernetes/kubernetes/issues/129550
+
+- check: invariant.no-teardown-errors
+  intermittent: true
+  symptom: '^Teardown errors were reported:\n  in reboot/kill-a-node.*UnmountVolume\.TearDown failed.*~local-volume/\S+: no mount point specified\.$'
+  reason: After a crash the kubelet can unmount a deleted pod's local volume twice at once, and the second try fails. No report of it was found.
+  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/volumemanager/reconciler/reconstruct.go

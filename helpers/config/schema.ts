@@ -33,6 +33,7 @@ export const knownIssueSchema = z.strictObject({
   symptom: text
     .refine(compiles, 'must be a regular expression')
     .describe("A regular expression that the failure's message must match."),
+  intermittent: z.boolean().optional().describe('It is a race, so a pass is not remarked on.'),
   reason: text.describe('Why it is accepted.'),
   link: z.url({ protocol: /^https?$/ }).optional(),
 });

@@ -92,6 +92,8 @@ export interface KnownIssue {
   runtime?: string;
   /** A regular expression that the failure's message must match. */
   symptom: string;
+  /** A race, so a pass does not show that it has been fixed. */
+  intermittent?: boolean;
   reason: string;
   link?: string;
   /** The last day on which it applies, as YYYY-MM-DD. */

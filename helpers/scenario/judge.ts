@@ -78,7 +78,7 @@ export class Judge {
       if (!result || !appliesTo(issue, this.versionsOn(result.attempts[0]?.node))) return [];
       if (hasExpired(issue, this.run.startedAt))
         return `The known issue for ${issue.check} expired on ${issue.expires ?? ''}, and no longer applies.`;
-      return result.verdict === 'pass'
+      return result.verdict === 'pass' && !issue.intermittent
         ? `${issue.check} passed, so its known issue can be removed or narrowed: ${issue.link ?? issue.reason}`
         : [];
     });

@@ -4,6 +4,7 @@ apiVersion: kind.x-k8s.io/v1alpha4
 kubeadmConfigPatches:
   # With one control plane an election only adds a wait for the lease, and a crash, to every restart.
   # At its default rate limit the controller manager spends five seconds starting, and workers wait for it to join.
+  # A claim whose first binding meets a conflict waits for the binder's next pass.
   # With so few clients, priority and fairness only costs CPU.
   - |
     kind: ClusterConfiguration
@@ -15,6 +16,7 @@ kubeadmConfigPatches:
         leader-elect: "false"
         kube-api-qps: "200"
         kube-api-burst: "300"
+        pvclaimbinder-sync-period: 3s
     scheduler:
       extraArgs:
         leader-elect: "false"

@@ -30,11 +30,13 @@ export default scenario(
   },
   async ({ node, witness, otherNode, until, after, watchFor }) => {
     const stateful = await witness.stateful({ name: 'stateful', impatient: true, graceSeconds: 2 }, otherNode());
-    const noTaint = await node.whyNotOutOfService();
+    const noCut = await node.whyNotUnreachable();
+    skipUnless(noCut === undefined, noCut ?? '');
     const reconnect = await node.cutOffFromApi();
     await node.markedUnreachable();
     await until('the pod to be evicted', () => stateful.pods().some(({ stopAsked }) => stopAsked));
     await after(seconds(collectedSeconds));
+    const noTaint = await node.whyNotOutOfService();
     if (noTaint !== undefined) {
       await reconnect();
       await node.worksAgain();

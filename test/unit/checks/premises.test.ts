@@ -112,8 +112,11 @@ describe('a premise that is not met', () => {
     });
 
   it('a reboot that the node does not confirm proves nothing', () => {
-    const rebooting = checks.filter(({ id }) => draftOf(id).history.done('reboot').length > 0);
-    expect(rebooting).to.have.length(9);
+    // That one is decided before its scenario's reboot.
+    const rebooting = checks.filter(
+      ({ id }) => id !== 'reboot.at-most-one' && draftOf(id).history.done('reboot').length > 0,
+    );
+    expect(rebooting).to.have.length(11);
     for (const { id } of rebooting) {
       const outcome = judgeAltered(id, (draft) => {
         const [{ answer }] = draft.answers({ op: 'reboot' });

@@ -9,6 +9,7 @@ import { readResults, writeResults } from '../../../helpers/history/results-file
 import { scenario, expect as suiteExpect } from '../../../helpers/scenario/index.js';
 import { ciCommandsIn, commandText } from '../../support/ci-commands.js';
 import { failureOf } from '../../support/failure.js';
+import { shippedKnownIssues } from '../../../helpers/scenario/known-issues.js';
 import { copyOf, formatSamples, judge, sample, verdictsOf } from './samples.js';
 
 const isEnd = (line) => line.startsWith('{"type":"end"');
@@ -214,7 +215,7 @@ describe('a run in format 1', () => {
   });
 });
 
-for (const name of [...formatSamples, 'v1.22.4']) {
+for (const name of [...formatSamples, 'format-2-csi', 'v1.22.4']) {
   describe(`the sample ${name}`, () => {
     const saved = readResults(sample(name));
 
@@ -230,6 +231,27 @@ for (const name of [...formatSamples, 'v1.22.4']) {
       expect(readBaseline(sample(name)).map(verdictsOf)).to.deep.equal([verdictsOf(saved)]));
   });
 }
+
+describe('judging the sample format-2-csi again', () => {
+  it("gives its stored verdicts, but for the kubelet's double unmount, which is a known issue", async function () {
+    this.timeout(60_000);
+    const stored = verdictsOf(readResults(sample('format-2-csi')));
+    const { verdicts, code } = await judge(copyOf('format-2-csi'));
+    expect(verdicts).to.deep.equal({ ...stored, 'invariant.no-teardown-errors': 'known' });
+    expect(code).to.equal(0);
+  });
+
+  it('takes no other unmount error for that one', () => {
+    const { message } = readResults(sample('format-2-csi')).checks.find(
+      ({ id }) => id === 'invariant.no-teardown-errors',
+    );
+    const symptom = new RegExp(
+      shippedKnownIssues().find(({ check }) => check === 'invariant.no-teardown-errors').symptom,
+    );
+    expect(message.replace('no mount point specified', 'target is busy')).not.to.match(symptom);
+    expect(`${message}\n  in volume/other: UnmountDevice failed`).not.to.match(symptom);
+  });
+});
 
 describe('judging a run that drained a node', () => {
   const saved = readResults(sample('format-2'));

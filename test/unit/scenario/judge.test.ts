@@ -31,6 +31,11 @@ describe('a verdict', () => {
   const fails = () => assert.fail('It was late.');
   const issue = { check: 'a.b', symptom: 'late', reason: 'Open upstream.' };
 
+  it('remarks on a known issue whose check passes, unless that is a race', () => {
+    expect(judged(() => 'Fine.', { knownIssues: [issue] }).notes).to.have.length(1);
+    expect(judged(() => 'Fine.', { knownIssues: [{ ...issue, intermittent: true }] }).notes).to.deep.equal([]);
+  });
+
   it('follows from what the check does', () => {
     expect(judged(() => 'Fine.')).to.include({ verdict: 'pass', message: 'Fine.', again: undefined });
     expect(judged(fails)).to.include({ verdict: 'fail', again: 'podlife run --only a.b --seed 1' });
