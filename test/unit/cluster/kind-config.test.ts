@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { parse } from 'yaml';
-import { imagesOf, readKindConfig } from '../../../helpers/cluster/kind-config.js';
+import { imagesOf, readKindConfig, shippedConfig, withSpareWorker } from '../../../helpers/cluster/kind-config.js';
+import { hasRoomFor } from '../../../helpers/cluster/limits.js';
 import { conflicts, privateConfig } from '../../../helpers/cluster/private/private-provider.js';
 import { configFor } from '../../../helpers/cluster/users-provider.js';
 import { refusalOf, useScratch } from './fixture.js';
@@ -56,6 +57,14 @@ describe('reading --kind-config', () => {
 });
 
 describe('the configuration that kind gets', () => {
+  it('has a third worker only where the engine has room for one', () => {
+    const workers = (gibibytes, instances) =>
+      withSpareWorker(shippedConfig('base'), (nodes) => hasRoomFor(nodes, gibibytes * 1024 ** 3, [instances, 524_288])).nodes.filter(
+        ({ role }) => role === 'worker',
+      ).length;
+    expect([workers(8, 1024), workers(3, 1024), workers(8, 128)]).to.deep.equal([3, 2, 2]);
+  });
+
   const verbose = (config) =>
     config.kubeadmConfigPatches
       .map((patch) => parse(patch))

@@ -48,7 +48,7 @@ function unmounts({ a, b, twist }) {
     [csi(2, 'stage'), csi(3, 'publish'), life(4, 12, { term: 10, exit: 0 }), deleted(10)],
     csi(unpublishAt, 'unpublish'),
     twist !== 2 && csi(twist === 3 ? 10.5 : unpublishAt + b, 'unstage'),
-    gone(twist === 3 ? 12.2 : unpublishAt + 1.5),
+    gone(twist === 3 ? 12.2 : unpublishAt + 3),
   ];
 }
 
