@@ -49,6 +49,18 @@ metadata: { name: podlife-drain }
 rules:
   - { apiGroups: [''], resources: [nodes], verbs: [patch] }
 ---
+# Lets `why`, and the explanations in a run's failures, read workloads and whatever refuses requests.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-why }
+rules:
+  - { apiGroups: [''], resources: [resourcequotas], verbs: [get] }
+  - { apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [get, list] }
+  - { apiGroups: [batch], resources: [jobs], verbs: [get, list] }
+  - { apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list] }
+  - { apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [list] }
+  - { apiGroups: [admissionregistration.k8s.io], resources: ['*'], verbs: [list] }
+---
 # With any node driver, on OpenShift. In each of its own namespaces podlife binds system:openshift:scc:privileged to the
 # default service account, so that witnesses made by a controller may mount a host path. To grant that, it must hold it.
 apiVersion: rbac.authorization.k8s.io/v1

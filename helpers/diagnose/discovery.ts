@@ -4,6 +4,7 @@ import { hasStatus } from '../kube/api-error.js';
 import type { KubeObject, Wire } from '../kube/objects.js';
 import type { Finding } from './explanation.js';
 import { type Inquiry, type Listing, groupPath } from './inquiry.js';
+import { deleting } from './steps.js';
 
 export interface Remains {
   /** An API that does not answer stops the deletion of every namespace. */
@@ -47,7 +48,7 @@ export async function findRemains(inquiry: Inquiry, namespace: string): Promise<
       )
       .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index);
     const listings = await Promise.all(
-      kinds.map(({ apiVersion, kind, name }) => inquiry.listAny({ apiVersion, kind, plural: name, namespace }, 1)),
+      kinds.map(({ apiVersion, kind, name }) => inquiry.listAny({ apiVersion, kind, plural: name, namespace })),
     );
     return listings.flatMap((listing) => (listing?.items.length ? listing : []));
   };
@@ -69,7 +70,7 @@ function unavailableApi(apiVersion: string, why = 'no reason is given'): Finding
     cause: 'api-service',
     next: {
       advice: `Repair the server behind ${name}. If it was uninstalled, remove what it left:`,
-      kubectl: ['delete', 'apiservice', name],
+      ...deleting({ apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', metadata: { name } }),
     },
   };
 }

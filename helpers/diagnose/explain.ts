@@ -1,16 +1,19 @@
-import type { V1APIResourceList } from '@kubernetes/client-node';
 import { type KubeObject, describeObject } from '../kube/objects.js';
 import { messageOf } from '../history/exit.js';
+import { withoutRefusedSteps } from './admission/guard.js';
 import { type Explanation, type Finding, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';
-import { Inquiry, type KnownKind, type Sources, collectionPath, groupPath, isKnownKind } from './inquiry.js';
+import { Inquiry, type KnownKind, type Sources, collectionPath, isKnownKind } from './inquiry.js';
 import { examineNamespace } from './namespace.js';
+import { examineNode } from './node.js';
 import { examinePod } from './pod.js';
 import { examineClaim, examineVolume } from './storage.js';
 import { some } from './wording.js';
+import { examineWorkload, isWorkload } from './workload.js';
 
 export type { Explanation, Sources };
-export { causesOf, formatExplanation } from './explanation.js';
+export { causesOf } from './explanation.js';
+export { formatExplanation, toJson } from './format.js';
 
 /**
  * Follows the chain from an object to what keeps it stuck or unhealthy. It only reads, ends within `limitMs` and never
@@ -25,12 +28,13 @@ export async function explain(sources: Sources, object: KubeObject, { limitMs = 
     const current = await read(inquiry, object);
     found = Boolean(current);
     finding = current
-      ? await examine(inquiry, current)
+      ? await withoutRefusedSteps(inquiry, await examine(inquiry, current))
       : { says: `${name} ${current === null ? 'does not exist' : 'could not be read'}.` };
   } catch (error) {
     finding = { says: `${name} could not be explained: ${messageOf(error)}`, cause: 'unknown' };
   }
   return {
+    object: { kind: object.kind, name: object.metadata.name, namespace: object.metadata.namespace },
     found,
     healthy: found && !isUnwell(finding),
     finding,
@@ -46,18 +50,19 @@ async function read(inquiry: Inquiry, object: KubeObject): Promise<KubeObject | 
     inquiry.couldNotSee(describeObject(object), 'podlife does not read Secrets');
     return undefined;
   }
-  const served = await inquiry.read<V1APIResourceList>(`the kinds of ${apiVersion}`, groupPath(apiVersion));
-  if (!served) return served;
-  const resource = served.resources.find((each) => each.kind === kind && !each.name.includes('/'));
-  if (!resource) return null;
+  const resource = await inquiry.resourceOf(object);
+  if (!resource) return resource;
   const collection = collectionPath(apiVersion, resource.name, resource.namespaced ? metadata.namespace : undefined);
   return inquiry.read(describeObject(object), `${collection}/${encodeURIComponent(metadata.name)}`);
 }
 
 async function examine(inquiry: Inquiry, object: KubeObject): Promise<Finding> {
+  if (isWorkload(object)) return examineWorkload(inquiry, object);
   switch (object.apiVersion === 'v1' && object.kind) {
     case 'Namespace':
       return examineNamespace(inquiry, object);
+    case 'Node':
+      return examineNode(inquiry, object);
     case 'Pod':
       return examinePod(inquiry, object);
     case 'PersistentVolumeClaim':

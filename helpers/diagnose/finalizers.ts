@@ -1,5 +1,6 @@
 import { type KubeObject, describeObject } from '../kube/objects.js';
 import type { Finding } from './explanation.js';
+import { patching } from './steps.js';
 import { kubectlTarget, terminatingFor } from './wording.js';
 
 const owners: Record<string, string> = {
@@ -16,16 +17,29 @@ export function finalizerFindings(object: KubeObject, explained?: string): Findi
   return (object.metadata.finalizers ?? [])
     .filter((finalizer) => finalizer !== explained)
     .slice(0, 5)
-    .map((finalizer) => ({
-      says: `The finalizer ${finalizer} holds ${describeObject(object)}.`,
-      cause: 'finalizer',
-      next: {
-        advice:
-          `${finalizer} should be removed by ${Object.hasOwn(owners, finalizer) ? String(owners[finalizer]) : 'the controller that added it'}: see that it runs, and read its log. ` +
-          'If it is gone for good, remove the finalizer yourself, which skips its clean-up:',
-        kubectl: ['edit', ...kubectlTarget(object)],
-      },
-    }));
+    .map((finalizer) => heldBy(object, finalizer));
+}
+
+export function heldBy(object: KubeObject, finalizer: string): Finding {
+  return {
+    says: `The finalizer ${finalizer} holds ${describeObject(object)}.`,
+    cause: 'finalizer',
+    next: {
+      advice:
+        `${finalizer} should be removed by ${Object.hasOwn(owners, finalizer) ? String(owners[finalizer]) : 'the controller that added it'}: see that it runs, and read its log. ` +
+        'If it is gone for good, remove the finalizer yourself, which skips its clean-up:',
+      ...patching(object, removal(object, finalizer)),
+    },
+  };
+}
+
+/** The test keeps it from removing another finalizer, should the list have changed. */
+function removal({ metadata }: KubeObject, finalizer: string): object[] {
+  const path = `/metadata/finalizers/${metadata.finalizers?.indexOf(finalizer) ?? 0}`;
+  return [
+    { op: 'test', path, value: finalizer },
+    { op: 'remove', path },
+  ];
 }
 
 /** What can be said of any kind. */

@@ -1,3 +1,4 @@
+import type { V1APIResource, V1APIResourceList } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
 import { hasStatus } from '../kube/api-error.js';
 import type { Kube } from '../kube/client.js';
@@ -23,6 +24,15 @@ export interface Listing<T> {
   total: number;
 }
 
+export interface Collection {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespace?: string;
+  /** `what` completes the plural, as in "pods on worker", and must tell this selection from every other. */
+  only?: { what: string; query: { fieldSelector?: string; labelSelector?: string } };
+}
+
 interface Page<T> {
   metadata: { continue?: string; remainingItemCount?: number };
   items: T[] | null;
@@ -35,6 +45,7 @@ const plurals = {
   PersistentVolumeClaim: 'persistentvolumeclaims',
   Namespace: 'namespaces',
   Pod: 'pods',
+  Service: 'services',
   StorageClass: 'storageclasses',
 } as const;
 export type KnownKind = keyof typeof plurals;
@@ -126,16 +137,23 @@ export class Inquiry {
   }
 
   async listAny<T extends KubeObject>(
-    { apiVersion, kind, plural, namespace }: { apiVersion: string; kind: string; plural: string; namespace?: string },
-    pages: number,
+    { apiVersion, kind, plural, namespace, only }: Collection,
+    pages = 1,
   ): Promise<Listing<T> | undefined> {
-    const what = `${plural}${apiVersion === 'v1' ? '' : ` (${apiVersion})`}${namespace ? ` in ${namespace}` : ''}`;
+    const where = [apiVersion !== 'v1' && `(${apiVersion})`, only?.what, namespace && `in ${namespace}`];
+    const what = [plural, ...where].filter(Boolean).join(' ');
     const items: T[] = [];
     let page: Page<T> | undefined;
     for (let count = 0; count < pages && (!page || page.metadata.continue); count++) {
-      const query = { limit: pageSize, continue: page?.metadata.continue };
+      const query = { limit: pageSize, continue: page?.metadata.continue, ...only?.query };
       const next = await this.look(count === 0 ? what : `${what} after the first ${items.length}`, (limitMs) =>
-        this.request<Page<T>>(collectionPath(apiVersion, plural, namespace), limitMs, query),
+        this.request<Page<T>>(collectionPath(apiVersion, plural, namespace), limitMs, query).catch(
+          (error: unknown): Page<T> => {
+            // This release does not have the kind.
+            if (hasStatus(error, 404)) return { metadata: {}, items: [] };
+            throw error;
+          },
+        ),
       );
       if (!next) break;
       page = next;
@@ -145,19 +163,13 @@ export class Inquiry {
     return page && { items, total: items.length + (page.metadata.remainingItemCount ?? 0) };
   }
 
-  /** The object's warnings, newest first. `uids` keeps out those of an earlier object of the same name. */
-  async warnings({ kind, metadata }: KubeObject, uids = [metadata.uid]): Promise<Kinds['Event'][]> {
-    const fieldSelector = `type=Warning,involvedObject.kind=${kind},involvedObject.name=${metadata.name}`;
-    const page = await this.look(`the events of ${kind} ${metadata.name}`, (limitMs) =>
-      this.request<Page<Kinds['Event']>>(collectionPath('v1', 'events', metadata.namespace ?? 'default'), limitMs, {
-        fieldSelector,
-      }),
-    );
-    const at = (event: Kinds['Event']): number =>
-      Date.parse(event.lastTimestamp ?? event.metadata.creationTimestamp ?? '');
-    return (page?.items ?? [])
-      .filter(({ involvedObject }) => uids.includes(involvedObject.uid))
-      .sort((a, b) => at(b) - at(a));
+  /** How the API serves the object's kind. */
+  async resourceOf({
+    apiVersion,
+    kind,
+  }: Pick<KubeObject, 'apiVersion' | 'kind'>): Promise<V1APIResource | null | undefined> {
+    const served = await this.read<V1APIResourceList>(`the kinds of ${apiVersion}`, groupPath(apiVersion));
+    return served && (served.resources.find((each) => each.kind === kind && !each.name.includes('/')) ?? null);
   }
 
   /** Runs a script of `manifests/node/` there. */
@@ -167,7 +179,7 @@ export class Inquiry {
     script: string,
     args: (layout: Layout) => string[],
   ): Promise<string | undefined> {
-    const node = await this.look(`mounts and routes on ${name}`, async () => {
+    const node = await this.look(`processes, mounts and routes on ${name}`, async () => {
       const opened = await this.sources.node(name);
       if (!opened) throw new Error('there is no node access; --node-driver gives it');
       return opened;

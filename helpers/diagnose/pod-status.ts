@@ -1,16 +1,17 @@
 // What a live pod's status and events say is wrong with it.
 import type { V1ContainerStatus } from '@kubernetes/client-node';
 import type { Kinds, Pod, Wire } from '../kube/objects.js';
+import { quoted } from './events.js';
 import type { Finding } from './explanation.js';
 import { kubectlTarget } from './wording.js';
 
-type Status = Wire<V1ContainerStatus>;
+export type Status = Wire<V1ContainerStatus>;
 type Warnings = Kinds['Event'][];
 
 const pullReasons = ['ErrImagePull', 'ImagePullBackOff', 'ErrImageNeverPull', 'InvalidImageName', 'ImageInspectError'];
 const briefMs = 60_000;
 
-function statusesOf({ status }: Pod): Status[] {
+export function statusesOf({ status }: Pod): Status[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
 
@@ -70,10 +71,14 @@ function missingObject({ metadata }: Pod, message: string): Finding | undefined 
 }
 
 /** The newest reason why the kubelet has not got as far as the first container. Older ones have been overcome. */
-export function setUpFindings(pod: Pod, warnings: Warnings): Finding[] {
+export function setUpFindings(pod: Pod, warnings: Warnings, now: number): Finding[] {
   const waits = ({ state }: Status): boolean =>
     ['ContainerCreating', 'PodInitializing'].includes(state?.waiting?.reason ?? '');
-  if (!statusesOf(pod).every(waits)) return [];
+  // A sandbox is made only once the volumes are set up.
+  const hasSandbox = pod.status?.conditions?.some(
+    ({ type, status }) => type === 'PodReadyToStartContainers' && status === 'True',
+  );
+  if (hasSandbox || !statusesOf(pod).every(waits)) return [];
   const node = pod.spec?.nodeName ?? '';
   const relevant = warnings.filter(({ reason = '' }) =>
     /^(Failed(Mount|MapVolume|AttachVolume|CreatePodSandBox)|NetworkNotReady)$/.test(reason),
@@ -81,8 +86,8 @@ export function setUpFindings(pod: Pod, warnings: Warnings): Finding[] {
   // The kubelet's periodic "timed out" says less than the error before it.
   const latest = relevant.find(({ message }) => !message?.startsWith('Unable to attach or mount')) ?? relevant[0];
   if (!latest) return [];
-  const { reason = '', message = '' } = latest;
-  if (/SandBox|Network/.test(reason)) {
+  const message = quoted(latest, now);
+  if (/SandBox|Network/.test(latest.reason ?? '')) {
     const advice = `See that the network plugin and the runtime on ${node} work, and read their logs.`;
     return [{ says: `Its sandbox cannot be made on ${node}: ${message}`, cause: 'sandbox', next: { advice } }];
   }
@@ -111,28 +116,4 @@ export function unscheduled(pod: Pod): Finding {
       "Loosen the pod's requests, selectors or tolerations, or add a node that fits.",
     );
   return finding('No scheduler has looked at it yet.', `See that ${pod.spec?.schedulerName ?? 'the scheduler'} runs.`);
-}
-
-export function notReady(pod: Pod, warnings: Warnings): Finding {
-  const probe = warnings.find(({ reason }) => reason === 'Unhealthy')?.message;
-  const condition = pod.status?.conditions?.find(
-    ({ type, status }) => ['Initialized', 'Ready'].includes(type) && status !== 'True',
-  );
-  return {
-    says: probe ?? `It has not finished starting${condition?.message ? `: ${condition.message}` : ''}.`,
-    cause: 'not-ready',
-    next: { advice: 'If it stays so, read its log:', kubectl: ['logs', ...kubectlTarget(pod), '--all-containers'] },
-  };
-}
-
-export function failure(pod: Pod): Finding {
-  const exits = statusesOf(pod).flatMap(({ name, state }) =>
-    state?.terminated?.exitCode ? `${name} exited with ${state.terminated.exitCode}` : [],
-  );
-  const detail = [pod.status?.reason, pod.status?.message, ...exits].filter(Boolean).join('; ');
-  const next = {
-    advice: 'It will not run again. Read its log, then replace it:',
-    kubectl: ['logs', ...kubectlTarget(pod), '--all-containers'],
-  };
-  return { says: `It ended: ${detail || 'no reason is given'}`, cause: 'failed', next };
 }

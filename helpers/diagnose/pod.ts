@@ -1,12 +1,17 @@
 import { type Pod, describeObject, isReady } from '../kube/objects.js';
+import { eventsOf } from './events.js';
 import { type Finding, isUnwell } from './explanation.js';
 import { orUnknown } from './finalizers.js';
+import { contradiction, stoppedByKubelet } from './grace.js';
 import type { Inquiry } from './inquiry.js';
-import { brokenMount } from './mounts.js';
-import { byVolume, claimsOf, missingRoute, mountsOf, nodeDown, uidOnNode } from './pod-node.js';
-import { containerFindings, failure, notReady, setUpFindings, unscheduled } from './pod-status.js';
+import { mountsOf } from './mounts.js';
+import { claimsOf, missingRoute, nodeDown } from './pod-node.js';
+import { failure, notReady, outlivedBySidecar } from './pod-progress.js';
+import { containerFindings, setUpFindings, unscheduled } from './pod-status.js';
+import { processesOf } from './processes.js';
 import { examineClaim } from './storage.js';
 import { whyPodStays } from './stuck-pod.js';
+import { brokenVolumes } from './volumes.js';
 import { terminatingFor } from './wording.js';
 
 export async function examinePod(inquiry: Inquiry, pod: Pod): Promise<Finding> {
@@ -39,19 +44,27 @@ async function whyUnscheduled(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
 async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Finding[]> {
   const down = await nodeDown(inquiry, node);
   if (down) return [down];
-  const [route, mounts, warnings, claims] = await Promise.all([
+  const [route, mounts = [], processes, events, claims] = await Promise.all([
     missingRoute(inquiry, pod, node),
     mountsOf(inquiry, pod, node),
-    isReady(pod) ? [] : inquiry.warnings(pod, [pod.metadata.uid, uidOnNode(pod)]),
+    processesOf(inquiry, pod, node),
+    eventsOf(inquiry, pod),
     pod.status?.phase === 'Pending' ? claimFindings(inquiry, pod) : [],
   ]);
+  const { now } = inquiry;
+  const warnings = events.filter(({ type }) => type === 'Warning');
   const findings = [
     ...(route ? [route] : []),
-    ...(await byVolume(inquiry, pod, mounts, (mount) => brokenMount(mount, node))),
-    ...(claims.length > 0 ? claims : setUpFindings(pod, warnings)),
-    ...containerFindings(pod, warnings, inquiry.now),
+    ...(await brokenVolumes(inquiry, pod, node, mounts)),
+    ...stoppedByKubelet({ pod, node, events, processes, now }),
+    ...(claims.length > 0 ? claims : setUpFindings(pod, warnings, now)),
+    ...containerFindings(pod, warnings, now),
   ];
-  return findings.length > 0 || isReady(pod) ? findings : [notReady(pod, warnings)];
+  if (findings.length > 0) return findings;
+  const next = { advice: `Ask again in a moment. If the status still lags, see that the kubelet on ${node} runs.` };
+  const [stale] = contradiction(pod, processes);
+  if (stale) return [{ ...stale, cause: 'stale-status', next }];
+  return isReady(pod) ? [] : [outlivedBySidecar(pod, now) ?? notReady(pod, warnings, now)];
 }
 
 async function claimFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {

@@ -1,9 +1,12 @@
 import { type Kinds, type Pod, describeObject } from '../kube/objects.js';
+import { quoted, warningsOf } from './events.js';
 import type { Finding } from './explanation.js';
 import { finalizerFindings, orUnknown } from './finalizers.js';
 import type { Inquiry } from './inquiry.js';
 import { claimsOf } from './pod-node.js';
+import { deleting } from './steps.js';
 import { whyPodStays } from './stuck-pod.js';
+import { failedUnstages } from './unstage.js';
 import { kubectlTarget, some, terminatingFor } from './wording.js';
 
 type Claim = Kinds['PersistentVolumeClaim'];
@@ -48,14 +51,14 @@ async function usersOf(inquiry: Inquiry, claim: Claim, followPods: boolean): Pro
   const staying = users.find(({ metadata }) => !metadata.deletionTimestamp);
   const next = staying && {
     advice: 'Delete those pods, or scale down what owns them:',
-    kubectl: ['delete', ...kubectlTarget(staying)],
+    ...deleting(staying),
   };
   return [{ says: inUse, because, cause: 'claim-in-use', next }];
 }
 
 async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Finding> {
   const { storageClassName, volumeName } = claim.spec ?? {};
-  const [classes, [warning]] = await Promise.all([inquiry.list('StorageClass'), inquiry.warnings(claim)]);
+  const [classes, [warning]] = await Promise.all([inquiry.list('StorageClass'), warningsOf(inquiry, claim)]);
   const describe = ['describe', ...kubectlTarget(claim)];
   if (volumeName || storageClassName === '') {
     const wanted = volumeName ? `the volume ${volumeName}` : 'a ready-made volume';
@@ -64,7 +67,7 @@ async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Finding> {
       kubectl: describe,
     };
     return {
-      says: `It waits for ${wanted}${warning ? `: ${warning.message ?? ''}` : '.'}`,
+      says: `It waits for ${wanted}${warning ? `: ${quoted(warning, inquiry.now)}` : '.'}`,
       cause: 'provisioning',
       next,
     };
@@ -98,7 +101,7 @@ async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Finding> {
   }
   const provisioner = `provisioner ${storageClass?.provisioner ?? `of ${storageClassName}`}`;
   return {
-    says: `The ${provisioner} has made no volume for it${warning ? `: ${warning.message ?? ''}` : '.'}`,
+    says: `The ${provisioner} has made no volume for it${warning ? `: ${quoted(warning, inquiry.now)}` : '.'}`,
     cause: 'provisioning',
     next: { advice: `See that the ${provisioner} runs, and read its log and the claim's events:`, kubectl: describe },
   };
@@ -109,14 +112,17 @@ export async function examineVolume(inquiry: Inquiry, volume: Volume): Promise<F
   const { phase = 'Pending', message } = volume.status ?? {};
   if (volume.metadata.deletionTimestamp) {
     const claim = phase === 'Bound' ? await boundClaim(inquiry, volume) : [];
-    const because = claim.length > 0 ? claim : finalizerFindings(volume);
+    const holders = claim.length > 0 ? claim : await stillStaged(inquiry, volume);
+    const because = holders.length > 0 ? holders : finalizerFindings(volume);
     return { says: `${name} ${terminatingFor(volume, inquiry.now)}.`, because: orUnknown(because, volume) };
   }
   const policy = volume.spec?.persistentVolumeReclaimPolicy ?? 'Retain';
   if (phase !== 'Failed' && (phase !== 'Released' || policy === 'Retain'))
     return { says: `${name} is ${phase.toLowerCase()}.` };
-  const detail = message ?? (await inquiry.warnings(volume))[0]?.message;
+  const [[warning], because] = await Promise.all([warningsOf(inquiry, volume), stillStaged(inquiry, volume)]);
+  const detail = message ?? (warning && quoted(warning, inquiry.now));
   return {
+    because,
     says: `${name} has no claim any more, and its reclaim policy ${policy} has not been carried out${detail ? `: ${detail}` : '.'}`,
     cause: 'provisioning',
     next: {
@@ -138,8 +144,16 @@ async function boundClaim(inquiry: Inquiry, { spec }: Volume): Promise<Finding[]
       cause: 'volume-bound',
       next: {
         advice: 'If its data is no longer needed, delete the claim:',
-        kubectl: ['delete', ...kubectlTarget(claim)],
+        ...deleting(claim),
       },
     },
   ];
+}
+
+/** A volume is neither detached nor deleted while a node has it staged. */
+async function stillStaged(inquiry: Inquiry, { spec }: Volume): Promise<Finding[]> {
+  if (!spec?.csi) return [];
+  const uniqueName = `kubernetes.io/csi/${spec.csi.driver}^${spec.csi.volumeHandle}`;
+  const node = (await inquiry.list('Node'))?.items.find(({ status }) => status?.volumesInUse?.includes(uniqueName));
+  return node ? failedUnstages(inquiry, node.metadata.name, uniqueName) : [];
 }

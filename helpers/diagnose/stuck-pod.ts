@@ -1,71 +1,112 @@
+// Which step a deleted pod is at: hook, period, network, unmount, or the kubelet's last word to the API.
 import type { Pod } from '../kube/objects.js';
-import type { Finding } from './explanation.js';
+import { isFinished } from '../kube/workloads.js';
+import { blockersOf, quotedRefusals } from './admission/refusals.js';
+import { eventTime, eventsOf } from './events.js';
+import type { Change, Finding } from './explanation.js';
 import { finalizerFindings } from './finalizers.js';
+import { type Sight, contradiction, insideGrace, killSlackMs } from './grace.js';
 import type { Inquiry } from './inquiry.js';
-import { brokenMount, lingeringMount } from './mounts.js';
-import { byVolume, kubeletError, mountsOf, nodeDown, uidOnNode } from './pod-node.js';
-import { some, span } from './wording.js';
-
-const networkTeardown = /destroy network|teardown network|KillPodSandbox|StopPodSandbox/i;
+import { type Reported, kubeletErrors } from './kubelet-log.js';
+import { mountsOf } from './mounts.js';
+import { nodeDown, uidOnNode } from './pod-node.js';
+import { statusesOf } from './pod-status.js';
+import { processesOf, whatRuns } from './processes.js';
+import { failingTeardown, teardownError } from './teardown.js';
+import { unmountErrors } from './unmount-errors.js';
+import { brokenVolumes, csiDriversOf, volumesLeft } from './volumes.js';
+import { dated, some, span } from './wording.js';
 
 /** What keeps a deleted pod. */
 export async function whyPodStays(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
   const node = pod.spec?.nodeName;
   // The kubelet says that it has finished by cutting the period to nothing.
-  const waitsForNode = node && pod.metadata.deletionGracePeriodSeconds !== 0;
-  return [...(waitsForNode ? await whyNodeKeeps(inquiry, pod, node) : []), ...finalizerFindings(pod)];
+  if (!node || pod.metadata.deletionGracePeriodSeconds === 0) return finalizerFindings(pod);
+  // A finalizer's owner rightly waits for the pod to stop, so its removal is not advised yet.
+  const later = finalizerFindings(pod).map((finding) => ({ ...finding, next: undefined }));
+  return [...(await whyNodeKeeps(inquiry, pod, node)), ...later];
 }
 
 async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<Finding[]> {
   const down = await nodeDown(inquiry, node);
   if (down) return [down];
-  const [mounts, warnings, logged] = await Promise.all([
+  const name = `${pod.metadata.namespace ?? ''}/${pod.metadata.name}`;
+  const [mounts, processes, events, logged] = await Promise.all([
     mountsOf(inquiry, pod, node),
-    inquiry.warnings(pod, [pod.metadata.uid, uidOnNode(pod)]),
-    kubeletError(inquiry, pod, node),
+    processesOf(inquiry, pod, node),
+    eventsOf(inquiry, pod),
+    kubeletErrors(inquiry, node, name, [uidOnNode(pod), `status for pod" pod="${name}"`]),
   ]);
-  const errors = [warnings.find(({ reason }) => reason === 'FailedKillPod')?.message, logged];
-  const teardown = errors.find((error) => error && networkTeardown.test(error));
-  const broken = await byVolume(inquiry, pod, mounts, (mount) => brokenMount(mount, node));
-  if (teardown) {
-    const advice = `Repair the network plugin on ${node}; the kubelet keeps trying. Forcing the pod's deletion would leak its address.`;
-    return [
-      {
-        says: `The teardown of its network on ${node} fails: ${teardown}`,
-        cause: 'network-teardown',
-        next: { advice },
-      },
-      ...broken,
-    ];
-  }
-  if (broken.length > 0) return broken;
+  const { now } = inquiry;
+  const sight = { pod, node, events, processes, now };
+  const teardown = teardownError(pod, events, logged, now);
+  if (teardown)
+    return [await failingTeardown(inquiry, node, teardown), ...(await brokenVolumes(inquiry, pod, node, mounts ?? []))];
 
-  const { containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};
-  const running = [...initContainerStatuses, ...containerStatuses]
-    .filter(({ state }) => state?.running)
-    .map(({ name }) => name);
-  const leftMs = Date.parse(pod.metadata.deletionTimestamp ?? '') - inquiry.now;
-  const stopped = running.length === 0 && containerStatuses.some(({ state }) => state?.terminated);
-  if (stopped && mounts.length > 0) {
-    const busy = mounts.filter(({ user }) => user);
-    return byVolume(inquiry, pod, busy.length > 0 ? busy : mounts, (mount) => lingeringMount(mount, node));
+  const { running, exited } = whatRuns(pod, processes);
+  const errors = unmountErrors(logged);
+  const hasRun = isFinished(pod) || exited.length > 0 || statusesOf(pod).some(({ state }) => state?.terminated);
+  if (running.length > 0 || !(hasRun || errors.length > 0)) {
+    const findings = [...(await brokenVolumes(inquiry, pod, node, mounts ?? [])), ...insideGrace(sight)];
+    return findings.length > 0 ? findings : orOverdue(await refusedReports(inquiry, pod, logged), sight, logged);
   }
-  const stillRuns = running.length > 0 ? ` Still running: ${some(running)}.` : '';
-  if (leftMs > 0) {
-    const says = `It is inside its grace period of ${pod.metadata.deletionGracePeriodSeconds ?? 0} s, with ${span(leftMs)} left.${stillRuns}`;
+
+  const volumes = await volumesLeft(inquiry, pod, node, mounts ?? [], errors);
+  if (volumes.length > 0) return volumes;
+  const refused = await refusedReports(inquiry, pod, logged);
+  return orOverdue(
+    refused.length > 0 || mounts || !isFinished(pod) ? refused : await csiDriversOf(inquiry, pod, node),
+    sight,
+    logged,
+  );
+}
+
+/** The kubelet ends by writing the pod's status and deleting it once more, and admission sees both. */
+async function refusedReports(inquiry: Inquiry, pod: Pod, logged: Reported[]): Promise<Finding[]> {
+  const refusal = logged.find(({ message, ageMs }) => message.includes('status for pod"') && ageMs < 30_000);
+  const error = /err="(.*)"/s.exec(refusal?.message ?? '')?.[1] ?? '';
+  const quoted = await quotedRefusals(
+    inquiry,
+    error,
+    "the kubelet's report that it has stopped",
+    pod.metadata.namespace,
+  );
+  if (quoted.length > 0) return quoted;
+  const changes: Change[] = [
+    { operation: 'UPDATE', object: pod, subresource: 'status' },
+    { operation: 'DELETE', object: pod },
+  ];
+  return (await Promise.all(changes.map((change) => blockersOf(inquiry, change))))
+    .flatMap(({ refusing }) => refusing)
+    .slice(0, 3);
+}
+
+function orOverdue(findings: Finding[], { pod, node, events, processes, now }: Sight, logged: Reported[]): Finding[] {
+  if (findings.length > 0) return findings;
+  const { running } = whatRuns(pod, processes);
+  const overMs = now - Date.parse(pod.metadata.deletionTimestamp ?? '');
+  const stopped = `Its containers have stopped, and the kubelet on ${node} has yet to ${isFinished(pod) ? 'unmount its volumes and remove it' : 'tear down its network'}.`;
+  if (overMs < killSlackMs)
     return [
       {
-        says,
-        cause: 'grace-period',
-        next: { advice: `Wait ${span(leftMs)}. A process that exits on TERM ends the period early.` },
+        says: stopped,
+        because: contradiction(pod, processes),
+        cause: 'retry',
+        next: { advice: 'That takes a few seconds. Ask again.' },
       },
     ];
-  }
-  const error = errors.find(Boolean);
+
+  const event = events.find(({ reason }) => reason === 'FailedKillPod');
+  const error = logged[0] ?? (event && { message: event.message ?? '', ageMs: now - eventTime(event) });
+  const stillRuns = running.length > 0 ? ` ${processes ? 'Still' : 'Last reported'} running: ${some(running)}.` : '';
   return [
     {
-      says: `Its grace period ended ${span(-leftMs)} ago, and the kubelet on ${node} has not reported it gone.${stillRuns}`,
-      because: error ? [{ says: `The kubelet's latest error: ${error}` }] : [],
+      says: `Its grace period ended ${span(overMs)} ago, and the kubelet on ${node} has not reported it gone.${stillRuns}`,
+      because: [
+        ...contradiction(pod, processes),
+        ...(running.length === 0 ? [{ says: stopped }] : []),
+        ...(error ? [{ says: `The kubelet's latest error: ${dated(error.message, error.ageMs)}` }] : []),
+      ],
       cause: 'unknown',
       next: {
         advice: `On ${node}, see that the kubelet and the runtime run, and search their logs for ${uidOnNode(pod)}.`,

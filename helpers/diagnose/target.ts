@@ -1,26 +1,38 @@
-import { type Kind, type KubeObject, ref } from '../kube/objects.js';
+import type { KubeObject } from '../kube/objects.js';
 import { Refusal } from '../history/exit.js';
 
-const spellings: [Kind, RegExp][] = [
-  ['Namespace', /^(ns|namespaces?)$/i],
-  ['Pod', /^(po|pods?)$/i],
-  ['PersistentVolumeClaim', /^(pvc|claim|persistentvolumeclaim)s?$/i],
-  ['PersistentVolume', /^(pv|persistentvolume)s?$/i],
+const kinds = [
+  { apiVersion: 'v1', kind: 'Namespace', spelling: /^(ns|namespaces?)$/i, namespaced: false },
+  { apiVersion: 'v1', kind: 'Node', spelling: /^(no|nodes?)$/i, namespaced: false },
+  { apiVersion: 'v1', kind: 'Pod', spelling: /^(po|pods?)$/i, namespaced: true },
+  {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    spelling: /^(pvc|claim|persistentvolumeclaim)s?$/i,
+    namespaced: true,
+  },
+  { apiVersion: 'v1', kind: 'PersistentVolume', spelling: /^(pv|persistentvolume)s?$/i, namespaced: false },
+  { apiVersion: 'apps/v1', kind: 'Deployment', spelling: /^(deploy|deployments?)(\.apps)?$/i, namespaced: true },
+  { apiVersion: 'apps/v1', kind: 'StatefulSet', spelling: /^(sts|statefulsets?)(\.apps)?$/i, namespaced: true },
+  { apiVersion: 'apps/v1', kind: 'DaemonSet', spelling: /^(ds|daemonsets?)(\.apps)?$/i, namespaced: true },
+  { apiVersion: 'batch/v1', kind: 'Job', spelling: /^jobs?(\.batch)?$/i, namespaced: true },
 ];
 
-/** The object that `why KIND/NAME` means. A pod or a claim is in `default` unless told otherwise. */
+/** The object that `why KIND/NAME` means. One that needs a namespace is in `default` unless told otherwise. */
 export function parseTarget(text: string, namespace = 'default'): KubeObject {
   const [word = '', name, ...extra] = text.trim().split('/');
   if (!word || !name || extra.length > 0) {
     throw new Refusal(`${JSON.stringify(text)} is not KIND/NAME. Write ns/shop, or pod/web-0 -n shop.`);
   }
-  const [kind] = spellings.find(([, spelling]) => spelling.test(word)) ?? [];
-  if (!kind)
-    throw new Refusal(
-      `why explains a namespace (ns), pod (po), claim (pvc) or volume (pv), not ${JSON.stringify(word)}.`,
-    );
-  const namespaced = kind === 'Pod' || kind === 'PersistentVolumeClaim';
-  return ref(kind, validName(name), namespaced ? validName(namespace) : undefined);
+  const known = kinds.find(({ spelling }) => spelling.test(word));
+  if (!known)
+    throw new Refusal(`why explains ns, node, pod, pvc, pv, deploy, sts, ds and job, not ${JSON.stringify(word)}.`);
+  const { apiVersion, kind, namespaced } = known;
+  return {
+    apiVersion,
+    kind,
+    metadata: { name: validName(name), namespace: namespaced ? validName(namespace) : undefined },
+  };
 }
 
 function validName(name: string): string {

@@ -7,9 +7,17 @@ export function span(ms: number): string {
 }
 
 /** The deletion timestamp is when the grace period ends, not when it began. */
-export function terminatingFor({ metadata }: KubeObject, now: number): string {
-  const asked = Date.parse(metadata.deletionTimestamp ?? '') - (metadata.deletionGracePeriodSeconds ?? 0) * 1000;
-  return `has been terminating for ${span(now - asked)}`;
+export function deletedAt({ metadata }: KubeObject): number {
+  return Date.parse(metadata.deletionTimestamp ?? '') - (metadata.deletionGracePeriodSeconds ?? 0) * 1000;
+}
+
+export function terminatingFor(object: KubeObject, now: number): string {
+  return `has been terminating for ${span(now - deletedAt(object))}`;
+}
+
+/** Dates what was reported, unless it was just now. */
+export function dated(message: string, ageMs: number): string {
+  return ageMs > 30_000 ? `${message.trim()} (last reported ${span(ageMs)} ago)` : message.trim();
 }
 
 export function some(names: string[], shown = 3): string {

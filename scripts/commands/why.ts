@@ -1,12 +1,13 @@
 import { Command } from 'commander';
 import { Refusal, exitCode } from '../../helpers/history/exit.js';
-import { printable } from '../../helpers/report/terminal-text.js';
+import { defuseJson, printable } from '../../helpers/report/terminal-text.js';
 import { type Flags, withConfig, withContext, withImage } from './flags.js';
 
 const examples = `
 Examples:
   podlife why namespace/shop --context staging
-  podlife why pod/db-0 -n shop --context staging --node-driver ssh     also looks at mounts and routes
+  podlife why pod/db-0 -n shop --context staging --node-driver ssh     also looks at processes, mounts and routes
+  podlife why deploy/web -n shop --context staging --json
 
 Exit code: 0 if it is healthy, 1 if a cause is named, 2 if it does not exist or cannot be read.`;
 
@@ -15,17 +16,18 @@ const limitMs = 60_000;
 
 export function whyCommand(): Command {
   const command = new Command('why')
-    .description('What keeps a namespace, pod or claim stuck or unhealthy')
-    .argument('<kind/name>', 'namespace/NAME, pod/NAME, pvc/NAME or pv/NAME');
+    .description('What keeps a namespace, workload, pod, volume or node stuck or unhealthy')
+    .argument('<kind/name>', 'the kind is ns, node, pod, pvc, pv, deploy, sts, ds or job');
   return withConfig(withImage(withContext(command)))
-    .option('-n, --namespace <name>', 'of the pod or claim (default: default)')
+    .option('-n, --namespace <name>', 'of the pod, claim or workload (default: default)')
+    .option('--json', 'print the explanation as JSON')
     .addHelpText('after', examples)
-    .action(async (name: string, flags: Flags & { namespace?: string }) => {
+    .action(async (name: string, { json, ...flags }: Flags & { namespace?: string; json?: boolean }) => {
       const target = (await import('../../helpers/diagnose/target.js')).parseTarget(name, flags.namespace);
       const { context, ...settings } = (await import('../../helpers/config/settings.js')).loadSettings(flags);
       if (context === undefined)
         throw new Refusal('Name the cluster with --context. podlife never uses the current context unasked.');
-      const { explain, formatExplanation } = await import('../../helpers/diagnose/explain.js');
+      const { explain, formatExplanation, toJson } = await import('../../helpers/diagnose/explain.js');
       const { discoverLayout } = await import('../../helpers/node/layout.js');
       const { withConnection } = await import('../../helpers/commands/connection.js');
 
@@ -40,7 +42,9 @@ export function whyCommand(): Command {
           { limitMs },
         ),
       );
-      console.log(printable(formatExplanation(explanation)));
+      console.log(
+        json ? defuseJson(JSON.stringify(toJson(explanation), null, 2)) : printable(formatExplanation(explanation)),
+      );
       process.exitCode = explanation.found ? (explanation.healthy ? exitCode.ok : exitCode.failed) : exitCode.refused;
     });
 }

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { ask, object, secondsFromNow, warning } from './fake-cluster.js';
+import { ask, journal, object, secondsFromNow, warning } from './fake-cluster.js';
 
 const ready = { conditions: [{ type: 'Ready', status: 'True' }] };
 const node = object('Node', 'n1', { status: ready });
@@ -51,11 +51,11 @@ describe('explain', () => {
       [stuck(), node],
       ['network-teardown'],
       'plugin failed',
-      { 'diagnose-log': `E0101 1 pod.go:1] ${teardown}` },
+      journal([2, `E0101 1 pod.go:1] ${teardown}`]),
     ],
     [
       "no cause in an earlier pod's event",
-      [stuck(), node, warning('web', 'FailedKillPod', teardown, 'old')],
+      [stuck(), node, warning('web', 'FailedKillPod', teardown, { uid: 'old' })],
       ['unknown'],
       'has not reported it gone',
     ],
@@ -80,7 +80,7 @@ describe('explain', () => {
       'a finalizer on any kind',
       [object('ConfigMap', 'c', { metadata: { ...deleted, finalizers: ['a/b'] } })],
       ['finalizer'],
-      'edit configmap/c -n shop',
+      'patch configmap/c -n shop --type json',
     ],
     ['a missing route', [running(), node], ['no-default-route'], 'delete pod/web -n shop', routeless],
     [
@@ -184,7 +184,7 @@ describe('explain', () => {
     const maps = many((name) => object('ConfigMap', name, { metadata: { ...deleted, finalizers: ['a/b'] } }));
     const { text, requests } = await ask([namespace, down, ...many(stuck), ...maps]);
     expect(text.split('\n')).to.have.length.below(25);
-    expect(requests).to.have.length.below(30);
+    expect(requests).to.have.length.below(40);
     expect(text).to.include('has been down').and.include('a/b holds').and.include('there are too many');
   });
 

@@ -3,25 +3,67 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { KubeConfig } from '@kubernetes/client-node';
-import { causesOf, explain, formatExplanation } from '../../../helpers/diagnose/explain.js';
+import { expect } from 'chai';
+import { it } from 'mocha';
+import { causesOf, explain, formatExplanation, toJson } from '../../../helpers/diagnose/explain.js';
 import { Kube } from '../../../helpers/kube/client.js';
 
-const kinds = ['Pod', 'Secret', 'ConfigMap', 'PersistentVolumeClaim'];
-const pluralOf = (kind: string) => `${kind.toLowerCase()}${kind.endsWith('s') ? 'es' : 's'}`;
+const kinds = ['Pod', 'Secret', 'ConfigMap', 'PersistentVolumeClaim', 'Service', 'ResourceQuota'];
+const admission = 'admissionregistration.k8s.io/v1';
+const groups = {
+  Deployment: 'apps/v1',
+  StatefulSet: 'apps/v1',
+  DaemonSet: 'apps/v1',
+  Job: 'batch/v1',
+  Queue: 'mail.test/v1',
+  EndpointSlice: 'discovery.k8s.io/v1',
+};
+const clusterGroups = {
+  Namespace: 'v1',
+  CustomResourceDefinition: 'apiextensions.k8s.io/v1',
+  MutatingWebhookConfiguration: admission,
+  ValidatingWebhookConfiguration: admission,
+  ValidatingAdmissionPolicy: admission,
+  ValidatingAdmissionPolicyBinding: admission,
+};
+const apiVersionOf = (kind: string): string => groups[kind] ?? clusterGroups[kind] ?? 'v1';
+const isNamespaced = (kind: string) => kinds.includes(kind) || kind in groups;
+const pluralOf = (kind: string) => `${kind.toLowerCase().replace(/s$/, 'se').replace(/y$/, 'ie')}s`;
 
 export const secondsFromNow = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
 
 export function object(kind: string, name: string, { metadata = {}, ...rest }: Record<string, object | string> = {}) {
   return {
-    apiVersion: 'v1',
+    apiVersion: apiVersionOf(kind),
     kind,
-    metadata: { name, uid: name, ...(kinds.includes(kind) && { namespace: 'shop' }), ...(metadata as object) },
+    metadata: { name, uid: name, ...(isNamespaced(kind) && { namespace: 'shop' }), ...(metadata as object) },
     ...rest,
   };
 }
 
-export function warning(about: string, reason: string, message: string, uid = about) {
-  return object('Event', `${about}.${reason}`, { involvedObject: { name: about, uid }, reason, message });
+export function event(
+  about: string,
+  reason: string,
+  message: string,
+  { uid = about, type = 'Normal', container = '', age = 1 } = {},
+) {
+  const involvedObject = { name: about, uid, fieldPath: container && `spec.containers{${container}}` };
+  return object('Event', `${about}.${reason}`, {
+    involvedObject,
+    type,
+    reason,
+    message,
+    lastTimestamp: secondsFromNow(-age),
+  });
+}
+
+export function warning(about: string, reason: string, message: string, more = {}) {
+  return event(about, reason, message, { type: 'Warning', ...more });
+}
+
+/** What `diagnose-log.sh` prints for these lines, newest first. */
+export function journal(...lines: [ageSeconds: number, text: string][]) {
+  return { 'diagnose-log': ['1000', ...lines.map(([age, text]) => `${1000 - age}.5 ${text}`)].join('\n') };
 }
 
 export interface Conditions {
@@ -37,18 +79,22 @@ export interface Conditions {
 export async function ask(objects, { faults = {}, scripts, node, limitMs = 30_000 }: Conditions = {}) {
   const answer = ({ pathname, searchParams }: URL) => {
     if (pathname === '/apis')
-      return { groups: [{ name: 'metrics.test', versions: [{ groupVersion: 'metrics.test/v1' }] }] };
-    const resources = kinds.map((kind) => ({
-      kind,
-      name: pluralOf(kind),
-      namespaced: true,
-      verbs: ['list', 'delete'],
-    }));
-    if (pathname === '/api/v1') return { groupVersion: 'v1', resources };
-    if (pathname === '/apis/metrics.test/v1') return { groupVersion: 'metrics.test/v1', resources: [] };
+      return {
+        groups: ['metrics.test', 'mail.test'].map((name) => ({ name, versions: [{ groupVersion: `${name}/v1` }] })),
+      };
+    const groupVersion = /^\/apis?\/((?:[^/]+\/)?v1)$/.exec(pathname)?.[1];
+    const resources = [...kinds, ...Object.keys({ ...groups, ...clusterGroups })]
+      .filter((kind) => apiVersionOf(kind) === groupVersion)
+      .map((kind) => ({ kind, name: pluralOf(kind), namespaced: isNamespaced(kind), verbs: ['list', 'delete'] }));
+    if (groupVersion) return { groupVersion, resources };
     const [plural, name] = pathname.replace(/^.*\/v1\/(namespaces\/[^/]+\/)?/, '').split('/');
-    const about = /involvedObject.name=(.*)/.exec(searchParams.get('fieldSelector') ?? '')?.[1];
-    const all = objects.filter((each) => pluralOf(each.kind) === plural && each.involvedObject?.name === about);
+    const fields = Object.fromEntries(
+      (searchParams.get('fieldSelector') ?? '').split(',').map((field) => field.split('=')),
+    );
+    const isSelected = ({ involvedObject, reason }) =>
+      (fields['involvedObject.name'] ?? involvedObject?.name) === involvedObject?.name &&
+      (fields.reason ?? reason) === reason;
+    const all = objects.filter((each) => pluralOf(each.kind) === plural && isSelected(each));
     if (name) return all.find(({ metadata }) => metadata.name === name);
     const from = Number(searchParams.get('continue'));
     const to = from + Number(searchParams.get('limit') ?? all.length);
@@ -84,10 +130,37 @@ export async function ask(objects, { faults = {}, scripts, node, limitMs = 30_00
       ...explanation,
       requests,
       text: formatExplanation(explanation),
+      json: toJson(explanation),
       causes: causesOf(explanation.finding).map(({ cause }) => cause),
     };
   } finally {
     server.closeAllConnections();
     server.close();
+  }
+}
+
+export interface Answer extends Conditions {
+  /** The first is asked about. */
+  objects: object[];
+  causes: string[];
+  says: (string | RegExp)[];
+  never?: string[];
+}
+
+/** A test for each entry. */
+export function answers(cases: Record<string, () => Answer>): void {
+  for (const [title, make] of Object.entries(cases)) {
+    it(title, async () => {
+      const { objects, causes, says, never = [], ...conditions } = make();
+      const { text, healthy, requests, ...answer } = await ask(objects, conditions);
+      expect(answer.causes, text).to.deep.equal(causes);
+      expect(healthy).to.equal(causes.length === 0);
+      for (const words of says) {
+        if (typeof words === 'string') expect(text).to.include(words);
+        else expect(text).to.match(words);
+      }
+      for (const words of never) expect(text).to.not.include(words);
+      expect(requests.filter((request) => !request.startsWith('GET '))).to.deep.equal([]);
+    });
   }
 }

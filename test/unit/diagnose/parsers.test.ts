@@ -13,6 +13,11 @@ describe('parseTarget', () => {
       'Pod shop/a': 'po Pod pods',
       'PersistentVolumeClaim shop/a': 'pvc PVCs claim claims PersistentVolumeClaim',
       'PersistentVolume a': 'pv pvs persistentvolumes',
+      'Node a': 'no node Nodes',
+      'Deployment shop/a': 'deploy deployment deployments.apps',
+      'StatefulSet shop/a': 'sts StatefulSet',
+      'DaemonSet shop/a': 'ds daemonsets',
+      'Job shop/a': 'job jobs job.batch',
     };
     for (const [meant, words] of Object.entries(spellings)) {
       for (const word of words.split(' ')) expect(describeObject(parseTarget(`${word}/a`, 'shop'))).to.equal(meant);

@@ -1,0 +1,65 @@
+// A conversion webhook stands before every read and write of its kind, in every namespace.
+import type { V1CustomResourceDefinitionSpec } from '@kubernetes/client-node';
+import type { KubeObject } from '../../kube/objects.js';
+import type { Finding } from '../explanation.js';
+import type { Inquiry } from '../inquiry.js';
+import { patching } from '../steps.js';
+import { outageOf } from './backend.js';
+
+type Definition = KubeObject & { spec: V1CustomResourceDefinitionSpec };
+type Type = Pick<KubeObject, 'apiVersion' | 'kind'>;
+
+async function definitionOf(inquiry: Inquiry, type: Type): Promise<Definition | null | undefined> {
+  const [, group] = type.apiVersion.split('/').reverse();
+  if (!group?.includes('.')) return null;
+  const resource = await inquiry.resourceOf(type);
+  // The stored version, which an error names, need not be served.
+  if (!resource)
+    return (await definitions(inquiry))?.find(({ spec }) => spec.group === group && spec.names.kind === type.kind);
+  const name = `${resource.name}.${group}`;
+  return inquiry.read(
+    `CustomResourceDefinition ${name}`,
+    `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${encodeURIComponent(name)}`,
+  );
+}
+
+async function definitions(inquiry: Inquiry): Promise<Definition[] | undefined> {
+  const all = {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    plural: 'customresourcedefinitions',
+  };
+  return (await inquiry.listAny<Definition>(all))?.items;
+}
+
+/** Nothing if the kind has no such webhook any more. */
+export async function quotedConversion(inquiry: Inquiry, type: Type, message: string): Promise<Finding | undefined> {
+  const definition = await definitionOf(inquiry, type);
+  if (definition === undefined) {
+    const next = {
+      advice: `Bring the conversion webhook of ${type.kind} back. Its CustomResourceDefinition says where it is.`,
+    };
+    return { says: `The conversion webhook of ${type.kind} fails: ${message}`, cause: 'conversion-webhook', next };
+  }
+  return definition?.spec.conversion?.strategy === 'Webhook' ? failing(inquiry, definition, message) : undefined;
+}
+
+export async function deadConversion(inquiry: Inquiry, type: Type): Promise<Finding | undefined> {
+  const definition = await definitionOf(inquiry, type);
+  return definition && definition.spec.versions.length > 1 ? failing(inquiry, definition) : undefined;
+}
+
+async function failing(inquiry: Inquiry, definition: Definition, message?: string): Promise<Finding | undefined> {
+  const outage = await outageOf(inquiry, definition.spec.conversion?.webhook?.clientConfig?.service);
+  const why = outage ? `${outage.why}.` : message;
+  if (!why) return undefined;
+  return {
+    says: `The conversion webhook of ${definition.metadata.name} fails, so that kind cannot be listed or changed: ${why}`,
+    cause: 'conversion-webhook',
+    next: {
+      advice:
+        'Bring its server back. If it is gone for good, turn conversion off. Objects of that kind, in every namespace, are then served with their fields unconverted:',
+      ...patching(definition, { spec: { conversion: { strategy: 'None', webhook: null } } }),
+    },
+  };
+}

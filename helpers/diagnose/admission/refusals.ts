@@ -1,0 +1,143 @@
+// What makes the API refuse a request. It is learnt by reading: even a dry run needs the right to write.
+import { type Kinds, describeObject } from '../../kube/objects.js';
+import type { Change, Finding } from '../explanation.js';
+import type { Inquiry } from '../inquiry.js';
+import { deadConversion, quotedConversion } from './conversion.js';
+import type { Gate } from './gate.js';
+import { policyGates } from './policies.js';
+import { type Quote, contentFailure, parseQuotes } from './quotes.js';
+import { webhookGates } from './webhooks.js';
+
+type GateQuote = Extract<Quote, { unreachable: boolean }>;
+
+export interface Blockers {
+  refusing: Finding[];
+  /** They are asked too, and nothing shows what they would answer. */
+  undecided: Gate[];
+  /** The namespace that could be exempted from them. */
+  namespace?: string;
+}
+
+const gatesOf = { webhook: webhookGates, 'admission-policy': policyGates };
+
+/** A finding for each refuser that `text` quotes. `what` was refused, as in "the deletion of its content". */
+export async function quotedRefusals(
+  inquiry: Inquiry,
+  text: string,
+  what: string,
+  namespaceName?: string,
+): Promise<Finding[]> {
+  const quotes = parseQuotes(text).slice(0, 5);
+  if (quotes.length === 0) return [];
+  const namespace = await namespaceNamed(inquiry, namespaceName);
+  const examine = async (quote: Quote): Promise<Finding> => {
+    if (quote.cause === 'conversion-webhook')
+      return (
+        (await quotedConversion(inquiry, { apiVersion: quote.apiVersion, kind: quote.name }, quote.message)) ??
+        overcome(quote, what)
+      );
+    const gates = await gatesOf[quote.cause](inquiry);
+    if (!gates) return unread(quote, what);
+    const gate = gates.find((each) => isQuoted(each, quote) && each.covers(namespace));
+    return (gate && (await refusalBy(gate, what, namespaceName, quote))) ?? overcome(quote, what);
+  };
+  return Promise.all(quotes.map(examine));
+}
+
+export async function blockersOf(inquiry: Inquiry, change: Change): Promise<Blockers> {
+  const { operation, object, subresource } = change;
+  const namespaceName = object.kind === 'Namespace' ? object.metadata.name : object.metadata.namespace;
+  const [namespace, resource, webhooks, policies, conversion] = await Promise.all([
+    namespaceNamed(inquiry, namespaceName),
+    inquiry.resourceOf(object),
+    webhookGates(inquiry),
+    policyGates(inquiry),
+    deadConversion(inquiry, object),
+  ]);
+  const what = `${operation === 'DELETE' ? 'the deletion of' : 'a change to'} ${describeObject(object)}${subresource ? ` (${subresource})` : ''}`;
+  const quotes = parseQuotes(namespace ? contentFailure(namespace) : '').filter(
+    (quote) => quote.cause !== 'conversion-webhook',
+  );
+  const request = resource && { ...change, plural: resource.name, namespace };
+  const gates = [...(webhooks ?? []), ...(policies ?? [])].filter((gate) => request && gate.reviews(request));
+  const verdicts = await Promise.all(
+    gates.map((gate) =>
+      refusalBy(
+        gate,
+        what,
+        namespaceName,
+        quotes.find((quote) => isQuoted(gate, quote)),
+      ),
+    ),
+  );
+  const bypassed = await Promise.all(gates.map((gate) => gate.isBypassed()));
+  // Its rules are unknown, so it must be taken to refuse this too.
+  const unreadable = quotes.filter(({ cause }) => !(cause === 'webhook' ? webhooks : policies));
+  return {
+    refusing: [
+      conversion,
+      ...verdicts,
+      ...unreadable.map((quote) => unread(quote, 'requests in this namespace')),
+    ].flatMap((finding) => finding ?? []),
+    undecided: gates.filter((_, index) => !verdicts[index] && !bypassed[index]),
+    namespace: namespaceName,
+  };
+}
+
+async function namespaceNamed(inquiry: Inquiry, name?: string): Promise<Kinds['Namespace'] | undefined> {
+  return name ? ((await inquiry.get('Namespace', name)) ?? undefined) : undefined;
+}
+
+function isQuoted(gate: Gate, { cause, name, binding = gate.binding, unreachable }: GateQuote): boolean {
+  return gate.cause === cause && gate.name === name && gate.binding === binding && !(unreachable && gate.failsOpen);
+}
+
+async function refusalBy(
+  gate: Gate,
+  what: string,
+  namespace?: string,
+  quote?: GateQuote,
+): Promise<Finding | undefined> {
+  const refusal =
+    (await gate.refusesAll(namespace)) ??
+    (quote && {
+      why: `${quote.unreachable ? 'it fails closed, and its last call failed' : 'it last answered'}: ${quote.message}`,
+      step: gate.overrule({ unreachable: quote.unreachable, namespace }),
+    });
+  return (
+    refusal && { says: `The ${gate.title} refuses ${what}: ${refusal.why}`, cause: gate.cause, next: refusal.step }
+  );
+}
+
+function titleOf({ cause, name }: Quote): string {
+  return (
+    {
+      webhook: 'webhook ',
+      'admission-policy': 'ValidatingAdmissionPolicy ',
+      'conversion-webhook': 'conversion webhook of ',
+    }[cause] + name
+  );
+}
+
+function unread(quote: GateQuote, what: string): Finding {
+  const kinds =
+    quote.cause === 'webhook'
+      ? 'validatingwebhookconfigurations,mutatingwebhookconfigurations'
+      : 'validatingadmissionpolicybindings';
+  return {
+    says: `The ${titleOf(quote)} refused ${what}: ${quote.message}`,
+    cause: quote.cause,
+    next: {
+      advice: `Have someone with the right to read it find ${quote.name}, and repair or remove it:`,
+      kubectl: ['get', kinds, '-o', 'yaml'],
+    },
+  };
+}
+
+function overcome(quote: Quote, what: string): Finding {
+  return {
+    says: `The ${titleOf(quote)} refused ${what} at the last try, but is no longer in the way.`,
+    cause: 'retry',
+    next: { advice: 'Wait for the next try, and ask again.' },
+  };
+}

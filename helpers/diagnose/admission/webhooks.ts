@@ -1,0 +1,85 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { V1ValidatingWebhook } from '@kubernetes/client-node';
+import type { KubeObject, Wire } from '../../kube/objects.js';
+import type { Step } from '../explanation.js';
+import type { Inquiry } from '../inquiry.js';
+import { withoutNamespace } from '../selector.js';
+import { deleting, patching } from '../steps.js';
+import { outageOf } from './backend.js';
+import { type Gate, coversNamespace, inScope } from './gate.js';
+
+type Configuration = KubeObject & { webhooks?: Wire<V1ValidatingWebhook>[] };
+
+const apiVersion = 'admissionregistration.k8s.io/v1';
+
+/** Nothing if they could not all be read. */
+export async function webhookGates(inquiry: Inquiry): Promise<Gate[] | undefined> {
+  const listings = await Promise.all(
+    ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'].map((kind) =>
+      inquiry.listAny<Configuration>({ apiVersion, kind, plural: `${kind.toLowerCase()}s` }),
+    ),
+  );
+  if (listings.includes(undefined)) return undefined;
+  return listings
+    .flatMap((listing) => listing?.items ?? [])
+    .flatMap((configuration) => configuration.webhooks?.map((hook) => gateOf(inquiry, configuration, hook)) ?? []);
+}
+
+function gateOf(inquiry: Inquiry, configuration: Configuration, hook: Wire<V1ValidatingWebhook>): Gate {
+  const { name, rules = [], failurePolicy, clientConfig, matchConditions } = hook;
+  const { webhooks = [] } = configuration;
+  const failsOpen = failurePolicy === 'Ignore';
+  const setting = (field: string, value: unknown): Pick<Step, 'kubectl' | 'change'> => {
+    const path = `/webhooks/${webhooks.indexOf(hook)}`;
+    return patching(configuration, [
+      { op: 'test', path: `${path}/name`, value: name },
+      { op: 'add', path: `${path}/${field}`, value },
+    ]);
+  };
+  const failOpen = {
+    advice: `Bring the server of ${name} back. If that cannot be done, let requests pass unchecked while it is away:`,
+    ...setting('failurePolicy', 'Ignore'),
+  };
+  const uninstall = {
+    advice: `Bring the server of ${name} back. If it was uninstalled, remove what it left:`,
+    ...deleting(configuration),
+  };
+  const serviceOf = ({ clientConfig: { service } }: Wire<V1ValidatingWebhook>): unknown => [
+    service?.namespace,
+    service?.name,
+  ];
+  const hasOneServer = webhooks.every((other) => isDeepStrictEqual(serviceOf(other), serviceOf(hook)));
+
+  return {
+    cause: 'webhook',
+    name,
+    title: `webhook ${name} of ${configuration.kind} ${configuration.metadata.name}`,
+    failsOpen,
+    covers: (namespace) => coversNamespace(hook, namespace),
+    // No webhook is asked about admission's own objects, so that one can always be removed.
+    reviews: (request) =>
+      rules.length > 0 &&
+      request.object.apiVersion !== apiVersion &&
+      inScope({ ...hook, resourceRules: rules }, request),
+    async refusesAll() {
+      const outage = failsOpen ? undefined : await outageOf(inquiry, clientConfig.service);
+      const unless = matchConditions?.length ? ' for what its matchConditions select' : '';
+      return (
+        outage && {
+          why: `${outage.why}, and it fails closed${unless}.`,
+          step: outage.isGone && hasOneServer ? uninstall : failOpen,
+        }
+      );
+    },
+    isBypassed: async () => failsOpen && Boolean(await outageOf(inquiry, clientConfig.service)),
+    overrule({ unreachable, namespace }) {
+      if (unreachable) return failOpen;
+      const advice = `Do what ${name} asks, or have its owner allow the request.`;
+      if (!namespace) return { advice };
+      return {
+        advice: `${advice} To overrule it, exempt the namespace ${namespace} from it:`,
+        ...setting('namespaceSelector', withoutNamespace(hook.namespaceSelector, namespace)),
+      };
+    },
+  };
+}

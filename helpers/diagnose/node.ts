@@ -1,0 +1,46 @@
+import { type Kinds, describeObject, isReady } from '../kube/objects.js';
+import { type Finding, isUnwell } from './explanation.js';
+import { examineAnything } from './finalizers.js';
+import type { Inquiry } from './inquiry.js';
+import { nodeDown, podsOn } from './pod-node.js';
+import { failedUnstages } from './unstage.js';
+import { unwellPods } from './unwell-pods.js';
+import { some } from './wording.js';
+
+type Node = Kinds['Node'];
+
+const remedies: Record<string, string> = {
+  MemoryPressure: 'Free memory on it, or move pods away: the kubelet evicts pods until there is enough.',
+  DiskPressure: 'Free disk space or inodes on it: the kubelet evicts pods until there is enough.',
+  PIDPressure: 'Find what makes so many processes on it: the kubelet evicts pods until there are fewer.',
+  NetworkUnavailable: 'See that the network plugin runs on it, and read its log.',
+};
+
+export async function examineNode(inquiry: Inquiry, node: Node): Promise<Finding> {
+  if (node.metadata.deletionTimestamp) return examineAnything(node, inquiry.now);
+  const { name } = node.metadata;
+  const [down, pods = []] = await Promise.all([nodeDown(inquiry, name, 'It'), podsOn(inquiry, name)]);
+  const state = `${describeObject(node)} is ${isReady(node) ? 'ready' : 'not ready'}${node.spec?.unschedulable ? ' and cordoned' : ''}`;
+  if (down) {
+    const waiting = pods.filter(({ metadata }) => metadata.deletionTimestamp).map(describeObject);
+    const because = waiting.length > 0 ? [{ says: `These are deleted and wait for it: ${some(waiting)}.` }] : [];
+    // A kubelet that still reports, reports its pressures too.
+    return { says: `${state}.`, because: [{ ...down, because }, ...pressures(node)] };
+  }
+  const [unwell, unstages] = await Promise.all([
+    unwellPods(inquiry, pods),
+    node.status?.volumesInUse?.length ? failedUnstages(inquiry, name) : [],
+  ]);
+  const because = [...pressures(node), ...unwell, ...unstages];
+  return {
+    says: `${state}, ${because.some(isUnwell) ? 'but not all on it is well' : 'and nothing was found wrong with its pods'}.`,
+    because,
+  };
+}
+
+function pressures({ status }: Node): Finding[] {
+  return (status?.conditions ?? []).flatMap(({ type, status, message = '' }): Finding[] => {
+    const advice = status === 'True' && Object.hasOwn(remedies, type) && remedies[type];
+    return advice ? [{ says: `It has ${type}: ${message}`, cause: 'node-pressure', next: { advice } }] : [];
+  });
+}

@@ -1,0 +1,101 @@
+// Why a pod has not become ready, has not ended, or has failed.
+import type { Pod } from '../kube/objects.js';
+import { type Event, containerOf, quoted } from './events.js';
+import type { Finding } from './explanation.js';
+import { statusesOf } from './pod-status.js';
+import { deleting } from './steps.js';
+import { containerNamed, evictionRemedy, isOfThisLife, stopCauses } from './stop-reason.js';
+import { kubectlTarget, some, span } from './wording.js';
+
+export function notReady(pod: Pod, warnings: Event[], now: number): Finding {
+  const logs = (...which: string[]): Finding['next'] => ({
+    advice: 'If it stays so, read its log:',
+    kubectl: ['logs', ...kubectlTarget(pod), ...which],
+  });
+  const init = pod.status?.initContainerStatuses?.find(
+    ({ name, state }) => state?.running && containerNamed(pod, name)?.restartPolicy !== 'Always',
+  );
+  if (init) {
+    const age = span(now - Date.parse(init.state?.running?.startedAt ?? ''));
+    return {
+      says: `Its init container ${init.name} has been running for ${age}, and the others start only when it has ended.`,
+      cause: 'init-container',
+      next: logs('-c', init.name),
+    };
+  }
+  // A container that is ready, has started or has been restarted is past that probe's failure.
+  const stillFails = (event: Event): boolean =>
+    statusesOf(pod).some(
+      ({ name, ready, started }) =>
+        !ready &&
+        isOfThisLife(pod, name, event) &&
+        event.message?.startsWith(started === false ? 'Startup' : 'Readiness'),
+    );
+  const probe = warnings.find((event) => event.reason === 'Unhealthy' && stillFails(event));
+  const container = probe && containerOf(probe);
+  if (container)
+    return {
+      says: `The container ${container} is not ready. ${quoted(probe, now)}`,
+      cause: 'not-ready',
+      next: logs('-c', container),
+    };
+  const condition = pod.status?.conditions?.find(
+    ({ type, status }) => ['Initialized', 'Ready'].includes(type) && status !== 'True',
+  );
+  const state = pod.status?.phase === 'Running' ? 'is not ready' : 'has not finished starting';
+  return {
+    says: `It ${state}${condition?.message ? `: ${condition.message}` : ''}.`,
+    cause: 'not-ready',
+    next: logs('--all-containers'),
+  };
+}
+
+/** A pod that runs to completion ends only when all its ordinary containers have. */
+export function outlivedBySidecar(pod: Pod, now: number): Finding | undefined {
+  const { restartPolicy = 'Always' } = pod.spec ?? {};
+  const statuses = pod.status?.containerStatuses ?? [];
+  const ended = statuses.filter(
+    ({ state }) => state?.terminated && (state.terminated.exitCode === 0 || restartPolicy === 'Never'),
+  );
+  const running = statuses.filter(({ state }) => state?.running).map(({ name }) => name);
+  if (restartPolicy === 'Always' || ended.length === 0 || running.length === 0) return undefined;
+  const ends = ended.map(({ name, state }) => {
+    const { exitCode = 0, finishedAt = '' } = state?.terminated ?? {};
+    return `${name} ${exitCode === 0 ? 'completed' : `failed with exit code ${exitCode}`} ${span(now - Date.parse(finishedAt))} ago`;
+  });
+  const { namespace, ownerReferences } = pod.metadata;
+  const job = ownerReferences?.find(({ kind, apiVersion }) => kind === 'Job' && apiVersion === 'batch/v1');
+  const [owner, word] = job
+    ? [{ apiVersion: job.apiVersion, kind: job.kind, metadata: { name: job.name, namespace } }, 'Job']
+    : [pod, 'pod'];
+  return {
+    says: `The container ${some(ends)}, but ${some(running)} keeps the ${word} running.`,
+    cause: 'sidecar',
+    next: {
+      advice: `If ${some(running)} has work of its own, wait. If it is a sidecar, it will never end: in future make it an init container with restartPolicy: Always, and once the work is done, delete this ${word}:`,
+      ...deleting(owner),
+    },
+  };
+}
+
+export function failure(pod: Pod): Finding {
+  const { reason, message = '' } = pod.status ?? {};
+  const exits = statusesOf(pod).flatMap(({ name, state }) =>
+    state?.terminated?.exitCode ? `${name} exited with ${state.terminated.exitCode}` : [],
+  );
+  const says = `It ended: ${[reason, message.trim().replace(/\.$/, ''), ...exits].filter(Boolean).join('; ') || 'no reason is given'}`;
+  const cause = stopCauses.get(reason);
+  if (cause) {
+    const remedy = cause === 'evicted' ? `${evictionRemedy(message, pod.spec?.nodeName ?? 'its node')} ` : '';
+    return {
+      says,
+      cause,
+      next: { advice: `${remedy}The kubelet stopped it, and it will not run again. Remove it:`, ...deleting(pod) },
+    };
+  }
+  const next = {
+    advice: 'It will not run again. Read its log, then replace it:',
+    kubectl: ['logs', ...kubectlTarget(pod), '--all-containers'],
+  };
+  return { says, cause: 'failed', next };
+}
