@@ -27,10 +27,7 @@ export async function examineNode(inquiry: Inquiry, node: Node): Promise<Finding
     // A kubelet that still reports, reports its pressures too.
     return { says: `${state}.`, because: [{ ...down, because }, ...pressures(node)] };
   }
-  const [unwell, unstages] = await Promise.all([
-    unwellPods(inquiry, pods),
-    node.status?.volumesInUse?.length ? failedUnstages(inquiry, name) : [],
-  ]);
+  const [unwell, unstages] = await Promise.all([unwellPods(inquiry, pods), failedUnstages(inquiry, name)]);
   const because = [...pressures(node), ...unwell, ...unstages];
   return {
     says: `${state}, ${because.some(isUnwell) ? 'but not all on it is well' : 'and nothing was found wrong with its pods'}.`,

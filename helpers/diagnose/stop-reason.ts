@@ -26,6 +26,9 @@ export const stopCauses = new Map<string | undefined, Cause>([
   ['Shutdown', 'node-shutdown'],
 ]);
 
+/** A failure that is further from the stop than this did not cause it. */
+const probeToStopMs = 60_000;
+
 export function containerNamed({ spec }: Pod, name: string): Container | undefined {
   return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].find((each) => each.name === name);
 }
@@ -94,7 +97,7 @@ export function failedProbe(
       event.reason === 'Unhealthy' &&
       isOfThisLife(pod, container, event) &&
       new RegExp(`^(${named ?? 'liveness|startup'}) probe`, 'i').test(event.message ?? '') &&
-      (Boolean(named) || Math.abs(eventTime(killing) - eventTime(event)) <= 10_000),
+      (Boolean(named) || Math.abs(eventTime(killing) - eventTime(event)) <= probeToStopMs),
   );
   const probe =
     named ?? (pod.spec?.restartPolicy === 'Never' ? failure?.message?.split(' ')[0]?.toLowerCase() : undefined);

@@ -150,7 +150,7 @@ async function boundClaim(inquiry: Inquiry, { spec }: Volume): Promise<Finding[]
   ];
 }
 
-/** A volume is neither detached nor deleted while a node has it staged. */
+/** A volume that is attached is neither detached nor deleted while a node has it staged. */
 async function stillStaged(inquiry: Inquiry, { spec }: Volume): Promise<Finding[]> {
   if (!spec?.csi) return [];
   const uniqueName = `kubernetes.io/csi/${spec.csi.driver}^${spec.csi.volumeHandle}`;

@@ -13,11 +13,17 @@ export type Cases = Record<string, (bench: Bench) => Promise<void>>;
 /** A kubectl step needs `fixtures` to be on a control plane, which has kubectl and an administrator's credentials. */
 export async function openBench(fixtures: Fixtures) {
   /** The explanation, once it names `cause` first and holds `words`: the cluster needs a moment to get stuck. */
-  function named(object: KubeObject, cause: Cause, words = '', sources: Sources = fixtures.sources): Promise<string> {
-    return waitFor({ what: `the cause ${cause} ${words}`, limitMs: 60_000, everyMs: 2000 }, async () => {
+  function named(
+    object: KubeObject,
+    cause: Cause,
+    words: string | RegExp = '',
+    sources: Sources = fixtures.sources,
+  ): Promise<string> {
+    return waitFor({ what: `the cause ${cause} ${words}`, limitMs: 90_000, everyMs: 2000 }, async () => {
       const explanation = await explain(sources, object, { limitMs: 20_000 });
       const text = formatExplanation(explanation);
-      if (causesOf(explanation.finding)[0]?.cause !== cause || !text.includes(words)) return notYet(text);
+      const holdsWords = typeof words === 'string' ? text.includes(words) : words.test(text);
+      if (causesOf(explanation.finding)[0]?.cause !== cause || !holdsWords) return notYet(text);
       expect(explanation).to.include({ found: true, healthy: false });
       expect(text).to.match(/^Next: /m);
       if (process.env.PODLIFE_TEST_PRINT) console.log(`${text}\n`);

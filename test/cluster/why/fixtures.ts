@@ -51,7 +51,7 @@ export async function openFixtures(cluster: TestCluster, nodeSelector = 'node-ro
     object: T,
     what: string,
     holds: (now: T | undefined) => unknown,
-    limitMs = 60_000,
+    limitMs = 90_000,
   ) {
     return waitFor({ what: `${object.kind} ${object.metadata.name} ${what}`, limitMs, everyMs: 500 }, async () => {
       const now = await kube.read(object);

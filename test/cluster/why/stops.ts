@@ -1,6 +1,6 @@
 // Pods whose containers are being stopped, after a deletion or by the kubelet's own decision.
 import { expect } from 'chai';
-import { explain } from '../../../helpers/diagnose/explain.js';
+import { explain, formatExplanation } from '../../../helpers/diagnose/explain.js';
 import type { Cases } from './asking.js';
 import { deaf } from './fixtures.js';
 
@@ -23,7 +23,8 @@ export const stopCases: Cases = {
     ];
     const pod = await fixtures.ready(await fixtures.pod(shared, 'hook', { spec: { containers, ...longPeriod } }));
     await fixtures.kube.delete(pod);
-    const text = await named(pod, 'prestop-hook', 'Still running: hooked.');
+    // The hook has fully started once it has a child.
+    const text = await named(pod, 'prestop-hook', /Still running: hooked\..*kill -KILL \d+ \d+/s);
     expect(text).to.include('no TERM has been sent').and.not.include('exits on TERM');
     expect(await named(pod, 'prestop-hook', 'cannot be seen', withoutNode)).to.not.include('Still running');
     await follow(text);
@@ -83,7 +84,8 @@ export const stopCases: Cases = {
     await fixtures.ready(pod);
     await follow(await named(pod, 'probe', 'It will be restarted'), 'Also');
     await fixtures.until(pod, 'to restart', (now) => now?.status?.containerStatuses?.[0].restartCount);
-    expect(await explain(fixtures.sources, await fixtures.ready(pod), { limitMs: 20_000 })).to.include({
+    const after = await explain(fixtures.sources, await fixtures.ready(pod), { limitMs: 20_000 });
+    expect(after, formatExplanation(after)).to.include({
       healthy: true,
     });
   },
@@ -93,10 +95,12 @@ export const stopCases: Cases = {
       command: ['sh', '-c', 'head -c 100000 /dev/zero | od -v; exec sleep 600'],
       resources: { limits: { 'ephemeral-storage': '100Ki' } },
     };
-    const pod = await fixtures.pod(shared, 'greedy', { container, spec: { terminationGracePeriodSeconds: 2 } });
-    await fixtures.until(pod, 'to be evicted', (now) => now?.status?.phase === 'Failed');
-    const text = await named(pod, 'evicted', 'exceeds the total limit');
-    await follow(text);
+    const pod = await fixtures.pod(shared, 'greedy', { container, spec: longPeriod });
+    await fixtures.until(pod, 'to start', (now) => now?.status?.phase !== 'Pending');
+    await named(pod, 'evicted', 'exceeds the total limit');
+    // Before 1.31 it is given its whole period.
+    await fixtures.killContainers(pod);
+    await follow(await named(pod, 'evicted', 'has failed'));
     await fixtures.gone(pod);
   },
 
@@ -123,7 +127,7 @@ export const stopCases: Cases = {
       tolerations: [{ operator: 'Exists' }],
     };
     await fixtures.pod(shared, 'usurper', { container, spec: { ...placed, priorityClassName: fixtures.id } });
-    await follow(await named(victim, 'preempted'), 'Also');
+    await follow(await named(victim, 'preempted', 'send KILL'), 'Also');
     await fixtures.gone(victim);
   },
 };

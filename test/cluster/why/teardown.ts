@@ -95,6 +95,9 @@ export const teardownCases: Cases = {
     );
     fixtures.onClose(() => fixtures.shell('rm -f "$1"', file));
     await fixtures.kube.delete(pod);
+    const runtime = (await fixtures.kube.get('Node', fixtures.node.name))?.status?.nodeInfo?.containerRuntimeVersion;
+    // containerd 2 gets past the file by itself.
+    if (!runtime?.startsWith('containerd://1.')) return void (await fixtures.gone(pod));
     const text = await named(pod, 'cni-cache');
     expect(text).to.include('is empty').and.include(file).and.not.include('Repair the network plugin');
     await follow(text);
