@@ -1,10 +1,10 @@
 // Where containers that still run are in their stop: in a hook, or between TERM and KILL.
 import type { Pod } from '../kube/objects.js';
-import { type Event, eventTime } from './events.js';
+import { eventTime } from './events.js';
 import type { Finding } from './explanation.js';
 import { type Stopping, hookFinding } from './hooks.js';
 import { type Processes, whatRuns } from './processes.js';
-import { containerNamed, containersBeingStopped, disruption, failedProbe } from './stop-reason.js';
+import { containerNamed, containersBeingStopped, disruption } from './stop-reason.js';
 import { deletedAt, some, span } from './wording.js';
 
 export type Sight = Pick<Stopping, 'pod' | 'node' | 'events' | 'processes' | 'now'>;
@@ -14,7 +14,7 @@ export const killSlackMs = 10_000;
 /** The API server makes a token that asks for exactly this last a year. */
 const extendedTokenSeconds = 3607;
 
-function podPeriod({ spec }: Pod): number {
+export function podPeriod({ spec }: Pod): number {
   return spec?.terminationGracePeriodSeconds ?? 30;
 }
 
@@ -38,49 +38,8 @@ export function insideGrace(sight: Sight): Finding[] {
   return [...(why ? [why] : []), ...progress(stopping, period), ...expiredToken(stopping)];
 }
 
-/** For a pod that was not deleted, and whose status may still say that all is well. */
-export function stoppedByKubelet(sight: Sight): Finding[] {
-  const { pod, events, now } = sight;
-  const { running } = whatRuns(pod, sight.processes);
-  // A kubelet that restarts forgets a stop that it had begun, so one that is long overdue is not going on.
-  const isGoingOn = (seconds: number, killing: Event): boolean =>
-    now - eventTime(killing) < seconds * 1000 + killSlackMs;
-  const stops = containersBeingStopped(pod, events).filter(({ container }) => running.includes(container));
-  const within = (seconds: number, containers: string[], beganAt: number): Finding[] => {
-    const leftMs = beganAt + seconds * 1000 - now;
-    const period = `The stop began ${span(now - beganAt)} ago, and KILL comes in at most ${span(leftMs)}.`;
-    return progress({ ...sight, running: containers, beganAt, leftMs }, period);
-  };
-
-  const current = stops.filter(({ killing }) => isGoingOn(podPeriod(pod), killing));
-  const beganAt = Math.min(...current.map(({ killing }) => eventTime(killing)));
-  const disrupted = disruption(pod, events, Math.min(beganAt, now) - killSlackMs, now);
-  if (disrupted?.cause)
-    return [{ ...disrupted, because: current.length > 0 ? within(podPeriod(pod), running, beganAt) : [] }];
-  const probes = stops.flatMap((stop) => {
-    const probe = failedProbe(pod, stop, events);
-    if (!probe) return [];
-    const { seconds = podPeriod(pod), because = [], ...finding } = probe;
-    return isGoingOn(seconds, stop.killing)
-      ? { ...finding, because: [...because, ...within(seconds, [stop.container], eventTime(stop.killing))] }
-      : [];
-  });
-  const [first] = current;
-  if (probes.length > 0 || !first) return probes;
-  const says = `The kubelet is stopping ${some(current.map(({ container }) => container))}, and says only: ${first.killing.message ?? ''}`;
-  return [
-    {
-      says,
-      because: within(
-        podPeriod(pod),
-        current.map(({ container }) => container),
-        beganAt,
-      ),
-    },
-  ];
-}
-
-function progress(stopping: Stopping, period: string): Finding[] {
+/** `period` says how long they have. */
+export function progress(stopping: Stopping, period: string): Finding[] {
   const { pod, node, processes, running, leftMs } = stopping;
   const hooks = new Map(running.map((name) => [name, hookFinding(stopping, name)]));
   const isSidecar = (name: string): boolean =>

@@ -65,14 +65,13 @@ export const stopCases: Cases = {
   },
 
   async 'names a failed probe, and not once the container has been restarted'({ fixtures, shared, named, follow }) {
-    // Only the container's first life fails its probe.
     const container = {
-      command: ['sh', '-c', 'if [ -e /state/lived ]; then touch /state/well; fi; touch /state/lived; exec sleep 600'],
+      command: deaf,
       livenessProbe: {
         exec: { command: ['test', '-e', '/state/well'] },
         initialDelaySeconds: 3,
         periodSeconds: 3,
-        timeoutSeconds: 10,
+        timeoutSeconds: 60,
         failureThreshold: 1,
       },
       volumeMounts: [{ name: 'state', mountPath: '/state' }],
@@ -82,7 +81,10 @@ export const stopCases: Cases = {
       spec: { volumes: [{ name: 'state', emptyDir: {} }], ...longPeriod },
     });
     await fixtures.ready(pod);
-    await follow(await named(pod, 'probe', 'It will be restarted'), 'Also');
+    const text = await named(pod, 'probe', 'It will be restarted');
+    const state = `${fixtures.layout.kubeletRoot}/pods/${pod.metadata.uid}/volumes/kubernetes.io~empty-dir/state`;
+    await fixtures.shell('touch "$1/well"', state);
+    await follow(text, 'Also');
     await fixtures.until(pod, 'to restart', (now) => now?.status?.containerStatuses?.[0].restartCount);
     const after = await explain(fixtures.sources, await fixtures.ready(pod), { limitMs: 20_000 });
     expect(after, formatExplanation(after)).to.include({
