@@ -1,23 +1,18 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect } from 'chai';
-import { execa } from 'execa';
 import { after, before, describe, it } from 'mocha';
 import { createOwnCluster } from '../../helpers/cluster/own-cluster.js';
 import { connect } from '../../helpers/kube/connect.js';
-import { madeByPodlife } from '../../helpers/kube/made.js';
-import { csiDriversOf } from '../../helpers/observers/csi-volume.js';
+import { openBench } from '../cluster/why/asking.js';
+import { openFixtures } from '../cluster/why/fixtures.js';
 import { podlife } from '../support/cli.js';
 import { installForeignStorage, until } from '../support/foreign-storage.js';
 import { runPodlife } from './rig/run.js';
-import { job, newFolder, undoSteps } from './rig/workshop.js';
+import { job, undoSteps } from './rig/workshop.js';
 
 describe('on a cluster with a CSI driver of its own', () => {
   const atEnd = undoSteps(after);
   let cluster, kube, storage, settings;
   const run = (name, more) => runPodlife(name, {}, { ...settings, storageClass: storage.className, ...more });
-  const onNode = async (node, script) =>
-    (await execa(cluster.engine.command, ['exec', node, 'sh', '-c', script], { env: cluster.engine.env })).stdout;
 
   before(async () => {
     cluster = await createOwnCluster({ engine: 'private' }, job);
@@ -59,30 +54,36 @@ describe('on a cluster with a CSI driver of its own', () => {
     expect(check('volume.after-exit').message).to.contain('--csi-image');
   });
 
-  it('a run that is killed while its own driver refuses to unmount leaves only what clean removes', async () => {
-    const config = join(newFolder('csi'), 'podlife.yaml');
-    writeFileSync(
-      config,
-      JSON.stringify({ ...settings, only: ['volume.unpublish-retried'], out: join(newFolder('csi'), 'run') }),
+  it('why names the driver that fails an unpublish, and its step leads to the error', async () => {
+    const fixtures = await openFixtures({ ...cluster, kube });
+    atEnd(() => fixtures.close());
+    const { shared, follow } = await openBench(fixtures);
+    await fixtures.claim(shared, 'data', { storageClassName: storage.className });
+    const pod = await fixtures.ready(
+      await fixtures.pod(shared, 'writer', { claim: 'data', spec: { nodeName: undefined } }),
     );
-    const running = podlife(['run', '--config', config]);
-    const isHeld = ({ kind, metadata }) =>
-      kind === 'Pod' && metadata.name.endsWith('-1-pod') && metadata.deletionTimestamp;
-    const held = await until('a pod to be held by its volume', async () => (await madeByPodlife(kube)).find(isHeld));
-    running.kill('SIGKILL');
-    await running;
-
-    const cleaned = await podlife(['clean', '--config', config]);
-    expect(cleaned.exitCode, cleaned.all).to.equal(0);
-    expect(cleaned.stdout).to.contain('the CSI driver podlife-');
-    expect(await madeByPodlife(kube)).to.deep.equal([]);
-    const node = held.spec.nodeName;
-    await until(
-      'the kubelet to forget the driver',
-      async () => csiDriversOf(await kube.get('Node', node)).join() === storage.driver,
+    storage.broken = { call: 'unpublish' };
+    await storage.settled();
+    await kube.delete(pod);
+    const why = async () =>
+      (
+        await podlife([
+          'why',
+          'pod/writer',
+          '-n',
+          shared,
+          '--context',
+          cluster.context,
+          '--kubeconfig',
+          cluster.kubeconfig,
+        ])
+      ).stdout;
+    const text = await until('why to name the driver', () =>
+      why().then((said) => said.includes('The CSI driver') && said),
     );
-    const traces =
-      'grep podlife.invalid /proc/self/mountinfo; find /var/lib/kubelet/plugins* -name "*podlife*"; ls /var/lib/podlife';
-    expect(await onNode(node, traces)).to.equal(storage.namespace);
+    expect(text).to.match(/The CSI driver disks.example.com on \S+ fails to unpublish .*staged by podlife/);
+    expect(await follow(text)).to.match(/unpublish failed \S+ staged by podlife/);
+    storage.broken = {};
+    await fixtures.gone(pod);
   });
 });

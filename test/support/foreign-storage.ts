@@ -14,7 +14,7 @@ const finalizer = 'example.com/attacher';
 
 /** `broken` may be changed at any time: `call` is one that fails for every volume, and `detach` never happens. */
 export async function installForeignStorage({ kube, engine, csiImage }) {
-  const storage = { driver, namespace, className: 'example-disks', broken: {}, remove };
+  const storage = { driver, namespace, className: 'example-disks', broken: {}, settled, remove };
   const hosts = new Hosts({ driver: containerDriver(engine) }, namespace, {});
   const workers = (await kube.list('Node'))
     .filter((node) => !isControlPlane(node))
@@ -69,6 +69,11 @@ export async function installForeignStorage({ kube, engine, csiImage }) {
     if (JSON.stringify(calls) === faultsWritten || (call && calls.length < JSON.parse(faultsWritten).length)) return;
     for (const host of hosts.opened) await writeFaults(host, driver, { calls });
     faultsWritten = JSON.stringify(calls);
+  }
+
+  /** Resolves when `broken` has reached the nodes. */
+  function settled() {
+    return until('the faults to be written', () => (faultsWritten !== '[]') === Boolean(storage.broken.call));
   }
 
   async function remove() {

@@ -59,9 +59,9 @@ describe('reading --kind-config', () => {
 describe('the configuration that kind gets', () => {
   it('has a third worker only where the engine has room for one', () => {
     const workers = (gibibytes, instances) =>
-      withSpareWorker(shippedConfig('base'), (nodes) => hasRoomFor(nodes, gibibytes * 1024 ** 3, [instances, 524_288])).nodes.filter(
-        ({ role }) => role === 'worker',
-      ).length;
+      withSpareWorker(shippedConfig('base'), (nodes) =>
+        hasRoomFor(nodes, gibibytes * 1024 ** 3, [instances, 524_288]),
+      ).nodes.filter(({ role }) => role === 'worker').length;
     expect([workers(8, 1024), workers(3, 1024), workers(8, 128)]).to.deep.equal([3, 2, 2]);
   });
 

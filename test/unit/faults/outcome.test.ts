@@ -20,7 +20,11 @@ describe('the outcome of a proof', () => {
   it('is not run on a runtime that does not have the bug', () => {
     const on = (runtime: string, verdict: Verdict) =>
       rowOf({ ...claim, runtime: 'containerd <2' }, findings(gave('pass'), { ...gave(verdict), runtime })).outcome;
-    expect([on('containerd://2.1.4', 'pass'), on('containerd://1.7.24', 'pass'), on('containerd://1.7.24', 'fail')]).to.eql(['not run', 'missed', 'caught']);
+    expect([
+      on('containerd://2.1.4', 'pass'),
+      on('containerd://1.7.24', 'pass'),
+      on('containerd://1.7.24', 'fail'),
+    ]).to.eql(['not run', 'missed', 'caught']);
   });
 
   it('is caught only for a fail, after a control that passed', () => {
