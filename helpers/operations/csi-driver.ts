@@ -1,5 +1,6 @@
 /** Puts podlife's CSI node plugin, `manifests/csi/driver.ts`, on a node, and takes it off again. */
 import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import pMemoize from 'p-memoize';
 import type { CsiFaults } from '../history/operations.js';
 import type { Kube } from '../kube/client.js';
@@ -41,9 +42,11 @@ const bundle = pMemoize(async (): Promise<string> => {
 /** Once a node, for all the drivers of a run. */
 const copyCode = pMemoize(
   async (host: Host): Promise<void> => {
-    await host.access.writeFile(`${codeFolderOf(host)}/driver.cjs`, await bundle());
     for (const file of ['csi.proto', 'registration.proto'])
       await host.access.writeFile(`${codeFolderOf(host)}/${file}`, manifestText(`csi/${file}`));
+    // Packed, since the node's shell reads it a byte at a time, and runs nothing else meanwhile.
+    const unpack = ['bash', '-c', 'gzip -d >"$0"', `${codeFolderOf(host)}/driver.cjs`];
+    await host.access.run(unpack, { input: gzipSync(await bundle()) });
   },
   { cache: new WeakMap() },
 );

@@ -1,4 +1,5 @@
 /** Operations on podlife's CSI driver. Each attempt has its own, which logs the kubelet's calls and can make them fail. */
+import { PodHistory } from '../history/pod-history.js';
 import { hasStatus } from '../kube/api-error.js';
 import { DriverInstallation, type DriverPlan, writeFaults } from './csi-driver.js';
 import type { Context, Kinds } from './kind.js';
@@ -18,7 +19,12 @@ export const csiOperations: Kinds<'start-csi' | 'fail-csi'> = {
     async apply({ node }, context, plan) {
       const driver = await installation(node, context, plan);
       const wait = { limitMs: 2 * context.history.budgetMs('removal'), signal: context.signal };
-      context.undoWith('last', () => driver.remove(wait));
+      context.undoWith('last', async () => {
+        // It could never go without its driver, which is then left to the end of the run.
+        const stuck = PodHistory.all(context.history).find((pod) => !pod.gone && pod.hasSpec && pod.spec.claims);
+        if (stuck) throw new Error(`The CSI driver stays, since ${stuck.lane} has not gone.`);
+        await driver.remove(wait);
+      });
       await driver.install();
       return {};
     },

@@ -3,10 +3,10 @@ import { formatSeconds } from '../history/duration.js';
 import type { History } from '../history/history.js';
 import type { PodHistory } from '../history/pod-history.js';
 import { premise } from '../history/premise.js';
-import type { Life, Waited } from '../history/record.js';
+import type { Waited } from '../history/record.js';
 import { type Ruling, broken, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
-import { seenInLog, seenInSnapshots } from './waits.js';
+import { seenInApi, seenInSnapshots } from './waits.js';
 
 /** Until the node controller has marked a node that was cut off. */
 export function unreachable(history: History, node: string): Waited {
@@ -44,23 +44,18 @@ export function heldItsPlace(pod: PodHistory, until: number): Ruling {
     : held();
 }
 
-/** Until its successor runs on another node, from when the node was tainted. */
-export function replaced(pod: PodHistory): Waited & { life?: Life } {
+/** Until the API shows its successor running on another node, from when the node was tainted. */
+export function replaced(pod: PodHistory): Waited {
   const { history, lane } = pod;
   const [taint] = history.done('taint');
   premise(taint, 'The node was never tainted.');
-  const life = pod.heard.find(({ node }) => node !== taint.node);
-  const question = {
-    what: `${lane} to be replaced on another node`,
-    measure: 'taint to replacement',
-    lane,
-    from: taint,
-  };
-  const last = pod.seen.at(-1);
-  const lastSeen = last
-    ? `${last.deleting ? 'Terminating' : last.state.summary} on ${last.state.node ?? 'no node'}`
-    : 'no pod';
-  return { ...seenInLog(history, { ...question, limitMs: history.budgetMs('recovery') }, life?.start, lastSeen), life };
+  const question = { what: `${lane} to be replaced on another node`, measure: 'taint to replacement', lane };
+  const timing = { from: taint, limitMs: history.budgetMs('recovery') };
+  return seenInApi(history, { ...question, ...timing }, pod.seen, ({ deleting, state: { node, phase, summary } }) =>
+    node !== taint.node && phase === 'Running'
+      ? undefined
+      : `${deleting ? 'Terminating' : summary} on ${node ?? 'no node'}`,
+  );
 }
 
 /** The node that came back at this time did not run the pod, in all the time until `until`. */

@@ -94,6 +94,10 @@ export default scenario(
       const replacement = rules.replaced(pod);
       expect(replacement).to.have.happened();
       premise((replacement.at ?? Infinity) < reboot.upAt, 'The node was back before the pod had been replaced.');
+      premise(
+        pod.heard.some(({ node }) => node !== reboot.node),
+        'The replacement never reported.',
+      );
       expect(rules.leftBehind(pod, reboot, history.now)).to.have.held();
       premise(rules.canariesStart(history)[0]?.at !== undefined, 'The node started no pod once it was back.');
     },

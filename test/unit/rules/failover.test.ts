@@ -5,6 +5,7 @@ import { blind, did, gone, life, looks, ms, pod, shown } from '../../support/his
 import { answers } from './answers.js';
 
 const evicted = shown(20, { deleting: true });
+const tainted = did(46, { op: 'taint', node: 'worker' });
 const elsewhere = (from) => life(from, 99, { on: 'other', runsOn: true });
 
 answers(
@@ -41,8 +42,8 @@ answers(
   (history) => happened(rules.replaced(podOf(history))),
   [pod(), evicted, life(2, 45)],
   [
-    ['held', 'another node starts it', [did(46, { op: 'taint', node: 'worker' }), elsewhere(55)]],
-    ['broken', 'it stays terminating', did(46, { op: 'taint', node: 'worker' }), 'Terminating on worker'],
+    ['held', 'another node starts it', [tainted, shown(55, { node: 'other' })]],
+    ['broken', 'it stays terminating, and its node down', [tainted, blind('node', 45)], 'Terminating on worker'],
     ['not exercised', 'there was no taint', elsewhere(55)],
   ],
 );
