@@ -81,6 +81,6 @@
 
 - check: invariant.no-teardown-errors
   intermittent: true
-  symptom: '^Teardown errors were reported:\n  in reboot/kill-a-node.*UnmountVolume\.TearDown failed.*~local-volume/\S+: no mount point specified\.$'
-  reason: After a crash the kubelet can unmount a deleted pod's local volume twice at once, and the second try fails. No report of it was found.
-  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/volumemanager/reconciler/reconstruct.go
+  symptom: '^Teardown errors were reported:(\n  in (.*NewUnmounter failed.*failed to open volume data file.*|reboot/kill-a-node.*TearDown failed.*~local-volume/\S+: no mount point specified\.))+$'
+  reason: The kubelet begins a second unmount as the first ends, and logs that the files are gone. Upstream takes it for noise.
+  link: https://github.com/kubernetes/kubernetes/issues/37657

@@ -25,8 +25,8 @@ interface Reporting {
   finished: (selected: Selected) => void;
 }
 
-/** Leaves room under the kubelet's default of 110 for the cluster's own pods. */
-const podsPerNode = 50;
+/** More would only queue to start, when they could wait for another node to come free. */
+const podsPerNode = 40;
 
 /** Runs each selected scenario as often as asked, and tries it again where it could not tell. */
 export class Repeats {
