@@ -249,7 +249,7 @@ faults:
     sharesRun: never-finished
     budgets: { recovery: 40 }
     catches:
-      reboot.out-of-service: 'to be replaced on another node\. Last saw: Terminating'
+      reboot.out-of-service: 'Waited [\d.]+ s for \S+ to be replaced on another node'
 
 releases:
   - version: 1.22.4

@@ -1,4 +1,5 @@
 import pMemoize from 'p-memoize';
+import semver from 'semver';
 import { hasStatus } from '../kube/api-error.js';
 import { readCniConfig } from '../node/cni-config.js';
 import type { Layout } from '../node/layout.js';
@@ -46,7 +47,7 @@ export function eligibilityOn(
   testbed: Testbed,
   { inspectNodes = true } = {},
 ): (scenario: Scenario) => Promise<Eligibility> {
-  const isOfApi = (need: string): boolean => need in fields || need in roles;
+  const isOfApi = (need: string): boolean => need in fields;
   const lacks: LackOf = pMemoize((need: Need | 'reboot', node: string) => lackOf(testbed, need, node, inspectNodes), {
     cacheKey: ([need, node]) => (isOfApi(need) ? need : `${need} ${node}`),
   });
@@ -89,6 +90,9 @@ async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, ins
   const { driver, noDriver } = testbed.hosts;
   const [field, role] = [fields[need], roles[need]];
   if (field) return lacksField(testbed, ...field);
+  const kubelet = semver.coerce(nodes.get(node)?.status?.nodeInfo?.kubeletVersion);
+  if (need === 'csi' && kubelet && semver.lt(kubelet, '1.30.0'))
+    return "podlife's CSI driver needs a kubelet of 1.30 or later. Old ones send an HTTP/2 authority that Node.js refuses.";
   if (role) return lackOfRights(kube, role);
   if (need === 'storage-limits')
     return nodes.get(node)?.status?.capacity?.['ephemeral-storage']

@@ -62,9 +62,12 @@ async function clearDeadRuns(
   for (const line of [...notes, ...failures]) progress.say(line);
 }
 
+/** The namespace controller's longest back-off, and its pause before any try. */
+const namespaceRetrySeconds = 65;
+
 /** Pods get their period, and then the namespace its turn. */
-export function removalLimit({ budgets }: Settings): number {
-  return 2 * budgets.removal * 1000;
+export function removalLimit({ budgets: { removal } }: Settings): number {
+  return (removal + Math.max(removal, namespaceRetrySeconds)) * 1000;
 }
 
 /** Every step is tried, and the failures are returned. */

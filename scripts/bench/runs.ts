@@ -16,7 +16,10 @@ const sitting = `${runsFolder}/bench-${timeStamp()}`;
 
 async function run(name: string, flags: string[], checkout = thisCheckout): Promise<BenchRun> {
   const folder = `${sitting}/${name}`;
+  // In one cache, each would drop the other's node image.
+  const env = checkout === thisCheckout ? {} : { PODLIFE_CACHE: join(checkout, 'node_modules/.cache/podlife') };
   await execa(process.execPath, [podlifeIn(checkout), 'run', '--out', folder, ...flags], {
+    env,
     stdout: 2,
     stderr: 2,
     reject: false,
@@ -60,6 +63,7 @@ export async function benchRun(): Promise<string[]> {
   const lines: string[] = [];
   for (const checkout of checkouts) {
     const name = checkout === thisCheckout ? 'whole' : 'against';
+    if (checkout !== thisCheckout) await run('warm-up', only(['termination.prompt-exit']), checkout);
     const whole = await run(name, [], checkout);
     lines.push(
       `${name}, ${whole.results.checks.length} checks: ${describeCost(whole.results)}`,

@@ -248,7 +248,8 @@ describe('judging the sample format-2-csi again', () => {
     const symptom = new RegExp(
       shippedKnownIssues().find(({ check }) => check === 'invariant.no-teardown-errors').symptom,
     );
-    const csi = '\n  in volume/a: UnmountVolume.NewUnmounter failed for volume "data": failed to open volume data file [vol_data.json]';
+    const csi =
+      '\n  in volume/a: UnmountVolume.NewUnmounter failed for volume "data": failed to open volume data file [vol_data.json]';
     expect(`${message}${csi}`).to.match(symptom);
     expect(`${message}${csi.replace('open', 'parse')}`).not.to.match(symptom);
     expect(message.replace('no mount point specified', 'target is busy')).not.to.match(symptom);
