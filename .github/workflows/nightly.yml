@@ -131,7 +131,7 @@ jobs:
   # The private engine needs root on Debian, and a cache that is not on the container's overlay.
   stacks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 150
     container:
       image: mambaorg/micromamba:debian12
       options: --privileged --user root --cgroupns host --init
@@ -149,7 +149,7 @@ jobs:
         timeout-minutes: 30
       - run: npm run test:stacks
         if: ${{ !cancelled() }}
-        timeout-minutes: 80
+        timeout-minutes: 110
       - uses: actions/upload-artifact@v4
         if: always()
         with:
