@@ -7,7 +7,7 @@ const lines = [
   ['commands'],
   ['run'],
   ['fixtures', 'report'],
-  ['operations', 'observers', 'diagnose', 'scenario', 'flakes'],
+  ['operations', 'observers', 'diagnose', 'scenario', 'search', 'flakes'],
   ['cluster', 'node', 'rules', 'config'],
   ['kube', 'history', 'platforms'],
 ];

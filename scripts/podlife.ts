@@ -7,6 +7,7 @@ import { printable } from '../helpers/report/terminal-text.js';
 import { cleanCommand } from './commands/clean.js';
 import { doctorCommand } from './commands/doctor.js';
 import { flakesCommand } from './commands/flakes.js';
+import { huntCommand } from './commands/hunt.js';
 import { judgeCommand } from './commands/judge.js';
 import { listCommand } from './commands/list.js';
 import { proveCommand } from './commands/prove.js';
@@ -28,6 +29,7 @@ for (const command of [
   runCommand,
   listCommand,
   judgeCommand,
+  huntCommand,
   proveCommand,
   flakesCommand,
   doctorCommand,

@@ -3,6 +3,7 @@ import { loadSettings, shardNumbers } from '../helpers/config/settings.js';
 import { readBaseline } from '../helpers/flakes/changes.js';
 import { Refusal } from '../helpers/history/exit.js';
 import type { Results } from '../helpers/history/results.js';
+import { huntedRules } from '../helpers/rules/general/hunted.js';
 import { withSuites } from '../helpers/scenario/load.js';
 import type { Scenario } from '../helpers/scenario/scenario.js';
 import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
@@ -20,11 +21,7 @@ export interface Request {
 export async function prepareRun(flags: Record<string, unknown>): Promise<Request> {
   const settings = loadSettings(flags);
   const scenarios = await withSuites(await loadCatalogue(), settings.suite);
-  const stranger = settings.knownIssues.find(({ check }) => !idsOf(scenarios).includes(check));
-  if (stranger)
-    throw new Refusal(
-      `knownIssues names the check "${stranger.check}", which does not exist. "podlife list" shows the ids.`,
-    );
+  refuseStrangers(settings, scenarios);
   const selected = select(scenarios, settings);
   const shard = shardNumbers(settings);
   return {
@@ -33,4 +30,14 @@ export async function prepareRun(flags: Record<string, unknown>): Promise<Reques
     selection: shard ? shardOf(selected, shard.index, shard.total) : selected,
     baseline: settings.baseline === undefined ? undefined : readBaseline(settings.baseline),
   };
+}
+
+/** One configuration file serves `run` and `hunt`, so a known issue may name a rule of a hunt's. */
+export function refuseStrangers({ knownIssues }: Settings, scenarios: Scenario[]): void {
+  const ids = [...idsOf(scenarios), ...huntedRules.map(({ id }) => `hunt.${id}`)];
+  const stranger = knownIssues.find(({ check }) => !ids.includes(check));
+  if (stranger)
+    throw new Refusal(
+      `knownIssues names the check "${stranger.check}", which does not exist. "podlife list" shows the ids.`,
+    );
 }

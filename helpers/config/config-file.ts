@@ -1,4 +1,3 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import {
   type Document,
   LineCounter,
@@ -11,8 +10,8 @@ import {
   parseAllDocuments,
   visit,
 } from 'yaml';
-import { Refusal, messageOf } from '../history/exit.js';
-import { decodeText } from '../history/text.js';
+import { messageOf } from '../history/exit.js';
+import { readBounded } from '../history/read-bounded.js';
 import type { Path } from './json-schema.js';
 
 export const maxConfigBytes = 256 * 1024;
@@ -35,7 +34,7 @@ export interface ConfigFile {
 const quoteIt = 'Put a value that starts with *, !, >, @, % or { in quotes.';
 
 export function readConfigFile(file: string): ConfigFile {
-  return parseConfigFile(decodeText(readBounded(file)));
+  return parseConfigFile(readBounded(file, 'configuration file', maxConfigBytes));
 }
 
 export function parseConfigFile(saved: string): ConfigFile {
@@ -74,25 +73,6 @@ export function parseConfigFile(saved: string): ConfigFile {
 }
 
 /** Reads no further than the limit, so that a pipe is bounded as a file is. */
-function readBounded(file: string): Uint8Array {
-  const bytes = Buffer.alloc(maxConfigBytes + 1);
-  let length = 0;
-  try {
-    const descriptor = openSync(file, 'r');
-    try {
-      for (let count = 1; count > 0; length += count)
-        count = readSync(descriptor, bytes, length, bytes.length - length, null);
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch (error) {
-    throw new Refusal(`Cannot read the configuration file ${file}: ${messageOf(error)}`);
-  }
-  if (length > maxConfigBytes)
-    throw new Refusal(`The configuration file ${file} is over the limit of ${maxConfigBytes / 1024} KiB.`);
-  return bytes.subarray(0, length);
-}
-
 function describe({ code, message, pos }: YAMLError, text: string): string {
   if (code === 'TAB_AS_INDENT') return 'This line is indented with a tab. YAML allows only spaces.';
   const line = text.slice(text.lastIndexOf('\n', pos[0]) + 1, pos[1] + 1);

@@ -33,3 +33,9 @@ export function extendSpans(spans: Span[], { from, to }: Span, gapMs = 0): void 
   if (last && from <= last.to + gapMs) last.to = Math.max(last.to, to);
   else spans.push({ from, to });
 }
+
+/** The first of those times that are known. */
+export function soonest(...times: (number | undefined)[]): number | undefined {
+  const known = times.filter((time) => time !== undefined);
+  return known.length > 0 ? Math.min(...known) : undefined;
+}

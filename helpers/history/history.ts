@@ -57,7 +57,7 @@ export class History {
     if (entry.type === 'blind')
       this.spots.set([entry.source, entry.subject, entry.from].join(), { ...entry, to: entry.to ?? Infinity });
     if (entry.type === 'sent')
-      this.performed.set(entry.id, { ...entry.operation, sentAt: entry.at, outcome: 'unknown' });
+      this.performed.set(entry.id, { ...entry.operation, id: entry.id, sentAt: entry.at, outcome: 'unknown' });
     if (entry.type === 'answered') {
       const { id, at, outcome, answer, message, causes } = entry;
       Object.assign(this.performed.get(id) ?? {}, { answeredAt: at, outcome, answer, message, causes });

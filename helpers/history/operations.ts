@@ -5,8 +5,12 @@ import type { SpecSummary, VolumeCall } from './states.js';
 export const disruptions = ['files', 'restart', 'reboot', 'control-plane'] as const;
 export type Disruption = (typeof disruptions)[number];
 
-/** `add-refused` fails an ADD at once, `add-half-done` after every plugin has done its work, `del-refused` a DEL. */
-export type CniFault = 'add-refused' | 'add-half-done' | 'del-refused' | { address: string };
+/**
+ * `add-refused` fails an ADD at once, `add-half-done` after every plugin has done its work, `del-refused` a DEL. A slow
+ * call begins `slowCniSeconds` late.
+ */
+export type CniFault = 'add-refused' | 'add-half-done' | 'del-refused' | 'add-slow' | 'del-slow' | { address: string };
+export const slowCniSeconds = 4;
 
 export interface CsiFaults {
   /** The driver exits, and serves nothing until this is lifted. */
@@ -59,6 +63,8 @@ export interface Operations {
   'edit-api-server': { given: { node: string; spec: SpecSummary }; answer: object };
   /** The answer says when the daemon was surely stopped, if it was kept so for a while. */
   restart: { given: { node: string; daemon: 'kubelet' | 'runtime' }; answer: { stopped?: Span } };
+  /** The kubelet is sent STOP and, when this is undone, CONT. */
+  'pause-kubelet': { given: { node: string }; answer: object };
   reboot: {
     given: { node: string; how: 'clean' | 'graceful' | 'abrupt' };
     /** The ids are as the node itself gives them, and differ if it really rebooted. */
@@ -81,6 +87,8 @@ export interface Operations {
     given: { node: string; pod: string; sandbox: string };
     answer: { status: number; message: string; stillListed: boolean };
   };
+  /** Kills the process that holds the pod's namespaces, and leaves its containers running. */
+  'kill-sandbox': { given: { node: string; pod: string }; answer: object };
   /** The answer has the files, which are none where libcni keeps no result. */
   'empty-cni-result': { given: { node: string; pod: string; sandbox: string }; answer: { files: string[] } };
   'start-csi': { given: { node: string; driver: string }; answer: object };
@@ -107,6 +115,7 @@ export type Outcome = 'done' | 'refused' | 'unknown';
 /** An operation, and all that the history says of it. */
 export type Performed<K extends OperationKind = OperationKind> = {
   [Op in K]: Operation<Op> & {
+    id: number;
     sentAt: number;
     /** Absent while it is under way. */
     answeredAt?: number;

@@ -10,6 +10,11 @@ const lanePrefixes: Record<string, string | undefined> = {
   ConfigMap: 'volume/',
 };
 
+const spellWords = {
+  'block-api': ['cut off from the API', 'reaches the API again'],
+  'pause-kubelet': ['kubelet paused', 'kubelet resumed'],
+} as const;
+
 /** The row of an object in a timeline. */
 export function laneOf(history: History, kind: string, name: string): string {
   return `${lanePrefixes[kind] ?? ''}${history.short(name)}`;
@@ -88,11 +93,14 @@ function eventsOf(history: History, operation: Performed): (Omit<TimelineEvent, 
       ];
     case 'drain':
       return [{ lane, kind: 'note', at: operation.sentAt, detail: 'draining' }];
-    case 'block-api': {
-      const { undoneAt: at } = operation;
-      const back = at === undefined ? [] : [{ lane, kind: 'note' as const, at, detail: 'reaches the API again' }];
-      return [{ lane, kind: 'note', detail: 'cut off from the API' }, ...back];
+    case 'block-api':
+    case 'pause-kubelet': {
+      const [{ undoneAt: at }, [begins, ends]] = [operation, spellWords[operation.op]];
+      const back = at === undefined ? [] : [{ lane, kind: 'note' as const, at, detail: ends }];
+      return [{ lane, kind: 'note', detail: begins }, ...back];
     }
+    case 'kill-sandbox':
+      return [{ lane: history.short(operation.pod), kind: 'note', detail: 'sandbox killed' }];
     case 'stop-sandbox': {
       const failed = operation.answer?.status !== 0;
       return [{ lane: history.short(operation.pod), kind: 'note', detail: 'StopPodSandbox', failed }];

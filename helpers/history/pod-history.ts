@@ -5,7 +5,7 @@ import { livesOf, stopAsked, unheard } from './lives.js';
 import { premise, skipUnless } from './premise.js';
 import type { Life, Time } from './record.js';
 import { addedContainers, rewrittenParts } from './rewrites.js';
-import type { ContainerState, SpecSummary } from './states.js';
+import type { ContainerState, ContainerSummary, SpecSummary } from './states.js';
 
 /**
  * What a history holds of one pod, or of one version of a static pod. Where that is not enough for an answer, a method
@@ -22,6 +22,12 @@ export class PodHistory {
   static all(history: History): PodHistory[] {
     const names = history.seen('Pod').flatMap(({ name, state }) => (state.mirror ? [] : name));
     return [...new Set(names)].map((name) => new PodHistory(history, name));
+  }
+
+  /** Those, and each version of each static pod. */
+  static withStatic(history: History): PodHistory[] {
+    const versions = history.done('write-manifest').map(({ pod, version }) => new PodHistory(history, pod, version));
+    return [...PodHistory.all(history), ...versions];
   }
 
   get lane(): string {
@@ -54,9 +60,19 @@ export class PodHistory {
     return seconds(this.spec.graceSeconds);
   }
 
+  containerOf({ container }: Life): ContainerSummary | undefined {
+    return this.spec.containers.find(({ name }) => name === container);
+  }
+
   /** How long its spec has that hook of `main` take. */
   hookMs(hook: 'preStop' | 'postStart'): number {
     return seconds(this.spec.containers.find(({ name }) => name === 'main')?.[hook]?.seconds ?? 0);
+  }
+
+  /** Whether it mounts a ConfigMap that the attempt never made, and so cannot start. */
+  get lacksVolume(): boolean {
+    const made = this.history.operations('create').map(({ name }) => name);
+    return this.spec.configMaps?.some((name) => !made.includes(name)) ?? false;
   }
 
   /** The containers that admission gave it. */

@@ -17,3 +17,8 @@ export function redact(text: string): string {
 export function redactingReplacer(_key: string, value: unknown): unknown {
   return typeof value === 'string' ? redact(value) : value;
 }
+
+/** A replacer for whole objects. A user's own may hold a secret in its data or its environment. */
+export function hideValues(key: string, value: unknown): unknown {
+  return ['value', 'data', 'stringData', 'binaryData'].includes(key) ? '[left out]' : value;
+}

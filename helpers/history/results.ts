@@ -33,6 +33,8 @@ export interface Attempt {
   /** Paths relative to the run folder, with forward slashes. */
   record?: string;
   evidence?: string;
+  /** Of a report to upstream, for a breach. */
+  draft?: string;
 }
 
 export interface CheckResult {

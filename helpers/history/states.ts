@@ -20,6 +20,8 @@ export interface ContainerSummary {
 export interface KillingProbe {
   /** In place of the pod's period. */
   graceSeconds?: number;
+  /** Known of a witness's probes. */
+  neverPasses?: boolean;
 }
 
 /** The part of a pod's spec that its life depends on. */
@@ -29,6 +31,8 @@ export interface SpecSummary {
   containers: ContainerSummary[];
   deadlineSeconds?: number;
   claims?: string[];
+  /** Those that it mounts. */
+  configMaps?: string[];
 }
 
 export interface ContainerState {
@@ -142,7 +146,7 @@ export interface CniCall {
   sandbox: string;
   command: string;
   plugin: string;
-  /** `runtime` for the runtime's own call, `staged` for one that the scenario made fail, or `replay`. */
+  /** `runtime` for the runtime's own call, `staged` or `delayed` for one that the scenario made fail or wait, or `replay`. */
   origin: string;
   ok: boolean;
   /** Whether the sandbox had an address lease after the call: `held`, `free` or `unknown`. */

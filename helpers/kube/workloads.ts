@@ -54,3 +54,6 @@ export function describePod(pod: Pod | undefined): string {
   );
   return [phase, isReady(pod) ? 'ready' : 'not ready', message, unscheduled, ...waiting].filter(Boolean).join(', ');
 }
+
+/** A witness that serves listens on the first, and never on the second. */
+export const witnessPorts = { open: 8080, closed: 8081 };

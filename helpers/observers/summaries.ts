@@ -3,12 +3,13 @@ import type {
   ContainerState,
   ContainerSummary,
   Hook,
+  KillingProbe,
   ObjectStates,
   SpecSummary,
   WatchedKind,
 } from '../history/states.js';
 import { type Container, type Kinds, type Pod, type PodSpec, isMirror, isReady } from '../kube/objects.js';
-import { describePod, workloadLabel } from '../kube/workloads.js';
+import { describePod, witnessPorts, workloadLabel } from '../kube/workloads.js';
 
 type Handler = NonNullable<Container['lifecycle']>['preStop'];
 type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
@@ -75,10 +76,11 @@ export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
     preStop: hookOf(lifecycle?.preStop),
     postStart: hookOf(lifecycle?.postStart),
     readinessProbe: readinessProbe && true,
-    livenessProbe: livenessProbe && { graceSeconds: livenessProbe.terminationGracePeriodSeconds },
-    startupProbe: startupProbe && { graceSeconds: startupProbe.terminationGracePeriodSeconds },
+    livenessProbe: killingProbeOf(livenessProbe),
+    startupProbe: killingProbeOf(startupProbe),
   });
   const claims = spec?.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
+  const configMaps = spec?.volumes?.flatMap(({ configMap }) => configMap?.name ?? []);
   return {
     graceSeconds: spec?.terminationGracePeriodSeconds ?? 30,
     restartPolicy: spec?.restartPolicy ?? 'Always',
@@ -90,7 +92,13 @@ export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
     ],
     deadlineSeconds: spec?.activeDeadlineSeconds,
     claims: claims?.length ? claims : undefined,
+    configMaps: configMaps?.length ? configMaps : undefined,
   };
+}
+
+function killingProbeOf(probe: Container['livenessProbe']): KillingProbe | undefined {
+  const neverPasses = probe?.tcpSocket?.port === witnessPorts.closed || undefined;
+  return probe && { graceSeconds: probe.terminationGracePeriodSeconds, neverPasses };
 }
 
 function hookOf(handler: Handler): Hook | undefined {

@@ -1,6 +1,6 @@
 /** Operations on the CNI recorder, which logs the real calls for one attempt's pods and can make them fail. */
 import { basename } from 'node:path/posix';
-import type { CniFault } from '../history/operations.js';
+import { type CniFault, slowCniSeconds } from '../history/operations.js';
 import { manifestText } from '../kube/manifest.js';
 import { readCniConfig } from '../node/cni-config.js';
 import type { Host } from '../node/hosts.js';
@@ -85,5 +85,7 @@ function ruleOf(fault: CniFault, plugins: string[]): string {
     'add-refused': `${first} ADD fail-before`,
     'add-half-done': `${last} ADD fail-after`,
     'del-refused': `${last} DEL fail-before`,
+    'add-slow': `${first} ADD SLEEP=${slowCniSeconds}`,
+    'del-slow': `${last} DEL SLEEP=${slowCniSeconds}`,
   }[fault];
 }

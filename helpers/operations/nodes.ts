@@ -7,10 +7,12 @@ import { notYet, waitFor } from '../kube/wait.js';
 import type { Host, Inspected } from '../node/hosts.js';
 import { type Reboot, rebootNode } from '../node/reboot.js';
 import { lines } from '../node/scratch.js';
-import type { Kinds } from './kind.js';
+import { type Kinds, Refused } from './kind.js';
 import { forgetTakenDown, journalTakenDown } from './power-journal.js';
 
-export const nodeOperations: Kinds<'restart' | 'reboot' | 'block-api' | 'stop-sandbox' | 'run'> = {
+export const nodeOperations: Kinds<
+  'restart' | 'pause-kubelet' | 'reboot' | 'block-api' | 'stop-sandbox' | 'kill-sandbox' | 'run'
+> = {
   /** It is done when a new process runs. */
   restart: {
     disrupts: 'restart',
@@ -23,17 +25,31 @@ export const nodeOperations: Kinds<'restart' | 'reboot' | 'block-api' | 'stop-sa
     async apply(operation, { hosts, history, attemptSignal: signal }, whileDown) {
       const host = await hosts.open(operation.node);
       const unit = unitOf(operation, host);
-      const processId = async (): Promise<string> =>
-        (await host.access.run(['systemctl', 'show', '--property=MainPID', '--value', unit])).trim();
-      const before = await processId();
+      const before = await processIdOf(host, unit);
       const stopped = whileDown && (await keepStopped(host, unit, whileDown));
       if (!stopped) await host.access.launch(['systemctl', 'restart', unit]);
       const what = `${unit} to run again on ${operation.node}`;
       await waitFor({ what, limitMs: history.budgetMs('recovery'), everyMs: 200, signal }, async () => {
-        const now = await processId().catch(() => '0');
+        const now = await processIdOf(host, unit).catch(() => '0');
         return (now !== before && now !== '0') || notYet(now === before ? 'the old process' : 'no process');
       });
       return { stopped };
+    },
+  },
+
+  'pause-kubelet': {
+    disrupts: 'restart',
+    async apply({ node }, { hosts, undoWith }) {
+      const host = await hosts.open(node);
+      const unit = host.layout.kubeletUnit ?? '';
+      const id = await processIdOf(host, unit);
+      // To `kill`, 0 is its own process group.
+      if (id === '0') throw new Refused(`No kubelet runs on ${node}.`);
+      const resume = ['systemctl', 'kill', '--signal=CONT', unit];
+      const change = await host.scratch.journal(`the pause of ${unit}`, resume);
+      undoWith('first', () => change.undo());
+      await host.access.run(['kill', '-STOP', id]);
+      return {};
     },
   },
 
@@ -87,12 +103,25 @@ export const nodeOperations: Kinds<'restart' | 'reboot' | 'block-api' | 'stop-sa
     },
   },
 
+  'kill-sandbox': {
+    async apply({ node, pod }, { hosts, history }) {
+      const uid = history.seen('Pod', pod)[0]?.uid;
+      const killed = uid && (await (await hosts.open(node)).access.script('kill-sandbox', [uid]));
+      if (!killed) throw new Refused(`${pod} has no sandbox that runs.`);
+      return {};
+    },
+  },
+
   run: {
     async apply({ node, command }, { hosts }) {
       return { output: await (await hosts.open(node)).access.run(command) };
     },
   },
 };
+
+async function processIdOf({ access }: Host, unit: string): Promise<string> {
+  return (await access.run(['systemctl', 'show', '--property=MainPID', '--value', unit])).trim();
+}
 
 async function keepStopped({ access, scratch }: Host, unit: string, meanwhile: () => Promise<unknown>): Promise<Span> {
   const change = await scratch.journal(`the stop of ${unit}`, ['systemctl', 'start', unit]);

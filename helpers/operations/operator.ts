@@ -50,6 +50,8 @@ type Through = <T>(apply: () => Promise<T>) => Promise<T>;
 
 /** Performs one attempt's operations, writes each into its history, and keeps what undoes them. */
 export class Operator {
+  /** By operation, the object or the patch that it sent. These are never recorded, since they can hold secrets. */
+  readonly bodies = new Map<number, object>();
   private readonly permitted: Set<Disruption>;
   private readonly underWay = new Set<Promise<unknown>>();
   private readonly steps: Record<UndoOrder, Step[]> = { first: [], last: [] };
@@ -108,6 +110,7 @@ export class Operator {
     const lack = await kind.unavailable?.(operation, context, payload as Payload<K>);
     skipUnless(lack === undefined, lack ?? '');
 
+    if (typeof payload === 'object') this.bodies.set(id, payload);
     append({ type: 'sent', id, at: Date.now(), operation: operation as Operation });
     try {
       const result = await through(() => kind.apply(operation, context, payload as Payload<K>));

@@ -44,9 +44,10 @@ function heading(check: CheckResult, results: Results, colors: Colors): string {
 }
 
 function details(check: CheckResult, folder: string): string[] {
-  const evidence = tellingAttempt(check)?.evidence;
+  const { evidence, draft } = tellingAttempt(check) ?? {};
   const lines = [...explanation(check), ...notCheckedLines(check)];
   if (evidence) lines.push(`Evidence: ${join(folder, evidence)}`);
+  if (draft) lines.push(`Draft of a report: ${join(folder, draft)}`);
   if (check.again) lines.push(`Again: ${check.again}`);
   return lines.map((line) => indent(line));
 }

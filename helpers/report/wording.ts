@@ -10,7 +10,7 @@ export function areaOf({ id }: CheckResult): string {
   return id.split('.', 1).join('');
 }
 
-export function releaseOf({ cluster }: Results): string {
+export function releaseOf({ cluster }: Pick<Results, 'cluster'>): string {
   return `Kubernetes ${cluster.kubernetesVersion.replace(/^v/, '')}`;
 }
 

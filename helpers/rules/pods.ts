@@ -7,6 +7,7 @@ import { marksOf } from '../history/marks.js';
 import type { PodHistory } from '../history/pod-history.js';
 import type { Life, Mark, Time, Waited } from '../history/record.js';
 import type { ContainerState, PodStatus } from '../history/states.js';
+import { interrupting, overAt } from './interruptions.js';
 import { lived } from './life.js';
 import { objectGoes } from './objects.js';
 import { type Ruling, allOf, broken, held, notExercised } from './ruling.js';
@@ -37,9 +38,9 @@ function freeToGo(pod: PodHistory): Time {
   const lastHeld = seen.findLastIndex(({ state, gone }) => state.finalizers && !gone);
   const released = lastHeld < 0 ? [] : [history.timeOf(seen[lastHeld + 1]?.at ?? history.now)];
   const gone = pod.gone ?? timeFrom(Infinity);
-  const disruptions = history.operations('reboot', 'restart', 'block-api').flatMap((operation) => {
+  const disruptions = history.operations(...interrupting).flatMap((operation) => {
     if (operation.node !== node || operation.sentAt >= gone.at) return [];
-    const end = endOf(history, operation, operation.op === 'block-api' ? operation.undoneAt : operation.answeredAt);
+    const end = endOf(history, operation, overAt(operation));
     // The pod may have gone before it began.
     return operation.sentAt < gone.earliest ? end : { ...end, earliest: -Infinity };
   });

@@ -7,6 +7,8 @@ export interface Ruling {
   message: string;
   /** The lengths of time that were judged. */
   measures: Measure[];
+  /** Which way it was broken, where a rule tells several apart: `forced`. A hunt groups its findings by this. */
+  symptom?: string;
 }
 
 export function held(message = '', ...measures: Measure[]): Ruling {
@@ -19,6 +21,10 @@ export function broken(message: string, ...measures: Measure[]): Ruling {
 
 export function notExercised(message: string, ...measures: Measure[]): Ruling {
   return { answer: 'not exercised', message, measures };
+}
+
+export function showing<R extends Ruling>(symptom: string, ruling: R): R {
+  return { ...ruling, symptom };
 }
 
 /** Broken if any is, whatever could not be told of the others. */

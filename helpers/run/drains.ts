@@ -6,11 +6,14 @@ import { isReady } from '../kube/objects.js';
 import { pauseUntil } from '../kube/wait.js';
 import { describePod, groupByWorkload } from '../kube/workloads.js';
 import { type DrainPlan, describeEviction, readDrainPlan } from '../observers/drain-plan.js';
-import type { Selected } from '../scenario/select.js';
-import { eligibilityOn } from './eligibility.js';
+import { type Needy, eligibilityOn } from './eligibility.js';
 
 /** For each node that one of these scenarios may drain. It changes nothing. */
-export async function planDrains(testbed: Testbed, selection: Selected[], inspectNodes = true): Promise<DrainPlan[]> {
+export async function planDrains(
+  testbed: Testbed,
+  selection: { scenario: Needy }[],
+  inspectNodes = true,
+): Promise<DrainPlan[]> {
   const { kube, allowed, controlPlanes } = testbed.target;
   if (!testbed.settings.drain) return [];
   const eligibility = eligibilityOn(testbed, { inspectNodes });

@@ -16,6 +16,10 @@ type Lack = string | undefined;
 
 export type Eligibility = { nodes: string[]; lack?: undefined } | { lack: string };
 
+export interface Needy {
+  traits: Pick<Scenario['traits'], 'needs' | 'disrupts' | 'on' | 'exclusive'>;
+}
+
 /** The needs that an API server may have no field for: the feature, a witness that uses it, and what that leaves in JSON. */
 const fields: Partial<Record<Need | 'reboot', [string, WitnessSpec, string]>> = {
   sidecars: [
@@ -43,18 +47,15 @@ type LackOf = (need: Need | 'reboot', node: string) => Promise<Lack>;
  * Gives a function that finds the nodes on which a scenario can run, or why there is none. It changes nothing, and
  * asks about each need once. With `inspectNodes` false it does not connect to nodes, and so assumes the best.
  */
-export function eligibilityOn(
-  testbed: Testbed,
-  { inspectNodes = true } = {},
-): (scenario: Scenario) => Promise<Eligibility> {
+export function eligibilityOn(testbed: Testbed, { inspectNodes = true } = {}): (work: Needy) => Promise<Eligibility> {
   const isOfApi = (need: string): boolean => need in fields;
   const lacks: LackOf = pMemoize((need: Need | 'reboot', node: string) => lackOf(testbed, need, node, inspectNodes), {
     cacheKey: ([need, node]) => (isOfApi(need) ? need : `${need} ${node}`),
   });
-  return (scenario) => eligibility(testbed, scenario, lacks);
+  return (work) => eligibility(testbed, work, lacks);
 }
 
-async function eligibility(testbed: Testbed, { traits }: Scenario, lackOfNeed: LackOf): Promise<Eligibility> {
+async function eligibility(testbed: Testbed, { traits }: Needy, lackOfNeed: LackOf): Promise<Eligibility> {
   const { workers, controlPlanes, allowed } = testbed.target;
   const forbidden = traits.disrupts.filter((kind) => !allowed.includes(kind));
   if (forbidden.length > 0)

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { readCniConfig } from '../node/cni-config.js';
 import { messageOf } from '../history/exit.js';
 import { makeFolder } from '../history/make-folder.js';
-import { redact } from '../history/redact.js';
+import { hideValues, redact } from '../history/redact.js';
 import type { Attempt } from '../fixtures/attempt.js';
 import type { Host } from '../node/hosts.js';
 import { otherPodsNamed } from './named-pods.js';
@@ -69,9 +69,7 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
       return access.script('log-about', [layout.kubeletUnit ?? 'kubelet', `${from}`, `${logLines}`, named.join('\n')]);
     });
 
-  // Secrets are not watched, so none is among these. A user's own workload may hold one in its environment.
-  const hideValues = (key: string, value: unknown): unknown =>
-    key === 'value' || key === 'data' ? '[left out]' : value;
+  // Secrets are not watched, so none is among these.
   const objects = observer
     .objects()
     .map(

@@ -9,8 +9,9 @@ import { lostNode } from '../rules/lost-node.js';
 import type { Selected } from '../scenario/select.js';
 import { type Running, recordNotRun, runAttempt } from './attempt.js';
 import { eligibilityOn } from './eligibility.js';
+import { scenarioWork } from './scenario-work.js';
 import { type Job, joinSharing, schedule } from './scheduler.js';
-import type { Judged } from './tally.js';
+import type { Judged, Tally } from './tally.js';
 
 /** One repeat of one scenario. */
 type Repeat = Job & { selected: Selected; repeat: number; shares?: string };
@@ -34,7 +35,7 @@ export class Repeats {
   private lost?: string;
 
   constructor(
-    private readonly running: Running,
+    private readonly running: Running & { tally: Tally },
     private readonly reporting: Reporting,
   ) {}
 
@@ -103,7 +104,8 @@ export class Repeats {
       const tryOnce = async (each: Repeat): Promise<string | undefined> => {
         const { selected, repeat } = each;
         try {
-          const recorded = await runAttempt(this.running, selected, { repeat, try: tries, node }, disruption);
+          const work = scenarioWork(this.running, selected);
+          const recorded = await runAttempt(this.running, work, { repeat, try: tries, node }, disruption);
           return this.reasonToTryAgain(selected, recorded);
         } catch (error) {
           this.reporting.errors.push(`${selected.scenario.title}: ${messageOf(error)}`);

@@ -26,6 +26,10 @@ export interface Breach {
   message: string;
 }
 
+export function hasEvidence(verdict: Attempt['verdict']): boolean {
+  return verdict !== 'pass' && verdict !== 'skipped';
+}
+
 /** Judges the records of a run, and keeps the attempts so far, by check. */
 export class Tally {
   readonly judge: Judge;
@@ -98,10 +102,12 @@ export class Tally {
   add(judged: Judged[]): void {
     for (const { check, attempt } of judged) {
       const { verdict, record } = attempt;
-      const path =
-        record !== undefined && (verdict === 'fail' || verdict === 'inconclusive') && this.folder.evidencePath(record);
-      const evidence = path && existsSync(join(this.folder.path, path)) ? path : undefined;
-      this.attempts.set(check.id, [...(this.attempts.get(check.id) ?? []), { ...attempt, evidence }]);
+      const ifThere = (path: string): string | undefined =>
+        existsSync(join(this.folder.path, path)) ? path : undefined;
+      const evidence =
+        record !== undefined && hasEvidence(verdict) ? ifThere(this.folder.evidencePath(record)) : undefined;
+      const draft = evidence && ifThere(`${evidence}/${check.id}.md`);
+      this.attempts.set(check.id, [...(this.attempts.get(check.id) ?? []), { ...attempt, evidence, draft }]);
     }
   }
 

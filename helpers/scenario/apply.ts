@@ -44,9 +44,9 @@ export function applyCheck(judge: Judge<unknown>, history: History, run: () => S
 export function applyGeneralRule(rule: GeneralRule, histories: History[]): Outcome & { brokenIn?: History } {
   try {
     for (const history of histories) history.require('what the general rules need');
-    const { answer, ...ruling } = rule(histories);
+    const { answer, message, measures, notChecked, brokenIn } = rule(histories);
     const verdict = ({ held: 'pass', broken: 'fail', 'not exercised': 'inconclusive' } as const)[answer];
-    return { ...ruling, verdict, notChecked: verdict === 'pass' ? ruling.notChecked : [] };
+    return { verdict, message, measures, brokenIn, notChecked: verdict === 'pass' ? notChecked : [] };
   } catch (error) {
     return { measures: [], notChecked: [], ...outcomeOf(error) };
   }

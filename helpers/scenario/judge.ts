@@ -5,7 +5,16 @@ import { recordPath } from '../history/record-file.js';
 import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, CheckResult, KnownIssue, RunHeader } from '../history/results.js';
 import { type Outcome, applyCheck, applyGeneralRule } from './apply.js';
-import { type Versions, appliesTo, causeOf, describeFix, hasExpired, shippedKnownIssues } from './known-issues.js';
+import {
+  type Versions,
+  appliesTo,
+  causeOf,
+  describeFix,
+  hasExpired,
+  knownIssueAmong,
+  shippedKnownIssues,
+  versionsOn,
+} from './known-issues.js';
 import type { Check, GeneralCheck, OwnCheck, Scenario } from './scenario.js';
 
 /** Turns the histories of one run into verdicts. */
@@ -85,20 +94,11 @@ export class Judge {
   }
 
   private knownIssueFor(check: Check, { message, node }: Pick<Attempt, 'message' | 'node'>): KnownIssue | undefined {
-    return this.knownIssues.find(
-      (issue) =>
-        issue.check === check.id &&
-        appliesTo(issue, this.versionsOn(node)) &&
-        !hasExpired(issue, this.run.startedAt) &&
-        new RegExp(issue.symptom).test(message),
-    );
+    return knownIssueAmong(this.knownIssues, { id: check.id, message }, this.versionsOn(node), this.run.startedAt);
   }
 
-  /** Nodes of one cluster can run different kubelets and runtimes. */
-  private versionsOn(name: string | undefined): Versions {
-    const { kubernetesVersion, runtime, nodes } = this.run.cluster;
-    const node = nodes.find((each) => each.name === name);
-    return { kubernetesVersion, kubelet: node?.kubeletVersion ?? kubernetesVersion, runtime: node?.runtime ?? runtime };
+  private versionsOn(node: string | undefined): Versions {
+    return versionsOn(this.run.cluster, node);
   }
 }
 

@@ -36,6 +36,28 @@ export function isRuntime(actual: string, wanted: string): boolean {
   return name === actualName && inRange(version, range.join(' '));
 }
 
+/** The entry that describes a breach of this check, on a day that begins so. */
+export function knownIssueAmong(
+  issues: KnownIssue[],
+  { id, message }: { id: string; message: string },
+  versions: Versions,
+  startedAt: string,
+): KnownIssue | undefined {
+  return issues.find(
+    (issue) =>
+      issue.check === id &&
+      appliesTo(issue, versions) &&
+      !hasExpired(issue, startedAt) &&
+      new RegExp(issue.symptom).test(message),
+  );
+}
+
+/** Nodes of one cluster can run different kubelets and runtimes. */
+export function versionsOn({ kubernetesVersion, runtime, nodes }: ClusterFacts, name: string | undefined): Versions {
+  const node = nodes.find((each) => each.name === name);
+  return { kubernetesVersion, kubelet: node?.kubeletVersion ?? kubernetesVersion, runtime: node?.runtime ?? runtime };
+}
+
 /** What in this runtime is known to cause a failure with this message. */
 export function causeOf({ id }: Check, message: string, cluster: Versions): string | undefined {
   return runtimeCauses.find((each) => each.symptoms[id]?.test(message) && appliesTo(each, cluster))?.cause;
@@ -47,7 +69,7 @@ export function hasExpired({ expires }: KnownIssue, startedAt: string): boolean 
 }
 
 /** Says where upstream fixed the bug, if this kubelet lacks the fix. */
-export function describeFix({ fixed }: Check, kubelet: string): string | undefined {
+export function describeFix({ fixed }: Pick<Check, 'fixed'>, kubelet: string): string | undefined {
   if (!fixed) return undefined;
   const mended = fixed.in.map((release, index) => (index === fixed.in.length - 1 ? `>=${release}` : `~${release}`));
   if (inRange(kubelet, mended.join(' || '))) return undefined;

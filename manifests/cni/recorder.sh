@@ -1,6 +1,6 @@
 #!/bin/bash
 # podlife-cni-recorder: stands in for a CNI plugin, and passes every call on to it. Calls for the pods of a scenario
-# that asked are also logged, saved for a replay, and made to fail where the scenario has staged that.
+# that asked are also logged, saved for a replay, and made to fail or wait where the scenario has staged that.
 plugin=${0##*/}
 real=${0%/*}/podlife-real/$plugin
 if [ ! -x "$real" ]; then
@@ -30,6 +30,7 @@ if [ "$origin" = runtime ]; then
 fi
 
 [[ $stage != IP=* ]] || CNI_ARGS="$CNI_ARGS;$stage"
+[[ $stage != SLEEP=* ]] || { origin=delayed && sleep "${stage#*=}"; }
 code=0
 if [ "$stage" != fail-before ]; then
   output=$(printf %s "$config" | "$real" "$@")

@@ -6,9 +6,6 @@ export function trialSettings(given: Settings, trial: Pick<Trial, 'release' | 'b
   const defaults = settingsSchema.parse({});
   const { image, kindConfig, setup, engine, runtime, witnessImage, csiImage } = given;
   const { storageClass, concurrency, seed, pods, paths } = given;
-  const budgets = { ...given.budgets };
-  for (const key of ['start', 'removal', 'recovery'] as const)
-    if (budgets[key] === defaults.budgets[key]) budgets[key] = trial.budgets[key] ?? budgets[key];
   return {
     ...defaults,
     ...{
@@ -26,8 +23,16 @@ export function trialSettings(given: Settings, trial: Pick<Trial, 'release' | 'b
       paths,
     },
     kubernetesVersion: trial.release ?? given.kubernetesVersion,
-    budgets,
+    budgets: budgetsUnder(trial, given),
     strict: true,
     out,
   };
+}
+
+/** A fault shortens the waits that it makes run out, unless the user has set them. */
+export function budgetsUnder(fault: Pick<Trial, 'budgets'>, given: Settings): Settings['budgets'] {
+  const [budgets, defaults] = [{ ...given.budgets }, settingsSchema.parse({}).budgets];
+  for (const key of ['start', 'removal', 'recovery'] as const)
+    if (budgets[key] === defaults[key]) budgets[key] = fault.budgets[key] ?? budgets[key];
+  return budgets;
 }

@@ -1,3 +1,4 @@
+import { markdownText } from '../markdown.js';
 import type { FlakeSummary, TestSummary } from '../../flakes/summary.js';
 import { glyphs } from '../terminal-text.js';
 import type { Lead } from './lead.js';
@@ -58,9 +59,5 @@ function list(items: string[]): string {
 function escape(text: string): string {
   const line = words.oneLine(text);
   const short = line.length > mostCharacters ? `${line.slice(0, mostCharacters)}…` : line;
-  return short
-    .replace(/[\\`*_[\]|~#$]|^[-+]|(?<=^\d+)[.)](?= )/g, '\\$&')
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;');
+  return markdownText(short);
 }

@@ -67,10 +67,11 @@ function attemptTable(attempts: Attempt[], records: ChosenRecords): Html {
   </details>`;
 }
 
-function links({ record, evidence }: Attempt, { drawn }: ChosenRecords): Html {
+function links({ record, evidence, draft }: Attempt, { drawn }: ChosenRecords): Html {
   return html`<span class="links">
     ${record && drawn.has(record) && html`<a href="#${timelineId(record)}">timeline</a>`}
     ${record && fileLink(record, 'record')} ${evidence && fileLink(evidence, 'evidence')}
+    ${draft && fileLink(draft, 'draft')}
   </span>`;
 }
 

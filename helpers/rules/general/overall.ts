@@ -9,6 +9,8 @@ export interface Overall extends Ruling {
   notChecked: string[];
   /** The first history that shows a breach. */
   brokenIn?: History;
+  /** Those that it is made of. */
+  rulings?: Judged[];
 }
 
 /** Judges every pod of every history, clean-up included, whether or not its scenario ran to its end. */
@@ -16,6 +18,8 @@ export type GeneralRule = (histories: History[]) => Overall;
 
 export interface Judged extends Ruling {
   history: History;
+  /** The full name of the pod that it is about. */
+  pod?: string;
   /** It could not be judged, and what hid it may have hidden a breach. */
   lost?: boolean;
 }
@@ -43,7 +47,7 @@ export function overall(
     some.map(({ history, message }) => `in ${history.begin.scenario}: ${message.replaceAll('\n', '\n  ')}`);
   const [breaches, doubts, count] = [having('broken'), having('not exercised'), having('held').length];
   const lost = doubts.filter((doubt) => doubt.lost);
-  const base = { measures: [], notChecked: someOf(messages(doubts)) };
+  const base = { measures: [], notChecked: someOf(messages(doubts)), rulings };
   const [first] = breaches;
   if (first) {
     const message = `${words.broken}:${listed(messages(breaches))}`;

@@ -3,29 +3,29 @@ import { group } from 'd3-array';
 import { seconds } from '../../history/duration.js';
 import type { History } from '../../history/history.js';
 import { livesOf } from '../../history/lives.js';
-import { timeOf } from '../../history/marks.js';
+import { stopBegan } from '../../history/marks.js';
 import { PodHistory } from '../../history/pod-history.js';
 import type { Life } from '../../history/record.js';
+import { endedByForce } from '../interruptions.js';
 import { lived, startedAfter } from '../life.js';
 import { broken, held, notExercised } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
 import { type Judged, type Overall, lostIn, overall, tornByReboot } from './overall.js';
-
-/** A life that is over shows as gone within this. */
-const noticedMs = 5000;
 
 /** No container has two lives at once. The versions of a static pod are one pod. */
 export function oneLife(histories: History[]): Overall {
   const rulings = histories.flatMap((history) => {
     const containers = group(livesOf(history), ({ pod, container }) => `${pod} ${container}`);
     const pairs = [...containers.values()].flatMap((lives) =>
-      lives.slice(1).map((next, index) => {
+      lives.slice(1).flatMap((next, index): Judged | [] => {
         const longest = lives.slice(0, index + 1).reduce((a, b) => (b.lastSeen > a.lastSeen ? b : a));
         // A life that was not seen to end had fallen silent, or it would overlap.
-        return longest.death === undefined && next.start >= longest.lastSeen ? undefined : startedAfter(next, longest);
+        if (longest.death === undefined && next.start >= longest.lastSeen) return [];
+        const symptom = next.version === longest.version ? 'one-pod' : 'static-versions';
+        return { ...startedAfter(next, longest), symptom, history, pod: next.pod };
       }),
     );
-    return [...pairs.flatMap((ruling) => (ruling ? { ...ruling, history } : [])), ...tornLogs(history)];
+    return [...pairs, ...tornLogs(history)];
   });
   return overall(rulings, {
     broken: 'Containers had two lives at once',
@@ -38,7 +38,11 @@ export function oneLife(histories: History[]): Overall {
 export function noEarlyKill(histories: History[]): Overall {
   const rulings = histories.flatMap((history): Judged[] => {
     const lives = livesOf(history).filter(({ unheard }) => !unheard);
-    return [...lives.flatMap((life) => givenItsPeriod(history, life) ?? []), ...tornLogs(history)];
+    const judged = lives.flatMap((life) => {
+      const ruling = givenItsPeriod(history, life);
+      return ruling ? { ...ruling, pod: life.pod, symptom: wayOfEarlyKill(history, life) } : [];
+    });
+    return [...judged, ...tornLogs(history)];
   });
   return overall(rulings, {
     broken: 'Processes were killed before their periods had ended',
@@ -58,7 +62,11 @@ export function uniqueAddresses(histories: History[]): Overall {
     const holder = holders.get(life.address);
     if (!holder || life.lastSeen > holder.lastSeen) holders.set(life.address, life);
     const clash = holder && holder.pod !== life.pod && life.start < holder.lastSeen;
-    return { ...(clash ? broken(`${holder.pod} and ${life.pod} both had ${life.address ?? ''}`) : held()), history };
+    return {
+      ...(clash ? broken(`${holder.pod} and ${life.pod} both had ${life.address ?? ''}`) : held()),
+      history,
+      pod: life.pod,
+    };
   });
   const several = new Set(lives.map(({ pod }) => pod)).size > 1;
   return overall([...(several ? rulings : []), ...histories.flatMap(tornLogs)], {
@@ -79,19 +87,13 @@ function givenItsPeriod(history: History, life: Life): Judged | undefined {
   const { stopAsked, stopAskedEarliest = stopAsked, term, death, exitCode, lastSeen } = life;
   if (death === undefined) return undefined;
   if (exitCode !== undefined) return term === undefined || stopAsked === undefined ? undefined : { ...held(), history };
-  const disrupted = history
-    .operations('reboot', 'restart', 'stop-sandbox')
-    .filter(
-      (operation) => operation.node === life.node && (operation.op !== 'restart' || operation.daemon !== 'kubelet'),
-    )
-    .some(({ sentAt, answeredAt = Infinity }) => sentAt < lastSeen + noticedMs && answeredAt + noticedMs > lastSeen);
-  const { leastMs, mostMs, unseen } = periodInForce(new PodHistory(history, life.pod, life.version), lastSeen);
-  if (disrupted || mostMs <= tolerances.earlyKill.ms) return undefined;
+  const { leastMs, mostMs, unseen } = periodInForce(new PodHistory(history, life.pod, life.version), life);
+  if (endedByForce(history, life) || mostMs <= tolerances.earlyKill.ms) return undefined;
   const doubt = lostIn(history, `podlife could not see what was asked of ${life.lane} before it was killed.`);
   if (stopAsked === undefined || stopAskedEarliest === undefined) return unseen ? doubt : undefined;
   if (lastSeen < stopAskedEarliest) return undefined;
   // The kubelet may have heard of a delete before podlife did.
-  const begun = Math.min(term ?? Infinity, timeOf(life, 'prestop-start') ?? Infinity);
+  const begun = stopBegan(life) ?? Infinity;
   const since = { at: Math.min(stopAsked, begun), earliest: Math.min(stopAskedEarliest, begun), name: 'delete' };
   const ruling = lived(life, since, { atLeast: mostMs });
   const askedBlind = history.timeOf(stopAsked).blind !== undefined;
@@ -101,15 +103,27 @@ function givenItsPeriod(history: History, life: Life): Judged | undefined {
   return excusable ? doubt : { ...ruling, history };
 }
 
-/** The period that a pod had by this time. It is a range where states were seen late, or are still `unseen`. */
-function periodInForce(pod: PodHistory, time: number): { leastMs: number; mostMs: number; unseen?: boolean } {
-  const { history } = pod;
+function wayOfEarlyKill(history: History, { version, stopAsked = Infinity, lastSeen }: Life): string {
+  const restarted = history
+    .operations('restart')
+    .some(({ sentAt, answeredAt = Infinity }) => sentAt < lastSeen && answeredAt + tolerances.termDelay.ms > stopAsked);
+  return `${version === undefined ? 'pod' : 'static-pod'}${restarted ? '-after-restart' : ''}`;
+}
+
+/** The period that a life had by its end. It is a range where states were seen late, or are still `unseen`. */
+export function periodInForce(pod: PodHistory, life: Life): { leastMs: number; mostMs: number; unseen?: boolean } {
+  const [{ history }, time] = [pod, life.lastSeen];
   if (!pod.hasSpec) return { leastMs: 0, mostMs: 0 };
+  // A probe that fails may have begun the stop, with a period of its own.
+  const { livenessProbe, startupProbe } = pod.containerOf(life) ?? {};
+  const probes = [livenessProbe, startupProbe].flatMap((probe) => probe ?? []);
   const asked = history.operations('delete').filter(({ name, sentAt }) => name === pod.name && sentAt <= time);
   // Deleting a mirror pod asks nothing of the process.
   const stored = pod.seen.filter(({ at, state }) => !state.mirror && history.timeOf(at).earliest <= time);
   const shortest = (states: typeof stored): number => {
-    const periods = [...asked, ...states.map(({ state }) => state)].flatMap(({ graceSeconds }) => graceSeconds ?? []);
+    const periods = [...asked, ...probes, ...states.map(({ state }) => state)].flatMap(
+      ({ graceSeconds }) => graceSeconds ?? [],
+    );
     return Math.min(pod.periodMs, ...periods.map(seconds));
   };
   const unseen = pod.version === undefined && !pod.gone && history.timeOf(history.now).earliest < time;

@@ -7,7 +7,7 @@ import { PodHistory } from '../../history/pod-history.js';
 import type { Life } from '../../history/record.js';
 import type { ContainerState } from '../../history/states.js';
 import { isTerminal } from '../pods.js';
-import { type Ruling, allOf, broken, held, notExercised } from '../ruling.js';
+import { type Ruling, allOf, broken, held, notExercised, showing } from '../ruling.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
 import { type Judged, type Overall, overall, selfInflicted } from './overall.js';
 import { tornLogs } from './processes.js';
@@ -16,7 +16,7 @@ type PodRuling = Omit<Judged, 'history'>;
 
 const killed = 137;
 /** With these the kubelet and the runtime say that they do not know how a container ended. */
-const unknownReasons = ['ContainerStatusUnknown', 'Unknown'];
+export const unknownReasons = ['ContainerStatusUnknown', 'Unknown'];
 
 /** No pod leaves a terminal phase. */
 export function phaseOrder(histories: History[]): Overall {
@@ -26,7 +26,9 @@ export function phaseOrder(histories: History[]): Overall {
     const after = seen
       .slice(seen.indexOf(ended))
       .find(({ uid, state }) => uid === ended.uid && state.phase !== ended.state.phase);
-    return after ? broken(`${lane} went from ${ended.state.phase} to ${after.state.phase}`) : held();
+    if (!after) return held();
+    const [from, to] = [ended.state.phase, after.state.phase];
+    return showing(`${from}-to-${to}`.toLowerCase(), broken(`${lane} went from ${from} to ${to}`));
   });
   return overall(rulings, {
     broken: 'Pods left a terminal phase',
@@ -42,7 +44,7 @@ export function trueStatus(histories: History[]): Overall {
     const ended = pod.seen.find(({ state }) => isTerminal(state.phase));
     const judged = lives.flatMap((life) => [
       ...(ended && !isOfNamesake(pod, ended, life)
-        ? [endedFirst(pod, life, ended, `its pod was reported as ${ended.state.phase}`)]
+        ? [showing(phaseSymptom(ended), endedFirst(pod, life, ended, `its pod was reported as ${ended.state.phase}`))]
         : []),
       // Which run of a container a status is about is certain only where there was one.
       ...(pod.heard.filter(({ container }) => container === life.container).length === 1 ? endOfOnly(pod, life) : []),
@@ -63,12 +65,17 @@ function eachPod(histories: History[], rule: (pod: PodHistory) => PodRuling | un
       const ruling = rule(pod);
       const gaps = pod.seen.filter(({ afterGap }) => afterGap);
       const { blind } = pod.gone ? { blind: undefined } : history.timeOf(history.now);
-      if (ruling?.answer === 'broken' || (gaps.length === 0 && !blind)) return ruling ? [{ ...ruling, history }] : [];
+      if (ruling?.answer === 'broken' || (gaps.length === 0 && !blind))
+        return ruling ? [{ ...ruling, history, pod: pod.name }] : [];
       const why = blind ?? 'The watch of pods lost events.';
       const lost = blind !== undefined || gaps.some(({ at }) => !selfInflicted(history, at));
       return [{ ...notExercised(`Not every state of ${pod.lane} was seen. ${why}`), history, lost }];
     }),
   );
+}
+
+function phaseSymptom({ state: { phase, reason = phase } }: Seen<'Pod'>): string {
+  return `${reason.replace(/(?<=[a-z])(?=[A-Z])/g, '-').toLowerCase()}-while-running`;
 }
 
 /** A StatefulSet's next pod has the same name. */
@@ -88,8 +95,8 @@ function endOfOnly(pod: PodHistory, life: Life): PodRuling[] {
   return states
     .filter(({ container }) => container.is === 'terminated')
     .flatMap(({ seen, container }) => [
-      endedFirst(pod, life, seen, 'it was reported as terminated'),
-      exitAgrees(life, container),
+      showing('terminated-while-running', endedFirst(pod, life, seen, 'it was reported as terminated')),
+      showing('wrong-exit-code', exitAgrees(life, container)),
     ]);
 }
 

@@ -18,7 +18,7 @@ export function deletedPodsGo(histories: History[]): Overall {
   const rulings = histories.flatMap((history) =>
     unstaged(history).flatMap((pod) =>
       pod.stopAsked && pod.hasSpec && (pod.gone ?? !pod.seen.at(-1)?.state.finalizers)
-        ? judgedWait(history, podGoes(pod))
+        ? { ...judgedWait(history, podGoes(pod)), pod: pod.name, symptom: whereStuck(pod) }
         : longUnseen(pod),
     ),
   );
@@ -43,7 +43,7 @@ export function teardownTakesEffect(histories: History[]): Overall {
       const added = calls.some(({ command, sandbox }) => command === 'ADD' && !spared.includes(sandbox));
       const ended = pod.stopAsked !== undefined || pod.seen.some(({ state }) => isTerminal(state.phase));
       if (!added) return [];
-      return ended ? [judgedWait(history, tornDown(pod, { spared }))] : longUnseen(pod);
+      return ended ? [{ ...judgedWait(history, tornDown(pod, { spared })), pod: pod.name }] : longUnseen(pod);
     }),
   );
   const ruling = overall([...rulings, ...recorded.flatMap(tornLogs)], {
@@ -94,6 +94,12 @@ export function noTeardownErrors(histories: History[]): Overall {
     ),
   ];
   return { ...ruling, notChecked: [...logs, ...hiddenByDelegation(...histories), ...ruling.notChecked] };
+}
+
+function whereStuck(pod: PodHistory): string {
+  if (pod.lacksVolume) return 'missing-volume';
+  if (pod.heard.length === 0) return 'never-ran';
+  return pod.heard.some(({ death }) => death === undefined) ? 'running' : 'stopped';
 }
 
 /** In a blind spot that lasts to the end, a pod may have been deleted or let go, and have outstayed the budget. */

@@ -1,0 +1,72 @@
+/** What a hunt can do on a cluster, and is allowed to. */
+import type { Testbed } from '../../fixtures/testbed.js';
+import type { Disruption } from '../../history/operations.js';
+import { type Needy, eligibilityOn } from '../../run/eligibility.js';
+import type { Need } from '../../scenario/scenario.js';
+import { type Ability, type Plan, abilitiesOf } from '../../search/plan.js';
+
+type Cost = [needs: Need[], disrupts?: Disruption];
+
+const costs: Record<Ability, Cost> = {
+  delete: [[]],
+  shorten: [[]],
+  force: [[]],
+  evict: [[]],
+  'delete-namespace': [[]],
+  deadline: [[]],
+  sidecars: [['sidecars']],
+  'sleep-action': [['sleep-action']],
+  'probe-period': [['probe-period']],
+  // The API shows no log while the hook runs.
+  poststart: [['node-access']],
+  local: [['node-access']],
+  'stop-sandbox': [['runtime-socket', 'tool:curl']],
+  'kill-sandbox': [['node-access']],
+  static: [['static-pods'], 'files'],
+  'edit-manifest': [['static-pods'], 'files'],
+  'remove-manifest': [['static-pods'], 'files'],
+  'fail-cni': [['cni'], 'files'],
+  'delay-cni': [['cni'], 'files'],
+  csi: [['csi'], 'files'],
+  'fail-csi': [['csi'], 'files'],
+  'delay-csi': [['csi'], 'files'],
+  'restart-kubelet': [['systemd', 'kubelet-stop'], 'restart'],
+  'pause-kubelet': [['systemd', 'kubelet-stop'], 'restart'],
+  'restart-runtime': [['systemd'], 'restart'],
+  'cut-api': [['kubelet-stop', 'tool:iptables'], 'restart'],
+  reboot: [[], 'reboot'],
+  'cut-power': [['abrupt-stop'], 'reboot'],
+};
+
+export interface Abilities {
+  /** By node. */
+  on: Map<string, Ability[]>;
+  /** Of those that no node has, why, and what would enable them. */
+  lacks: Map<Ability, string>;
+}
+
+export async function findAbilities(testbed: Testbed): Promise<Abilities> {
+  const eligibility = eligibilityOn(testbed);
+  const abilities: Abilities = { on: new Map(testbed.target.workers.map((node) => [node, []])), lacks: new Map() };
+  for (const ability of Object.keys(costs) as Ability[]) {
+    const eligible = await eligibility(needyOf([ability]));
+    if ('nodes' in eligible) for (const node of eligible.nodes) abilities.on.get(node)?.push(ability);
+    else abilities.lacks.set(ability, eligible.lack);
+  }
+  return abilities;
+}
+
+export function needyOf(abilities: Ability[]): Needy {
+  const disrupts = [...new Set(abilities.flatMap((ability) => costs[ability][1] ?? []))];
+  const exclusive = disrupts.some((kind) => kind !== 'files') ? 'node' : undefined;
+  return { traits: { needs: abilities.flatMap((ability) => costs[ability][0]), disrupts, exclusive } };
+}
+
+/** A line for each cause. */
+export function describeLacks(lacks: Abilities['lacks'], plan?: Plan): string[] {
+  const wanted = [...lacks].filter(([ability]) => !plan || abilitiesOf(plan).includes(ability));
+  const causes = [...new Set(wanted.map(([, cause]) => cause))];
+  return causes.map(
+    (cause) => `${wanted.flatMap(([ability, its]) => (its === cause ? ability : [])).join(', ')}: ${cause}`,
+  );
+}

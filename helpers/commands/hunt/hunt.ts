@@ -1,0 +1,165 @@
+/** `podlife hunt`, from a cluster's set-up to its tear-down. */
+import type { Alteration } from '../../config/proofs.js';
+import type { Settings } from '../../config/schema.js';
+import { Refusal, messageOf } from '../../history/exit.js';
+import type { RunHeader } from '../../history/results.js';
+import { runsFolder, timeStamp } from '../../history/run-name.js';
+import { whyUnavailable } from '../../operations/faults/availability.js';
+import { inject } from '../../operations/faults/inject.js';
+import type { Undo } from '../../operations/faults/victim.js';
+import { describeEvicted } from '../../report/evictions.js';
+import { releaseOf } from '../../report/wording.js';
+import { announceDrains, followUp, planDrains } from '../../run/drains.js';
+import { catchStrayErrors } from '../../run/interruption.js';
+import { type Job, type Tested, newRunId } from '../../run/open-cluster.js';
+import { RunFolder } from '../../run/run-folder.js';
+import { describeRun } from '../../run/run-header.js';
+import { setUp, tearDown } from '../../run/set-up.js';
+import { recogniser } from '../../scenario/recognise.js';
+import type { Scenario } from '../../scenario/scenario.js';
+import { possiblePairs } from '../../search/coverage.js';
+import { type Findings, refuseIfTaken } from '../../search/findings.js';
+import { type Ability, abilitiesOf } from '../../search/plan.js';
+import type { Replay } from '../../search/replay-file.js';
+import { type Abilities, describeLacks, findAbilities, needyOf } from './abilities.js';
+import { Casebook } from './casebook.js';
+import { Rounds } from './rounds.js';
+import { Search } from './search.js';
+
+export interface HuntOptions extends Job {
+  settings: Settings;
+  /** Their checks say which bugs upstream has fixed. */
+  scenarios: Scenario[];
+  minutes: number;
+  shrinkMinutes: number;
+  replay?: Replay;
+  /** One of `prove`'s. */
+  fault?: Alteration;
+}
+
+export interface Hunted {
+  findings: Findings;
+  folder: string;
+  /** Those that make the same cluster again. */
+  flags: string[];
+}
+
+/** The nodes of a kind cluster share a machine's cores, and more rounds than this only slow each other. */
+const mostRoundsAtOnce = 3;
+
+export async function hunt(options: HuntOptions): Promise<Hunted> {
+  const { settings } = options;
+  const [startedAt, runId] = [new Date(), newRunId()];
+  const name = `hunt-${timeStamp(startedAt)}-${runId}`;
+  const stop = new AbortController();
+  const folder = new RunFolder(settings.out ?? `${runsFolder}/${name}`, (failure) => stop.abort(failure));
+  refuseIfTaken(folder.path);
+  const strayErrors = catchStrayErrors();
+  folder.claim();
+  let tested: Tested | undefined;
+  let casebook: Casebook | undefined;
+  let hunted: { casebook: Casebook; flags: string[] };
+  try {
+    tested = await setUp(settings, runId, options);
+    const header = await describeRun(tested, name, startedAt, options.configFile);
+    const abilities = await findAbilities(tested.testbed);
+    const nodes = await chooseNodes(tested, abilities, options);
+    const foundOn = [releaseOf(header), header.cluster.runtime, options.fault && `the fault ${options.fault.name}`];
+    const pairs = possiblePairs([...nodes.values()].flat());
+    casebook = new Casebook(
+      folder.path,
+      { ...header, foundOn: foundOn.filter(Boolean).join(', ') },
+      pairs,
+      recogniser(options.scenarios, header),
+    );
+    hunted = { casebook, flags: replayFlags(header, options) };
+    casebook.save();
+    await search({ tested, folder, header, abilities, nodes, casebook, stop }, options);
+  } finally {
+    const failures = tested ? await tearDown(tested, options) : [];
+    for (const error of [...failures, ...strayErrors]) casebook?.noteError(error);
+    if (!casebook) folder.release();
+  }
+  if (stop.signal.aborted) hunted.casebook.noteError(messageOf(stop.signal.reason));
+  return { findings: hunted.casebook.close(options.signal.aborted), folder: folder.path, flags: hunted.flags };
+}
+
+interface Prepared {
+  tested: Tested;
+  folder: RunFolder;
+  header: RunHeader;
+  abilities: Abilities;
+  nodes: Map<string, Ability[]>;
+  casebook: Casebook;
+  /** Aborted with the error that ends the hunt. */
+  stop: AbortController;
+}
+
+async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
+  const {
+    tested: { testbed },
+    folder,
+    header: { seed },
+    abilities,
+    nodes,
+    casebook,
+    stop,
+  } = prepared;
+  const { minutes, shrinkMinutes, replay, fault } = options;
+  const { say } = testbed;
+  const signal = AbortSignal.any([options.signal, stop.signal]);
+  const undoFault = fault && (await injectFault(prepared, fault));
+  const rounds = new Rounds({ testbed, folder, signal, fault: fault?.name }, abilities, casebook);
+  const searching = new Search(rounds, casebook, {
+    seed,
+    abilities: nodes,
+    shrinkMs: shrinkMinutes * 60_000,
+    signal,
+    say,
+    fail: (error) => stop.abort(error),
+  });
+  const where = [...nodes.keys()].join(', ');
+  say(replay ? `Replaying on ${where}.` : `Hunting on ${where} for ${minutes} min, with seed ${seed}.`);
+  await (replay ? searching.replay(replay) : searching.hunt(minutes * 60_000));
+  for (const evicted of await followUp(testbed, rounds.evicted, signal)) say(describeEvicted(evicted));
+  if (!options.signal.aborted) await undoFault?.().catch((error: unknown) => casebook.noteError(messageOf(error)));
+}
+
+/** Those that are to have rounds. It says what is left out, and refuses a replay that needs any of that. */
+async function chooseNodes(
+  { testbed }: Tested,
+  { on, lacks }: Abilities,
+  { replay, settings }: HuntOptions,
+): Promise<Map<string, Ability[]>> {
+  const needed = replay ? abilitiesOf(replay) : [];
+  const lacking = describeLacks(lacks, replay);
+  const able = [...on].filter(([, abilities]) => needed.every((ability) => abilities.includes(ability)));
+  if (able.length === 0)
+    throw new Refusal(
+      ['The replay file asks for what no node here can do, or is allowed to:', ...lacking].join('\n  '),
+    );
+  if (lacking.length > 0) testbed.say(['The hunt leaves out:', ...lacking].join('\n  '));
+  const nodes = new Map(able.slice(0, Math.min(mostRoundsAtOnce, settings.concurrency)));
+  const drains = await planDrains(testbed, [{ scenario: needyOf(replay ? needed : [...nodes.values()].flat()) }]);
+  announceDrains(
+    testbed,
+    drains.filter(({ node }) => nodes.has(node)),
+  );
+  return nodes;
+}
+
+async function injectFault({ tested: { testbed }, casebook }: Prepared, fault: Alteration): Promise<Undo> {
+  const { kube, workers } = testbed.target;
+  const victim = { kube, workers: await Promise.all(workers.map((node) => testbed.hosts.inspect(node))) };
+  const lack = await whyUnavailable(fault, victim);
+  if (lack !== undefined) throw new Refusal(lack);
+  return inject([fault.name], {
+    ...victim,
+    signal: testbed.signal,
+    onError: (error) => casebook.noteError(messageOf(error)),
+  });
+}
+
+function replayFlags({ judging: { againFlags } }: RunHeader, { fault }: HuntOptions): string[] {
+  return [...againFlags.slice(0, againFlags.lastIndexOf('--seed')), ...(fault ? ['--fault', fault.name] : [])];
+}

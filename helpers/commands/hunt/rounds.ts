@@ -1,0 +1,101 @@
+/** Runs the rounds of a hunt as attempts, and judges each by the general rules. */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import type { Attempt } from '../../fixtures/attempt.js';
+import { playRound } from '../../fixtures/round/round.js';
+import { evictedIn } from '../../history/evicted.js';
+import type { History } from '../../history/history.js';
+import { type Recorded, recordPath } from '../../history/record-file.js';
+import type { Evicted } from '../../history/results.js';
+import { type Observation, observe } from '../../rules/general/hunted.js';
+import { lostNode } from '../../rules/lost-node.js';
+import { type Running, runAttempt } from '../../run/attempt.js';
+import { pairsMet } from '../../search/coverage.js';
+import { type Plan, abilitiesOf } from '../../search/plan.js';
+import { type Abilities, needyOf } from './abilities.js';
+import type { Casebook } from './casebook.js';
+
+export interface Played {
+  attempt: Attempt;
+  history: History;
+  breaches: Observation[];
+}
+
+/** About how long a round takes, which only sets how long one may hang. */
+const roundSeconds = 60;
+const mostErrorsInARow = 3;
+
+export class Rounds {
+  /** What `--drain` evicted. */
+  readonly evicted: Evicted[] = [];
+  /** Set once a node is lost, or no round can be played. */
+  hasGivenUp = false;
+  private count = 0;
+  private errorsInARow = 0;
+  /** Container nodes that are down together can swap addresses. */
+  private readonly oneNodeDown = pLimit(1);
+  private readonly oneNodeDisrupted = pLimit(1);
+
+  constructor(
+    private readonly running: Running,
+    private readonly abilities: Abilities,
+    private readonly casebook: Casebook,
+  ) {}
+
+  /** `review` is called before the clean-up. False if the round did not run to its end. */
+  async play(plan: Plan, node: string, review: (played: Played) => Promise<void>): Promise<boolean> {
+    const { running, casebook, oneNodeDown } = this;
+    const recordsCni = this.abilities.on.get(node)?.includes('fail-cni') ?? false;
+    const { traits } = needyOf([...abilitiesOf(plan), ...(recordsCni ? ['fail-cni' as const] : [])]);
+    let breaches: Observation[] = [];
+    const work = {
+      id: 'hunt/round',
+      traits: { ...traits, seconds: roundSeconds },
+      act: (attempt: Attempt) => playRound(attempt, plan, { recordsCni, oneNodeDown }).then(() => plan),
+      review(attempt: Attempt, { scenario: history }: Recorded) {
+        const observations = observe(history);
+        casebook.count(pairsMet(history, plan), observations);
+        breaches = observations.filter(({ answer }) => answer === 'broken');
+        return review({ attempt, history, breaches });
+      },
+    };
+    const run = async (): Promise<boolean> => {
+      if (running.signal.aborted || this.hasGivenUp) return false;
+      const recorded = await runAttempt(running, work, { repeat: ++this.count, try: 1, node });
+      this.conclude(recorded, breaches.length > 0);
+      return recorded.whole.end?.outcome === 'completed';
+    };
+    return traits.exclusive && !running.testbed.target.throwaway ? this.oneNodeDisrupted(run) : run();
+  }
+
+  /** A record is kept only if its round went wrong. A finding has its own copy. */
+  private conclude(recorded: Recorded, hadBreach: boolean): void {
+    const { folder, testbed, signal } = this.running;
+    const { begin, end } = recorded.whole;
+    // What a breach leaves stuck, the clean-up cannot remove either.
+    const untidy = hadBreach ? undefined : recorded.whole.all('note').find(({ failed }) => failed)?.detail;
+    const error = end?.outcome === 'completed' ? untidy : end?.message;
+    const lost = lostNode(recorded);
+    this.evicted.push(...evictedIn(recorded.whole));
+    testbed.observers.api.podUids.clear();
+    this.errorsInARow = error === undefined ? 0 : this.errorsInARow + 1;
+    if (error === undefined || signal.aborted) {
+      rmSync(join(folder.path, recordPath(begin)), { force: true });
+      return;
+    }
+    this.report(
+      `Round ${begin.repeat} on ${begin.node ?? ''} went wrong, and its record is ${recordPath(begin)}. ${error}`,
+    );
+    if (lost === undefined && this.errorsInARow < mostErrorsInARow) return;
+    this.hasGivenUp = true;
+    this.report(
+      `The hunt was given up, since ${lost ? `${lost} did not come back` : `${mostErrorsInARow} rounds in a row went wrong`}.`,
+    );
+  }
+
+  private report(error: string): void {
+    this.casebook.noteError(error);
+    this.running.testbed.say(error);
+  }
+}

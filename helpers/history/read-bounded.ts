@@ -1,0 +1,22 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { Refusal, messageOf } from './exit.js';
+import { decodeText } from './text.js';
+
+/** The text of a file that a user names. It may be a pipe, whose size is not known. `what` is such as "replay file". */
+export function readBounded(file: string, what: string, mostBytes: number): string {
+  const bytes = Buffer.alloc(mostBytes + 1);
+  let length = 0;
+  try {
+    const descriptor = openSync(file, 'r');
+    try {
+      for (let count = 1; count > 0; length += count)
+        count = readSync(descriptor, bytes, length, bytes.length - length, null);
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch (error) {
+    throw new Refusal(`Cannot read the ${what} ${file}: ${messageOf(error)}`);
+  }
+  if (length > mostBytes) throw new Refusal(`The ${what} ${file} is over the limit of ${mostBytes / 1024} KiB.`);
+  return decodeText(bytes.subarray(0, length));
+}

@@ -1,0 +1,79 @@
+/** General rules about which containers start, and in what order. */
+import { formatSeconds, touching } from '../../history/duration.js';
+import type { PodHistory } from '../../history/pod-history.js';
+import { endedByForce } from '../interruptions.js';
+import { isTerminal } from '../pods.js';
+import { type Ruling, broken, held, showing } from '../ruling.js';
+import { tolerances } from '../tolerances.js';
+import { type Run, ofEachPod } from './pod-rule.js';
+
+/** A container starts only once each init container before it has succeeded, and each sidecar before it has started. */
+export const initOrder = ofEachPod('Containers started out of order', (pod, runs) =>
+  // Without node access, the log of a short life may be gone before it is read.
+  pod.history.begin.nodeAccess ? runs.flatMap((run) => startedInTurn(pod, run, runs)) : [],
+);
+
+/** No container runs again against its restart policy, or starts once its pod has ended. */
+export const restartPolicy = ofEachPod('Containers ran when they should not have', (pod, runs) =>
+  runs.flatMap((run) => [...notRunAgain(pod, run, runs), ...notAfterTheEnd(pod, run)]),
+);
+
+/** Init containers run again in each new sandbox. The node numbers interfaces afresh at a boot. */
+export function sandboxOf({ history }: PodHistory, { peerLink, start }: Run): string | undefined {
+  const boots = history.done('reboot').filter(({ answer }) => answer.downAt < start).length;
+  return peerLink === undefined ? undefined : `${boots} ${peerLink}`;
+}
+
+function startedInTurn(pod: PodHistory, run: Run, runs: Run[]): Ruling[] {
+  const before = pod.spec.containers.slice(0, run.place).filter(({ role }) => role !== 'app');
+  const sandbox = sandboxOf(pod, run);
+  return before.map(({ name, role, startupProbe }) => {
+    const own = runs.filter(({ container }) => container === name);
+    if (role === 'sidecar') {
+      if (startupProbe?.neverPasses)
+        return showing(
+          'startup-probe-skipped',
+          broken(`${run.lane} started, though the startup probe of ${name} never passed.`),
+        );
+      // The runtime counts it as started a moment before its first line.
+      const started = own.some(({ start }) => start < run.start + tolerances.clocks.ms) || isStarved(run);
+      return started ? held() : showing('sidecar-skipped', broken(`${run.lane} started before the sidecar ${name}.`));
+    }
+    const beside = own.find(({ start, lastSeen }) => Math.min(lastSeen, run.lastSeen) > Math.max(start, run.start));
+    if (beside) return showing('beside-init', broken(`${run.lane} ran while the init container ${name} did.`));
+    const succeeded = own.filter(({ exitCode, lastSeen }) => exitCode === 0 && lastSeen <= run.start);
+    if (succeeded.length === 0)
+      return showing('init-skipped', broken(`${run.lane} started before the init container ${name} had succeeded.`));
+    if (sandbox === undefined || succeeded.some((init) => (sandboxOf(pod, init) ?? sandbox) === sandbox)) return held();
+    return showing(
+      'init-not-rerun',
+      broken(`${run.lane} started in a new sandbox, in which ${name} had not succeeded.`),
+    );
+  });
+}
+
+function isStarved({ start, stalls, overloads }: Run): boolean {
+  return touching([...stalls, ...overloads], start - tolerances.clocks.ms, start + tolerances.clocks.ms).length > 0;
+}
+
+/** An init container that has succeeded may run again, and so may one whose success the runtime can have lost. */
+function notRunAgain({ history, spec: { restartPolicy: policy } }: PodHistory, run: Run, runs: Run[]): Ruling[] {
+  const { role, exitCode, term, death, lane } = run;
+  const isLast = {
+    Never: role === 'app' || (role === 'init' && exitCode !== 0),
+    // A container that a probe has stopped is restarted whatever its exit code.
+    OnFailure: role === 'app' && exitCode === 0 && term === undefined && !endedByForce(history, run),
+  }[policy];
+  if (!isLast || death === undefined) return [];
+  if (!runs.some(({ container, start }) => container === run.container && start > run.start)) return [held()];
+  const ending = exitCode === undefined ? 'was killed' : `exited with ${exitCode}`;
+  const symptom = `${role}-under-${policy === 'Never' ? 'never' : 'on-failure'}`;
+  return [showing(symptom, broken(`${lane} ${ending} and ran again, under restartPolicy ${policy}.`))];
+}
+
+function notAfterTheEnd({ seen, version }: PodHistory, { start, lane }: Run): Ruling[] {
+  const ended = version === undefined && seen.find(({ state }) => isTerminal(state.phase));
+  if (!ended || start - ended.at <= tolerances.clocks.ms) return [];
+  const message = `${lane} started ${formatSeconds(start - ended.at)} after its pod was reported as ${ended.state.phase}.`;
+  return [showing('after-terminal-phase', broken(message))];
+}

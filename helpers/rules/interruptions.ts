@@ -1,0 +1,66 @@
+/** What an attempt itself did to keep the kubelet from a pod, which a general rule must allow for. */
+import { touching } from '../history/duration.js';
+import type { History } from '../history/history.js';
+import { type Performed, slowCniSeconds } from '../history/operations.js';
+import type { PodHistory } from '../history/pod-history.js';
+import type { Life, Span } from '../history/record.js';
+import { tolerances } from './tolerances.js';
+
+export const interrupting = ['reboot', 'restart', 'block-api', 'pause-kubelet'] as const;
+
+/** A life that is over shows as gone within this. */
+const noticedMs = 5000;
+
+/** When it had ended, if it has. */
+export function overAt({ op, answeredAt, undoneAt }: Performed): number | undefined {
+  return op === 'block-api' || op === 'pause-kubelet' ? undoneAt : answeredAt;
+}
+
+/** Those that touched this time, or ended so soon before it that the kubelet may not have caught up. */
+export function interruptionsOf(pod: PodHistory, from: number, to: number): Span[] {
+  const { history, node } = pod;
+  const onNode = history
+    .operations(...interrupting)
+    .filter((operation) => operation.node === node)
+    .map((operation) => ({ from: operation.sentAt, to: overAt(operation) ?? history.now }));
+  return [...touching(onNode, from - tolerances.prompt.ms, to), ...touching(faultsMet(pod), from, to)];
+}
+
+/** Whether a reboot, a runtime's restart or a stopped sandbox may be what ended it, or may have lost its exit code. */
+export function endedByForce(history: History, { node, pod, lastSeen }: Life): boolean {
+  return history
+    .operations('reboot', 'restart', 'stop-sandbox')
+    .filter((operation) => {
+      if (operation.op === 'stop-sandbox') return operation.pod === pod;
+      return operation.node === node && (operation.op === 'reboot' || operation.daemon === 'runtime');
+    })
+    .some(({ sentAt, answeredAt = Infinity }) => sentAt < lastSeen + noticedMs && answeredAt + noticedMs > lastSeen);
+}
+
+/** When its sandbox was stopped or killed. */
+export function sandboxLosses({ history, name }: PodHistory): number[] {
+  return history
+    .operations('stop-sandbox', 'kill-sandbox')
+    .flatMap(({ pod, outcome, sentAt }) => (pod === name && outcome !== 'refused' ? sentAt : []));
+}
+
+/** Where a fault had hold of one of its CNI or CSI calls. One that no call met has delayed nothing. */
+export function faultsMet({ history, name, spec }: PodHistory): Span[] {
+  const cni = history
+    .all('cni')
+    .filter(({ pod, origin }) => pod === name && (origin === 'staged' || origin === 'delayed'))
+    .map(({ at, origin }) => ({ from: origin === 'delayed' ? at - slowCniSeconds * 1000 : at, to: at + 1 }));
+  const changes = history.operations('fail-csi');
+  const csi = changes.flatMap(({ faults: { calls = [] }, sentAt, undoneAt }, index) => {
+    const to = changes[index + 1]?.answeredAt ?? undoneAt ?? history.now;
+    const isStaged = (volume: string, call: string): boolean =>
+      calls.some((staged) => staged.volume === volume && staged.call === call);
+    return history
+      .all('csi')
+      .filter(
+        ({ volume, call, at }) => spec.claims?.includes(volume) && isStaged(volume, call) && sentAt < at && at < to,
+      )
+      .map(({ at }) => ({ from: at, to }));
+  });
+  return [...cni, ...csi].sort((a, b) => a.from - b.from);
+}

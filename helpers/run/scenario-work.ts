@@ -1,0 +1,73 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Attempt } from '../fixtures/attempt.js';
+import { createFixtures } from '../fixtures/fixtures.js';
+import type { History } from '../history/history.js';
+import { recordPath } from '../history/record-file.js';
+import { seeded } from '../history/seeded.js';
+import { formatDraft } from '../report/draft/draft.js';
+import { reproducerOf } from '../report/draft/reproducer.js';
+import type { Check } from '../scenario/scenario.js';
+import type { Selected } from '../scenario/select.js';
+import type { Running, Work } from './attempt.js';
+import { saveEvidence } from './evidence.js';
+import { type Tally, hasEvidence } from './tally.js';
+
+interface Trouble {
+  message: string;
+  /** Absent where nothing was seen broken. */
+  broken?: Check;
+}
+
+/** One try at a scenario. Whatever does not pass leaves its evidence, and a breach leaves the draft of a report. */
+export function scenarioWork({ folder, tally, signal }: Running & { tally: Tally }, selected: Selected): Work {
+  const { scenario } = selected;
+  let kept = false;
+
+  const keep = async (attempt: Attempt, history: History, troubles: Trouble[]): Promise<void> => {
+    if (troubles.length === 0 || signal.aborted) return;
+    const path = join(folder.path, folder.evidencePath(recordPath(history.begin)));
+    try {
+      if (!kept) await saveEvidence(attempt, path, troubles.map(({ message }) => message).join('\n'));
+      kept = true;
+      const script = reproducerOf(history, attempt.operator.bodies);
+      for (const { message, broken } of troubles) {
+        const draft = broken && formatDraft({ ...broken, message, script, history, cluster: tally.header.cluster });
+        if (draft) writeFileSync(join(path, `${broken.id}.md`), draft);
+      }
+    } catch (error) {
+      folder.fail(path, error);
+    }
+  };
+  const breachesIn = (history: History): Trouble[] =>
+    tally.breachesIn([history]).map(({ check, message }) => ({ message, broken: check }));
+
+  return {
+    id: scenario.id,
+    traits: scenario.traits,
+
+    act(attempt) {
+      const { repeat, try: tries } = attempt.history.begin;
+      const random = seeded(`${tally.header.seed}/${scenario.id}/${repeat}/${tries}`);
+      return scenario.act(createFixtures(attempt, random, (rule) => tally.hasHeld(rule, repeat)));
+    },
+
+    review(attempt, recorded) {
+      const own = tally
+        .judgeAttempt(selected, recorded)
+        .filter((judged) => hasEvidence(judged.attempt.verdict))
+        .map(({ check, attempt: { verdict, message } }) => ({
+          message,
+          broken: verdict === 'inconclusive' ? undefined : check,
+        }));
+      // The last scenario reads the logs of the whole run. What another's pods broke has its draft there.
+      const general =
+        scenario.traits.exclusive === 'last'
+          ? tally.breachesIn(tally.histories(recorded.begin.repeat)).map(({ message }) => ({ message }))
+          : breachesIn(recorded.whole);
+      return keep(attempt, recorded.scenario, [...own, ...general]);
+    },
+
+    reviewCleanUp: (attempt, { whole }) => keep(attempt, whole, breachesIn(whole)),
+  };
+}

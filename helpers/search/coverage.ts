@@ -1,0 +1,134 @@
+/** Which operation has met which state of a pod. */
+import { stallMs } from '../history/entries.js';
+import type { History } from '../history/history.js';
+import { livesOf } from '../history/lives.js';
+import { timeOf } from '../history/marks.js';
+import type { Performed } from '../history/operations.js';
+import { PodHistory } from '../history/pod-history.js';
+import type { Life } from '../history/record.js';
+import { faultsMet } from '../rules/interruptions.js';
+import { isTerminal } from '../rules/pods.js';
+import {
+  type Ability,
+  type Action,
+  type FaultKind,
+  type Plan,
+  actions,
+  faultKinds,
+  isOneOf,
+  kindOf,
+  manifestActions,
+} from './plan.js';
+
+export const podStates = [
+  'unstarted',
+  'init',
+  'poststart',
+  'running',
+  'between-runs',
+  'prestop',
+  'draining',
+  'stopped',
+  'finished',
+] as const;
+export type PodState = (typeof podStates)[number];
+
+export interface Pair {
+  operation: Action | FaultKind;
+  state: PodState;
+}
+
+/** By "OPERATION STATE", how often they met. */
+export type Counts = Record<string, number>;
+
+export function keyOf({ operation, state }: Pair): string {
+  return `${operation} ${state}`;
+}
+
+/** Those that can meet on a cluster with these abilities. */
+export function possiblePairs(abilities: Ability[]): Pair[] {
+  const canMeet = ({ operation, state }: Pair): boolean => {
+    if (isOneOf(faultKinds, operation)) return state === 'unstarted' || state === 'stopped';
+    if (state === 'poststart') return abilities.includes('poststart');
+    if (operation === 'kill-sandbox') return !['unstarted', 'stopped', 'finished'].includes(state);
+    return !isOneOf(manifestActions, operation) || state !== 'finished';
+  };
+  return [...actions, ...faultKinds]
+    .filter((operation) => abilities.includes(operation))
+    .flatMap((operation) => podStates.map((state) => ({ operation, state })))
+    .filter(canMeet);
+}
+
+/** From what the history shows, whatever the plan aimed at. */
+export function pairsMet(history: History, { pods }: Plan): Pair[] {
+  const all = new Map(PodHistory.withStatic(history).map((pod) => [pod.name, pod]));
+  return [...all.values()].flatMap((pod) => {
+    const lives = livesOf(history, pod.name);
+    const { faults = [] } = pods.find(({ name }) => name === history.short(pod.name, pod.node)) ?? {};
+    const faulted = pod.hasSpec && faults.length === 1 ? faultsMet(pod).slice(0, 1) : [];
+    const meetings = [
+      ...history.operations().map((operation) => ({ operation: actionOn(pod, operation), at: operation.sentAt })),
+      ...faulted.flatMap(({ from }) => faults.map((fault) => ({ operation: kindOf(fault), at: from }))),
+    ];
+    return meetings.flatMap(({ operation, at }) => {
+      const state = operation && stateAt(pod, lives, at);
+      return operation && state ? { operation, state } : [];
+    });
+  });
+}
+
+/** The action that this operation was, if it took effect and concerned this pod. */
+export function actionOn({ history, name, node }: PodHistory, operation: Performed): Action | undefined {
+  if (operation.outcome !== 'done' || ('node' in operation && operation.node !== node)) return undefined;
+  if ('pod' in operation && operation.pod !== name) return undefined;
+  const isOwn = 'name' in operation && operation.name === name;
+  switch (operation.op) {
+    case 'delete': {
+      const { graceSeconds } = operation;
+      if (isOwn) return graceSeconds === undefined ? 'delete' : graceSeconds === 0 ? 'force' : 'shorten';
+      const { namespace } = history.operations('create').find((made) => made.name === name) ?? {};
+      return operation.kind === 'Namespace' && operation.name === namespace ? 'delete-namespace' : undefined;
+    }
+    case 'evict':
+      return isOwn ? 'evict' : undefined;
+    case 'patch':
+      return isOwn && operation.change === 'deadline' ? 'deadline' : undefined;
+    case 'write-manifest':
+      return history.operations('write-manifest').find(({ pod }) => pod === name) === operation
+        ? undefined
+        : 'edit-manifest';
+    case 'restart':
+      return `restart-${operation.daemon}`;
+    case 'reboot':
+      return operation.how === 'abrupt' ? 'cut-power' : 'reboot';
+    case 'block-api':
+      return 'cut-api';
+    default:
+      return isOneOf(actions, operation.op) ? operation.op : undefined;
+  }
+}
+
+/** Nothing before it was made, or once nothing was left of it. */
+function stateAt(pod: PodHistory, lives: Life[], time: number): PodState | undefined {
+  const { history, name, version } = pod;
+  const made = history
+    .operations('create', 'write-manifest')
+    .find((each) => ('pod' in each ? each.pod : each.name) === name);
+  if (!made || time <= made.sentAt) return undefined;
+  const past = (at = Infinity): boolean => at < time;
+  const alive = lives.filter(
+    ({ start, lastSeen, exitCode }) => past(start) && time <= lastSeen + (exitCode === undefined ? stallMs / 2 : 0),
+  );
+  const roleOf = (life: Life): string | undefined => pod.containerOf(life)?.role;
+  if (alive.some((life) => past(timeOf(life, 'prestop-start')) && !past(life.term))) return 'prestop';
+  if (alive.some(({ term }) => past(term))) return 'draining';
+  if (alive.some((life) => past(timeOf(life, 'poststart-start')) && !past(timeOf(life, 'poststart-end'))))
+    return 'poststart';
+  if (alive.some((life) => roleOf(life) === 'init')) return 'init';
+  if (alive.some((life) => roleOf(life) === 'app')) return 'running';
+  const seen = pod.seen.findLast(({ at }) => at <= time);
+  if (seen?.gone && (version === undefined || past(pod.stopAsked?.at))) return undefined;
+  if (past(pod.stopAsked?.at)) return 'stopped';
+  if (seen && version === undefined && isTerminal(seen.state.phase)) return 'finished';
+  return lives.some(({ start }) => past(start)) ? 'between-runs' : 'unstarted';
+}

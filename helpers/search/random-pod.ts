@@ -1,0 +1,64 @@
+/** Draws a pod, with no operation yet. */
+import type { Dice } from './dice.js';
+import type { Ability, ContainerPlan, PodPlan } from './plan.js';
+
+export function randomPod(dice: Dice, name: string, abilities: Ability[]): PodPlan {
+  const can = (ability: Ability): boolean => abilities.includes(ability);
+  // A period of 20 s tells a kill that waited for it from one that was only slow.
+  const graceSeconds = dice.pick([1, 2, 3, 5, 5, 8, 8, 20, 20, 20]);
+  const roles = [
+    ...Array.from({ length: dice.pick([0, 0, 0, 0, 0, 1, 1, 2, 3], (count) => (count === 3 ? 0.4 : 1)) }, () =>
+      can('sidecars') && dice.chance(0.5) ? 'sidecar' : 'init',
+    ),
+    ...Array.from({ length: dice.pick([1, 1, 1, 2, 3], (count) => (count === 3 ? 0.2 : 1)) }, () => 'app' as const),
+  ] as const;
+  const containers = roles.map((role, index) => {
+    const own = index === roles.indexOf('app') ? 'main' : `${role}${index + 1}`;
+    return randomContainer(dice, { name: own, role }, graceSeconds, can);
+  });
+  const volumes = (['csi', 'csi', 'local'] as const).filter(can);
+  const volume = volumes.length > 0 ? dice.maybe(0.22, dice.pick(volumes)) : undefined;
+  return {
+    name,
+    restartPolicy: dice.pick(['Always', 'OnFailure', 'Never']),
+    graceSeconds,
+    containers,
+    held: dice.maybe(0.12, true),
+    volume,
+    subPath: volume && dice.maybe(0.4, true),
+    faults: [],
+    steps: [],
+    restSeconds: dice.pick([0, 2, 6]),
+  };
+}
+
+function randomContainer(
+  dice: Dice,
+  { name, role }: Pick<ContainerPlan, 'name' | 'role'>,
+  graceSeconds: number,
+  can: (ability: Ability) => boolean,
+): ContainerPlan {
+  const onTerm = dice.maybe(0.35, 'linger' as const);
+  const stopping = { name, role, onTerm, exitSeconds: onTerm ? undefined : dice.maybe(0.5, dice.pick([0.5, 1, 3, 6])) };
+  if (role === 'init') return { ...stopping, runSeconds: dice.pick([0, 0.5, 1, 3]), exitCode: dice.maybe(0.1, 1) };
+
+  const serves = name === 'main';
+  const hooks = [
+    ...[1, 3, 600].map((exec) => ({ exec })),
+    ...(serves ? [{ http: dice.pick([1, 3]) }] : []),
+    ...(can('sleep-action') ? [{ sleep: Math.min(graceSeconds, dice.pick([1, 3])) }] : []),
+  ];
+  const probeKind = dice.pick(['liveness', 'startup']);
+  const ownPeriod = can('probe-period') ? dice.maybe(0.6, dice.pick([2, 3, 10])) : undefined;
+  const failingProbe = dice.maybe(0.1, { kind: probeKind, graceSeconds: ownPeriod });
+  return {
+    ...stopping,
+    runSeconds: dice.maybe(role === 'app' ? 0.35 : 0.12, dice.pick([0, 0.5, 2, 5])),
+    exitCode: dice.maybe(0.35, dice.pick([1, 3])),
+    preStop: dice.maybe(0.25, dice.pick(hooks)),
+    postStartSeconds: can('poststart') ? dice.maybe(0.08, dice.pick([0, 1, 3])) : undefined,
+    ready: serves ? dice.maybe(0.15, dice.pick(['always', 'always', 'never'])) : undefined,
+    failingProbe,
+    passingProbe: serves && !failingProbe ? dice.maybe(0.1, probeKind) : undefined,
+  };
+}

@@ -1,0 +1,15 @@
+# The findings of `podlife hunt` that are upstream's known bugs. `signatures` are exact.
+# With `check`, the finding is `fixed` on a kubelet that lacks that check's fix, and `known` where the check's known issue
+# applies. Anywhere else it is `new`. A bug that no check covers has its own `fixed`, or is in known-issues.yaml as
+# `hunt.RULE`, with a `symptom` that is matched against the signature.
+- { check: termination.force-delete, signatures: [no-late-kill.forced] }
+- { check: termination.shortened-grace, signatures: [no-late-kill.shortened] }
+- { check: termination.prestop-budget, signatures: [no-late-kill.second-period-after-hook] }
+- { check: termination.probe-grace, signatures: [no-late-kill.probe-period-under-never] }
+- { check: termination.terminal-phase, signatures: [true-phase.none] }
+- { check: startup.poststart, signatures: [term-first.behind-poststart, sidecar-order.behind-poststart] }
+- { check: startup.sidecar-init, signatures: [sidecar-order.waits-for-unstarted] }
+- { check: startup.missing-volume, signatures: [pod-goes.missing-volume] }
+- { check: static.replace-no-overlap, signatures: [one-life.static-versions] }
+- { check: status.pod-ip, signatures: [steady-status.address, steady-status.address-of-deleted-pod] }
+- { check: teardown.failed-add, signatures: [network-released.after-failed-add-and-del] }
