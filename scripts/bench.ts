@@ -1,6 +1,7 @@
 // `npm run bench [PART…]`: every figure in docs/figures.md. It measures the built package, and wants the machine to itself.
 import { availableParallelism, totalmem } from 'node:os';
 import { benchFlakes } from './bench/flakes.js';
+import { benchHunt } from './bench/hunt.js';
 import { benchCommands, benchOverlap, benchRun, benchSize } from './bench/runs.js';
 
 const parts: Record<string, () => Promise<string[]>> = {
@@ -9,6 +10,7 @@ const parts: Record<string, () => Promise<string[]>> = {
   run: benchRun,
   overlap: benchOverlap,
   size: benchSize,
+  hunt: benchHunt,
 };
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 const unknown = asked.find((name) => !(name in parts));

@@ -128,6 +128,62 @@ jobs:
           overwrite: true
           retention-days: 30
 
+  # Each runner draws a new seed, and prints it.
+  hunt:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [1, 2, 3]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm ci
+      - run: npx podlife hunt --minutes 60 --out podlife-runs/hunt
+        timeout-minutes: 80
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: hunt-${{ matrix.runner }}
+          path: podlife-runs/hunt
+          overwrite: true
+          retention-days: 7
+
+  findings:
+    needs: hunt
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm ci
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: hunt-*
+          path: podlife-runs/hunts
+      - run: |
+          mapfile -t hunts < <(find podlife-runs/hunts -name findings.json -printf '%h\n')
+          npx podlife hunt --out podlife-runs/findings --merge "${hunts[@]}"
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: findings
+          path: podlife-runs/findings
+          overwrite: true
+          retention-days: 30
+
   # The private engine needs root on Debian, and a cache that is not on the container's overlay.
   stacks:
     runs-on: ubuntu-24.04

@@ -10,9 +10,9 @@ import { idsOf } from '../../helpers/scenario/select.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
 import { type BenchRun, profileOf, scenarioTimeMs } from './profile.js';
 
-const thisCheckout = fileURLToPath(new URL('../..', import.meta.url));
-const podlifeIn = (checkout: string): string => join(checkout, 'dist/scripts/podlife.js');
-const sitting = `${runsFolder}/bench-${timeStamp()}`;
+export const thisCheckout = fileURLToPath(new URL('../..', import.meta.url));
+export const podlifeIn = (checkout: string): string => join(checkout, 'dist/scripts/podlife.js');
+export const sitting = `${runsFolder}/bench-${timeStamp()}`;
 
 async function run(name: string, flags: string[], checkout = thisCheckout): Promise<BenchRun> {
   const folder = `${sitting}/${name}`;

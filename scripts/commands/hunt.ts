@@ -14,6 +14,7 @@ import {
 type HuntFlags = Flags & {
   minutes?: number;
   shrinkMinutes?: number;
+  keepRecords?: boolean;
   replay?: string;
   fault?: string;
   merge?: string[];
@@ -70,6 +71,7 @@ export function huntCommand(): Command {
   withDisruption(withContext(command));
   return withConfig(withCsiImage(withImage(command)))
     .option('--out <folder>', 'for the findings (default: a new one in podlife-runs)')
+    .option('--keep-records', "keep every round's record, and not only a finding's")
     .option('--concurrency <n>', 'the most rounds at once, each on a node of its own (default: 3)')
     .addHelpText('after', examples)
     .action(async (flags: HuntFlags) => {
@@ -129,9 +131,9 @@ async function run(flags: HuntFlags): Promise<number> {
     import('../../helpers/report/hunt.js'),
     import('../../helpers/search/findings.js'),
   ]);
-  const { minutes = defaults.minutes, shrinkMinutes = defaults.shrinkMinutes, config: configFile } = flags;
+  const { minutes = defaults.minutes, shrinkMinutes = defaults.shrinkMinutes, keepRecords, config: configFile } = flags;
   const hunted = await withProgress((job) =>
-    hunt({ settings, scenarios, minutes, shrinkMinutes, replay, fault, configFile, ...job }),
+    hunt({ settings, scenarios, minutes, shrinkMinutes, keepRecords, replay, fault, configFile, ...job }),
   );
   console.log(`\n${formatHunt(hunted.findings, hunted.folder, hunted.flags)}`);
   return exitCodeOfHunt(hunted.findings);

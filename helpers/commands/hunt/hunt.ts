@@ -32,6 +32,7 @@ export interface HuntOptions extends Job {
   scenarios: Scenario[];
   minutes: number;
   shrinkMinutes: number;
+  keepRecords?: boolean;
   replay?: Replay;
   /** One of `prove`'s. */
   fault?: Alteration;
@@ -109,7 +110,7 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
   const { say } = testbed;
   const signal = AbortSignal.any([options.signal, stop.signal]);
   const undoFault = fault && (await injectFault(prepared, fault));
-  const rounds = new Rounds({ testbed, folder, signal, fault: fault?.name }, abilities, casebook);
+  const rounds = new Rounds({ testbed, folder, signal, fault: fault?.name }, abilities, casebook, options.keepRecords);
   const searching = new Search(rounds, casebook, {
     seed,
     abilities: nodes,

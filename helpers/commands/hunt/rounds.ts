@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Attempt } from '../../fixtures/attempt.js';
+import { Pace } from '../../fixtures/round/pace.js';
 import { playRound } from '../../fixtures/round/round.js';
 import { evictedIn } from '../../history/evicted.js';
 import type { History } from '../../history/history.js';
@@ -35,24 +36,26 @@ export class Rounds {
   private errorsInARow = 0;
   /** Container nodes that are down together can swap addresses. */
   private readonly oneNodeDown = pLimit(1);
+  private readonly pace = new Pace();
   private readonly oneNodeDisrupted = pLimit(1);
 
   constructor(
     private readonly running: Running,
     private readonly abilities: Abilities,
     private readonly casebook: Casebook,
+    private readonly keepsRecords = false,
   ) {}
 
   /** `review` is called before the clean-up. False if the round did not run to its end. */
   async play(plan: Plan, node: string, review: (played: Played) => Promise<void>): Promise<boolean> {
-    const { running, casebook, oneNodeDown } = this;
+    const { running, casebook, oneNodeDown, pace } = this;
     const recordsCni = this.abilities.on.get(node)?.includes('fail-cni') ?? false;
     const { traits } = needyOf([...abilitiesOf(plan), ...(recordsCni ? ['fail-cni' as const] : [])]);
     let breaches: Observation[] = [];
     const work = {
       id: 'hunt/round',
       traits: { ...traits, seconds: roundSeconds },
-      act: (attempt: Attempt) => playRound(attempt, plan, { recordsCni, oneNodeDown }).then(() => plan),
+      act: (attempt: Attempt) => playRound(attempt, plan, { recordsCni, oneNodeDown, pace }).then(() => plan),
       review(attempt: Attempt, { scenario: history }: Recorded) {
         const observations = observe(history);
         casebook.count(pairsMet(history, plan), observations);
@@ -69,7 +72,7 @@ export class Rounds {
     return traits.exclusive && !running.testbed.target.throwaway ? this.oneNodeDisrupted(run) : run();
   }
 
-  /** A record is kept only if its round went wrong. A finding has its own copy. */
+  /** Unless all are, a record is kept only if its round went wrong. A finding has its own copy. */
   private conclude(recorded: Recorded, hadBreach: boolean): void {
     const { folder, testbed, signal } = this.running;
     const { begin, end } = recorded.whole;
@@ -81,7 +84,7 @@ export class Rounds {
     testbed.observers.api.podUids.clear();
     this.errorsInARow = error === undefined ? 0 : this.errorsInARow + 1;
     if (error === undefined || signal.aborted) {
-      rmSync(join(folder.path, recordPath(begin)), { force: true });
+      if (!this.keepsRecords) rmSync(join(folder.path, recordPath(begin)), { force: true });
       return;
     }
     this.report(

@@ -1,7 +1,10 @@
 /** General rules about what a pod gives back once it has gone. */
+import { group } from 'd3-array';
 import type { History } from '../../history/history.js';
 import type { PodHistory } from '../../history/pod-history.js';
 import type { Waited } from '../../history/record.js';
+import type { CniCall } from '../../history/states.js';
+import { endedByForce } from '../interruptions.js';
 import { cniCalls, tornDown } from '../network.js';
 import { filesGone } from '../nodes.js';
 import { namespaceGoes } from '../objects.js';
@@ -14,9 +17,7 @@ import { type Run, ofEachPod } from './pod-rule.js';
 export const networkReleased = ofEachPod('Networks were not released', (pod) => {
   const wait = networkOwed(pod);
   if (!wait) return [];
-  const staged = cniCalls(pod.history, pod.name).filter(({ origin }) => origin === 'staged');
-  const commands = [...new Set(staged.map(({ command }) => command.toLowerCase()))];
-  return [showing(commands.length > 0 ? `after-failed-${commands.join('-and-')}` : 'no-del', happened(wait))];
+  return [showing(wayOfLeak(pod), happened(wait))];
 });
 
 /** Its volumes are unmounted, in order and only once its processes have ended, and its directory goes. */
@@ -64,4 +65,17 @@ function csiReleased(pod: PodHistory, volume: string, runs: Run[]): Ruling[] {
     showing('calls-out-of-order', callsInOrder(history, volume)),
     ...early.map((ruling) => showing('unpublished-while-running', ruling)),
   ];
+}
+
+/** By what befell the first sandbox that still has its address. */
+function wayOfLeak({ history, name, heard }: PodHistory): string {
+  const bySandbox = group(cniCalls(history, name), ({ sandbox }) => sandbox);
+  const isUndone = (calls: CniCall[]): boolean => calls.some(({ command, ok, lease }) => command === 'DEL' && ok && lease !== 'held');
+  const calls = [...bySandbox.values()].find((each) => !isUndone(each)) ?? [];
+  const [addedAt = 0, next = Infinity] = [calls[0]?.at, [...bySandbox.values()].find(([first]) => (first?.at ?? 0) > (calls[0]?.at ?? 0))?.[0]?.at];
+  if (calls.some(({ command, ok }) => command === 'DEL' && ok)) return 'address-kept';
+  const failed = [...new Set(calls.flatMap(({ origin, command }) => (origin === 'staged' ? command.toLowerCase() : [])))];
+  if (failed.length > 0) return `after-failed-${failed.join('-and-')}`;
+  const wasUsed = heard.some(({ start }) => addedAt < start && start < next);
+  return !wasUsed && endedByForce(history, { node: history.begin.node ?? '', pod: name, lastSeen: addedAt }) ? 'add-cut-short' : 'no-del';
 }

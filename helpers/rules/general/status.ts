@@ -28,7 +28,9 @@ export function phaseOrder(histories: History[]): Overall {
       .find(({ uid, state }) => uid === ended.uid && state.phase !== ended.state.phase);
     if (!after) return held();
     const [from, to] = [ended.state.phase, after.state.phase];
-    return showing(`${from}-to-${to}`.toLowerCase(), broken(`${lane} went from ${from} to ${to}`));
+    const { reason } = after.state;
+    const symptom = kebabCase([from, 'to', to, ...(reason ? ['as', reason] : [])].join('-'));
+    return showing(symptom, broken(`${lane} went from ${from} to ${to}${reason ? ` (${reason})` : ''}`));
   });
   return overall(rulings, {
     broken: 'Pods left a terminal phase',
@@ -75,7 +77,12 @@ function eachPod(histories: History[], rule: (pod: PodHistory) => PodRuling | un
 }
 
 function phaseSymptom({ state: { phase, reason = phase } }: Seen<'Pod'>): string {
-  return `${reason.replace(/(?<=[a-z])(?=[A-Z])/g, '-').toLowerCase()}-while-running`;
+  return `${kebabCase(reason)}-while-running`;
+}
+
+/** A reason is the cluster's text, and a symptom names a folder. */
+function kebabCase(text: string): string {
+  return text.replace(/(?<=[a-z])(?=[A-Z])|[^a-zA-Z\d]+/g, '-').toLowerCase().slice(0, 80);
 }
 
 /** A StatefulSet's next pod has the same name. */

@@ -1,6 +1,6 @@
 /** General rules about how containers are stopped: the hook, then TERM, then KILL at the end of the period. */
 import { max } from 'd3-array';
-import { formatSeconds, seconds, soonest } from '../../history/duration.js';
+import { formatSeconds, overlapMs, seconds, soonest } from '../../history/duration.js';
 import { marksOf, stopBegan, timeOf } from '../../history/marks.js';
 import type { PodHistory } from '../../history/pod-history.js';
 import { endedByForce, interruptionsOf, sandboxLosses } from '../interruptions.js';
@@ -80,7 +80,7 @@ function begunPromptly(pod: PodHistory, run: Run, runs: Run[]): Ruling[] {
 }
 
 function hookBeforeTerm(pod: PodHistory, run: Run): Ruling[] {
-  const { term, spec, lane } = run;
+  const { term, spec, lane, overloads, stopAskedEarliest = Infinity } = run;
   if (term === undefined || !spec.preStop || spec.preStop.action === 'sleep') return [];
   const [began, ended] = [timeOf(run, 'prestop-start'), timeOf(run, 'prestop-end')];
   if (isInterrupted(pod, began ?? term, run) || endedByForce(pod.history, run)) return [];
@@ -90,7 +90,9 @@ function hookBeforeTerm(pod: PodHistory, run: Run): Ruling[] {
     const couldRun = spec.preStop.action === 'exec' && leastMs >= timeForHookMs && sandboxLosses(pod).length === 0;
     return couldRun ? [showing('hook-skipped', broken(`${lane} got TERM, and its preStop hook never ran.`))] : [];
   }
-  const outOfTime = term - began >= leastMs - tolerances.earlyKill.ms || leastMs < timeForHookMs;
+  // The period runs from before the hook's first line, which is late on a busy node.
+  const soonestBegin = Math.min(began, stopAskedEarliest) - overlapMs(overloads, began - tolerances.termDelay.ms, began);
+  const outOfTime = term - soonestBegin >= leastMs - tolerances.earlyKill.ms || leastMs < timeForHookMs;
   if (outOfTime || marksOf(run, 'prestop-start').length > 1) return [];
   return [showing('hook-cut-short', receivedTermAfter(run, { at: ended, name: "hook's end" }))];
 }
