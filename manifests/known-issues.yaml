@@ -84,3 +84,19 @@
   symptom: '^Teardown errors were reported:(\n  in (.*NewUnmounter failed.*failed to open volume data file.*|reboot/kill-a-node.*TearDown failed.*~local-volume/\S+: no mount point specified\.))+$'
   reason: The kubelet begins a second unmount as the first ends, and logs that the files are gone. Upstream takes it for noise.
   link: https://github.com/kubernetes/kubernetes/issues/37657
+
+# What only a hunt finds. `symptom` is matched against the finding's signature. docs/findings.md has the reproducers.
+- check: hunt.phase-order
+  symptom: '\.succeeded-to-failed-as-deadline-exceeded$'
+  reason: A deadline that passes while a deleted pod stops overrules the phase that the kubelet has published. No report of it was found.
+  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet_pods.go
+
+- check: hunt.steady-status
+  symptom: '\.exit-forgotten-in-back-off$'
+  reason: A container that is backed off when its pod ends is reported as lost, with exit code 137. No report of it was found.
+  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/status/status_manager.go
+
+- check: hunt.progress
+  symptom: '\.sandbox-lost-under-never$'
+  reason: Under restartPolicy Never the kubelet neither replaces a lost sandbox nor fails the pod. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/pull/141948

@@ -13,3 +13,8 @@
 - { check: static.replace-no-overlap, signatures: [one-life.static-versions] }
 - { check: status.pod-ip, signatures: [steady-status.address, steady-status.address-of-deleted-pod] }
 - { check: teardown.failed-add, signatures: [network-released.after-failed-add-and-del] }
+- signatures: [network-released.add-cut-short]
+  runtime: containerd
+  fixed: { in: [1.7.31, 2.0.8, 2.1.7, 2.2.2], link: https://github.com/containerd/containerd/pull/12923 }
+- signatures: [true-status.deadline-exceeded-while-running]
+  fixed: { in: [1.22.9, 1.23.6, 1.24.0], link: https://github.com/kubernetes/kubernetes/pull/108366 }

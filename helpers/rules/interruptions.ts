@@ -27,7 +27,10 @@ export function interruptionsOf(pod: PodHistory, from: number, to: number): Span
 }
 
 /** Whether a reboot, a runtime's restart or a stopped sandbox may be what ended it, or may have lost its exit code. */
-export function endedByForce(history: History, { node, pod, lastSeen }: Pick<Life, 'node' | 'pod' | 'lastSeen'>): boolean {
+export function endedByForce(
+  history: History,
+  { node, pod, lastSeen }: Pick<Life, 'node' | 'pod' | 'lastSeen'>,
+): boolean {
   return history
     .operations('reboot', 'restart', 'stop-sandbox')
     .filter((operation) => {

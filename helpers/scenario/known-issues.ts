@@ -68,11 +68,11 @@ export function hasExpired({ expires }: KnownIssue, startedAt: string): boolean 
   return expires !== undefined && expires < startedAt.slice(0, 10);
 }
 
-/** Says where upstream fixed the bug, if this kubelet lacks the fix. */
-export function describeFix({ fixed }: Pick<Check, 'fixed'>, kubelet: string): string | undefined {
+/** Says where upstream fixed the bug, if this version lacks the fix. It is the kubelet's, unless `of` names a runtime. */
+export function describeFix({ fixed }: Pick<Check, 'fixed'>, version: string, of?: string): string | undefined {
   if (!fixed) return undefined;
   const mended = fixed.in.map((release, index) => (index === fixed.in.length - 1 ? `>=${release}` : `~${release}`));
-  if (inRange(kubelet, mended.join(' || '))) return undefined;
+  if (inRange(version, mended.join(' || '))) return undefined;
   const name = fixed.link.replace(/^https:\/\/github\.com\/(.+)\/(?:issues|pull)\/(\d+)$/, '$1#$2');
-  return `Fixed in ${new Intl.ListFormat('en-GB').format(fixed.in)}: ${name}`;
+  return `Fixed in ${of ? `${of} ` : ''}${new Intl.ListFormat('en-GB').format(fixed.in)}: ${name}`;
 }

@@ -3,12 +3,14 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import type { KnownIssue, RunHeader } from '../history/results.js';
-import { appliesTo, describeFix, knownIssueAmong, shippedKnownIssues, versionsOn } from './known-issues.js';
+import { appliesTo, describeFix, isRuntime, knownIssueAmong, shippedKnownIssues, versionsOn } from './known-issues.js';
 import type { Scenario } from './scenario.js';
 
 const entrySchema = z.strictObject({
   signatures: z.array(z.string()).min(1),
   check: z.string().optional(),
+  /** The runtime whose releases `fixed` names. Without it they are the kubelet's. */
+  runtime: z.string().optional(),
   fixed: z.strictObject({ in: z.array(z.string()).min(1), link: z.url() }).optional(),
 });
 
@@ -33,17 +35,15 @@ export function recogniser(
   const checks = scenarios.flatMap((scenario) => scenario.checks);
   return (signature, node) => {
     const versions = versionsOn(cluster, node);
-    const { check, ...entry } = entries.find(({ signatures }) => signatures.includes(signature)) ?? {
-      check: undefined,
-      fixed: undefined,
-    };
+    const { check, runtime, fixed: ownFix } = entries.find(({ signatures }) => signatures.includes(signature)) ?? {};
     const breach = { id: `hunt.${signature.replace(/\..*/, '')}`, message: signature };
     const known: KnownIssue | undefined =
       knownIssueAmong([...shipped, ...judging.knownIssues], breach, versions, startedAt) ??
       shipped.find((issue) => issue.check === check && appliesTo(issue, versions));
     if (known) return { status: 'known', upstream: { reason: known.reason, link: known.link, check } };
-    const fixed = entry.fixed ?? checks.find(({ id }) => id === check)?.fixed;
-    const reason = describeFix({ fixed }, versions.kubelet);
+    const fixed = ownFix ?? checks.find(({ id }) => id === check)?.fixed;
+    if (runtime !== undefined && !isRuntime(versions.runtime, runtime)) return { status: 'new' };
+    const reason = describeFix({ fixed }, runtime === undefined ? versions.kubelet : versions.runtime, runtime);
     return reason === undefined
       ? { status: 'new' }
       : { status: 'fixed', upstream: { reason, link: fixed?.link, check } };

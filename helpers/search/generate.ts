@@ -10,14 +10,13 @@ import {
   type Plan,
   type PodPlan,
   type Step,
-  apiActions,
   faultKinds,
   isOneOf,
   manifestActions,
   nodeActions,
   podName,
 } from './plan.js';
-import { randomPod } from './random-pod.js';
+import { longPeriodSeconds, randomPod } from './random-pod.js';
 
 export interface Drawing {
   /** The seed and the round's number. */
@@ -31,7 +30,9 @@ export interface Drawing {
 /** Lateness can be judged closely only on a node that is left in peace. */
 const nodeActionsARound = [0, 0, 0, 0, 1, 1, 1, 1, 2];
 /** A CSI driver costs as much to start as several pods. */
-const shareWithCsi = 0.4;
+const shareWithCsi = 0.3;
+/** So does the deletion of a namespace. */
+const namespaceWeight = 0.4;
 
 export function generate({ key, pods, counts, ...given }: Drawing): Plan & { aims: Pair[] } {
   const dice = new Dice(key);
@@ -40,7 +41,7 @@ export function generate({ key, pods, counts, ...given }: Drawing): Plan & { aim
   const pairs = possiblePairs(abilities);
   const aims: Pair[] = [];
   const weightOf = (pair: Pair): number =>
-    1 / (1 + (counts[keyOf(pair)] ?? 0) + aims.filter((aim) => keyOf(aim) === keyOf(pair)).length) ** 2;
+    (pair.operation === 'delete-namespace' ? namespaceWeight : 1) / (1 + (counts[keyOf(pair)] ?? 0) + aims.filter((aim) => keyOf(aim) === keyOf(pair)).length) ** 2;
   const onNode = pairs.filter(({ operation }) => isOneOf(nodeActions, operation));
   const disruptions = onNode.length > 0 ? dice.pick(nodeActionsARound) : 0;
   while (aims.length < pods) {
@@ -76,6 +77,11 @@ function aimedPod(dice: Dice, name: string, { operation, state }: Pair, abilitie
   } else {
     const when = steerInto(state, pod, dice, abilities);
     pod.steps.push(stepOf(dice, operation, when));
+    // Which period was given shows only in a process that outlasts the shorter one.
+    if (['shorten', 'force', 'edit-manifest'].includes(operation) && state !== 'stopped' && dice.chance(0.4)) {
+      pod.graceSeconds = longPeriodSeconds;
+      for (const each of pod.containers) Object.assign(each, { onTerm: 'linger', exitSeconds: undefined });
+    }
     // A second operation follows hard on the first.
     if (dice.chance(0.2))
       pod.steps.push(
@@ -165,7 +171,7 @@ function clearTheWay({ containers }: PodPlan): void {
   }
 }
 
-function stopOf(dice: Dice, pod: PodPlan, abilities: Ability[], among: readonly Action[] = apiActions): Action {
+function stopOf(dice: Dice, pod: PodPlan, abilities: Ability[], among: readonly Action[] = ['delete', 'shorten', 'force', 'evict', 'deadline']): Action {
   return dice.pick((pod.static ? manifestActions : among).filter((action) => abilities.includes(action)));
 }
 

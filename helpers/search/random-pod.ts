@@ -2,22 +2,24 @@
 import type { Dice } from './dice.js';
 import type { Ability, ContainerPlan, PodPlan } from './plan.js';
 
+/** It tells a kill that waited for it from one that was only slow. */
+export const longPeriodSeconds = 20;
+
 export function randomPod(dice: Dice, name: string, abilities: Ability[]): PodPlan {
   const can = (ability: Ability): boolean => abilities.includes(ability);
-  // A period of 20 s tells a kill that waited for it from one that was only slow.
-  const graceSeconds = dice.pick([1, 2, 3, 5, 5, 8, 8, 20, 20, 20]);
+  const graceSeconds = dice.pick([1, 2, 3, 5, 5, 8, 8, longPeriodSeconds, longPeriodSeconds]);
   const roles = [
-    ...Array.from({ length: dice.pick([0, 0, 0, 0, 0, 1, 1, 2, 3], (count) => (count === 3 ? 0.4 : 1)) }, () =>
+    ...Array.from({ length: dice.pick([0, 1, 2, 3], (count) => [70, 19, 7, 4][count] ?? 0) }, () =>
       can('sidecars') && dice.chance(0.5) ? 'sidecar' : 'init',
     ),
-    ...Array.from({ length: dice.pick([1, 1, 1, 2, 3], (count) => (count === 3 ? 0.2 : 1)) }, () => 'app' as const),
+    ...Array.from({ length: dice.pick([1, 2, 3], (count) => [82, 15, 3][count - 1] ?? 0) }, () => 'app' as const),
   ] as const;
   const containers = roles.map((role, index) => {
     const own = index === roles.indexOf('app') ? 'main' : `${role}${index + 1}`;
     return randomContainer(dice, { name: own, role }, graceSeconds, can);
   });
   const volumes = (['csi', 'csi', 'local'] as const).filter(can);
-  const volume = volumes.length > 0 ? dice.maybe(0.22, dice.pick(volumes)) : undefined;
+  const volume = volumes.length > 0 ? dice.maybe(0.15, dice.pick(volumes)) : undefined;
   return {
     name,
     restartPolicy: dice.pick(['Always', 'OnFailure', 'Never']),

@@ -2,6 +2,7 @@ import { readProofs } from '../../helpers/config/proofs.js';
 import { formatSeconds } from '../../helpers/history/duration.js';
 import { type CheckDescription, describeChecks } from '../../helpers/scenario/describe.js';
 import { shippedKnownIssues } from '../../helpers/scenario/known-issues.js';
+import { huntedRules } from '../../helpers/rules/general/hunted.js';
 import { tolerances } from '../../helpers/rules/tolerances.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
 
@@ -66,6 +67,15 @@ specification, and I is what upstream intends, shown by a fix or an accepted bug
 [Which release breaks what](releases.md) is measured.
 
 ${areas.join('\n\n')}
+
+## The rules of a hunt
+
+[A hunt](hunt.md) judges every pod by these. Its known issues are listed below as \`hunt.RULE\`.
+
+${table(
+  ['Rule', 'Guarantee'],
+  huntedRules.map(({ id, guarantee, source }) => [`[${code(id)}](${source})`, guarantee]),
+)}
 
 ## Tolerances
 

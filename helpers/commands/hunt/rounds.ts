@@ -23,6 +23,9 @@ export interface Played {
   breaches: Observation[];
 }
 
+/** What a replay wants. */
+export const everySignature = '*';
+
 /** About how long a round takes, which only sets how long one may hang. */
 const roundSeconds = 60;
 const mostErrorsInARow = 3;
@@ -46,16 +49,18 @@ export class Rounds {
     private readonly keepsRecords = false,
   ) {}
 
-  /** `review` is called before the clean-up. False if the round did not run to its end. */
-  async play(plan: Plan, node: string, review: (played: Played) => Promise<void>): Promise<boolean> {
+  /** `review` is called before the clean-up. A wait that may show the `wanted` signature is seen through.
+   * False if the round did not run to its end. */
+  async play(plan: Plan, node: string, review: (played: Played) => Promise<void>, wanted?: string): Promise<boolean> {
     const { running, casebook, oneNodeDown, pace } = this;
     const recordsCni = this.abilities.on.get(node)?.includes('fail-cni') ?? false;
     const { traits } = needyOf([...abilitiesOf(plan), ...(recordsCni ? ['fail-cni' as const] : [])]);
+    const hasEnoughOf = (signature: string): boolean => wanted !== everySignature && signature !== wanted && casebook.find(signature) !== undefined;
     let breaches: Observation[] = [];
     const work = {
       id: 'hunt/round',
       traits: { ...traits, seconds: roundSeconds },
-      act: (attempt: Attempt) => playRound(attempt, plan, { recordsCni, oneNodeDown, pace }).then(() => plan),
+      act: (attempt: Attempt) => playRound(attempt, plan, { recordsCni, oneNodeDown, pace, hasEnoughOf }).then(() => plan),
       review(attempt: Attempt, { scenario: history }: Recorded) {
         const observations = observe(history);
         casebook.count(pairsMet(history, plan), observations);

@@ -11,7 +11,7 @@ import { type Ability, type Plan, type PodPlan, abilitiesOf, nodeActionsOf, podN
 import type { Replay } from '../../search/replay-file.js';
 import { copiesATrial, focusOn, shrink } from '../../search/shrink.js';
 import type { Casebook } from './casebook.js';
-import type { Played, Rounds } from './rounds.js';
+import { type Played, type Rounds, everySignature } from './rounds.js';
 
 export interface Searching {
   seed: number;
@@ -164,21 +164,21 @@ export class Search {
 
   /**
    * Plays plans together in one round. Gives the signatures that each showed, and nothing if the round was cut short.
-   * A breach of the `wanted` signature, or of any if none is, is filed with the plan that showed it.
+   * A breach of the `wanted` signature is filed with the plan that showed it.
    */
-  private async trial(plans: Plan[], node: string, wanted?: string): Promise<string[][]> {
+  private async trial(plans: Plan[], node: string, wanted = everySignature): Promise<string[][]> {
     let count = 0;
     const renamed = plans.map(({ pods }) => pods.map((pod) => ({ ...pod, name: podName(count++) })));
     const round = { pods: renamed.flat() };
     const shown = plans.map((): string[] => []);
-    const completed = await this.rounds.play(round, node, async (played) => {
+    const review = async (played: Played): Promise<void> => {
       const { attempt, history } = played;
       for (const breach of played.breaches) {
         const culprit = history.short(breach.pod ?? '', node);
         const index = renamed.findIndex((pods) => pods.some(({ name }) => name === culprit));
         const plan = plans[index];
         shown[index]?.push(breach.signature);
-        if (plan && breach.signature === (wanted ?? breach.signature))
+        if (plan && [everySignature, breach.signature].includes(wanted))
           await this.casebook.file({
             breach,
             plan,
@@ -188,8 +188,8 @@ export class Search {
           });
         else await this.open(played, round, breach);
       }
-    });
-    return completed ? shown : [];
+    };
+    return (await this.rounds.play(round, node, review, wanted)) ? shown : [];
   }
 
   private tellOfRound(pods: number): void {

@@ -96,7 +96,8 @@ function containerKept(pod: PodHistory, name: string, runs: Run[]): Ruling[] {
   }
   if (!isUnknown(last) || !surelyExited(pod, run) || last.restarts >= own.length) return [held()];
   const message = `${lane} exited with ${run.exitCode ?? ''}, and its last status is ${last.reason ?? ''} with exit code ${last.exitCode ?? ''}.`;
-  return [showing(`${role}-exit-forgotten`, broken(message))];
+  const wasBackedOff = states.findLast((state) => !isUnknown(state))?.reason === 'CrashLoopBackOff';
+  return [showing(wasBackedOff ? 'exit-forgotten-in-back-off' : `${role}-exit-forgotten`, broken(message))];
 }
 
 function isUnknown({ is, reason = '' }: ContainerState): boolean {

@@ -4,7 +4,7 @@ import { seconds, soonest } from '../../history/duration.js';
 import { livesOf } from '../../history/lives.js';
 import type { PodHistory } from '../../history/pod-history.js';
 import type { Waited } from '../../history/record.js';
-import { interruptionsOf } from '../interruptions.js';
+import { interruptionsOf, sandboxLosses } from '../interruptions.js';
 import { isTerminal } from '../pods.js';
 import { showing } from '../ruling.js';
 import { happened, seenInLog } from '../waits.js';
@@ -53,8 +53,16 @@ export function owedTo(pod: PodHistory, runs = runsOf(pod)): Owed[] {
     const hasLapsed = (at ?? Infinity) > lapsed;
     if (hasLapsed && lapsed - from <= limitMs) return [];
     const cut = hasLapsed && { at: undefined, earliest: Math.min(lapsed, wait.earliest ?? lapsed) };
-    return { ...wait, ...cut, symptom, backOffMs };
+    return { ...wait, ...cut, symptom: hasLostItsOnlySandbox(pod) ? 'sandbox-lost-under-never' : symptom, backOffMs };
   });
+}
+
+/** Whatever such a pod was owed next, it can only end. */
+function hasLostItsOnlySandbox(pod: PodHistory): boolean {
+  const { history, spec } = pod;
+  const madeAt = history.seen('Pod', pod.name)[0]?.at ?? Infinity;
+  const rebooted = history.operations('reboot').some(({ sentAt }) => sentAt > madeAt);
+  return spec.restartPolicy === 'Never' && (rebooted || sandboxLosses(pod).length > 0);
 }
 
 function nextStart(runs: Run[], after: number): number | undefined {

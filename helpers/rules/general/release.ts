@@ -68,14 +68,22 @@ function csiReleased(pod: PodHistory, volume: string, runs: Run[]): Ruling[] {
 }
 
 /** By what befell the first sandbox that still has its address. */
-function wayOfLeak({ history, name, heard }: PodHistory): string {
+export function wayOfLeak({ history, name, heard }: PodHistory): string {
   const bySandbox = group(cniCalls(history, name), ({ sandbox }) => sandbox);
-  const isUndone = (calls: CniCall[]): boolean => calls.some(({ command, ok, lease }) => command === 'DEL' && ok && lease !== 'held');
+  const isUndone = (calls: CniCall[]): boolean =>
+    calls.some(({ command, ok, lease }) => command === 'DEL' && ok && lease !== 'held');
   const calls = [...bySandbox.values()].find((each) => !isUndone(each)) ?? [];
-  const [addedAt = 0, next = Infinity] = [calls[0]?.at, [...bySandbox.values()].find(([first]) => (first?.at ?? 0) > (calls[0]?.at ?? 0))?.[0]?.at];
+  const [addedAt = 0, next = Infinity] = [
+    calls[0]?.at,
+    [...bySandbox.values()].find(([first]) => (first?.at ?? 0) > (calls[0]?.at ?? 0))?.[0]?.at,
+  ];
   if (calls.some(({ command, ok }) => command === 'DEL' && ok)) return 'address-kept';
-  const failed = [...new Set(calls.flatMap(({ origin, command }) => (origin === 'staged' ? command.toLowerCase() : [])))];
+  const failed = [
+    ...new Set(calls.flatMap(({ origin, command }) => (origin === 'staged' ? command.toLowerCase() : []))),
+  ];
   if (failed.length > 0) return `after-failed-${failed.join('-and-')}`;
   const wasUsed = heard.some(({ start }) => addedAt < start && start < next);
-  return !wasUsed && endedByForce(history, { node: history.begin.node ?? '', pod: name, lastSeen: addedAt }) ? 'add-cut-short' : 'no-del';
+  return !wasUsed && endedByForce(history, { node: history.begin.node ?? '', pod: name, lastSeen: addedAt })
+    ? 'add-cut-short'
+    : 'no-del';
 }

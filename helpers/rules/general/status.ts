@@ -82,7 +82,10 @@ function phaseSymptom({ state: { phase, reason = phase } }: Seen<'Pod'>): string
 
 /** A reason is the cluster's text, and a symptom names a folder. */
 function kebabCase(text: string): string {
-  return text.replace(/(?<=[a-z])(?=[A-Z])|[^a-zA-Z\d]+/g, '-').toLowerCase().slice(0, 80);
+  return text
+    .replace(/(?<=[a-z])(?=[A-Z])|[^a-zA-Z\d]+/g, '-')
+    .toLowerCase()
+    .slice(0, 80);
 }
 
 /** A StatefulSet's next pod has the same name. */

@@ -46,6 +46,16 @@ function isInterrupted(pod: PodHistory, from: number, { lastSeen }: Run): boolea
   return interruptionsOf(pod, from, lastSeen).length > 0;
 }
 
+/** An overload excuses lateness, but not a miss by just the time that a known bug would take. */
+function unexcused(run: Run): Run {
+  return { ...run, overloads: [] };
+}
+
+function livedPeriodAfter({ periodMs }: PodHistory, { lastSeen }: Run, time = Infinity): boolean {
+  const overMs = lastSeen - time - periodMs;
+  return -tolerances.earlyKill.ms <= overMs && overMs <= tolerances.lateKill.ms;
+}
+
 /** The kubelet's own sleep, which no witness sees begin. */
 function sleepMs({ spec: { preStop } }: Run): number {
   return preStop?.action === 'sleep' ? seconds(preStop.seconds ?? 0) : 0;
@@ -74,9 +84,10 @@ function begunPromptly(pod: PodHistory, run: Run, runs: Run[]): Ruling[] {
   if (begun !== undefined && begun < asked.at) return [];
   const endedFirst = run.death !== undefined && run.lastSeen - since.at <= tolerances.termDelay.ms;
   if (begun === undefined && (endedFirst || mayHaveMissedTerm(pod, run))) return [];
-  const ruling = receivedTerm({ ...run, term: begun, death: undefined }, since);
   const others = runs.filter((other) => other !== run || run.spec.postStart);
-  return [showing(heldUpBy(others, asked.at, (begun ?? run.lastSeen) - sleepMs(run)) ?? 'late', ruling)];
+  const cause = heldUpBy(others, asked.at, (begun ?? run.lastSeen) - sleepMs(run));
+  const judged = cause === 'behind-poststart' ? unexcused(run) : run;
+  return [showing(cause ?? 'late', receivedTerm({ ...judged, term: begun, death: undefined }, since))];
 }
 
 function hookBeforeTerm(pod: PodHistory, run: Run): Ruling[] {
@@ -91,7 +102,8 @@ function hookBeforeTerm(pod: PodHistory, run: Run): Ruling[] {
     return couldRun ? [showing('hook-skipped', broken(`${lane} got TERM, and its preStop hook never ran.`))] : [];
   }
   // The period runs from before the hook's first line, which is late on a busy node.
-  const soonestBegin = Math.min(began, stopAskedEarliest) - overlapMs(overloads, began - tolerances.termDelay.ms, began);
+  const soonestBegin =
+    Math.min(began, stopAskedEarliest) - overlapMs(overloads, began - tolerances.termDelay.ms, began);
   const outOfTime = term - soonestBegin >= leastMs - tolerances.earlyKill.ms || leastMs < timeForHookMs;
   if (outOfTime || marksOf(run, 'prestop-start').length > 1) return [];
   return [showing('hook-cut-short', receivedTermAfter(run, { at: ended, name: "hook's end" }))];
@@ -132,11 +144,12 @@ function ownPeriod(pod: PodHistory, run: Run, begun: number): Ruling {
     sandboxLosses(pod).length === 0;
   const periodMs = byProbe ? seconds(probeSeconds) : Math.max(pod.periodMs, seconds(probeSeconds ?? 0));
   const since = { at: begun, name: begun === term ? 'TERM' : "hook's start" };
-  const ruling = lived(run, since, { atMost: periodMs + minimumGraceMs });
-  const podPeriodAfter = (time: number): boolean => Math.abs(lastSeen - time - pod.periodMs) <= tolerances.lateKill.ms;
-  if (byProbe && (podPeriodAfter(begun) || podPeriodAfter(begun - sleepMs(run))))
-    return showing(`probe-period-under-${pod.spec.restartPolicy.toLowerCase()}`, ruling);
-  return showing(term > begun && podPeriodAfter(term) ? 'second-period-after-hook' : 'late', ruling);
+  const promised = { atMost: periodMs + minimumGraceMs };
+  if (byProbe && livedPeriodAfter(pod, run, begun - sleepMs(run)))
+    return showing(`probe-period-under-${pod.spec.restartPolicy.toLowerCase()}`, lived(unexcused(run), since, promised));
+  if (term > begun && livedPeriodAfter(pod, run, term))
+    return showing('second-period-after-hook', lived(unexcused(run), since, promised));
+  return showing('late', lived(run, since, promised));
 }
 
 /** Each delete that asked for less than the pod's period. */
@@ -153,7 +166,8 @@ function shorterPeriods(pod: PodHistory, run: Run, begun: number, runs: Run[]): 
       sandboxLosses(pod).length > 0 ||
       runs.some((each) => each.lastSeen > at && (stopBegan(each) ?? Infinity) - sleepMs(each) < at);
     const symptom = wasStopping ? 'shortened' : graceSeconds === 0 ? 'forced' : 'first-delete';
-    return showing(ranItsCourse ? symptom : 'late', lived(run, since, { atMost }));
+    const gotItAll = livedPeriodAfter(pod, run, begun - sleepMs(run));
+    return showing(ranItsCourse ? symptom : 'late', lived(gotItAll ? unexcused(run) : run, since, { atMost }));
   });
 }
 

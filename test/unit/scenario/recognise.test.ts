@@ -6,8 +6,7 @@ import { loadCatalogue } from '../../../suites/catalogue.js';
 
 const catalogue = await loadCatalogue();
 
-function recognised(signature, kubelet, knownIssues = []) {
-  const runtime = 'containerd://1.7.24';
+function recognised(signature, kubelet, knownIssues = [], runtime = 'containerd://1.7.24') {
   const cluster = { kubernetesVersion: 'v1.34.3', runtime, nodes: [{ name: 'worker', kubeletVersion: kubelet, runtime }] };
   return recogniser(catalogue, { cluster, startedAt: '2026-06-01T00:00:00Z', judging: { knownIssues } })(signature, 'worker');
 }
@@ -17,6 +16,13 @@ describe("a hunt's finding", () => {
     expect(recognised('no-late-kill.forced', 'v1.30.3')).to.deep.include({ status: 'fixed' });
     expect(recognised('no-late-kill.forced', 'v1.30.3').upstream.reason).to.equal('Fixed in 1.31.0: kubernetes/kubernetes#124063');
     expect(recognised('no-late-kill.forced', 'v1.31.0')).to.deep.equal({ status: 'new' });
+  });
+
+  it("is fixed by the runtime's release where the bug is the runtime's", () => {
+    const on = (runtime) => recognised('network-released.add-cut-short', 'v1.34.3', [], runtime);
+    expect(on('containerd://1.7.24').upstream.reason).to.match(/^Fixed in containerd 1\.7\.31, /);
+    const runtimes = ['containerd://2.1.6', 'containerd://1.7.31', 'containerd://2.3.0', 'cri-o://1.1.0'];
+    expect(runtimes.map((runtime) => on(runtime).status)).to.deep.equal(['fixed', 'new', 'new', 'new']);
   });
 
   it("is known only where its check's known issue applies", () => {
