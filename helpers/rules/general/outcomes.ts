@@ -41,7 +41,9 @@ function surelyExited(pod: PodHistory, run: Run): boolean {
 function wentWithoutPhase({ history, name, seen, lane }: PodHistory): Ruling[] {
   const last = seen.at(-1);
   const forced = history.operations('delete').some((each) => each.name === name && each.graceSeconds === 0);
-  if (!last?.gone || forced || last.state.startedAt === undefined) return [];
+  // The API gives a pod no period if it had no node when the delete arrived, though it may be bound by the time that is stored.
+  const hadNoPeriod = seen.find(({ deleting }) => deleting)?.state.graceSeconds === 0;
+  if (!last?.gone || forced || hadNoPeriod || last.state.startedAt === undefined) return [];
   return [showing('none', broken(`${lane} went from the API as ${last.state.phase}, with no terminal phase.`))];
 }
 

@@ -44,15 +44,11 @@ export function owedTo(pod: PodHistory, runs = runsOf(pod)): Owed[] {
     const from = Math.max(duty.from, ...interruptions.map(({ to }) => Math.min(to, at ?? Infinity)));
     const limitMs = history.budgetMs('start') + pod.periodMs + backOffMs;
     const question = { what, measure: 'wait for progress', lane, from, limitMs };
-    const wait = seenInLog(
-      history,
-      question,
-      at,
-      seen.findLast((each) => each.at < lapsed)?.state.summary ?? 'nothing',
-    );
+    const lastSeen = seen.findLast((each) => each.at < lapsed)?.state.summary ?? 'nothing';
+    const wait = seenInLog(history, question, at, lastSeen);
     const hasLapsed = (at ?? Infinity) > lapsed;
     if (hasLapsed && lapsed - from <= limitMs) return [];
-    const cut = hasLapsed && { at: undefined, earliest: Math.min(lapsed, wait.earliest ?? lapsed) };
+    const cut = hasLapsed && { at: undefined, lastSeen, earliest: Math.min(lapsed, wait.earliest ?? lapsed) };
     return { ...wait, ...cut, symptom: hasLostItsOnlySandbox(pod) ? 'sandbox-lost-under-never' : symptom, backOffMs };
   });
 }

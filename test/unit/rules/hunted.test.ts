@@ -146,6 +146,7 @@ const rows = {
     ],
     ['ended-unasked', 'a pod that restarts always ends', [made(), life(2, 5, { exit: 1 }), shown(6, { phase: 'Failed' })]],
     ['none', 'a pod goes as Running', [made(), deleted(10), gone(12, { startedAt: 1000 })]],
+    ['not exercised', 'it was deleted as it was bound', [made(), deleted(10), shown(10, { deleting: true, graceSeconds: 0 }), gone(12, { startedAt: 1000 })]],
     ['not exercised', 'it was forced', [made(), deleted(10, 'pod', { graceSeconds: 0 }), gone(10, { startedAt: 1000 })]],
   ],
   'phase-order': [
@@ -159,6 +160,11 @@ const rows = {
   'steady-status': [
     ['held', 'the address stays', [made(), shown(3, { address: 'a' }), shown(6, { phase: 'Failed', address: 'a' })]],
     ['address', 'it goes', [made(), shown(3, { address: 'a' }), shown(6, { phase: 'Failed' })]],
+    [
+      'exit-forgotten-in-back-off',
+      'a back-off becomes unknown',
+      [made(), life(2, 5, { exit: 1 }), shown(6, status({ is: 'waiting', reason: 'CrashLoopBackOff' })), shown(8, status({ is: 'terminated', reason: 'ContainerStatusUnknown' }))],
+    ],
     ['restart-count', 'the count falls', [made(), life(2, 20), shown(3, status({ restarts: 1 })), shown(6, status({}))]],
     ['not exercised', 'a reboot came between', [made(), life(2, 4), shown(3, status({ restarts: 1 })), rebooted(4, 5), shown(6, status({}))]],
     [
@@ -172,6 +178,7 @@ const rows = {
     ['start', 'it never starts', made()],
     ['not exercised', 'its ConfigMap is missing', made([app()], { configMaps: ['missing'] })],
     ['not exercised', 'it is deleted within the limit', [made(), deleted(20)]],
+    ['sandbox-lost-under-never', 'a reboot took its only sandbox', [made([app()], { restartPolicy: 'Never' }), rebooted(2, 20)]],
     ['start', 'it is deleted only after that', [made(), deleted(60)]],
     ['held', 'its node was down meanwhile', [made(), rebooted(2, 50), life(60, 100, { runsOn: true })]],
     ['app-restart', 'it is not restarted', [made(), life(2, 5, { exit: 1 })]],
