@@ -28,6 +28,7 @@ export function outlineOf(history: History): ScenarioRecord {
     begin,
     events: [...history.all('note'), ...derived].sort((a, b) => a.at - b.at),
     lives: livesOf(history),
+    probes: history.all('report').filter(({ event }) => event === 'network'),
     phases: phaseChanges(history),
     staged: history.all('staged').map(({ pod }) => pod),
     facts,
@@ -48,6 +49,9 @@ export function phaseChanges(history: History): PhaseChange[] {
 function operationEvents(history: History): TimelineEvent[] {
   return history.operations().flatMap((operation) => {
     const at = operation.answeredAt ?? operation.sentAt;
+    // A reboot is done only once the node is back.
+    if (operation.op === 'reboot' && operation.outcome === 'unknown')
+      return { lane: `node/${operation.node}`, kind: 'down', at: operation.sentAt, detail: operation.how } as const;
     return eventsOf(history, operation).map((event): TimelineEvent => {
       if (operation.outcome === 'done') return { at, ...event };
       return { lane: event.lane, at, kind: 'note', detail: `${operation.op} ${operation.outcome}` };

@@ -134,6 +134,8 @@ export interface ScenarioRecord {
   begin: Beginning;
   events: TimelineEvent[];
   lives: Life[];
+  /** Every round of the witnesses that send traffic. Format 1 has only the first and the latest with each result. */
+  probes?: (Mark & Pick<Life, 'pod'>)[];
   phases: PhaseChange[];
   /** Pods whose teardown the scenario broke on purpose. */
   staged: string[];

@@ -14,6 +14,22 @@ export interface Measure {
   ms: number;
   minMs?: number;
   maxMs?: number;
+  /** Its end never came, and `ms` is how long that was awaited. */
+  ranOut?: boolean;
+  /** It is what the check found broken. One that is outside its window may instead have been excused. */
+  broken?: boolean;
+}
+
+/** A moment or a span in one lane of a timeline or, without `from`, the whole lane. */
+export interface Place {
+  lane: string;
+  from?: number;
+  to?: number;
+}
+
+/** What a check found broken, where no measure shows it. */
+export interface Breach extends Place {
+  what: string;
 }
 
 export interface Attempt {
@@ -24,6 +40,7 @@ export interface Attempt {
   durationMs: number;
   node?: string;
   measures: Measure[];
+  breaches?: Breach[];
   /** The parts of the guarantee that could not be checked here. */
   notChecked?: string[];
   /** Why it was not judged again, and is as it was stored with the run. */

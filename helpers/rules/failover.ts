@@ -4,7 +4,7 @@ import type { History } from '../history/history.js';
 import type { PodHistory } from '../history/pod-history.js';
 import { premise } from '../history/premise.js';
 import type { Waited } from '../history/record.js';
-import { type Ruling, broken, held, notExercised } from './ruling.js';
+import { type Ruling, brokenAt, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
 import { seenInApi, seenInSnapshots } from './waits.js';
 
@@ -26,10 +26,14 @@ export function heldItsPlace(pod: PodHistory, until: number): Ruling {
   const [first, ...later] = pod.heard;
   const successor = later.find(({ node, start }) => node !== first?.node && start < until);
   if (first && successor && successor.start < first.lastSeen)
-    return broken(`${lane} started on ${successor.node} while it still ran on ${first.node}, which was unreachable.`);
+    return brokenAt(
+      { lane, from: successor.start, to: first.lastSeen },
+      `${lane} started on ${successor.node} while it still ran on ${first.node}, which was unreachable.`,
+    );
   const gone = pod.seen.find((seen) => seen.gone);
   if (first && gone && gone.at < Math.min(until, first.lastSeen - tolerances.clocks.ms))
-    return broken(
+    return brokenAt(
+      { lane, from: gone.at },
       `${lane} was removed from the API while it still ran on ${first.node}, which frees its name for a second.`,
     );
   if (!first || first.lastSeen < until - tolerances.clocks.ms)
@@ -66,7 +70,10 @@ export function leftBehind(
 ): Ruling {
   const again = pod.heard.find((life) => life.node === node && life.start > downAt);
   if (again)
-    return broken(`${node} ran ${pod.lane} again, ${formatSeconds(again.start - upAt)} after it had come back.`);
+    return brokenAt(
+      { lane: again.lane, from: again.start },
+      `${node} ran ${pod.lane} again, ${formatSeconds(again.start - upAt)} after it had come back.`,
+    );
   const [tear] = pod.history
     .blindSpots('witness')
     .filter((spot) => spot.subject === node && spot.to > upAt && spot.from < until);

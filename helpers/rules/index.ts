@@ -33,6 +33,7 @@ export {
   podReports,
   podStarts,
   podTurns,
+  readinessSpells,
   runsUnreported,
   stoppedInTime,
 } from './pods.js';

@@ -2,8 +2,8 @@
 import { formatSeconds, overlapMs, touching } from '../history/duration.js';
 import type { Life } from '../history/record.js';
 import type { Measure } from '../history/results.js';
-import { describeReading, describeWindow } from './measures.js';
-import { type Ruling, broken, held, notExercised } from './ruling.js';
+import { describeReading, describeWindow, ranOutUnless } from './measures.js';
+import { type Ruling, broken, brokenAt, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
 
 /** A time, and its name in messages. */
@@ -22,7 +22,14 @@ export function receivedTerm(life: Life, since: Moment = { at: life.stopAsked, n
   if (life.unheard) return partlyUnheard(life);
   if (since.at === undefined) return notExercised(`The ${since.name} of ${lane} was not seen.`);
   const ms = Math.max(0, (term ?? lastSeen) - since.at);
-  const measure = { name: `${since.name} to TERM`, lane, from: since.at, ms, maxMs: tolerances.termDelay.ms };
+  const measure = {
+    name: `${since.name} to TERM`,
+    lane,
+    from: since.at,
+    ms,
+    maxMs: tolerances.termDelay.ms,
+    ...ranOutUnless(term),
+  };
   const when = `${formatSeconds(ms)} after the ${since.name} (${describeWindow(measure)})`;
   if (term === undefined && death !== undefined)
     return broken(`${lane} was killed without getting TERM. It was last seen ${when}.`, measure);
@@ -38,7 +45,7 @@ export function receivedTermAfter(life: Life, { at, name }: Moment): Ruling {
   const { lane, term } = life;
   if (life.unheard) return partlyUnheard(life);
   if (term === undefined) return neverTermed(life);
-  if (at === undefined) return broken(`${lane} got TERM, and the ${name} never came.`);
+  if (at === undefined) return brokenAt({ lane, from: term }, `${lane} got TERM, and the ${name} never came.`);
   const measure = { name: `${name} to TERM`, lane, from: at, ms: term - at, minMs: 0 };
   return term < at
     ? broken(`${lane} got TERM ${formatSeconds(at - term)} before the ${name} (allowed: only after it).`, measure)
@@ -52,7 +59,7 @@ export function lived(life: Life, since: Moment, promised: { atLeast?: number; a
   const minMs = promised.atLeast === undefined ? undefined : promised.atLeast - tolerances.earlyKill.ms;
   const maxMs = promised.atMost === undefined ? undefined : promised.atMost + tolerances.lateKill.ms;
   const ms = Math.max(0, lastSeen - since.at);
-  const measure = { name: `${since.name} to death`, lane, from: since.at, ms, minMs, maxMs };
+  const measure = { name: `${since.name} to death`, lane, from: since.at, ms, minMs, maxMs, ...ranOutUnless(death) };
   const reading = compare(measure, life, since, lastSeen);
   if (typeof reading === 'object') return reading;
   const when = `${formatSeconds(ms)} after ${since.name === 'TERM' ? '' : 'the '}${since.name} (${describeWindow(measure)})`;
@@ -78,7 +85,10 @@ export function exitedByItself(life: Life): Ruling {
   if (term === undefined) return neverTermed(life);
   if (stalls.some(({ to }) => to >= term)) return notExercised(`The machine stalled while ${lane} was stopping.`);
   if (death === undefined) return notExercised(`${lane} was not watched until its death.`);
-  return broken(`${lane} was killed ${formatSeconds(lastSeen - term)} after TERM, before it could exit by itself.`);
+  return brokenAt(
+    { lane, from: death },
+    `${lane} was killed ${formatSeconds(lastSeen - term)} after TERM, before it could exit by itself.`,
+  );
 }
 
 export function startedAfter(next: Life, old: Life): Ruling {
@@ -101,12 +111,12 @@ function partlyUnheard({ lane, unheard = '' }: Life): Ruling {
 }
 
 function neverTermed({ lane, start, stopAsked = start, lastSeen, death, outages = [] }: Life): Ruling {
-  if (death !== undefined) return broken(`${lane} was killed without getting TERM.`);
+  if (death !== undefined) return brokenAt({ lane, from: death }, `${lane} was killed without getting TERM.`);
   if (touching(outages, stopAsked, lastSeen).length > 0)
     return notExercised(`${lane} got no TERM, and the API did not answer meanwhile.`);
   return lastSeen - stopAsked < tolerances.prompt.ms
     ? notExercised(`${lane} was not watched for as long as a TERM can take.`)
-    : broken(`${lane} never got TERM, and was still running.`);
+    : brokenAt({ lane, from: stopAsked, to: lastSeen }, `${lane} never got TERM, and was still running.`);
 }
 
 /** Which way a measure misses its window or, where something else could have made that answer, why it is not known. */

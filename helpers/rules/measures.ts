@@ -2,6 +2,11 @@ import { group } from 'd3-array';
 import { formatSeconds } from '../history/duration.js';
 import type { Measure } from '../history/results.js';
 
+/** For a measure whose end may not have come. */
+export function ranOutUnless(end: number | undefined): Pick<Measure, 'ranOut'> {
+  return end === undefined ? { ranOut: true } : {};
+}
+
 export function describeWindow({ minMs, maxMs }: Pick<Measure, 'minMs' | 'maxMs'>): string {
   if (maxMs === undefined) return `allowed: at least ${formatSeconds(minMs ?? 0)}`;
   if (minMs === undefined) return `allowed: up to ${formatSeconds(maxMs)}`;

@@ -7,7 +7,7 @@ import { premise } from '../history/premise.js';
 import type { Life, Time, Waited } from '../history/record.js';
 import type { PodFile, Snapshots } from '../history/states.js';
 import { podStarts } from './pods.js';
-import { type Ruling, allOf, broken, held, listed, notExercised } from './ruling.js';
+import { type Ruling, allOf, brokenAt, held, listed, notExercised } from './ruling.js';
 import { firstLook, happened, seenInSnapshots } from './waits.js';
 import { type Booted, shortfall, workloadsRecover } from './workloads.js';
 
@@ -99,10 +99,13 @@ export function dataKept(before: Life | undefined, read: Waited & { life?: Life 
   const [found] = marksOf(after, 'data-found');
   if (!found) return notExercised(`What ${after.lane} found on its volume was not heard.`);
   if (!found.detail.split(' ').includes(written.detail))
-    return broken(
+    return brokenAt(
+      { lane: after.lane, from: found.at },
       `Data synced to the volume was lost: ${after.lane} found ${found.detail ? 'only other data' : 'it empty'}.`,
     );
-  if (timeOf(after, 'data-refused') !== undefined) return broken(`The volume of ${after.lane} is no longer writable.`);
+  const refusedAt = timeOf(after, 'data-refused');
+  if (refusedAt !== undefined)
+    return brokenAt({ lane: after.lane, from: refusedAt }, `The volume of ${after.lane} is no longer writable.`);
   return timeOf(after, 'data-written') === undefined
     ? notExercised(`Whether ${after.lane} could write to its volume was not heard.`)
     : started;

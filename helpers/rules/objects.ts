@@ -6,7 +6,7 @@ import { PodHistory } from '../history/pod-history.js';
 import { premise } from '../history/premise.js';
 import type { Life, Time, Waited } from '../history/record.js';
 import type { WatchedKind } from '../history/states.js';
-import { type Ruling, broken, held, notExercised } from './ruling.js';
+import { type Ruling, brokenAt, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
 import { type Question, diagnosed, seenInApi, seenInSnapshots } from './waits.js';
 
@@ -105,7 +105,10 @@ export function outlived(wait: Waited, life: Life, name: string): Ruling {
   if (at === undefined || earliest === undefined) return notExercised(`${name} was not seen to go.`);
   const afterDeathMs = at - life.lastSeen;
   if (afterDeathMs < -tolerances.clocks.ms)
-    return broken(`${name} was deleted ${formatSeconds(-afterDeathMs)} before the pod died (allowed: only after it).`);
+    return brokenAt(
+      { lane: wait.lane, from: at, to: life.lastSeen },
+      `${name} was deleted ${formatSeconds(-afterDeathMs)} before the pod died (allowed: only after it).`,
+    );
   if (life.unheard !== undefined || life.death === undefined)
     return notExercised(`${life.lane} was not watched until its death.`);
   if (earliest - life.death < -tolerances.clocks.ms)
@@ -126,7 +129,8 @@ export function outlivedByConfigMap(pod: PodHistory, wait: Waited, configMap: st
   // The versions of two kinds compare only if one store holds both, and then they interleave like this.
   const versions = writes.map((seen) => (seen?.afterGap ? NaN : (seen?.version ?? NaN)));
   if (!versions.every((version, index) => version > (versions[index - 1] ?? 0))) return ruling;
-  return broken(
+  return brokenAt(
+    { lane: wait.lane, from: life.term, to: life.lastSeen },
     `The ConfigMap was deleted ${formatSeconds(life.lastSeen - life.term)} before the pod died, or sooner: the API wrote that before the pod's own deletion (allowed: only after it).`,
   );
 }

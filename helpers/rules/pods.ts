@@ -6,11 +6,12 @@ import { livesOf } from '../history/lives.js';
 import { marksOf } from '../history/marks.js';
 import type { PodHistory } from '../history/pod-history.js';
 import type { Life, Mark, Time, Waited } from '../history/record.js';
+import type { Place } from '../history/results.js';
 import type { ContainerState, PodStatus } from '../history/states.js';
 import { interrupting, overAt } from './interruptions.js';
 import { lived } from './life.js';
 import { objectGoes } from './objects.js';
-import { type Ruling, allOf, broken, held, notExercised } from './ruling.js';
+import { type Ruling, allOf, brokenAt, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
 import { csiFaultsLifted } from './volumes.js';
 import { type Question, diagnosed, happened, latestOf, seenInApi, seenInLog, timeFrom } from './waits.js';
@@ -156,9 +157,21 @@ export function stoppedInTime(pod: PodHistory): Ruling {
   return allOf([...rulings, happened(podGoes(pod))]);
 }
 
+/** Each time, after `since`, that the API showed the pod as ready, or as unready. */
+export function readinessSpells({ lane, seen, history }: PodHistory, ready: boolean, since = -Infinity): Place[] {
+  const states = seen.filter(({ at }) => at > since);
+  const changes = states.filter(({ state }, index) => state.ready !== states[index - 1]?.state.ready);
+  return changes.flatMap(({ at, state }, index) =>
+    state.ready === ready ? { lane, from: at, to: changes[index + 1]?.at ?? history.now } : [],
+  );
+}
+
 function diedBefore({ lane, lastSeen }: Life, gone: Time | undefined): Ruling {
   const [leastMs, mostMs] = [lastSeen - (gone?.at ?? Infinity), lastSeen - (gone?.earliest ?? Infinity)];
   if (leastMs > tolerances.clocks.ms)
-    return broken(`${lane} was running ${formatSeconds(leastMs)} after its pod had gone from the API.`);
+    return brokenAt(
+      { lane, from: gone?.at, to: lastSeen },
+      `${lane} was running ${formatSeconds(leastMs)} after its pod had gone from the API.`,
+    );
   return mostMs > tolerances.clocks.ms ? notExercised(`podlife could not see when the pod of ${lane} went.`) : held();
 }

@@ -1,4 +1,4 @@
-import type { Measure } from '../history/results.js';
+import type { Breach, Measure, Place } from '../history/results.js';
 
 /** What a rule makes of a history. */
 export interface Ruling {
@@ -7,6 +7,8 @@ export interface Ruling {
   message: string;
   /** The lengths of time that were judged. */
   measures: Measure[];
+  /** Where it was broken, if no measure shows that. */
+  breaches?: Breach[];
   /** Which way it was broken, where a rule tells several apart: `forced`. A hunt groups its findings by this. */
   symptom?: string;
 }
@@ -16,7 +18,16 @@ export function held(message = '', ...measures: Measure[]): Ruling {
 }
 
 export function broken(message: string, ...measures: Measure[]): Ruling {
-  return { answer: 'broken', message, measures };
+  return { answer: 'broken', message, measures: measures.map((measure) => ({ ...measure, broken: true })) };
+}
+
+export function brokenAt(place: Place, message: string): Ruling {
+  return { ...broken(message), breaches: [breachAt(place, message)] };
+}
+
+/** A caller's place may be part of something larger, such as a life, which is not to be stored. */
+function breachAt({ lane, from, to }: Place, what: string): Breach {
+  return { lane, from, to, what };
 }
 
 export function notExercised(message: string, ...measures: Measure[]): Ruling {
@@ -47,6 +58,7 @@ export function listed(items: string[]): string {
   return ['', ...someOf(items)].join('\n  ');
 }
 
-export function none(problems: string[], heading: string): Ruling {
-  return problems.length === 0 ? held() : broken(`${heading}:${listed(problems)}`);
+export function none(problems: string[], heading: string, ...places: Place[]): Ruling {
+  if (problems.length === 0) return held();
+  return { ...broken(`${heading}:${listed(problems)}`), breaches: places.map((place) => breachAt(place, heading)) };
 }

@@ -7,7 +7,7 @@ import { PodHistory } from '../history/pod-history.js';
 import { premise } from '../history/premise.js';
 import type { Life, Time, Waited } from '../history/record.js';
 import type { CsiCall, VolumeCall } from '../history/states.js';
-import { type Ruling, broken, held, listed, notExercised } from './ruling.js';
+import { type Ruling, broken, brokenAt, held, listed, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
 import { firstLook, latestOf, seenInLog, seenInSnapshots, timeFrom } from './waits.js';
 
@@ -90,14 +90,14 @@ export function volumeUndone(history: History, volume: string): Waited {
 export function callsInOrder(history: History, volume: string): Ruling {
   const [calls, lane, why] = [csiCalls(history, volume), laneOfVolume(history, volume), lostCalls(history)];
   if (why !== undefined) return notExercised(why);
-  for (const [index, { call, step }] of calls.entries()) {
+  for (const [index, { call, step, at }] of calls.entries()) {
     if (step !== 'began') continue;
     const before = calls.slice(0, index);
     const lastStaging = before.findLast((each) => each.step === 'done' && ['stage', 'unstage'].includes(each.call));
     if (call === 'publish' && lastStaging?.call !== 'stage')
-      return broken(`${lane} was published while it was not staged.`);
+      return brokenAt({ lane, from: at }, `${lane} was published while it was not staged.`);
     if (call === 'unstage' && mountedAfter(before).publishedTo.size > 0)
-      return broken(`${lane} was unstaged while it was still published to a pod.`);
+      return brokenAt({ lane, from: at }, `${lane} was unstaged while it was still published to a pod.`);
   }
   return calls.length > 0 ? held() : notExercised(`The driver logged no call about ${lane}.`);
 }
@@ -131,7 +131,10 @@ export function goneAfterUnpublish({ history, uid, gone, lane }: PodHistory, vol
   const last = calls.find(({ step }) => step === 'done') ?? calls.at(-1);
   if (!gone || !last) return notExercised(`${lane} was not seen to go, or no unpublish was logged.`);
   if (last.at - gone.at > tolerances.clocks.ms)
-    return broken(`${lane} went from the API ${formatSeconds(last.at - gone.at)} before its volume was unpublished.`);
+    return brokenAt(
+      { lane, from: gone.at, to: last.at },
+      `${lane} went from the API ${formatSeconds(last.at - gone.at)} before its volume was unpublished.`,
+    );
   if (last.step !== 'done') return notExercised('No unpublish was seen to succeed.');
   return last.at - gone.earliest > tolerances.clocks.ms
     ? notExercised(`podlife could not see when ${lane} went.`)
@@ -149,7 +152,10 @@ export function mountedBeforeStart(history: History, volume: string, since: numb
   const [tear] = touching(history.blindSpots('witness'), since, life.start);
   if (tear) return notExercised(tear.why);
   const missing = publish < 0 || lastOf('unpublish') > publish ? 'published' : 'staged';
-  return broken(`${life.lane} started while ${laneOfVolume(history, volume)} was not ${missing}.`);
+  return brokenAt(
+    { lane: life.lane, from: life.start },
+    `${life.lane} started while ${laneOfVolume(history, volume)} was not ${missing}.`,
+  );
 }
 
 /** Until a claim's volume, of any CSI driver, has no mount on the node and no VolumeAttachment to it. */

@@ -4,7 +4,7 @@ import type { BlindSpot, Seen } from '../history/entries.js';
 import type { History } from '../history/history.js';
 import type { Time, Waited } from '../history/record.js';
 import type { SnapshotKind, Snapshots, WatchedKind } from '../history/states.js';
-import { describeReading, describeWindow } from './measures.js';
+import { describeReading, describeWindow, ranOutUnless } from './measures.js';
 import { type Ruling, broken, held, notExercised } from './ruling.js';
 
 export interface Question extends Pick<Waited, 'what' | 'measure' | 'lane' | 'limitMs'> {
@@ -66,7 +66,7 @@ export function happened(wait: Waited, withinMs = wait.limitMs): Ruling {
   const { what, lane, from, fromEarliest = from, at, earliest = at ?? Infinity, lastSeen, blind } = wait;
   const allowedMs = withinMs + excusedMs(wait, withinMs);
   const ms = Math.max(0, (at ?? Math.min(earliest, from + allowedMs + 1)) - from);
-  const measure = { name: wait.measure, lane, from, ms, maxMs: withinMs };
+  const measure = { name: wait.measure, lane, from, ms, maxMs: withinMs, ...ranOutUnless(at) };
   if (at !== undefined && at - fromEarliest <= withinMs) return held('', measure);
   if (earliest - from <= allowedMs) return notExercised(whyUnknown(), ...(at === undefined ? [] : [measure]));
   if (at === undefined)

@@ -4,14 +4,14 @@ import type { History } from '../history/history.js';
 import { PodHistory } from '../history/pod-history.js';
 import { isNamed } from '../history/premise.js';
 import type { ScenarioRecord } from '../history/record.js';
-import type { Attempt } from '../history/results.js';
-import type { GeneralRule } from '../rules/general/overall.js';
+import type { Attempt, Breach } from '../history/results.js';
+import type { GeneralRule, Overall } from '../rules/general/overall.js';
 import { describeMeasures } from '../rules/measures.js';
 import { type Remarks, collectRemarks } from './remarks.js';
 import type { Evidence, Judge } from './scenario.js';
 
 /** `keptFor` says what the record's format lacks, where that is why there is no verdict. */
-export type Outcome = Pick<Attempt, 'verdict' | 'message' | 'keptFor'> & Remarks;
+export type Outcome = Pick<Attempt, 'verdict' | 'message' | 'keptFor' | 'breaches'> & Remarks;
 
 /** `run` gives the outlines of the whole run. */
 export function applyCheck(judge: Judge<unknown>, history: History, run: () => ScenarioRecord[] = () => []): Outcome {
@@ -44,16 +44,32 @@ export function applyCheck(judge: Judge<unknown>, history: History, run: () => S
 export function applyGeneralRule(rule: GeneralRule, histories: History[]): Outcome & { brokenIn?: History } {
   try {
     for (const history of histories) history.require('what the general rules need');
-    const { answer, message, measures, notChecked, brokenIn } = rule(histories);
+    const overall = rule(histories);
+    const { answer, message, measures, notChecked, brokenIn } = overall;
     const verdict = ({ held: 'pass', broken: 'fail', 'not exercised': 'inconclusive' } as const)[answer];
-    return { verdict, message, measures, brokenIn, notChecked: verdict === 'pass' ? notChecked : [] };
+    const breach = brokenIn && { brokenIn, breaches: breachesIn(brokenIn, overall) };
+    return { verdict, message, measures, ...breach, notChecked: verdict === 'pass' ? notChecked : [] };
   } catch (error) {
     return { measures: [], notChecked: [], ...outcomeOf(error) };
   }
 }
 
-function outcomeOf(error: unknown): Pick<Outcome, 'verdict' | 'message' | 'keptFor'> {
-  if (isNamed(error, 'AssertionError')) return { verdict: 'fail', message: error.message };
+/** A ruling that has no place of its own marks the lane of its pod, or else of the node. */
+function breachesIn(history: History, { rulings = [], measures: shown }: Overall): Breach[] {
+  return rulings
+    .filter((ruling) => ruling.answer === 'broken' && ruling.history === history)
+    .filter(({ measures }) => !measures.some((measure) => shown.includes(measure)))
+    .flatMap(({ breaches, measures: [measure], pod, message }) => {
+      const lane = pod === undefined ? `node/${history.begin.node ?? ''}` : history.short(pod);
+      return breaches ?? { lane: measure?.lane ?? lane, what: message };
+    });
+}
+
+function outcomeOf(error: unknown): Omit<Outcome, keyof Remarks> {
+  if (isNamed(error, 'AssertionError')) {
+    const { breaches } = error as Pick<Outcome, 'breaches'>;
+    return { verdict: 'fail', message: error.message, ...(breaches && { breaches }) };
+  }
   if (isNamed(error, 'Skipped')) return { verdict: 'skipped', message: error.message };
   if (isNamed(error, 'Inconclusive')) return { verdict: 'inconclusive', message: error.message };
   if (!isNamed(error, 'NotRecorded'))

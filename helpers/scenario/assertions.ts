@@ -2,8 +2,9 @@
 import { AssertionError, expect, use, util } from 'chai';
 import { Inconclusive } from '../history/premise.js';
 import type { Life, Waited } from '../history/record.js';
+import type { Place } from '../history/results.js';
 import * as lifeRules from '../rules/life.js';
-import { type Ruling, none } from '../rules/ruling.js';
+import { type Ruling, brokenAt, none } from '../rules/ruling.js';
 import { happened } from '../rules/waits.js';
 import { noteMeasure } from './remarks.js';
 
@@ -25,8 +26,8 @@ declare global {
       startedAfter(other: Life): void;
       /** Of a wait: what it awaited came, within its limit or a shorter time. */
       happened(withinMs?: number): void;
-      /** Of a list of problems: it is empty. Otherwise `heading` and the problems are the message. */
-      none(heading: string): void;
+      /** Of a list of problems: it is empty. Otherwise `heading` and the problems are the message, and a timeline marks the places. */
+      none(heading: string, ...places: Place[]): void;
       /** Of a ruling: the guarantee held. Gives what the rule said. */
       held(): string;
     }
@@ -45,9 +46,9 @@ use(({ Assertion }) => {
     Assertion.addMethod(name, function (this: Chai.AssertionStatic, ...args: unknown[]) {
       if (util.flag(this, 'negate')) throw new Error(`${name} cannot be negated.`);
       const lead = util.flag(this, 'message') as string | undefined;
-      const { answer, message, measures } = rule(this._obj as never, ...(args as never[]));
+      const { answer, message, measures, breaches } = rule(this._obj as never, ...(args as never[]));
       measures.forEach(noteMeasure);
-      if (answer === 'broken') throw new AssertionError(lead ? `${lead}. ${message}` : message);
+      if (answer === 'broken') throw new AssertionError(lead ? `${lead}. ${message}` : message, { breaches });
       if (answer === 'not exercised') throw new Inconclusive(message);
       return name === 'held' ? message : undefined;
     });
@@ -60,6 +61,11 @@ use(({ Assertion }) => {
  */
 export function expectSigned(subject: Life | Waited, signature: string | false): Chai.Assertion {
   return signature ? expect({ ...subject, overloads: [], overloadedMs: 0 }, signature) : expect(subject);
+}
+
+/** Like `assert`, for a breach that a timeline marks at this place. */
+export function assertAt(place: Place, condition: unknown, message: string): asserts condition {
+  if (!condition) expect(brokenAt(place, message)).to.have.held();
 }
 
 export { assert, expect } from 'chai';

@@ -48,7 +48,7 @@ export default scenario(
 )
   .invariant(
     'invariant.pod-goes',
-    'Every deleted pod that no finalizer holds goes, within its period and the removal budget.',
+    'Every deleted pod that no finalizer holds goes, within its grace period and the removal budget.',
     {
       basis: 'P',
       source: podLifecycle('pod-termination-flow'),
@@ -58,7 +58,7 @@ export default scenario(
   )
   .invariant(
     'invariant.one-life',
-    'No container has two lives at once.',
+    'No container runs twice at once.',
     {
       basis: 'I',
       source: kubernetes(104743),
@@ -69,7 +69,7 @@ export default scenario(
   )
   .invariant(
     'invariant.no-early-kill',
-    'No process that is asked to stop is killed before its period ends.',
+    'No process that is asked to stop is killed before its grace period ends.',
     { basis: 'P', source: podLifecycle('pod-termination-flow'), consequence: 'An app loses work in progress.' },
     rules.noEarlyKill,
   )
@@ -95,7 +95,7 @@ export default scenario(
   )
   .invariant(
     'invariant.unique-ip',
-    'No two live witnesses off the host network report one address.',
+    'No two running pods off the host network have the same address.',
     {
       basis: 'P',
       source: docs('concepts/services-networking/#the-kubernetes-network-model'),

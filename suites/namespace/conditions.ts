@@ -1,4 +1,4 @@
-import { assert, expect, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { assertAt, expect, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../sources.js';
 
 export default scenario(
@@ -14,7 +14,7 @@ export default scenario(
   },
 ).check(
   'namespace.conditions',
-  'A blocked namespace refuses new content, and its conditions name what blocks it.',
+  'A namespace whose deletion is blocked refuses new content, and its conditions name what blocks it.',
   {
     basis: 'I',
     source: kubernetes(138208),
@@ -25,7 +25,11 @@ export default scenario(
     const last = pod.states().at(-1);
     const late = history.operations('create').find(({ name }) => name === history.name('late'));
     premise(late && late.outcome !== 'unknown', 'No new content was tried.');
-    assert(late.outcome === 'refused', 'The namespace did not refuse new content as terminating.');
+    assertAt(
+      { lane: 'namespace/doomed', from: late.sentAt },
+      late.outcome === 'refused',
+      'The namespace did not refuse new content as terminating.',
+    );
     premise(
       late.causes?.includes('NamespaceTerminating'),
       `Something else refused the new content: ${late.message ?? ''}`,

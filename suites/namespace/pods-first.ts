@@ -14,7 +14,7 @@ export default scenario(
   },
 ).check(
   'namespace.pods-first',
-  'Pods go before the objects that they depend on.',
+  'When a namespace is deleted, its pods go before the objects that they depend on.',
   {
     basis: 'P',
     source: kep('sig-api-machinery/5080-ordered-namespace-deletion'),

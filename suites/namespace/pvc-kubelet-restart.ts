@@ -26,7 +26,7 @@ export default scenario(
   },
 ).check(
   'namespace.pvc-kubelet-restart',
-  'A claim in use that is being deleted stays mounted on the node through a kubelet restart.',
+  'A PersistentVolumeClaim that is deleted while in use stays mounted on the node through a kubelet restart.',
   {
     basis: 'I',
     source: kubernetes(130335),
@@ -51,6 +51,7 @@ export default scenario(
     premise(pod.lives().length === 1 && pod.life().death === undefined, 'The pod did not outlive the restart.');
     expect(before.filter((mount) => !after.includes(mount))).to.have.none(
       "The restarted kubelet unmounted a running pod's volume",
+      { lane: 'volume/data', from: restart.earliest, to: looks[1]?.at },
     );
     sayIfLocal(history, 'data');
     return 'The mount was still there once the new kubelet had started another pod.';

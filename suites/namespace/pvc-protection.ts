@@ -1,4 +1,4 @@
-import { assert, expect, podOf, premise, rules, scenario, tolerances } from '../../helpers/scenario/index.js';
+import { assertAt, expect, podOf, premise, rules, scenario, tolerances } from '../../helpers/scenario/index.js';
 import { docs } from '../sources.js';
 import { sayIfLocal } from '../volumes.js';
 
@@ -16,7 +16,7 @@ export default scenario(
   },
 ).check(
   'namespace.pvc-protection',
-  'A claim in use outlives its deletion, and goes once its pod has.',
+  'A PersistentVolumeClaim that is deleted while in use stays until its pod has gone, and then goes.',
   {
     basis: 'P',
     source: docs('concepts/storage/persistent-volumes/#storage-object-in-use-protection'),
@@ -29,7 +29,11 @@ export default scenario(
       'The pod was not running when the claim was deleted.',
     );
     const goneAt = history.seen('PersistentVolumeClaim', claim).find(({ gone }) => gone)?.at ?? Infinity;
-    assert(goneAt >= life.lastSeen - tolerances.clocks.ms, 'The claim went while its pod was still running.');
+    assertAt(
+      { lane: `volume/${history.short(claim)}`, from: goneAt, to: life.lastSeen },
+      goneAt >= life.lastSeen - tolerances.clocks.ms,
+      'The claim went while its pod was still running.',
+    );
     const gone = rules.claimGoes(history, claim, life.lastSeen);
     expect(gone).to.have.happened();
     sayIfLocal(history, 'data');

@@ -36,7 +36,7 @@ export default scenario(
 )
   .check(
     'namespace.pvc-pod',
-    'A namespace with running and crash-looping PVC-backed pods is deleted, and its pods get their period.',
+    'A namespace with running and crash-looping PVC-backed pods is deleted, and its pods get their grace period.',
     {
       basis: 'P',
       source: podLifecycle('pod-termination'),
@@ -56,7 +56,7 @@ export default scenario(
   )
   .check(
     'namespace.volume-released',
-    'No mount or pod directory is left, and each volume follows its reclaim policy.',
+    'A deleted namespace leaves no mount or pod directory on the node, and each of its volumes follows its reclaim policy.',
     {
       basis: 'P',
       source: docs('concepts/storage/persistent-volumes/#reclaiming'),

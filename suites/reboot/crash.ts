@@ -61,7 +61,7 @@ export default scenario(
 )
   .check(
     'reboot.abrupt-stop',
-    'Health, network and data also hold when the node is killed.',
+    'After a node is killed and started again, its workloads are healthy, their network works, and data synced to a PVC is there.',
     {
       basis: 'I',
       source: nodeRestarts('impact-of-a-node-reboot'),

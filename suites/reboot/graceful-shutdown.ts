@@ -15,7 +15,7 @@ export default scenario(
   },
 ).check(
   'reboot.graceful-shutdown',
-  'Where configured, shutdown gives pods their time, ordinary before critical.',
+  'Where graceful node shutdown is configured, it gives pods their grace periods, and stops ordinary pods before critical ones.',
   {
     basis: 'P',
     source: docs('concepts/cluster-administration/node-shutdown/#graceful-node-shutdown'),

@@ -73,7 +73,12 @@ export default scenario(
       const disturbed = pods.filter(
         (pod) => pod.lives().length > 1 || pod.lives().some(({ term, death }) => term ?? death),
       );
-      expect(disturbed.map(({ lane }) => lane)).to.have.none('Containers were stopped');
+      expect(disturbed.map(({ lane }) => lane)).to.have.none(
+        'Containers were stopped',
+        ...disturbed
+          .flatMap(({ heard }) => heard.slice(0, 1))
+          .map(({ lane, term, lastSeen }) => ({ lane, from: term ?? lastSeen })),
+      );
       premise(
         pods.every((pod) => pod.life().lastSeen > settledAt(history)),
         'The pods were not watched past the restart.',
@@ -101,7 +106,10 @@ export default scenario(
       );
       for (const pod of pods) expect(readyAgain(pod)).to.have.happened();
       const flapped = pods.filter((pod) => pod.states().some(({ at, state }) => at > restart.earliest && !state.ready));
-      expect(flapped.map(({ lane }) => lane)).to.have.none('Ready pods turned unready and then ready again');
+      expect(flapped.map(({ lane }) => lane)).to.have.none(
+        'Ready pods turned unready and then ready again',
+        ...flapped.flatMap((pod) => rules.readinessSpells(pod, false, restart.earliest)),
+      );
       premise(
         history.outages(restart.earliest, history.now).length === 0,
         'The API did not answer, so the kubelet could not report.',

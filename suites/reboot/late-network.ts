@@ -48,7 +48,7 @@ export default scenario(
   },
 ).check(
   'reboot.late-network',
-  'Pods recover when the network plugin is ready later than the kubelet.',
+  'Pods recover from a reboot in which the network plugin is ready later than the kubelet.',
   {
     basis: 'I',
     source: 'https://github.com/openshift/openshift-ansible/issues/11470',

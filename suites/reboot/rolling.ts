@@ -2,7 +2,7 @@ import {
   type History,
   type Life,
   type Waited,
-  assert,
+  assertAt,
   expect,
   premise,
   rules,
@@ -102,7 +102,7 @@ export default scenario(
   )
   .check(
     'reboot.volume-data',
-    'After a reboot, data synced to a PVC is there, and it is writable.',
+    "After a node's reboot, data synced to a PVC is there, and the volume is writable.",
     {
       basis: 'P',
       source: nodeRestarts('impact-of-a-node-reboot'),
@@ -120,7 +120,7 @@ export default scenario(
   )
   .check(
     'reboot.init-rerun',
-    'After a reboot, init containers run again, in order, before the app.',
+    "After a node's reboot, a pod's init containers run again, in order, before the app.",
     {
       basis: 'P',
       source: docs('concepts/workloads/pods/init-containers/#detailed-behavior'),
@@ -137,7 +137,8 @@ export default scenario(
       const [first, second] = ['first', 'second'].map((name) =>
         pod?.lives(name).findLast(({ start }) => start > askedAt && start < app.start),
       );
-      assert(
+      assertAt(
+        { lane: app.lane, from: app.start },
         first && second,
         `The app started without its init container "${first ? 'second' : 'first'}" running again.`,
       );
@@ -147,7 +148,7 @@ export default scenario(
   )
   .check(
     'reboot.no-leaks',
-    'After a reboot, leases and mounts come to match the live pods.',
+    "After a node's reboot, its address leases and mounts come to match its live pods.",
     {
       basis: 'I',
       source: nodeRestarts('impact-of-a-node-reboot'),

@@ -24,7 +24,7 @@ export default scenario(
   },
 ).check(
   'reboot.runtime-restart',
-  'After a runtime restart every pod is healthy and reachable.',
+  'After a restart of the container runtime, every pod is healthy and reachable.',
   { basis: 'I', source: containerd(7843), consequence: 'Patching the runtime breaks the pods that it was running.' },
   (_, history) => {
     const [canary] = rules.canariesStart(history);

@@ -34,11 +34,15 @@ export default scenario(
       unready.every(({ seen }) => seen.every(({ at, state }) => at > restart.earliest || !state.ready)),
       'A pod was Ready before the restart.',
     );
-    const turned = unready.flatMap(({ seen, lane }) => {
-      const stillReady = seen.at(-1)?.state.ready;
-      return seen.some(({ state }) => state.ready) ? `${lane}, ${stillReady ? 'and it still is' : 'for a moment'}` : [];
+    const turned = unready.flatMap((pod) => {
+      const [spell] = rules.readinessSpells(pod, true);
+      const howLong = pod.seen.at(-1)?.state.ready ? 'and it still is' : 'for a moment';
+      return spell ? { ...spell, howLong } : [];
     });
-    expect(turned).to.have.none('Pods whose probes had never passed turned Ready');
+    expect(turned.map(({ lane, howLong }) => `${lane}, ${howLong}`)).to.have.none(
+      'Pods whose probes had never passed turned Ready',
+      ...turned,
+    );
     const watchedUntil = (rules.canariesStart(history)[0]?.at ?? Infinity) + seconds(watchedSeconds - 1);
     premise(
       unready.every((pod) => pod.states().length > 0 && pod.life().lastSeen > watchedUntil),

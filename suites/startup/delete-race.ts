@@ -50,7 +50,7 @@ export default scenario(
   },
 ).check(
   'startup.delete-race',
-  'A pod deleted at any moment of its start goes within its period, and no process outlives it.',
+  'A pod deleted at any moment of its start goes within its grace period, and no process outlives it.',
   {
     basis: 'P',
     source: 'https://github.com/openshift/origin/issues/22755',

@@ -29,7 +29,10 @@ export default scenario(
     const succeeded = pods.filter(
       (pod) => exitedWith(pod, 0) || pod.seen.some(({ state }) => state.phase === 'Succeeded'),
     );
-    expect(succeeded.map(({ lane }) => lane)).to.have.none('Pods that can only fail were reported as succeeded');
+    expect(succeeded.map(({ lane }) => lane)).to.have.none(
+      'Pods that can only fail were reported as succeeded',
+      ...succeeded.map(({ lane, gone }) => ({ lane, from: gone?.at })),
+    );
     const failed = pods.filter((pod) => pod.states().length > 0 && exitedWith(pod, 1)).length;
     premise(failed > 0, 'The API reported the exit of none of the pods.');
     premise(

@@ -1,4 +1,4 @@
-import { assert, expect, podOf, rules, scenario, seconds } from '../../helpers/scenario/index.js';
+import { assertAt, expect, podOf, rules, scenario, seconds } from '../../helpers/scenario/index.js';
 import { podLifecycle } from '../sources.js';
 
 export default scenario('delete a pod during its init container', { seconds: 15 }, async ({ witness }) => {
@@ -10,7 +10,7 @@ export default scenario('delete a pod during its init container', { seconds: 15 
   await pod.allLivesOnceDead();
 }).check(
   'startup.init-container',
-  'Deletion during init stops it gracefully, and the app never starts.',
+  'When a pod is deleted while an init container runs, that container is stopped gracefully, and the app never starts.',
   {
     basis: 'P',
     source: podLifecycle('pod-termination'),
@@ -23,7 +23,8 @@ export default scenario('delete a pod during its init container', { seconds: 15 
     const shown = pod
       .states()
       .some(({ state }) => state.containers.some(({ name, startedAt }) => name === 'main' && startedAt));
-    assert(!shown && pod.lives('main').length === 0, 'The app started after its pod had been deleted.');
+    const [app] = pod.lives('main');
+    assertAt({ lane: pod.lane, from: app?.start }, !shown && !app, 'The app started after its pod had been deleted.');
     expect(rules.podGoes(pod)).to.have.happened();
   },
 );

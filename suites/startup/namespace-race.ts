@@ -30,7 +30,7 @@ export default scenario(
   },
 ).check(
   'startup.namespace-race',
-  'A pod whose namespace, Secret and token are deleted as it starts goes within its period, and no process outlives it.',
+  'A pod whose namespace, Secret and token are deleted as it starts goes within its grace period, and no process outlives it.',
   {
     basis: 'P',
     source: podLifecycle('pod-termination'),

@@ -13,7 +13,7 @@ export default scenario(
   },
 ).check(
   'startup.poststart',
-  'A running postStart hook does not block deletion.',
+  'A running postStart hook does not block the deletion of its pod.',
   { basis: 'I', source: kubernetes(116032), consequence: 'A pod with a stuck hook cannot be deleted at all.' },
   (_, history) => {
     const pod = podOf(history);

@@ -13,7 +13,7 @@ export default scenario(
   },
 ).check(
   'startup.sidecar-init',
-  'A sidecar gets its TERM when the pod is deleted during init.',
+  'A sidecar gets TERM when its pod is deleted while an init container runs.',
   {
     basis: 'P',
     source: kubernetes(125880),

@@ -32,7 +32,7 @@ export default scenario(
   },
 ).check(
   'static.api-down',
-  'A manifest changed while the API is unreachable takes effect without it.',
+  "A change to a static pod's manifest takes effect even while the API server is unreachable.",
   {
     basis: 'I',
     source: kubernetes(112814),

@@ -1,4 +1,4 @@
-import { assert, expect, formatSeconds, marksOf, podOf, premise, scenario } from '../../helpers/scenario/index.js';
+import { assertAt, expect, formatSeconds, marksOf, podOf, premise, scenario } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../sources.js';
 
 const killed = 137;
@@ -19,7 +19,7 @@ export default scenario(
   },
 ).check(
   'static.apiserver-graceful',
-  'On a manifest update the real kube-apiserver exits cleanly or gets its whole period, with no overlap.',
+  'On a manifest update the real kube-apiserver exits cleanly or gets its whole grace period, and its replacement starts only afterwards.',
   {
     basis: 'I',
     source: kubernetes(131052),
@@ -34,7 +34,8 @@ export default scenario(
     const exitCode = marksOf(life, 'exit-code').map(({ detail }) => Number(detail))[0];
     const livedMs = life.lastSeen - (life.stopAsked ?? life.start);
     if (exitCode === 0) return 'It exited by itself, with code 0.';
-    assert(
+    assertAt(
+      { lane: life.lane, from: life.lastSeen },
       exitCode === undefined || exitCode === killed,
       `It crashed with code ${exitCode ?? ''}, ${formatSeconds(livedMs)} after the edit.`,
     );

@@ -44,7 +44,7 @@ export default scenario(
   },
 ).check(
   'static.converges',
-  'After rapid edits, or removal and restoration, the last manifest runs, once.',
+  "After a static pod's manifest is edited rapidly, or removed and restored, its last version runs, once.",
   {
     basis: 'P',
     source: kubernetes(107733),
@@ -59,12 +59,15 @@ export default scenario(
         .lives()
         .filter(({ start }) => start !== last.start);
       const wrong = [
-        ...(last.death === undefined ? [] : [`${last.lane} did not stay up`]),
+        ...(last.death === undefined ? [] : [{ lane: last.lane, from: last.death, fault: 'did not stay up' }]),
         ...others
           .filter(({ lastSeen }) => lastSeen > last.start + steadyMs)
-          .map(({ lane }) => `${lane} is running too`),
+          .map(({ lane, lastSeen }) => ({ lane, from: last.start, to: lastSeen, fault: 'is running too' })),
       ];
-      expect(wrong).to.have.none('The kubelet did not settle on the last manifest');
+      expect(wrong.map(({ lane, fault }) => `${lane} ${fault}`)).to.have.none(
+        'The kubelet did not settle on the last manifest',
+        ...wrong,
+      );
       premise(last.lastSeen > last.start + steadyMs, `${last.lane} was not watched for long enough.`);
       premise(
         others.every(({ death }) => death !== undefined),

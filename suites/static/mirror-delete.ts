@@ -1,4 +1,4 @@
-import { assert, podOf, premise, rules, scenario, tolerances } from '../../helpers/scenario/index.js';
+import { assertAt, podOf, premise, rules, scenario, tolerances } from '../../helpers/scenario/index.js';
 import { docs } from '../sources.js';
 
 export default scenario(
@@ -12,7 +12,7 @@ export default scenario(
   },
 ).check(
   'static.mirror-delete',
-  'Deleting the mirror pod leaves the process alone.',
+  "Deleting a static pod's mirror pod leaves the static pod running.",
   {
     basis: 'P',
     source: docs('tasks/configure-pod-container/static-pod/#behavior-of-static-pods'),
@@ -22,7 +22,8 @@ export default scenario(
     const pod = podOf(history);
     const [deleted, [life, ...later]] = [rules.deleteOf(history, 'Pod', pod.name), pod.lives()];
     premise(life, 'The static pod never ran.');
-    assert(
+    assertAt(
+      { lane: life.lane, from: life.term ?? life.lastSeen },
       life.term === undefined && life.death === undefined && later.length === 0,
       'The process was stopped after its mirror pod was deleted.',
     );

@@ -12,7 +12,7 @@ export default scenario(
   },
 ).check(
   'static.remove-grace',
-  'Removing a manifest gives the static pod its whole grace period.',
+  'A static pod whose manifest is removed gets its whole grace period.',
   {
     basis: 'I',
     source: kubernetes(98103),

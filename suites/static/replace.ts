@@ -2,7 +2,7 @@ import {
   type History,
   type Life,
   type Waited,
-  assert,
+  assertAt,
   expect,
   notChecked,
   podOf,
@@ -63,7 +63,7 @@ export default scenario(
   )
   .check(
     'static.replace-no-overlap',
-    "A static pod's replacement starts only after it has exited, and gets its host port where host ports work.",
+    "A static pod's replacement starts only after the old pod has exited, and gets the old pod's host port where host ports work.",
     {
       basis: 'I',
       source: kubernetes(104743),
@@ -83,7 +83,8 @@ export default scenario(
         return 'No replacement overlapped.';
       }
       premise(after, 'The host port was not tried after the replacement.');
-      assert(
+      assertAt(
+        { lane: podOf(history, 'host-port', 'new').lane },
         after.answeredBy === 'main@new',
         `After the replacement the host port was answered by ${after.answeredBy ?? 'nothing'}.`,
       );

@@ -26,9 +26,12 @@ export default scenario('let pods finish', { seconds: 15, pods: 2 }, async ({ wi
     const blanks = pods.flatMap(({ seen, lane }) => {
       const first = seen.findIndex(({ state }) => state.address);
       const blank = first < 0 ? undefined : seen.slice(first).find(({ state }) => !state.address);
-      return blank ? `${lane}, as ${blank.state.phase}` : [];
+      return blank ? { lane, from: blank.at, phase: blank.state.phase } : [];
     });
-    expect(blanks).to.have.none('Pods lost their address in a status update');
+    expect(blanks.map(({ lane, phase }) => `${lane}, as ${phase}`)).to.have.none(
+      'Pods lost their address in a status update',
+      ...blanks,
+    );
     for (const pod of pods) {
       const states = pod.states().map(({ state }) => state);
       premise(

@@ -15,7 +15,7 @@ export default scenario(
   },
 ).check(
   'teardown.after-exit',
-  'The network stays up until the process exits.',
+  "A deleted pod's network stays up until its process exits.",
   {
     basis: 'I',
     source: podLifecycle('pod-termination-flow'),
@@ -27,14 +27,18 @@ export default scenario(
     premise(stopAsked !== undefined && term !== undefined, 'The pod got no TERM.');
     premise(life.death !== undefined, 'The pod was not watched until its death.');
     const rounds = marksOf(life, 'network').filter(({ at }) => at > stopAsked);
-    const failures = rounds
-      .filter(({ detail }) => detail !== 'ok')
-      .map(({ at, detail }) => `${formatSeconds(at - stopAsked)} after the delete: ${detail}`);
+    const failures = rounds.filter(({ detail }) => detail !== 'ok');
     premise(
       failures.length === 0 || life.stalls.every(({ to }) => to < stopAsked),
       'The machine stalled while the pod drained.',
     );
-    expect(failures).to.have.none('The draining pod lost its network');
+    expect(
+      failures.map(({ at, detail }) => `${formatSeconds(at - stopAsked)} after the delete: ${detail}`),
+    ).to.have.none('The draining pod lost its network', {
+      lane: life.lane,
+      from: failures[0]?.at,
+      to: failures.at(-1)?.at,
+    });
     const last = rounds.at(-1)?.at ?? 0;
     premise(last > (term + lastSeen) / 2, 'The pod sent no traffic in the second half of its drain.');
     return `Traffic flowed ${formatSeconds(last - term)} after TERM, ${formatSeconds(lastSeen - last)} before the exit.`;

@@ -16,7 +16,7 @@ export default scenario(
   },
 ).check(
   'teardown.damaged-cache',
-  'A CNI result file emptied by a crash does not block teardown.',
+  "A CNI result file emptied by a crash does not block the teardown of its pod's network.",
   {
     basis: 'I',
     source: containerd(8197),

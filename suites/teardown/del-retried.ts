@@ -17,7 +17,7 @@ export default scenario(
   },
 ).check(
   'teardown.del-retried',
-  'A DEL that fails for a while is retried until the address is free.',
+  "A CNI DEL that fails for a while is retried until the pod's address is free.",
   {
     basis: 'P',
     source: cniSpec('lifecycle--ordering'),

@@ -22,7 +22,7 @@ export default scenario(
   },
 ).check(
   'teardown.failed-add',
-  'A half-finished ADD is undone.',
+  'A CNI ADD that fails half-way is undone by a DEL.',
   {
     basis: 'P',
     source: containerd(12130),

@@ -1,6 +1,6 @@
 import {
   type PodHistory,
-  assert,
+  assertAt,
   expect,
   notChecked,
   podOf,
@@ -20,7 +20,10 @@ const kinds = [
 function expectCleanCalls({ history, name, lane, unheard, gone }: PodHistory): ReturnType<typeof rules.cniCalls> {
   const calls = rules.cniCalls(history, name);
   const failures = calls.filter(({ command, ok }) => command === 'DEL' && !ok);
-  expect(failures.map(({ plugin, error }) => `${plugin}: ${error}`)).to.have.none(`A DEL of ${lane} failed`);
+  expect(failures.map(({ plugin, error }) => `${plugin}: ${error}`)).to.have.none(
+    `A DEL of ${lane} failed`,
+    ...failures.map(({ at }) => ({ lane, from: at })),
+  );
   premise(
     calls.some(({ command, ok }) => command === 'ADD' && ok),
     `No ADD was recorded for ${lane}.`,
@@ -54,7 +57,7 @@ export default scenario(
 )
   .check(
     'teardown.single-effective',
-    'Every ADD is followed by a DEL, one of them releases the resources, and all succeed.',
+    "Every CNI ADD is followed by a DEL that releases the pod's network, and no DEL fails.",
     {
       basis: 'P',
       source: cniSpec('lifecycle--ordering'),
@@ -81,10 +84,8 @@ export default scenario(
       for (const pod of ['completed', 'failed'].map((name) => podOf(history, name))) {
         const [calls, tornDown] = [expectCleanCalls(pod), rules.tornDown(pod)];
         const { start } = pod.life();
-        assert(
-          !calls.some(({ command, at }) => command === 'ADD' && at > start),
-          `${pod.lane} was given a second sandbox.`,
-        );
+        const second = calls.find(({ command, at }) => command === 'ADD' && at > start);
+        assertAt({ lane: pod.lane, from: second?.at }, !second, `${pod.lane} was given a second sandbox.`);
         expect(tornDown).to.have.happened();
         premise(
           (tornDown.at ?? Infinity) < (pod.stopAsked?.earliest ?? Infinity),

@@ -1,6 +1,6 @@
 import {
   type Life,
-  assert,
+  assertAt,
   expect,
   marksOf,
   notChecked,
@@ -47,7 +47,7 @@ export default scenario(
   },
 ).check(
   'teardown.neighbour-unharmed',
-  'A late DEL does not hurt the pod that now holds the address.',
+  'A late CNI DEL for a dead pod does not hurt the pod that now holds its address.',
   {
     basis: 'I',
     source: cniSpec('del-remove-container-from-network-or-un-apply-modifications'),
@@ -61,6 +61,7 @@ export default scenario(
     premise(repeat && after && before.length > 0, "The new holder's network could not be found on the node.");
     expect(before.filter((thing) => !after.includes(thing))).to.have.none(
       "The late DEL removed part of the new holder's network",
+      { lane: life.lane, from: repeat.at },
     );
     const rounds = roundsSince(life, repeat.at);
     const failed = rounds.find((round) => round !== 'ok');
@@ -68,7 +69,11 @@ export default scenario(
       failed === undefined || life.stalls.every(({ to }) => to < repeat.earliest),
       'The machine stalled after the late DEL.',
     );
-    assert(failed === undefined, `After the late DEL the new holder could not reach: ${failed ?? ''}.`);
+    assertAt(
+      { lane: life.lane, from: repeat.at, to: life.lastSeen },
+      failed === undefined,
+      `After the late DEL the new holder could not reach: ${failed ?? ''}.`,
+    );
     rules.needsRealPlugin(history);
     premise(rounds.length > 0, 'The new holder sent no traffic after the late DEL.');
     premise(

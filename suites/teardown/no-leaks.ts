@@ -28,7 +28,7 @@ export default scenario(
   },
 ).check(
   'teardown.no-leaks',
-  'After churn no lease, interface, route, netns or host-port rule of a dead pod is left.',
+  'After many pods have come and gone, no address lease, interface, route, netns or host-port rule of a dead pod is left.',
   {
     basis: 'P',
     source: criSpec,

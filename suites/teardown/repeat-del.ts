@@ -14,7 +14,7 @@ export default scenario(
   },
 ).check(
   'teardown.repeat-del',
-  'The installed plugin accepts a repeated DEL, also with an empty or dangling netns.',
+  'The installed CNI plugin accepts a repeated DEL, also with an empty or dangling netns.',
   {
     basis: 'P',
     source: cniSpec('del-remove-container-from-network-or-un-apply-modifications'),
@@ -22,9 +22,10 @@ export default scenario(
   },
   (_, history) => {
     const repeats = history.done('repeat-del');
-    for (const { netns, answer } of repeats)
+    for (const { netns, answer, pod, at } of repeats)
       expect(answer.errors).to.have.none(
         `A repeated DEL with ${netns === 'empty' ? 'an empty' : 'a dangling'} netns failed`,
+        { lane: history.short(pod), from: at },
       );
     rules.needsRealPlugin(history);
     premise(

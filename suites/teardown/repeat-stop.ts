@@ -12,7 +12,7 @@ export default scenario(
   },
 ).check(
   'teardown.repeat-stop',
-  'The runtime accepts a repeated StopPodSandbox.',
+  'The container runtime accepts a repeated StopPodSandbox.',
   {
     basis: 'P',
     source: criSpec,
@@ -23,7 +23,8 @@ export default scenario(
     const failures = answers.flatMap(({ status, message }, call) =>
       status === 0 ? [] : `call ${call + 1}: gRPC status ${status}, ${message}`,
     );
-    expect(failures).to.have.none('StopPodSandbox failed');
+    const failedAt = history.done('stop-sandbox').find(({ answer }) => answer.status !== 0)?.at;
+    expect(failures).to.have.none('StopPodSandbox failed', { lane: podOf(history).lane, from: failedAt });
     premise(answers.length > 1, 'The call was not repeated.');
     premise(podOf(history).life().death !== undefined, 'The first call did not stop the pod.');
     premise(answers.at(-1)?.stillListed, 'The sandbox was removed meanwhile, so the repeats had nothing to stop.');

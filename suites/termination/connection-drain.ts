@@ -1,5 +1,5 @@
 import {
-  assert,
+  assertAt,
   expect,
   marksOf,
   podOf,
@@ -41,7 +41,7 @@ export default scenario(
   },
 ).check(
   'termination.connection-drain',
-  "A request in flight completes, and a rolling update drops none, given a preStop delay that outlasts the endpoint's removal.",
+  "A request in flight to a deleted pod completes, and a rolling update drops no request, given a preStop delay that outlasts the endpoint's removal.",
   {
     basis: 'I',
     source: docs('tutorials/services/pods-and-endpoint-termination-flow/'),
@@ -59,7 +59,9 @@ export default scenario(
     );
     if (timeOf(client, 'served') === undefined) {
       premise(server.death !== undefined, 'The server was not watched until its death.');
-      assert.fail(
+      assertAt(
+        { lane: server.lane, from: server.term, to: server.death },
+        false,
         `A request in flight at TERM was never answered. ${marksOf(client, 'dropped')[0]?.detail ?? ''}`.trim(),
       );
     }
@@ -81,7 +83,10 @@ export default scenario(
       );
       premise(!rollout.outageMs, 'The API did not answer during the update, so the endpoints could not follow it.');
     }
-    expect(dropped.map(({ detail }) => detail)).to.have.none('Requests were dropped during the rolling update');
+    expect(dropped.map(({ detail }) => detail)).to.have.none(
+      'Requests were dropped during the rolling update',
+      ...dropped.map(({ at }) => ({ lane: load.lane, from: at })),
+    );
     premise(
       served.some(({ detail }) => !old.some(({ pod }) => pod === detail)),
       'No request reached a new pod.',

@@ -1,7 +1,7 @@
 import {
   type PodHistory,
   type Waited,
-  assert,
+  assertAt,
   expect,
   formatSeconds,
   podOf,
@@ -38,7 +38,7 @@ export default scenario('let a pod run into its deadline', { seconds: 25 }, asyn
   await pod.lifeOnceDead();
 }).check(
   'termination.deadline',
-  'At activeDeadlineSeconds a pod gets its hook, TERM and its period, and ends Failed.',
+  'At activeDeadlineSeconds a pod gets its preStop hook, TERM and its grace period, and ends Failed.',
   {
     basis: 'I',
     source: docs('reference/kubernetes-api/workload-resources/pod-v1/#lifecycle'),
@@ -49,15 +49,27 @@ export default scenario('let a pod run into its deadline', { seconds: 25 }, asyn
     const [life, due] = [pod.life(), deadlineOf(pod)];
     const hookStart = timeOf(life, 'prestop-start');
     const earlyMs = due - (hookStart ?? life.term ?? life.death ?? Infinity);
-    assert(earlyMs <= tolerances.clocks.ms, `It was stopped ${formatSeconds(earlyMs)} before its deadline.`);
+    assertAt(
+      { lane: life.lane, from: due - earlyMs, to: due },
+      earlyMs <= tolerances.clocks.ms,
+      `It was stopped ${formatSeconds(earlyMs)} before its deadline.`,
+    );
     expect(ends(pod)).to.have.happened();
-    assert(hookStart !== undefined, 'Its preStop hook did not run at the deadline.');
+    assertAt(
+      { lane: life.lane, from: life.term },
+      hookStart !== undefined,
+      'Its preStop hook did not run at the deadline.',
+    );
     expect(life).to.have.receivedTermAfter({ at: timeOf(life, 'prestop-end'), name: "hook's end" });
     expect(life).to.have.lived(
       { at: hookStart, name: "hook's start" },
       { atLeast: pod.periodMs, atMost: pod.periodMs + pod.hookMs('preStop') },
     );
     const { phase, reason = 'no reason' } = pod.seen.at(-1)?.state ?? {};
-    assert(phase === 'Failed' && reason === 'DeadlineExceeded', `It ended as ${phase ?? ''}, with ${reason}.`);
+    assertAt(
+      { lane: life.lane, from: pod.seen.at(-1)?.at },
+      phase === 'Failed' && reason === 'DeadlineExceeded',
+      `It ended as ${phase ?? ''}, with ${reason}.`,
+    );
   },
 );

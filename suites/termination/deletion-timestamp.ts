@@ -1,4 +1,4 @@
-import { assert, formatSeconds, premise, scenario, seconds } from '../../helpers/scenario/index.js';
+import { assertAt, formatSeconds, premise, scenario, seconds } from '../../helpers/scenario/index.js';
 import { kubernetes } from '../sources.js';
 
 const [drainedSeconds, shortenedSeconds] = [7, 1];
@@ -13,7 +13,7 @@ export default scenario('shorten a period to less than has passed', { seconds: 2
   await pod.delete({ graceSeconds: shortenedSeconds });
 }).check(
   'termination.deletion-timestamp',
-  'A shortened period never puts deletionTimestamp in the past.',
+  "A second delete that shortens a pod's grace period never puts its deletionTimestamp in the past.",
   {
     basis: 'I',
     source: kubernetes(87039),
@@ -33,7 +33,11 @@ export default scenario('shorten a period to less than has passed', { seconds: 2
     const soonestNow = firstDeadline - seconds(graceSeconds) + passedMs;
     premise(passedMs > seconds(shortenedSeconds) + 2 * roundingMs, 'Less had passed than the shorter period.');
     const behindMs = soonestNow - second.answer.deadline;
-    assert(behindMs <= roundingMs, `The second delete put deletionTimestamp ${formatSeconds(behindMs)} in the past.`);
+    assertAt(
+      { lane: history.short(second.name), from: second.at },
+      behindMs <= roundingMs,
+      `The second delete put deletionTimestamp ${formatSeconds(behindMs)} in the past.`,
+    );
     return `The period was cut to ${shortenedSeconds} s after ${formatSeconds(passedMs)}, and the time stayed current.`;
   },
 );

@@ -1,4 +1,4 @@
-import { assert, expect, podOf, premise, scenario, seconds } from '../../helpers/scenario/index.js';
+import { assertAt, expect, podOf, premise, scenario, seconds } from '../../helpers/scenario/index.js';
 import { docs } from '../sources.js';
 
 export default scenario(
@@ -16,7 +16,7 @@ export default scenario(
   },
 ).check(
   'termination.eviction',
-  'The Eviction API honours the period and a disruption budget.',
+  "The Eviction API honours a pod's grace period and its disruption budget.",
   {
     basis: 'P',
     source: docs('concepts/scheduling-eviction/api-eviction/#how-api-initiated-eviction-works'),
@@ -32,12 +32,20 @@ export default scenario(
       alone && alone.outcome !== 'unknown' && healthyAt(alone.sentAt) === 1,
       'No eviction was answered while the budget had no room.',
     );
-    assert(alone.outcome === 'refused', 'The last healthy pod was evicted, against its budget.');
+    assertAt(
+      { lane: pod.lane, from: alone.sentAt },
+      alone.outcome === 'refused',
+      'The last healthy pod was evicted, against its budget.',
+    );
     premise(
       withSpare && withSpare.outcome !== 'unknown' && healthyAt(withSpare.sentAt) === 2,
       'No eviction was answered while the budget had room.',
     );
-    assert(withSpare.outcome === 'done', 'The eviction was refused although the budget had room.');
+    assertAt(
+      { lane: pod.lane, from: withSpare.sentAt },
+      withSpare.outcome === 'done',
+      'The eviction was refused although the budget had room.',
+    );
     expect(pod.life()).to.have.receivedTerm();
     expect(pod.life()).to.have.livedAfterTerm(periodMs, periodMs);
     return 'Refused while the budget had no room, then allowed.';

@@ -1,5 +1,5 @@
 import {
-  assert,
+  assertAt,
   expect,
   notChecked,
   podOf,
@@ -26,7 +26,7 @@ export default scenario('delete pods that exit on TERM', { seconds: 10, pods: 2 
 })
   .check(
     'termination.prompt-exit',
-    'A pod that exits on TERM is removed without waiting out its period, with its true exit code.',
+    'A pod that exits on TERM is removed without waiting out its grace period, with its true exit code.',
     {
       basis: 'P',
       source: podLifecycle('pod-termination-flow'),
@@ -46,7 +46,8 @@ export default scenario('delete pods that exit on TERM', { seconds: 10, pods: 2 
         );
         expect(rules.podGoes(pod, promptly)).to.have.happened();
         const reported = containers.find(({ name }) => name === 'main')?.exitCode;
-        assert(
+        assertAt(
+          { lane: pod.lane, from: pod.gone?.at },
           reported === exitCode,
           `${pod.lane} exited with ${exitCode}, and the API last gave ${reported ?? 'no exit code'}.`,
         );
@@ -70,9 +71,12 @@ export default scenario('delete pods that exit on TERM', { seconds: 10, pods: 2 
         const othersFailed = last.containers.some(({ name, init, exitCode: code }) => name !== 'main' && !init && code);
         const phase = exitCode === 0 && !othersFailed ? 'Succeeded' : 'Failed';
         if (othersFailed && exitCode === 0) notChecked('Succeeded, since a container that admission added failed.');
-        return last.phase === phase ? [] : `${pod.lane} went as ${last.phase}, not ${phase}`;
+        return last.phase === phase ? [] : { lane: pod.lane, from: pod.gone.at, how: `as ${last.phase}, not ${phase}` };
       });
-      expect(wrong).to.have.none('Pods went without reaching their terminal phase');
+      expect(wrong.map(({ lane, how }) => `${lane} went ${how}`)).to.have.none(
+        'Pods went without reaching their terminal phase',
+        ...wrong,
+      );
       return 'Each ended in the phase that its exit code calls for.';
     },
   );

@@ -15,7 +15,7 @@ export default scenario('force-delete a pod that ignores TERM', { seconds: 10 },
   await pod.lifeOnceDead();
 }).check(
   'termination.force-delete',
-  'On a healthy node a force-deleted pod is stopped well before its period ends.',
+  'On a healthy node a force-deleted pod is stopped well before its grace period ends.',
   {
     basis: 'P',
     source: podLifecycle('pod-termination-forced'),

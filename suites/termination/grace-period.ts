@@ -7,7 +7,7 @@ export default scenario('delete a pod that ignores TERM', { seconds: 20 }, async
   await pod.lifeOnceDead();
 }).check(
   'termination.grace-period',
-  'TERM comes promptly, and KILL comes when the grace period ends, not before and not much after.',
+  'A deleted pod gets TERM promptly, and KILL when its grace period ends, not before and not much after.',
   {
     basis: 'P',
     source: podLifecycle('pod-termination-flow'),

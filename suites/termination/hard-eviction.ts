@@ -29,7 +29,7 @@ export default scenario(
   },
 ).check(
   'termination.hard-eviction',
-  'A pod evicted for a storage limit is not given its whole period.',
+  'A pod evicted for a storage limit is not given its whole grace period.',
   {
     basis: 'I',
     source: kubernetes(115819),

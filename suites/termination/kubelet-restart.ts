@@ -11,7 +11,7 @@ export default scenario(
   },
 ).check(
   'termination.kubelet-restart',
-  'A kubelet restart may begin the period again, but never cuts it short.',
+  "A kubelet restart may begin a deleted pod's grace period again, but never cuts it short.",
   {
     basis: 'P',
     source: podLifecycle('pod-termination'),

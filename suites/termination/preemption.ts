@@ -36,7 +36,7 @@ export default scenario(
   },
 ).check(
   'termination.preemption',
-  'A preempted pod gets its period, and the pod that displaces it starts only afterwards.',
+  'A preempted pod gets its grace period, and the pod that displaces it starts only afterwards.',
   {
     basis: 'P',
     source: docs('concepts/scheduling-eviction/pod-priority-preemption/#graceful-termination-of-preemption-victims'),

@@ -17,7 +17,7 @@ export default scenario('delete a pod whose preStop hook hangs', { seconds: 20 }
   await pod.lifeOnceDead();
 }).check(
   'termination.prestop-budget',
-  'A hung preStop hook earns 2 s, not a second period.',
+  'A pod whose preStop hook hangs gets 2 s beyond its grace period, not a second period.',
   {
     basis: 'P',
     source: kubernetes(115817),

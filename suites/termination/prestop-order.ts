@@ -1,4 +1,13 @@
-import { assert, expect, podOf, premise, scenario, seconds, timeOf, tolerances } from '../../helpers/scenario/index.js';
+import {
+  assertAt,
+  expect,
+  podOf,
+  premise,
+  scenario,
+  seconds,
+  timeOf,
+  tolerances,
+} from '../../helpers/scenario/index.js';
 import { docs } from '../sources.js';
 
 const hookSeconds = 3;
@@ -19,7 +28,7 @@ export default scenario(
   },
 ).check(
   'termination.prestop-order',
-  'Exec and HTTP preStop hooks finish before TERM.',
+  "A container's exec or HTTP preStop hook finishes before the container gets TERM.",
   {
     basis: 'P',
     source: docs('concepts/containers/container-lifecycle-hooks/#container-hooks'),
@@ -31,7 +40,11 @@ export default scenario(
         .needsPeriod(seconds(hookSeconds) + tolerances.termDelay.ms)
         .life();
       premise(life.stopAsked !== undefined && life.death !== undefined, `${life.lane} was not seen to stop.`);
-      assert(timeOf(life, 'prestop-start') !== undefined, `The hook of ${life.lane} never ran.`);
+      assertAt(
+        { lane: life.lane, from: life.term },
+        timeOf(life, 'prestop-start') !== undefined,
+        `The hook of ${life.lane} never ran.`,
+      );
       expect(life).to.have.receivedTermAfter({ at: timeOf(life, 'prestop-end'), name: "hook's end" });
     }
   },

@@ -43,7 +43,7 @@ export default scenario(
   },
 ).check(
   'termination.probe-grace',
-  "A container stopped by a failed liveness or startup probe gets the probe's period, else the pod's, under every restart policy.",
+  "A container stopped by a failed liveness or startup probe gets the probe's grace period, else the pod's, under every restart policy.",
   {
     basis: 'P',
     source: docs(

@@ -14,7 +14,7 @@ export default scenario(
   },
 ).check(
   'termination.shared-period',
-  'The ordinary containers of a pod share one period.',
+  'The ordinary containers of a deleted pod share one grace period.',
   {
     basis: 'P',
     source: podLifecycle('pod-termination-flow'),

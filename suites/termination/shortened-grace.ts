@@ -1,5 +1,5 @@
 import {
-  assert,
+  assertAt,
   expect,
   expectSigned,
   podOf,
@@ -20,7 +20,7 @@ export default scenario('delete a draining pod again, with a shorter period', { 
   await pod.lifeOnceDead();
 }).check(
   'termination.shortened-grace',
-  'A second delete can shorten the period.',
+  "A second delete can shorten a pod's grace period.",
   { basis: 'I', source: kubernetes(83916), consequence: 'An operator cannot hurry a pod along without forcing it.' },
   (_, history) => {
     const pod = podOf(history).needsPeriod(seconds(20));
@@ -35,7 +35,11 @@ export default scenario('delete a draining pod again, with a shorter period', { 
       again.at + atMost + tolerances.lateKill.ms < firstPeriodEnd,
       'The first period was nearly over at the second delete.',
     );
-    assert((again.answer.graceSeconds ?? 0) <= shortenedSeconds, 'The API ignored the shorter period.');
+    assertAt(
+      { lane: life.lane, from: again.at },
+      (again.answer.graceSeconds ?? 0) <= shortenedSeconds,
+      'The API ignored the shorter period.',
+    );
     expect(life).to.have.livedAfterTerm(seconds(shortenedSeconds));
     const ranToItsEnd =
       life.lastSeen >= firstPeriodEnd && life.lastSeen <= life.term + pod.periodMs + tolerances.lateKill.ms;

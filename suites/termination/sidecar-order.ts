@@ -13,7 +13,7 @@ export default scenario(
   },
 ).check(
   'termination.sidecar-order',
-  'Sidecars stop after the main containers, in reverse order.',
+  "A deleted pod's sidecars stop after its main containers, in reverse order of starting.",
   {
     basis: 'P',
     source: podLifecycle('termination-with-sidecars'),

@@ -43,7 +43,7 @@ export default scenario(
   },
 ).check(
   'volume.delete-while-mounting',
-  'A pod deleted during a slow or timed-out stage or publish leaves nothing mounted.',
+  'A pod deleted during a slow or timed-out stage or publish of its CSI volume leaves nothing mounted.',
   {
     basis: 'P',
     source: csiSpec('timeouts'),

@@ -1,4 +1,4 @@
-import { assert, expect, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
+import { assertAt, expect, podOf, premise, rules, scenario } from '../../helpers/scenario/index.js';
 import { csiSpec } from '../sources.js';
 import { expectUndone } from '../volumes.js';
 
@@ -28,7 +28,7 @@ export default scenario(
   },
 ).check(
   'volume.driver-restart',
-  'Pods keep their volumes through a restart of the driver, and one deleted meanwhile is cleaned up.',
+  'Pods keep their volumes through a restart of the CSI driver, and a pod deleted meanwhile is cleaned up.',
   {
     basis: 'I',
     source: csiSpec('operation'),
@@ -49,8 +49,10 @@ export default scenario(
     const mountsOf = ({ shows }: typeof before): string[] => [...shows.staged, ...shows.published];
     expect(mountsOf(before).filter((mount) => !mountsOf(after).includes(mount))).to.have.none(
       'A running pod lost mounts',
+      { lane: 'volume/kept', from: died, to: after.at },
     );
-    assert(
+    assertAt(
+      { lane: staying.lane },
       staying.lives().length === 1 && (staying.life().term ?? staying.life().death) === undefined,
       'The pod that stayed was stopped.',
     );

@@ -56,7 +56,7 @@ export default scenario(
   )
   .check(
     'volume.single-effective',
-    'Every publish and stage is undone, in order, and nothing stays mounted.',
+    'Every publish and stage of a CSI volume is undone, in order, and nothing stays mounted.',
     {
       basis: 'P',
       source: csiSpec('volume-lifecycle'),

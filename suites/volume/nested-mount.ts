@@ -19,7 +19,7 @@ export default scenario(
   },
 ).check(
   'volume.nested-mount',
-  'A dead mount inside an emptyDir does not keep its pod.',
+  'A dead mount inside an emptyDir does not keep a deleted pod from going.',
   {
     basis: 'I',
     source: kubernetes(129550),

@@ -26,7 +26,7 @@ export default scenario(
   },
 ).check(
   'volume.unpublish-retried',
-  'An unpublish or unstage that fails for a while is retried, and the pod waits for the unpublish.',
+  'A CSI unpublish or unstage that fails for a while is retried, and the pod stays in the API until its volume is unpublished.',
   {
     basis: 'P',
     source: csiSpec('nodeunpublishvolume-errors'),

@@ -3,6 +3,12 @@ import { describe, it } from 'mocha';
 import { cases } from './cases.js';
 import { checks, expectOutcome, judgeAltered, judgeReal } from './sample.js';
 
+function expectFailure(outcome, says) {
+  expectOutcome(outcome, 'fail', says);
+  const { measures, breaches = [] } = outcome;
+  expect([...measures.filter(({ broken }) => broken), ...breaches], 'what its timeline marks in red').not.to.eql([]);
+}
+
 describe('on the records of a real run', () => {
   it('every check has a case', () => {
     expect(Object.keys(cases)).to.have.members(checks.map(({ id }) => id));
@@ -11,13 +17,13 @@ describe('on the records of a real run', () => {
   for (const [id, { says, broken, mended }] of Object.entries(cases)) {
     if (mended)
       it(`${id} fails, and passes once the record is mended`, () => {
-        expectOutcome(judgeReal(id), 'fail', says);
+        expectFailure(judgeReal(id), says);
         expectOutcome(judgeAltered(id, mended), 'pass');
       });
     else
       it(`${id} passes, and fails once the record is broken`, () => {
         expectOutcome(judgeReal(id), 'pass');
-        expectOutcome(judgeAltered(id, broken), 'fail', says);
+        expectFailure(judgeAltered(id, broken), says);
       });
   }
 });
