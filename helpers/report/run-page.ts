@@ -1,10 +1,12 @@
 import type { Results } from '../history/results.js';
 import { html } from './html.js';
+import { outcomeOf } from './outcome.js';
 import { formatPage } from './page.js';
 import { checkEntry } from './run-page/checks.js';
-import { filterScript, filters } from './run-page/filters.js';
+import { filters } from './run-page/filters.js';
 import { overview } from './run-page/overview.js';
 import { type RecordSource, chooseRecords, timelinesSection } from './run-page/records.js';
+import { runPageScript } from './run-page/script.js';
 import { runPageStyle } from './run-page/style.js';
 import { timelineDefinitions, timelineStyle } from './timeline/symbols.js';
 import { countVerdicts, releaseOf, worstFirst } from './wording.js';
@@ -15,9 +17,9 @@ export function formatRunPage(results: Results, recordOf: RecordSource): string 
   const records = chooseRecords(checks);
   const counts = countVerdicts(checks).map(({ verdict, count }) => `${count} ${verdict}`);
   return formatPage({
-    title: `podlife on ${releaseOf(results)}: ${counts.join(', ') || 'no checks'}`,
+    title: `${outcomeOf(results).word}: podlife on ${releaseOf(results)}, ${counts.join(', ') || 'no checks'}`,
     style: runPageStyle + timelineStyle,
-    script: filterScript,
+    script: runPageScript,
     body: html`${timelineDefinitions} ${overview(results)}
       <section id="checks">
         <div class="bar">

@@ -4,6 +4,11 @@ import { type Attempt, type CheckResult, type Results, type Verdict, verdicts } 
 
 export const attentionVerdicts: readonly Verdict[] = ['fail', 'flaky', 'inconclusive'];
 
+export const brokenVerdicts: readonly Verdict[] = ['fail', 'flaky', 'known'];
+
+export const knownMeaning =
+  'Known means that the guarantee was seen broken, in just the way that a known-issues entry describes: an open upstream bug, a guarantee newer than this release, or an entry of your own. It fails a run only with --strict.';
+
 export const interruptedNotice = 'The run was interrupted, so these results are incomplete.';
 
 export function areaOf({ id }: CheckResult): string {
@@ -47,6 +52,14 @@ export function explanation(check: CheckResult): string[] {
   return [messageWithRate(check), verdict !== 'inconclusive' && consequence, fixedIn, known].flatMap((line) =>
     line ? [line] : [],
   );
+}
+
+/** Of "Fixed in 1.23.0: kubernetes/kubernetes#104743", what leads to the fix, the fix's name, and its address. */
+export function partsOfFix(fixedIn: string): { lead: string; fix?: { name: string; url: string } } {
+  const [, lead = fixedIn, name, repository, number] =
+    /^(.*: )(([\w.-]+\/[\w.-]+)#(\d+)|https?:\/\/\S+)$/.exec(fixedIn) ?? [];
+  if (name === undefined) return { lead };
+  return { lead, fix: { name, url: repository ? `https://github.com/${repository}/issues/${number ?? ''}` : name } };
 }
 
 /** "2 parts not checked", for where the parts themselves do not fit. Empty when all was checked. */

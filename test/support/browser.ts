@@ -24,8 +24,15 @@ const offlineFlags = [
   '--host-resolver-rules=MAP * ~NOTFOUND',
 ];
 
-/** Call inside a `describe`. Gives a function that saves HTML to a file and opens it; pages close after each test. */
-export function useBrowser(): (markup: string, options?: BrowserContextOptions) => Promise<OpenedPage> {
+/**
+ * Call inside a `describe`. Gives a function that saves HTML to a file and opens it, with any `?query#fragment` in
+ * `address`. Pages close after each test.
+ */
+export function useBrowser(): (
+  markup: string,
+  options?: BrowserContextOptions,
+  address?: string,
+) => Promise<OpenedPage> {
   let browser: Browser | undefined;
   const folders: string[] = [];
   before(async function () {
@@ -38,17 +45,17 @@ export function useBrowser(): (markup: string, options?: BrowserContextOptions) 
   });
   after(() => browser?.close());
 
-  return async (markup, options) => {
+  return async (markup, options, address = '') => {
     const folder = mkdtempSync(join(tmpdir(), 'podlife-page-'));
     folders.push(folder);
     const url = pathToFileURL(join(folder, 'page.html'));
     writeFileSync(url, markup);
     const page = await browser!.newPage(options);
     const opened: OpenedPage = { page, requests: [], errors: [] };
-    page.on('request', (request) => request.url() !== url.href && opened.requests.push(request.url()));
+    page.on('request', (request) => request.url().split(/[?#]/)[0] !== url.href && opened.requests.push(request.url()));
     page.on('pageerror', (error) => opened.errors.push(error.message));
     page.on('console', (message) => message.type() === 'error' && opened.errors.push(message.text()));
-    await page.goto(url.href);
+    await page.goto(url.href + address);
     return opened;
   };
 }

@@ -6,18 +6,24 @@ import { firstLine } from '../terminal-text.js';
 import {
   attemptName,
   attentionVerdicts,
+  brokenVerdicts,
   countNotChecked,
   messageWithRate,
+  partsOfFix,
   plural,
   tellingAttempt,
 } from '../wording.js';
-import { type ChosenRecords, type RecordSource, fileLink, filterKey, timelineId, timelineOf } from './records.js';
+import { checkHref, fileLink, filterKey } from './links.js';
+import { type ChosenRecords, type RecordSource, timelineId, timelineOfAttempt } from './records.js';
 
-/** A check that needs attention starts open, and shows its own measures on the timeline of the attempt it tells of. */
+/**
+ * A check that needs attention starts open. That and a known one show the timeline of the attempt that they tell of.
+ * The id is on the body, since a browser then opens the entry for a link to it, even without scripts.
+ */
 export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf: RecordSource): Html {
   const { id, verdict, guarantee, consequence, fixedIn, knownIssue, again, attempts, notChecked = [] } = check;
   const attention = attentionVerdicts.includes(verdict);
-  const broken = ['fail', 'flaky', 'known'].includes(verdict);
+  const broken = brokenVerdicts.includes(verdict);
   const attempt = tellingAttempt(check);
   const gaps = countNotChecked(check);
   const line = (term: string, value: Content): Content =>
@@ -34,23 +40,24 @@ export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf:
       >
       <span class="muted">${formatSeconds(check.durationMs)}</span>
     </summary>
-    <div class="body">
+    <div class="body" id="${id}">
       <dl>
         ${line('Promised', verdict === 'skipped' && guarantee)}
         ${line(verdict === 'skipped' ? 'Skipped' : 'Seen', check.message && message(messageWithRate(check)))}
         ${line('Not checked', gaps && list(notChecked))} ${line('Why it matters', broken && consequence)}
-        ${line('Upstream', fixedIn)}
+        ${line('Upstream', fixedIn && upstream(fixedIn))}
         ${line('Known issue', knownIssue && html`${knownIssue.reason} ${knownIssue.link && webLink(knownIssue.link)}`)}
-        ${line('Again', again && html`<code class="command">${again}</code>`)}
-        ${line('Scenario', html`${check.scenario}${attempt?.node && `, on ${attempt.node}`} ${attempt && links(attempt, records)}`)}
+        ${line('Again', again && html`<code class="command">${again}</code> <button class="copy" type="button" aria-live="polite" hidden>Copy</button>`)}
+        ${line('Scenario', html`${check.scenario}${attempt?.node && `, on ${attempt.node}`} ${attempt && links(id, attempt, records)}`)}
+        ${line('Link', html`<a href="${checkHref(id)}">#${id}</a>`)}
       </dl>
-      ${attention && attempt?.record && timelineOf(attempt.record, attempt.measures, recordOf)}
-      ${attempts.length > 1 && attemptTable(attempts, records)}
+      ${(attention || broken) && attempt?.record && timelineOfAttempt(id, attempt, recordOf)}
+      ${attempts.length > 1 && attemptTable(check, records)}
     </div>
   </details>`;
 }
 
-function attemptTable(attempts: Attempt[], records: ChosenRecords): Html {
+function attemptTable({ id, attempts }: CheckResult, records: ChosenRecords): Html {
   return html`<details class="attempts">
     <summary>${plural(attempts.length, 'attempt')}</summary>
     ${table(
@@ -61,17 +68,23 @@ function attemptTable(attempts: Attempt[], records: ChosenRecords): Html {
         attempt.node,
         formatSeconds(attempt.durationMs),
         message(attempt.message),
-        links(attempt, records),
+        links(id, attempt, records),
       ]),
     )}
   </details>`;
 }
 
-function links({ record, evidence, draft }: Attempt, { drawn }: ChosenRecords): Html {
+function upstream(fixedIn: string): Html {
+  const { lead, fix } = partsOfFix(fixedIn);
+  return html`${lead}${fix && html`<a href="${fix.url}" rel="noreferrer">${fix.name}</a>`}`;
+}
+
+function links(id: string, attempt: Attempt, { drawn }: ChosenRecords): Html {
+  const { record, evidence, draft } = attempt;
+  const timeline = timelineId(id, attempt);
   return html`<span class="links">
-    ${record && drawn.has(record) && html`<a href="#${timelineId(record)}">timeline</a>`}
-    ${record && fileLink(record, 'record')} ${evidence && fileLink(evidence, 'evidence')}
-    ${draft && fileLink(draft, 'draft')}
+    ${drawn.has(timeline) && html`<a href="#${timeline}">timeline</a>`} ${record && fileLink(record, 'record')}
+    ${evidence && fileLink(evidence, 'evidence')} ${draft && fileLink(draft, 'draft')}
   </span>`;
 }
 

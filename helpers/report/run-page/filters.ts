@@ -16,25 +16,9 @@ export function filters(checks: CheckResult[]): Html {
       <option value="">all</option>
       ${countVerdicts(checks).map(({ verdict }) => html`<option>${verdict}</option>`)}
     </select>
+    <button type="reset">Clear filters</button>
     <span class="muted" role="status"
       ><span id="shown">${checks.length}</span> of ${plural(checks.length, 'check')}</span
     >
   </form>`;
 }
-
-/** An element's `data-keys` holds a `verdict:area` for each check that it belongs to. */
-export const filterScript = `
-const [form, area, verdict, shown] = ['filters', 'area', 'verdict', 'shown'].map((id) => document.getElementById(id));
-function matches(key) {
-  const [itsVerdict, itsArea] = key.split(':');
-  return ['', itsVerdict].includes(verdict.value) && ['', itsArea].includes(area.value);
-}
-form.addEventListener('change', () => {
-  for (const item of document.querySelectorAll('[data-keys]')) item.hidden = !item.dataset.keys.split(' ').some(matches);
-  for (const group of document.querySelectorAll('[data-group]')) {
-    group.hidden = !group.querySelector('[data-keys]:not([hidden])');
-  }
-  shown.textContent = document.querySelectorAll('.check:not([hidden])').length;
-});
-form.hidden = false;
-`;

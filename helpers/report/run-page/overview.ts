@@ -1,8 +1,8 @@
 /** The top of the page: the outcome, the cluster, and what belongs to no one check. */
 import type { ClusterFacts, Results } from '../../history/results.js';
 import { type Content, type Html, html, table } from '../html.js';
-import { badge } from '../page.js';
-import { countVerdicts, formatElapsed, interruptedNotice, plural, releaseOf } from '../wording.js';
+import { formatElapsed, plural, releaseOf } from '../wording.js';
+import { glance } from './glance.js';
 
 export function overview(results: Results): Html {
   const { checks, startedAt, durationMs, seed, repeat, shard, podlifeVersion } = results;
@@ -17,12 +17,8 @@ export function overview(results: Results): Html {
   return html`<header>
       <h1>Pod lifecycle on ${releaseOf(results)}</h1>
       <p class="muted">${run.filter(Boolean).join(' · ')}</p>
-      <p class="verdicts counts">
-        ${countVerdicts(checks).map(({ verdict, count }) => badge(verdict, `${count} ${verdict}`))}
-      </p>
     </header>
-    ${results.interrupted && html`<p class="card notice inconclusive">${interruptedNotice}</p>`}
-    ${notice('fail', 'Errors in podlife itself', results.errors)} ${clusterCard(results.cluster)}
+    ${glance(results)} ${notice('fail', 'Errors in podlife itself', results.errors)} ${clusterCard(results.cluster)}
     ${notice('skipped', 'Unhealthy before the run, and not counted against any check', results.unhealthyBefore)}
     ${notice('skipped', 'Notes', results.notes)}`;
 }

@@ -6,8 +6,10 @@ import { type Attempt, type CheckResult, type Measure, verdicts } from '../../hi
 import { type Html, html } from '../html.js';
 import { badge } from '../page.js';
 import { drawTimeline } from '../timeline/draw.js';
-import { buildTimeline } from '../timeline/model.js';
-import { areaOf, attemptName, plural } from '../wording.js';
+import { type Timeline, buildTimeline } from '../timeline/model.js';
+import { areaOf, attemptName, brokenVerdicts, plural } from '../wording.js';
+import { checkHref, fileLink, filterKey } from './links.js';
+import { withBreaches } from './older-attempts.js';
 
 /** Gives nothing for a missing record. What it throws becomes a note in the page. */
 export type RecordSource = (path: string) => ScenarioRecord | undefined;
@@ -19,12 +21,13 @@ interface Use {
 }
 
 export interface ChosenRecords {
-  /** By path, worst first. */
+  /** By the id of their timeline, worst first. */
   drawn: Map<string, Use[]>;
   leftOut: number;
 }
 
 const mostPassingPerScenario = 2;
+const unmarked = 'The check did not say where or when its guarantee was broken, so nothing is marked in red.';
 
 export function chooseRecords(checks: CheckResult[]): ChosenRecords {
   const uses = checks
@@ -38,7 +41,8 @@ export function chooseRecords(checks: CheckResult[]): ChosenRecords {
       [...new Set(alike.map(({ path }) => path))].slice(mostPassingPerScenario),
     ),
   );
-  return { drawn: new Map([...all].filter(([path]) => !leftOut.has(path))), leftOut: leftOut.size };
+  const kept = uses.filter(({ path }) => !leftOut.has(path));
+  return { drawn: group(kept, ({ check, attempt }) => timelineId(check.id, attempt)), leftOut: leftOut.size };
 }
 
 export function timelinesSection({ drawn, leftOut }: ChosenRecords, recordOf: RecordSource): Html {
@@ -51,50 +55,61 @@ export function timelinesSection({ drawn, leftOut }: ChosenRecords, recordOf: Re
         drawn: ${plural(leftOut, 'passing attempt')}, whose records each check's attempts link to.
       </p>`
     }
-    ${[...drawn].map(([path, uses]) => timelineCard(path, uses, recordOf))}
+    ${[...drawn].map(([id, uses]) => timelineCard(id, uses, recordOf))}
   </section>`;
 }
 
 export function timelineOf(path: string, measures: Measure[], recordOf: RecordSource): Html {
+  return drawRecord(path, recordOf, (record) => buildTimeline(record, measures));
+}
+
+/** With this one attempt's measures, and what it found broken in red. */
+export function timelineOfAttempt(id: string, attempt: Attempt, recordOf: RecordSource): Html {
+  let isMarked = true;
+  const drawing = drawRecord(attempt.record ?? '', recordOf, (record) => {
+    const { measures, breaches = [] } = withBreaches(id, attempt, record);
+    isMarked = breaches.length > 0 || measures.some(({ broken }) => broken);
+    return buildTimeline(record, measures, breaches);
+  });
+  return html`${drawing}${brokenVerdicts.includes(attempt.verdict) && !isMarked && html`<p class="muted">${unmarked}</p>`}`;
+}
+
+/** The checks that a record did not break share its timeline. One that it broke has its own, so the red is its own. */
+export function timelineId(id: string, { record = '', verdict }: Attempt): string {
+  return `timeline-${encodeURIComponent(brokenVerdicts.includes(verdict) ? `${record}-${id}` : record)}`;
+}
+
+function drawRecord(
+  path: string,
+  recordOf: RecordSource,
+  build: (record: ScenarioRecord) => Timeline | undefined,
+): Html {
   const note = (text: string): Html => html`<p class="muted">No timeline: the record ${path} ${text}</p>`;
   try {
     const record = recordOf(path);
     if (!record) return note('is missing.');
-    const timeline = buildTimeline(record, measures);
+    const timeline = build(record);
     return timeline ? drawTimeline(timeline) : note('holds no events.');
   } catch (error) {
     return note(`is unreadable. ${messageOf(error)}`);
   }
 }
 
-export function timelineId(path: string): string {
-  return `timeline-${encodeURIComponent(path)}`;
-}
-
-/** The leading "./" keeps any path from reading as a scheme or a host. */
-export function fileLink(path: string, words: string): Html {
-  return html`<a href="./${path.split('/').map(encodeURIComponent).join('/')}">${words}</a>`;
-}
-
-/** What the page's filters match. */
-export function filterKey(check: CheckResult): string {
-  return `${check.verdict}:${encodeURIComponent(areaOf(check))}`;
-}
-
-function timelineCard(path: string, uses: Use[], recordOf: RecordSource): Html | undefined {
+function timelineCard(id: string, uses: Use[], recordOf: RecordSource): Html | undefined {
   if (!uses[0]) return undefined;
-  const { check, attempt } = uses[0];
+  const { path, check, attempt } = uses[0];
   const measures = uses.flatMap((use) => use.attempt.measures);
-  return html`<article
-    class="card"
-    id="${timelineId(path)}"
-    data-keys="${uses.map((use) => filterKey(use.check)).join(' ')}"
-  >
+  return html`<article class="card" id="${id}" data-keys="${uses.map((use) => filterKey(use.check)).join(' ')}">
     <h3>${check.scenario}</h3>
     <p class="muted">${attemptName(attempt)}${attempt.node && `, on ${attempt.node}`} · ${fileLink(path, 'record')}</p>
     <p class="verdicts">
-      ${uses.map((use) => html`<span>${badge(use.attempt.verdict)} <code>${use.check.id}</code></span>`)}
+      ${uses.map(
+        (use) =>
+          html`<span
+            >${badge(use.attempt.verdict)} <a href="${checkHref(use.check.id)}"><code>${use.check.id}</code></a></span
+          >`,
+      )}
     </p>
-    ${timelineOf(path, measures, recordOf)}
+    ${timelineOfAttempt(check.id, { ...attempt, measures }, recordOf)}
   </article>`;
 }

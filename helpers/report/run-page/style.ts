@@ -3,8 +3,17 @@ dl, dd { margin: 0; }
 dt { color: var(--muted); }
 dd { overflow-wrap: anywhere; }
 .verdicts { display: flex; flex-wrap: wrap; gap: 4px 16px; }
-.counts { gap: 8px; margin: 12px 0 16px; }
-.counts .badge { font-size: 15px; padding: 3px 13px; border-radius: 15px; }
+.glance { margin-top: 14px; }
+.glance.notice > h2 { font-size: 20px; color: var(--tone); }
+.counts { gap: 6px; }
+.glance h3 { margin-top: 10px; }
+.glance .muted { font-size: 13.5px; }
+.glance .named { display: flex; flex-wrap: wrap; gap: 2px 18px; padding: 0; list-style: none; font-size: 14px; }
+.named li { display: flex; align-items: baseline; gap: 6px; min-width: 0; }
+.named .glyph { color: var(--tone); font-weight: 600; }
+.told li { display: grid; flex-basis: 100%; grid-template-columns: 12px 280px minmax(0, 1fr); }
+.told .muted { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+button { padding: 2px 10px; border: 1px solid var(--line); border-radius: 6px; background: var(--card); cursor: pointer; }
 .facts { display: grid; grid-template-columns: repeat(auto-fill, minmax(230px, 1fr)); gap: 8px 20px; margin-bottom: 8px; font-size: 14px; }
 .facts dt { font-size: 12px; }
 .notice { border-left: 4px solid var(--tone); }
@@ -26,14 +35,20 @@ dd { overflow-wrap: anywhere; }
 .check > summary code { font-weight: 600; }
 .not-checked { color: var(--inconclusive); font-weight: 600; white-space: nowrap; }
 .check dd ul { margin: 0; padding-left: 18px; }
-.check .body { padding: 10px 16px 12px; border-top: 1px solid var(--line); }
+.check .body { scroll-margin-top: 120px; padding: 10px 16px 12px; border-top: 1px solid var(--line); }
 .check dl { display: grid; grid-template-columns: 144px minmax(0, 1fr); gap: 4px 10px; font-size: 14px; margin-bottom: 6px; }
 details:not(.check) > summary { color: var(--muted); font-size: 13px; }
 .events td:first-child, .attempts td:is(:first-child, :nth-child(3), :nth-child(4), :last-child) { white-space: nowrap; }
+article { content-visibility: auto; contain-intrinsic-size: auto 400px; }
 article > p { font-size: 13px; }
-article:target { outline: 2px solid var(--accent); scroll-margin-top: 12px; }
+.check:has(> :target), article:target { outline: 2px solid var(--accent); scroll-margin-top: 12px; }
 @media (max-width: 800px) {
+  main { padding: 14px 10px 48px; }
+  h1 { font-size: 20px; }
   .check > summary { display: flex; flex-wrap: wrap; }
   .check dl { grid-template-columns: minmax(0, 1fr); }
+  .check .body, article.card { padding-inline: 10px; }
+  .told li { display: flex; }
+  .told .muted { display: none; }
 }
 `;

@@ -1,54 +1,86 @@
+import { group } from 'd3-array';
 import { formatSeconds } from '../../history/duration.js';
-import type { Measure } from '../../history/results.js';
-import { type Html, html } from '../html.js';
-import type { Moment, MomentKind, Stretch, StretchKind } from './happenings.js';
-import { type Lane, describeMeasure, isOutside, windowOf } from './model.js';
-import { type Scale, frame, textWidth } from './scale.js';
-import { drawBand, drawShape } from './symbols.js';
+import type { Breach, Measure } from '../../history/results.js';
+import { type Content, type Html, html } from '../html.js';
+import { firstLine, glyphs } from '../terminal-text.js';
+import { caption, drawWords } from './draw-words.js';
+import { laneName } from './lane-name.js';
+import { type Moment, type Stretch, type StretchKind, stretchOfOutage } from './happenings.js';
+import { describeMeasure, isOutside, windowOf } from './measures.js';
+import { type Lane, type Timeline, homeOf, isNode } from './model.js';
+import { type Overlap, describeOverlap } from './overlaps.js';
+import { describeRecovery, describeReturn } from './recovery.js';
+import type { Scale } from './scale.js';
+import { type Band, drawBand, drawShape } from './symbols.js';
 
-export interface DrawnLane {
-  name: string;
-  top: number;
-  bottom: number;
-  /** Goes behind everything else in the timeline. */
-  windows: Html[];
-  drawing: Html;
-}
-
-const measureRow = 19;
-const longestLabel = 27;
+const mostRoomyLanes = 10;
+const longestBreach = 120;
+const row = { height: 14, middle: 7 };
 /** Each stretch's top, from the middle of the bar, and its height. */
 const stretchBoxes: Record<StretchKind, [number, number]> = {
   running: [-5, 10],
   terminating: [-5, 10],
   outage: [-5, 10],
+  'cut-off': [-5, 10],
+  reaching: [6, 3],
   hook: [6, 4],
   stall: [-10, 20],
 };
-/** Where words would collide, these keep theirs, in this order. */
-const wordedFirst: MomentKind[] = ['term', 'death', 'delete', 'start'];
 
-/** A compact lane has no words, except for a broken promise. */
-export function drawLane(lane: Lane, top: number, scale: Scale, compact: boolean): DrawnLane {
-  const middle = top + (compact ? 12 : 29);
-  const barBottom = middle + 12;
-  const spelled = lane.measures.filter((measure) => !compact || isOutside(measure));
-  const rowBottom = (measure: Measure): number => barBottom + (spelled.indexOf(measure) + 1) * measureRow;
-  const bottom = barBottom + spelled.length * measureRow + (compact ? 0 : 4);
-  const windows = lane.measures.flatMap((measure) => {
-    const window = windowOf(measure);
-    const height = rowBottom(measure) - top - 3;
-    return window ? drawBand('window', { ...scale.across(window), y: top + 2, height }, describeMeasure(measure)) : [];
-  });
-  const drawing = html`<g class="lane">
-    <text class="lane-name" y="${middle + 4}">${shorten(lane.label)}<title>${lane.name}</title></text>
-    <path class="rule" d="M0 ${bottom}H${frame.width}" />
-    ${lane.stretches.map((stretch) => drawStretch(stretch, middle, scale))}
-    ${lane.moments.map((moment) => drawMoment(moment, middle, scale))}
-    ${!compact && drawWords(lane.moments, middle - 14, scale)}
-    ${spelled.map((measure) => drawMeasure(measure, rowBottom(measure) - measureRow / 2, scale))}
-  </g>`;
-  return { name: lane.name, top, bottom, windows, drawing };
+/** Among many lanes, moments have no words, and only a measure that missed its window has a row. */
+export function drawLane(lane: Lane, timeline: Timeline, scale: Scale): Html {
+  const { lanes, overlaps } = timeline;
+  const compact = lanes.length > mostRoomyLanes;
+  const middle = compact ? 12 : 29;
+  const spelled = lane.measures.filter((measure) => !compact || (measure.broken ?? isOutside(measure)));
+  const own = overlaps.filter((overlap) => overlap.lanes.includes(lane.name));
+  const led = own.filter((overlap) => lanes.find(({ name }) => overlap.lanes.includes(name)) === lane);
+  const leadsPods = isNode(lane) && lane.outages.length > 0;
+  const pods = lanes.filter((other) => homeOf(other) === lane.name).flatMap(({ recovery }) => recovery ?? []);
+  const breaches = [...group(lane.breaches, ({ what }) => what)];
+  return html`${led.map((overlap) => overlapLabel(overlap, scale))}
+    <div class="lane ${compact && 'compact'} ${leadsPods && 'leads'}">
+      ${laneName(lane, timeline)}
+      <div class="plot">
+        ${backdrop(lane, own, scale)}
+        <svg height="${middle + 12}">
+          ${lane.measures.filter((measure) => !spelled.includes(measure)).map((measure) => drawWindow(measure, 22, scale))}
+          ${lane.stretches.map((stretch) => drawStretch(stretch, middle, scale))}
+          ${lane.moments.map((moment) => drawMoment(moment, middle, scale))}
+          ${lane.recovery?.at !== undefined && drawShape('recovery', scale.x(lane.recovery.at), middle, describeRecovery(lane.recovery, scale.zero))}
+          ${!compact && drawWords(lane.moments, middle - 14, scale)}
+        </svg>
+        ${leadsPods && html`<div class="return">${caption(describeReturn(lane.outages, pods, scale.zero), 0)}</div>`}
+        ${spelled.map((measure) => drawMeasure(measure, scale))}
+        ${breaches.map(([what, alike]) => drawBreaches(what, alike, scale))}
+      </div>
+    </div>`;
+}
+
+/** What shades the whole height of the lane. */
+function backdrop(lane: Lane, overlaps: Overlap[], scale: Scale): Content {
+  const shade = (band: Band, span: { from: number; to: number }, title: string): Html =>
+    drawBand(band, { ...scale.across(span), y: 0, height: '100%' }, title);
+  const shades = [
+    ...lane.outages.map((outage) => shade('host-down', outage, stretchOfOutage(outage).name)),
+    ...overlaps.map((overlap) => shade(overlap.broken ? 'breach' : 'overlap', overlap, describeOverlap(overlap))),
+    ...lane.breaches.flatMap(({ from, to, what }) =>
+      from === undefined || to === undefined ? [] : shade('breach', { from, to }, what),
+    ),
+  ];
+  return shades.length > 0 && html`<svg class="backdrop">${shades}</svg>`;
+}
+
+function overlapLabel(overlap: Overlap, scale: Scale): Html {
+  const { x, width } = scale.across(overlap);
+  return html`<div class="plot overlap-label ${overlap.broken && 'broken'}">
+    <svg height="22">
+      <svg class="word" x="${Math.min(Math.max(x + width / 2, 15), 85)}%" y="16">
+        <rect x="-54" y="-13" width="108" height="17" />
+        <text>${describeOverlap(overlap)}</text>
+      </svg>
+    </svg>
+  </div>`;
 }
 
 function drawStretch(stretch: Stretch, middle: number, scale: Scale): Html {
@@ -61,46 +93,41 @@ function drawMoment({ kind, at, name, detail, failed }: Moment, middle: number, 
   return drawShape(failed ? 'failed' : kind, scale.x(at), middle, detail ? `${name}: ${detail}` : name);
 }
 
-function drawWords(moments: Moment[], y: number, scale: Scale): Html[] {
-  const rank = ({ kind, failed }: Moment): number =>
-    failed ? -1 : wordedFirst.includes(kind) ? wordedFirst.indexOf(kind) : wordedFirst.length;
-  const placed: { left: number; right: number; name: string }[] = [];
-  for (const { at, name } of moments.filter(({ kind }) => kind !== 'mark').sort((a, b) => rank(a) - rank(b))) {
-    const [x, width] = [scale.x(at), textWidth(name)];
-    // TERM follows delete at once, so the two words stand either side of their moments.
-    const left = [x - (name === 'TERM' ? 0 : width / 2), x - width - 3, x + 3].find(
-      (start) =>
-        start + width <= frame.width &&
-        placed.every((other) => start + width + 2 < other.left || start > other.right + 2),
-    );
-    if (left !== undefined) placed.push({ left, right: left + width, name });
-  }
-  return placed.map(
-    ({ left, right, name }) =>
-      html`<text class="halo" x="${Math.round((left + right) / 2)}" y="${y}" text-anchor="middle">${name}</text>`,
+function drawWindow(measure: Measure, height: number, scale: Scale): Content {
+  const window = windowOf(measure);
+  return window && drawBand('window', { ...scale.across(window), y: 1, height }, describeMeasure(measure));
+}
+
+function drawMeasure(measure: Measure, scale: Scale): Html {
+  const { from, ms, ranOut, broken } = measure;
+  const [start, end, words] = [scale.x(from), scale.x(from + ms), describeMeasure(measure)];
+  const ending = ranOut ? 'ran-out' : broken ? 'breach' : 'edge';
+  return html`<div class="measure ${broken && 'broken'} ${ranOut && 'ran-out'}">
+    <svg height="${row.height}">
+      ${drawWindow(measure, row.height - 2, scale)} ${drawLine(start, end)}
+      ${drawShape('edge', start, row.middle, words)} ${drawShape(ending, end, row.middle, words)}
+    </svg>
+    ${caption(words, Math.min(start, end))}
+  </div>`;
+}
+
+/** Breaches that read alike share a row. */
+function drawBreaches(what: string, alike: Breach[], scale: Scale): Html {
+  const line = firstLine(what);
+  const words = `${glyphs.fail} ${line.length > longestBreach ? `${line.slice(0, longestBreach)}…` : line}`;
+  const spans = alike.flatMap(({ from, to }) =>
+    from === undefined ? [] : { start: scale.x(from), end: scale.x(to ?? from) },
   );
+  const marks = spans.map(({ start, end }) => [
+    drawLine(start, end),
+    drawShape('breach', start, row.middle, what),
+    drawShape('edge', end, row.middle, what),
+  ]);
+  return html`<div class="measure broken">
+    ${marks.length > 0 && html`<svg height="${row.height}">${marks}</svg>`} ${caption(words, spans[0]?.start ?? 0)}
+  </div>`;
 }
 
-function drawMeasure(measure: Measure, y: number, scale: Scale): Html {
-  const [start, end] = [scale.x(measure.from), scale.x(measure.from + measure.ms)];
-  const [left, right] = [Math.min(start, end), Math.max(start, end)];
-  const words = describeMeasure(measure);
-  const fitsRight = right + 10 + textWidth(words) <= frame.width;
-  const fitsLeft = left - 10 - textWidth(words) >= 0;
-  const [x, anchor] = fitsRight
-    ? [right + 10, 'start']
-    : fitsLeft
-      ? [left - 10, 'end']
-      : [(left + right) / 2, 'middle'];
-  return html`<g class="measure ${isOutside(measure) && 'outside'}">
-    <path d="M${start} ${y - 3}v6m0-3H${end}m0-3v6" />
-    ${isOutside(measure) && drawShape('failed', end, y, words)}
-    <text class="${anchor === 'middle' && 'halo'}" x="${x}" y="${y + 4}" text-anchor="${anchor}">${words}</text>
-  </g>`;
-}
-
-/** Names differ at their ends, so the middle goes. */
-function shorten(label: string): string {
-  const half = Math.floor(longestLabel / 2);
-  return label.length <= longestLabel ? label : `${label.slice(0, half)}…${label.slice(-half)}`;
+function drawLine(start: number, end: number): Html {
+  return html`<line x1="${start}%" x2="${end}%" y1="${row.middle}" y2="${row.middle}" />`;
 }

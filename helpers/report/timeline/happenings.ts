@@ -2,7 +2,7 @@
 import type { EventKind, Life, Span, TimelineEvent } from '../../history/record.js';
 
 export type MomentKind = EventKind | 'start' | 'term' | 'death' | 'last-seen' | 'mark';
-export type StretchKind = 'running' | 'terminating' | 'hook' | 'stall' | 'outage';
+export type StretchKind = 'running' | 'terminating' | 'hook' | 'stall' | 'outage' | 'reaching' | 'cut-off';
 
 export interface Moment {
   kind: MomentKind;
@@ -17,9 +17,20 @@ export interface Stretch extends Span {
   name: string;
 }
 
+export interface Outage extends Span {
+  /** Otherwise `to` is where the record ends. */
+  cameBack: boolean;
+}
+
 const eventNames: Partial<Record<EventKind, string>> = { 'cni-add': 'CNI ADD', 'cni-del': 'CNI DEL' };
 const hookNames = { prestop: 'preStop', poststart: 'postStart' };
 const hookMark = /^(prestop|poststart)-(start|end)$/;
+/** Reports of something that the process failed to do. */
+const failureNames = new Map([
+  ['dropped', 'request dropped'],
+  ['no-route', 'no default route'],
+  ['data-refused', 'cannot write to its volume'],
+]);
 /** A delete event this close to a life's `stopAsked` is the same request. */
 const sameDeleteMs = 500;
 
@@ -33,8 +44,12 @@ export function momentsOf(lives: Life[], events: TimelineEvent[]): Moment[] {
   return [...outside, ...asked, ...lives.flatMap(momentsOfLife)].sort((a, b) => a.at - b.at);
 }
 
-export function stretchesOf(lives: Life[], events: TimelineEvent[]): Stretch[] {
-  return [...lives.flatMap(stretchesOfLife), ...outagesOf(events)];
+export function stretchesOf(lives: Life[], outages: Outage[]): Stretch[] {
+  return [...lives.flatMap(stretchesOfLife), ...outages.map(stretchOfOutage)];
+}
+
+export function stretchOfOutage({ from, to, cameBack }: Outage): Stretch {
+  return { kind: 'outage', from, to, name: cameBack ? 'node down' : 'node down, and not seen to come back' };
 }
 
 function momentsOfLife({ start, node, address, term, death, lastSeen, exitCode, marks }: Life): Moment[] {
@@ -43,7 +58,9 @@ function momentsOfLife({ start, node, address, term, death, lastSeen, exitCode, 
   ];
   if (term !== undefined) moments.push({ kind: 'term', at: term, name: 'TERM' });
   for (const { event, at, detail } of marks) {
-    if (!hookMark.test(event)) moments.push({ kind: 'mark', at, name: event, detail });
+    if (hookMark.test(event) || event === 'network') continue;
+    const failure = failureNames.get(event);
+    moments.push({ kind: 'mark', at, name: failure ?? event, detail, failed: failure !== undefined });
   }
   if (death === undefined) moments.push({ kind: 'last-seen', at: lastSeen, name: 'last seen' });
   else moments.push({ kind: 'death', at: death, name: exitCode === undefined ? 'death' : `exit ${exitCode}` });
@@ -64,12 +81,13 @@ function stretchesOfLife({ start, term, death, lastSeen, marks, stalls }: Life):
   return [...stretches, ...stalls.map((stall): Stretch => ({ ...stall, kind: 'stall', name: 'machine stalled' }))];
 }
 
-function outagesOf(events: TimelineEvent[]): Stretch[] {
+/** Of one node's events, in a record that ends at `end`. */
+export function outagesOf(events: TimelineEvent[], end: number): Outage[] {
   const ups = events.filter(({ kind }) => kind === 'up').sort((a, b) => a.at - b.at);
   return events
     .filter(({ kind }) => kind === 'down')
-    .flatMap(({ at: from }): Stretch[] => {
+    .map(({ at: from }) => {
       const up = ups.find(({ at }) => at >= from);
-      return up ? [{ kind: 'outage', from, to: up.at, name: 'node down' }] : [];
+      return { from, to: up?.at ?? end, cameBack: up !== undefined };
     });
 }

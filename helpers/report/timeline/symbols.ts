@@ -2,8 +2,10 @@
 import { type Html, html } from '../html.js';
 import type { MomentKind, StretchKind } from './happenings.js';
 
-export type Shape = MomentKind | 'failed';
-export type Band = StretchKind | 'window' | 'overlap';
+export { timelineStyle } from './style.js';
+
+export type Shape = MomentKind | 'recovery' | 'failed' | 'breach' | 'ran-out' | 'edge';
+export type Band = StretchKind | 'window' | 'overlap' | 'breach' | 'host-down';
 
 /** Paths are centred on the moment. */
 export const shapes: Record<Shape, { legend: string; path: string }> = {
@@ -23,27 +25,40 @@ export const shapes: Record<Shape, { legend: string; path: string }> = {
   restart: { legend: 'restart', path: 'M-5-5L0 0L-5 5ZM0-5L5 0L0 5Z' },
   note: { legend: 'note', path: 'M-2-2h4v4h-4Z' },
   mark: { legend: 'witness report', path: 'M0 2V8' },
-  failed: { legend: 'failed or outside the promise', path: 'M-4-4L4 4M-4 4L4-4' },
+  recovery: { legend: 'works again', path: 'M-8 0a8 8 0 1 0 16 0a8 8 0 1 0-16 0M-4 0L-1 3L4-3L-1 3' },
+  failed: { legend: 'call or request that failed', path: 'M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0M-3.5 3.5L3.5-3.5' },
+  breach: { legend: 'in red: what the check found broken', path: 'M-4-4L4 4M-4 4L4-4' },
+  'ran-out': { legend: 'still awaited when the wait ended', path: 'M-9-5L-4 0L-9 5M-4-5L1 0L-4 5' },
+  edge: { legend: 'end of a measure', path: 'M0-3V3' },
 };
 
 export const bandLegends: Record<Band, string> = {
   running: 'running',
   terminating: 'alive after TERM',
+  reaching: 'probes reach everything',
+  'cut-off': 'probes fail',
   hook: 'hook',
   stall: 'machine stalled',
   outage: 'node down',
   window: 'promised window',
-  overlap: 'overlap',
+  overlap: 'overlap that the check did not rule on',
+  breach: 'what the check found broken',
+  'host-down': 'its node down',
 };
 
+/** `x` and `width` are percentages, here and in `drawBand`. */
 export function drawShape(shape: Shape, x: number, y: number, title: string): Html {
   // prettier-ignore
-  return html`<use class="shape is-${shape}" href="#shape-${shape}" x="${x}" y="${y}"><title>${title}</title></use>`;
+  return html`<use class="shape is-${shape}" href="#shape-${shape}" x="${x}%" y="${y}"><title>${title}</title></use>`;
 }
 
-export function drawBand(band: Band, box: Record<'x' | 'y' | 'width' | 'height', number>, title: string): Html {
+export function drawBand(
+  band: Band,
+  box: Record<'x' | 'y' | 'width', number> & { height: number | '100%' },
+  title: string,
+): Html {
   // prettier-ignore
-  return html`<rect class="is-${band}" x="${box.x}" y="${box.y}" width="${box.width.toFixed(1)}" height="${box.height}"><title>${title}</title></rect>`;
+  return html`<rect class="is-${band}" x="${box.x}%" y="${box.y}" width="${box.width}%" height="${box.height}"><title>${title}</title></rect>`;
 }
 
 /** Goes once into a page that has timelines. */
@@ -54,38 +69,7 @@ export const timelineDefinitions = html`<svg class="definitions" aria-hidden="tr
       <rect width="3" height="6" />
     </pattern>
     <pattern id="dots" width="4" height="4" patternUnits="userSpaceOnUse"><circle cx="2" cy="2" r="1" /></pattern>
+    <pattern id="bars" width="4" height="4" patternUnits="userSpaceOnUse"><path d="M-1-1h6v6h-6ZM2-1V5" /></pattern>
     <pattern id="grid" width="5" height="5" patternUnits="userSpaceOnUse"><path d="M0 0L5 5M5 0L0 5" /></pattern>
   </defs>
 </svg>`;
-
-export const timelineStyle = `
-:root { --life: #7fa6dc; --ending: #d9952b; --hook: #6a43b8; }
-@media (prefers-color-scheme: dark) { :root { --life: #4a74ad; --ending: #c98f35; --hook: #c3a9fa; } }
-.definitions { position: absolute; width: 0; height: 0; }
-#stripes { fill: var(--ending); }
-#dots { fill: var(--text); }
-#grid { stroke: var(--muted); stroke-width: .8; }
-.timeline { display: block; width: 100%; min-width: 900px; margin-top: 8px; font-size: 11px; }
-.timeline text { fill: var(--muted); }
-.timeline .halo { paint-order: stroke; stroke: var(--card); stroke-width: 3; stroke-linejoin: round; }
-.timeline .lane-name { fill: var(--text); font: 12px var(--mono); }
-.timeline .rule { stroke: var(--line); }
-.timeline .gridline { stroke: var(--line); stroke-opacity: .55; }
-.timeline .measure path { stroke: var(--muted); fill: none; }
-.timeline .outside path { stroke: var(--fail); stroke-width: 1.5; }
-.timeline .outside text, .timeline .overlap-label { fill: var(--fail); font-weight: 600; }
-.timeline .overlap-label { font-size: 14px; }
-.is-running { fill: var(--life); }
-.is-terminating { fill: url(#stripes); stroke: var(--ending); }
-.is-hook { fill: var(--hook); }
-.is-stall { fill: url(#dots); opacity: .55; }
-.is-outage { fill: url(#grid); stroke: var(--muted); }
-.is-window { fill: var(--pass); fill-opacity: .09; stroke: var(--pass); stroke-opacity: .4; stroke-dasharray: 3 3; }
-.is-overlap { fill: var(--fail); fill-opacity: .13; stroke: var(--fail); stroke-width: 1.5; }
-.shape { fill: var(--card); stroke: var(--text); stroke-width: 1.2; stroke-linejoin: round; }
-.is-delete, .is-death, .is-gone, .is-down, .is-note { fill: var(--text); }
-.is-last-seen { fill: var(--life); stroke: var(--life); }
-.is-failed { stroke: var(--fail); stroke-width: 2.5; stroke-linecap: round; }
-.legend { display: flex; flex-wrap: wrap; gap: 2px 14px; margin: 6px 0; padding: 0; list-style: none; font-size: 12px; color: var(--muted); }
-.legend li { display: flex; align-items: center; gap: 4px; }
-`;

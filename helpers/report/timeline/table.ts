@@ -1,22 +1,28 @@
 import { formatSeconds } from '../../history/duration.js';
 import { type Html, html, table } from '../html.js';
 import { glyphs } from '../terminal-text.js';
-import { type Lane, type Timeline, describeMeasure, describeOverlap, isOutside } from './model.js';
+import { describeMeasure } from './measures.js';
+import type { Lane, Timeline } from './model.js';
+import { describeOverlap } from './overlaps.js';
+import { describeRecovery } from './recovery.js';
 
 interface Row {
   at: number;
   lane: string;
   what: string;
+  broken?: boolean;
 }
 
 /** All that the picture shows, for screen readers, keyboards and searching. */
-export function eventTable({ from, lanes, overlaps }: Timeline): Html {
+export function eventTable(timeline: Timeline): Html {
+  const { from, lanes, overlaps } = timeline;
   const rows = [
-    ...lanes.flatMap(rowsOf),
+    ...lanes.flatMap((lane) => rowsOf(lane, timeline)),
     ...overlaps.map((overlap) => ({
       at: overlap.from,
       lane: overlap.lanes.join(' and '),
       what: describeOverlap(overlap),
+      broken: overlap.broken,
     })),
   ].sort((a, b) => a.at - b.at);
   return html`<details class="events">
@@ -24,12 +30,17 @@ export function eventTable({ from, lanes, overlaps }: Timeline): Html {
     <p class="muted">Times count from ${new Date(from).toISOString()}.</p>
     ${table(
       ['Time', 'Lane', 'What happened'],
-      rows.map(({ at, lane, what }) => [`${((at - from) / 1000).toFixed(2)} s`, lane, what]),
+      rows.map(({ at, lane, what, broken }) => [
+        `${((at - from) / 1000).toFixed(2)} s`,
+        lane,
+        broken ? `${glyphs.fail} ${what}` : what,
+      ]),
     )}
   </details>`;
 }
 
-function rowsOf({ name: lane, moments, stretches, measures }: Lane): Row[] {
+/** What has no time of its own comes at the end. */
+function rowsOf({ name: lane, moments, stretches, measures, breaches, recovery }: Lane, axis: Timeline): Row[] {
   return [
     ...moments.map(({ at, name, detail }) => ({ at, lane, what: detail ? `${name}: ${detail}` : name })),
     ...stretches
@@ -38,7 +49,15 @@ function rowsOf({ name: lane, moments, stretches, measures }: Lane): Row[] {
     ...measures.map((measure) => ({
       at: measure.from + measure.ms,
       lane,
-      what: `${isOutside(measure) ? `${glyphs.fail} ` : ''}${describeMeasure(measure)}`,
+      what: describeMeasure(measure),
+      broken: measure.broken,
     })),
+    ...breaches.map(({ from = axis.to, to, what }) => ({
+      at: from,
+      lane,
+      what: to === undefined ? what : `${what} (between then and ${formatSeconds(to - axis.from)})`,
+      broken: true,
+    })),
+    ...(recovery ? [{ at: recovery.at ?? axis.to, lane, what: describeRecovery(recovery, axis.from) }] : []),
   ];
 }

@@ -4,6 +4,7 @@ import type { Page } from 'playwright-core';
 import { formatRunPage } from '../../../helpers/report/run-page.js';
 import { useBrowser } from '../../support/browser.js';
 import { at, check, flakyCheck, life, overlapFailure, overlapRecord, record, results } from './builders.js';
+import { describeRealRuns } from './real-runs.js';
 
 const calm = record([life('web', 0, 5)]);
 const overlapPath = overlapFailure.attempts[0].record;
@@ -26,6 +27,7 @@ const shownTimelines = (page: Page) => page.locator('#timelines h3:visible').all
 
 describe('report.html in a browser', () => {
   const open = useBrowser();
+  describeRealRuns(open);
 
   it('opens with no request and no error, failures on top and open', async () => {
     const { page, requests, errors } = await open(report);
@@ -57,13 +59,15 @@ describe('report.html in a browser', () => {
     const { page } = await open(report);
     const timeline = page.locator('.check[open] .timeline');
     const box = async (selector: string) => (await timeline.locator(selector).last().boundingBox())!;
-    const [shade, old, next] = [await box('.is-overlap'), await box('.is-terminating'), await box('.is-running')];
-    expect(await timeline.locator('.overlap-label').textContent()).to.equal('overlap 15.4 s');
+    const [shade, old, next] = [await box('rect.is-breach'), await box('.is-terminating'), await box('.is-running')];
+    const upper = (await timeline.locator('rect.is-breach').first().boundingBox())!;
+    expect(await timeline.locator('.overlap-label text').textContent()).to.equal('overlap 15.4 s');
     expect(shade.x).to.be.closeTo(next.x, 4);
     expect(shade.x + shade.width).to.be.closeTo(old.x + old.width, 4);
-    expect(shade.y).to.be.below(old.y);
+    expect(upper.y).to.be.below(old.y);
+    expect(upper.y + upper.height).to.be.closeTo(shade.y, 1);
     expect(shade.y + shade.height).to.be.above(next.y + next.height);
-    expect(await timeline.locator('.outside text').textContent()).to.include('-15.4 s, but promised at least 0.0 s');
+    expect(await timeline.locator('.broken .caption').textContent()).to.include('-15.4 s, but promised at least 0.0 s');
   });
 
   it('filters checks and timelines by area and verdict', async () => {
@@ -84,18 +88,25 @@ describe('report.html in a browser', () => {
     const press = async (...keys: string[]) => {
       for (const key of keys) await page.keyboard.press(key);
     };
-    await press('Tab', 'Tab', 'Tab', 'p');
+    await press('Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'p');
     expect(await shownChecks(page)).to.eql(['static.replace-grace', 'reboot.pods-healthy']);
-    await press('Tab', 'Enter', 'Tab', 'Enter');
-    expect(await page.locator(':target h3').innerText()).to.equal(overlapFailure.scenario);
-    await press('Tab', 'Tab', 'Enter');
-    expect(await page.locator(':target').getByRole('table').innerText()).to.match(/4\.20 s\s+web \(old\)\s+TERM/);
+    await press('Tab', 'Tab', 'Enter', 'Tab', 'Enter');
+    expect(await page.locator(':target h3').textContent()).to.equal(overlapFailure.scenario);
+    await press('Tab', 'Tab', 'Tab', 'Enter');
+    expect(await page.locator(':target details[open] table').textContent()).to.include('4.20 sweb (old)TERM');
   });
 
   it('reads in full with scripts turned off', async () => {
-    const { page } = await open(report, { javaScriptEnabled: false });
+    const { page } = await open(report, { javaScriptEnabled: false }, '#reboot.pods-healthy');
     expect(await shownChecks(page)).to.have.length(5);
-    expect(await page.locator('#filters').isVisible()).to.equal(false);
+    expect(await page.locator('#filters:visible, .copy:visible').count()).to.equal(0);
+    expect(await page.locator(':target').isVisible()).to.equal(true);
+  });
+
+  it('says so when a check does not say where it was broken', () => {
+    const failure = check('a.vague', { verdict: 'fail' }, { record: 'records/a.jsonl' });
+    expect(formatRunPage(results([failure]), () => calm)).to.include('so nothing is marked in red');
+    expect(report).not.to.include('so nothing is marked in red');
   });
 
   it('follows the light or dark setting', async () => {
@@ -121,12 +132,13 @@ describe('report.html in a browser', () => {
     const knownIssue = { reason: text, link: 'javascript:void(0)' };
     const failure = check(
       text,
-      { verdict: 'fail', message: text, again: text, knownIssue },
+      { verdict: 'fail', message: text, again: text, fixedIn: `${text}: javascript:void(0)`, knownIssue },
       {
         node: text,
         record: text,
         evidence: 'javascript:void(0)',
         measures: [{ name: text, lane: text, from: at(0), ms: 1 }],
+        breaches: [{ lane: text, from: at(1), to: at(2), what: text }],
       },
     );
     const pod = life(text, 0, 5, { marks: [{ event: text, at: at(1), detail: text }] });
@@ -134,7 +146,7 @@ describe('report.html in a browser', () => {
       formatRunPage(results([failure], { notes: [text] }), () => record([pod])),
     );
     expect(await page.locator('.check .message').innerText()).to.equal(text);
-    expect(await page.locator('.check .lane-name title').textContent()).to.equal(text);
+    expect(await page.locator('.check .lane-name').getAttribute('title')).to.equal(text);
     expect(await page.locator('img, b, a[href^="javascript"]').count()).to.equal(0);
     expect([...requests, ...errors]).to.eql([]);
   });
@@ -146,7 +158,7 @@ describe('report.html in a browser', () => {
     expect(await page.locator('#timelines .badge.fail').count()).to.equal(7);
     expect(await page.locator('#timelines .badge.pass').count()).to.equal(2);
     expect(read.size).to.equal(9);
-    expect(await page.locator('#timelines').innerText()).to.include('Not drawn: 191 passing attempts');
+    expect(await page.locator('#timelines > p').innerText()).to.include('Not drawn: 191 passing attempts');
     expect(await page.locator('.attempts tbody tr').count()).to.equal(200);
   });
 });

@@ -1,0 +1,35 @@
+/** Whether a run passed, in the words that lead the page and the job summary. */
+import { exitCode } from '../history/exit.js';
+import type { Results, Verdict } from '../history/results.js';
+import { exitCodeOf, requiredButSkipped } from '../scenario/outcome.js';
+import { interruptedNotice, plural } from './wording.js';
+
+export interface RunOutcome {
+  /** The verdict whose glyph and colour it takes. */
+  tone: Verdict;
+  word: 'Passed' | 'Failed' | 'Undecided' | 'Interrupted';
+  /** A sentence or more. */
+  why: string;
+}
+
+export function outcomeOf(results: Results): RunOutcome {
+  const { checks, errors } = results;
+  const count = (...wanted: Verdict[]): number => checks.filter(({ verdict }) => wanted.includes(verdict)).length;
+  const all = plural(checks.length, 'check');
+  const code = exitCodeOf(results);
+  if (code === exitCode.interrupted) return { tone: 'inconclusive', word: 'Interrupted', why: interruptedNotice };
+  if (code === exitCode.failed)
+    return { tone: 'fail', word: 'Failed', why: `${count('fail', 'flaky')} of ${all} found a guarantee broken.` };
+  if (code === exitCode.ok) {
+    const known = count('known') > 0 ? `, apart from ${plural(count('known'), 'known issue')}` : '';
+    return { tone: 'pass', word: 'Passed', why: `No check failed${known}.` };
+  }
+  const required = requiredButSkipped(results);
+  const reasons = [
+    count('inconclusive') > 0 && `${count('inconclusive')} of ${all} could not tell.`,
+    count('inconclusive', 'pass', 'known') === 0 && 'No check ran.',
+    required.length > 0 && `Required, but skipped: ${required.join(', ')}.`,
+    errors.length > 0 && `podlife itself had ${plural(errors.length, 'error')}.`,
+  ];
+  return { tone: 'inconclusive', word: 'Undecided', why: reasons.filter(Boolean).join(' ') };
+}

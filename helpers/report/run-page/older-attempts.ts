@@ -1,0 +1,53 @@
+/** An attempt that is kept as an earlier podlife stored it does not say what was broken, or which wait ran out. */
+import { z } from 'zod';
+import { formatSeconds } from '../../history/duration.js';
+import type { ScenarioRecord, TimelineEvent } from '../../history/record.js';
+import type { Attempt, Measure, Place } from '../../history/results.js';
+import { firstLine } from '../terminal-text.js';
+import { isOutside } from '../timeline/measures.js';
+import { brokenVerdicts } from '../wording.js';
+
+const readiness = z.array(
+  z.object({ lane: z.string(), states: z.array(z.object({ at: z.number(), ready: z.boolean() })) }),
+);
+
+/** Where format 1 holds the breaches that have no measure. These only place a verdict that was stored. */
+const placesInFormat1: Record<string, ((record: ScenarioRecord, message: string) => Place[]) | undefined> = {
+  'namespace.pvc-kubelet-restart': ({ events, end }) =>
+    ofKind(events, 'restart').map(({ at }) => ({ lane: 'volume/data', from: at, to: end?.at })),
+  'namespace.pods-first': ({ events, lives }) =>
+    ofKind(events, 'gone')
+      .filter(({ lane }) => lane.startsWith('volume/'))
+      .map(({ lane, at }) => ({ lane, from: at, to: lives[0]?.lastSeen })),
+  'termination.terminal-phase': ({ events }, message) =>
+    ofKind(events, 'gone')
+      .filter(({ lane }) => message.includes(`${lane} went as`))
+      .map(({ lane, at }) => ({ lane, from: at })),
+  'reboot.readiness-steady': ({ facts }) =>
+    (readiness.safeParse(facts).data ?? []).flatMap(({ lane, states }) => {
+      const from = states.find(({ ready }) => !ready)?.at;
+      return from === undefined ? [] : { lane, from, to: states.find(({ at, ready }) => ready && at > from)?.at };
+    }),
+};
+
+/** The attempt, with what its message and its record show of those. */
+export function withBreaches(id: string, attempt: Attempt, record: ScenarioRecord): Attempt {
+  const { verdict, message, measures, breaches } = attempt;
+  if (!brokenVerdicts.includes(verdict) || breaches || measures.some(({ broken }) => broken)) return attempt;
+  const missed = measures.findLast(isOutside);
+  if (missed) {
+    const marked = { ...missed, broken: true, ranOut: ranOut(missed, message) };
+    return { ...attempt, measures: measures.map((measure) => (measure === missed ? marked : measure)) };
+  }
+  const places = record.begin.formatVersion === 1 ? placesInFormat1[id]?.(record, message) : undefined;
+  return { ...attempt, breaches: places?.map((place) => ({ ...place, what: firstLine(message).replace(/:$/, '') })) };
+}
+
+function ranOut({ ms }: Measure, message: string): boolean {
+  const gaveUp = message.includes('Last saw:') && message.includes(`Waited ${formatSeconds(ms)} for`);
+  return gaveUp || message.includes('was still running');
+}
+
+function ofKind(events: TimelineEvent[], kind: TimelineEvent['kind']): TimelineEvent[] {
+  return events.filter((event) => event.kind === kind);
+}
