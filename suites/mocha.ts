@@ -2,7 +2,7 @@
 import { after, before, describe, it } from 'mocha';
 import { exitCode } from '../helpers/history/exit.js';
 import { createProgress } from '../helpers/report/progress.js';
-import { conclude } from '../helpers/commands/conclude.js';
+import { conclude, prepareJobSummary } from '../helpers/commands/conclude.js';
 import { interruptSignal } from '../helpers/run/interruption.js';
 import { LiveRun } from '../helpers/run/live-run.js';
 import { mochaSelects } from '../helpers/commands/mocha-grep.js';
@@ -11,6 +11,7 @@ import { prepareRun } from './request.js';
 
 const { settings, scenarios, selection, baseline } = await prepareRun({});
 if (settings.dryRun) throw new Error('mocha cannot make a dry run. Use "podlife run --dry-run".');
+prepareJobSummary(settings.summary);
 // mocha's reporter has stdout, and would write over live lines.
 const progress = createProgress(process.stderr, process.stdin, { ...process.env, CI: 'true' });
 const signal = interruptSignal((line) => progress.say(line));
@@ -23,7 +24,7 @@ process.on('exit', () => {
 defineSuite({ describe, it, before, after }, selection, run, {
   selects: mochaSelects,
   finished(results) {
-    const code = conclude(results, run.folder.path, baseline, console.error);
+    const code = conclude(results, run.folder.path, baseline, console.error, settings.summary);
     const testFailed = results.checks.some(({ verdict }) => ['fail', 'flaky', 'inconclusive'].includes(verdict));
     if (code !== exitCode.ok && !testFailed)
       throw new Error(`The run did not pass, and podlife would exit ${code}. The summary says why.`);

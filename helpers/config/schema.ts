@@ -71,6 +71,7 @@ export const settingsSchema = z.strictObject({
   require: list.default([]).describe('Checks that must not be skipped.'),
   suite: list.default([]).describe('Files with your own scenarios.'),
   out: text.optional().describe('The run folder.'),
+  summary: text.optional().describe('A file to append a Markdown summary of the run to.'),
   baseline: text.optional().describe('An earlier run folder to compare with.'),
   witnessImage: text.optional().describe('A busybox image.'),
   csiImage: text.optional().describe("A Node.js image, for podlife's CSI driver."),

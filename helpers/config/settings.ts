@@ -7,7 +7,7 @@ import { type Path, isMapping } from './json-schema.js';
 import { type Mistake, contradictions, schemaMistakes } from './mistakes.js';
 import { type Settings, settingsSchema } from './schema.js';
 
-const localPaths = ['kindConfig', 'kubeconfig', 'suite', 'out', 'baseline'];
+const localPaths = ['kindConfig', 'kubeconfig', 'suite', 'out', 'summary', 'baseline'];
 const mostMistakesShown = 50;
 
 /**

@@ -5,13 +5,15 @@ import { readOutline } from '../history/record-file.js';
 import { replaceFile, writeResults } from '../history/results-file.js';
 import type { Results } from '../history/results.js';
 import { formatJUnit } from './junit.js';
+import { formatMetrics } from './metrics.js';
 import { formatRunPage } from './run-page.js';
 
-/** Writes results.json, junit.xml and report.html into the run folder. */
+/** Writes results.json, junit.xml, metrics.prom and report.html into the run folder. */
 export function writeReports(folder: string, results: Results): void {
   makeFolder(folder);
   writeResults(folder, results);
   replaceFile(join(folder, 'junit.xml'), formatJUnit(results));
+  replaceFile(join(folder, 'metrics.prom'), formatMetrics(results));
   const page = formatRunPage(results, (path) => {
     const file = join(folder, path);
     return existsSync(file) ? readOutline(file) : undefined;

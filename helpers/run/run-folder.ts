@@ -5,7 +5,7 @@ import { makeFolder } from '../history/make-folder.js';
 import { recordPath } from '../history/record-file.js';
 import type { Beginning } from '../history/record.js';
 
-const written = ['results.json', 'records', 'evidence', 'junit.xml', 'report.html'];
+const written = ['results.json', 'records', 'evidence', 'junit.xml', 'report.html', 'metrics.prom'];
 
 /** Where a run keeps its records, evidence and reports. */
 export class RunFolder {

@@ -33,6 +33,7 @@ export function runCommand(): Command {
   return withConfig(withCsiImage(withImage(command)))
     .option('--storage-class <name>', "for claims (default: the cluster's default)")
     .option('--out <folder>', 'the run folder (default: a new one in podlife-runs)')
+    .option('--summary <file>', 'append a Markdown summary, as for $GITHUB_STEP_SUMMARY')
     .option('--baseline <folder>', 'an earlier run; exit 1 if a pass became anything else')
     .option('--repeat <n>', 'run each scenario n times, and keep every attempt')
     .option('--concurrency <n>', 'the most scenarios at once (default: 64)')
@@ -56,14 +57,15 @@ async function run(flags: Flags): Promise<number> {
     console.log(printable(lines.join('\n')));
     return 0;
   }
-  const [{ LiveRun }, { runUnderMocha }, { conclude }] = await Promise.all([
+  const [{ LiveRun }, { runUnderMocha }, { conclude, prepareJobSummary }] = await Promise.all([
     import('../../helpers/run/live-run.js'),
     import('../../helpers/commands/mocha-suite.js'),
     import('../../helpers/commands/conclude.js'),
   ]);
+  prepareJobSummary(settings.summary);
   const { results, folder } = await withProgress(async (job) => {
     const live = new LiveRun({ settings, scenarios, configFile: flags.config, ...job });
     return { results: await runUnderMocha(selection, live), folder: live.folder.path };
   });
-  return conclude(results, folder, baseline);
+  return conclude(results, folder, baseline, console.log, settings.summary);
 }

@@ -14,13 +14,19 @@ describe('writing the reports', () => {
   beforeEach(() => (folder = mkdtempSync(join(tmpdir(), 'podlife-reports-'))));
   afterEach(() => rmSync(folder, { recursive: true }));
 
-  it('writes three files, with timelines from the saved records', () => {
+  it('writes four files, with timelines from the saved records', () => {
     const begin = { ...overlapRecord.begin, scenario: 'static/replace' };
     const write = new RunFolder(folder).recordWriter(begin);
     write(JSON.stringify({ type: 'begin', ...begin }));
     for (const life of overlapRecord.lives) write(JSON.stringify({ type: 'life', overloads: [], ...life }));
     writeReports(folder, results([overlapFailure]));
-    expect(readdirSync(folder)).to.have.members(['records', 'results.json', 'junit.xml', 'report.html']);
+    expect(readdirSync(folder)).to.have.members([
+      'records',
+      'results.json',
+      'junit.xml',
+      'metrics.prom',
+      'report.html',
+    ]);
     expect(readResults(folder)).to.eql(results([overlapFailure]));
     expect(read('junit.xml')).to.include('<failure');
     expect(read('report.html')).to.include('overlap 15.4 s');

@@ -28,7 +28,7 @@ describe('podlife judge', () => {
     const { exitCode, all } = await podlife(['judge', folder], noClient);
     expect(exitCode, all).to.equal(0);
     expect(verdicts(folder)).to.deep.equal(verdicts(sample('format-1')));
-    expect(readdirSync(folder)).to.include.members(['junit.xml', 'report.html']);
+    expect(readdirSync(folder)).to.include.members(['junit.xml', 'metrics.prom', 'report.html']);
   });
 
   it('makes known issues fail with --strict', async () => {
@@ -98,6 +98,7 @@ describe('podlife run', () => {
     [['--repeat', 'often'], /--repeat/],
     [['--kubernetes-version', 'latest'], /latest/],
     [['--baseline', 'no/such/run'], /no\/such\/run/],
+    [['--summary', temporaryFolder()], /Cannot write/],
     [['--suite', suite('export const answer = 42;')], /exports no scenario/],
     [['--context', 'absent', '--kubeconfig', suite('{}')], /absent/],
   ];
