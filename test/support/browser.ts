@@ -55,6 +55,8 @@ export function useBrowser(): (
     page.on('request', (request) => request.url().split(/[?#]/)[0] !== url.href && opened.requests.push(request.url()));
     page.on('pageerror', (error) => opened.errors.push(error.message));
     page.on('console', (message) => message.type() === 'error' && opened.errors.push(message.text()));
+    // tsx wraps named functions in this, also inside those that a test hands to the page.
+    await page.addInitScript('globalThis.__name = (named) => named');
     await page.goto(url.href + address);
     return opened;
   };
