@@ -6,7 +6,7 @@ import { type Attempt, type CheckResult, type Measure, verdicts } from '../../hi
 import { type Html, html } from '../html.js';
 import { badge } from '../page.js';
 import { drawTimeline } from '../timeline/draw.js';
-import { type Timeline, buildTimeline } from '../timeline/model.js';
+import { buildTimeline } from '../timeline/model.js';
 import { areaOf, attemptName, brokenVerdicts, plural } from '../wording.js';
 import { checkHref, fileLink, filterKey } from './links.js';
 import { withBreaches } from './older-attempts.js';
@@ -60,18 +60,20 @@ export function timelinesSection({ drawn, leftOut }: ChosenRecords, recordOf: Re
 }
 
 export function timelineOf(path: string, measures: Measure[], recordOf: RecordSource): Html {
-  return drawRecord(path, recordOf, (record) => buildTimeline(record, measures));
+  return drawRecord(path, recordOf, (record) => {
+    const timeline = buildTimeline(record, measures);
+    return timeline && drawTimeline(timeline);
+  });
 }
 
 /** With this one attempt's measures, and what it found broken in red. */
 export function timelineOfAttempt(id: string, attempt: Attempt, recordOf: RecordSource): Html {
-  let isMarked = true;
-  const drawing = drawRecord(attempt.record ?? '', recordOf, (record) => {
-    const { measures, breaches = [] } = withBreaches(id, attempt, record);
-    isMarked = breaches.length > 0 || measures.some(({ broken }) => broken);
-    return buildTimeline(record, measures, breaches);
+  return drawRecord(attempt.record ?? '', recordOf, (record) => {
+    const { verdict, measures, breaches = [] } = withBreaches(id, attempt, record);
+    const timeline = buildTimeline(record, measures, breaches);
+    const isVague = brokenVerdicts.includes(verdict) && breaches.length === 0 && !measures.some(({ broken }) => broken);
+    return timeline && html`${drawTimeline(timeline)}${isVague && html`<p class="muted">${unmarked}</p>`}`;
   });
-  return html`${drawing}${brokenVerdicts.includes(attempt.verdict) && !isMarked && html`<p class="muted">${unmarked}</p>`}`;
 }
 
 /** The checks that a record did not break share its timeline. One that it broke has its own, so the red is its own. */
@@ -79,17 +81,12 @@ export function timelineId(id: string, { record = '', verdict }: Attempt): strin
   return `timeline-${encodeURIComponent(brokenVerdicts.includes(verdict) ? `${record}-${id}` : record)}`;
 }
 
-function drawRecord(
-  path: string,
-  recordOf: RecordSource,
-  build: (record: ScenarioRecord) => Timeline | undefined,
-): Html {
+function drawRecord(path: string, recordOf: RecordSource, draw: (record: ScenarioRecord) => Html | undefined): Html {
   const note = (text: string): Html => html`<p class="muted">No timeline: the record ${path} ${text}</p>`;
   try {
     const record = recordOf(path);
     if (!record) return note('is missing.');
-    const timeline = build(record);
-    return timeline ? drawTimeline(timeline) : note('holds no events.');
+    return draw(record) ?? note('holds no events.');
   } catch (error) {
     return note(`is unreadable. ${messageOf(error)}`);
   }

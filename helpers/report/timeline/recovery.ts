@@ -38,7 +38,7 @@ export function describeRecovery({ at, words }: Recovery, zero: number): string 
   return at === undefined ? words : `${words} ${formatSeconds(at - zero)}`;
 }
 
-/** "Down at 21.0 s, up at 25.3 s. All 8 pods were back by 51.0 s." */
+/** "Down at 21.0 s, up at 25.3 s. 8 pods worked again, the last at 51.0 s." */
 export function describeReturn(outages: Outage[], pods: Recovery[], zero: number): string {
   const time = (at: number): string => formatSeconds(at - zero);
   const boots = outages.map(
@@ -48,6 +48,9 @@ export function describeReturn(outages: Outage[], pods: Recovery[], zero: number
   const missing = pods.filter(({ at }) => at === undefined).length;
   const latest = greatest(pods, ({ at }) => at)?.at;
   if (missing > 0) return [...boots, `${missing} of ${plural(pods.length, 'pod')} did not work again.`].join(' ');
-  const back = latest === undefined ? [] : [`${plural(pods.length, 'pod')} worked again, the last at ${time(latest)}.`];
+  const back =
+    latest === undefined
+      ? []
+      : [`${plural(pods.length, 'pod')} worked again${pods.length > 1 ? ', the last' : ''} at ${time(latest)}.`];
   return [...boots, ...back].join(' ');
 }
