@@ -88,7 +88,7 @@
 # What only a hunt finds. `symptom` is matched against the finding's signature. docs/findings.md has the reproducers.
 - check: hunt.phase-order
   symptom: '\.succeeded-to-failed-as-deadline-exceeded$'
-  reason: A deadline that passes while a deleted pod stops overrules the phase that the kubelet has published. No report of it was found.
+  reason: A deadline that is set while a deleted pod stops overrules the phase that the kubelet has published. No report of it was found.
   link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet_pods.go
 
 - check: hunt.steady-status
@@ -100,3 +100,8 @@
   symptom: '\.sandbox-lost-under-never$'
   reason: Under restartPolicy Never the kubelet neither replaces a lost sandbox nor fails the pod. Open upstream.
   link: https://github.com/kubernetes/kubernetes/pull/141948
+
+- check: hunt.term-first
+  symptom: '\.no-term-after-runtime-restart$'
+  reason: When the runtime could not be asked to stop a container, the kubelet goes on to stop the sandbox, which kills it. No report of it was found.
+  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kuberuntime/kuberuntime_manager.go

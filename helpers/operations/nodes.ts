@@ -105,8 +105,8 @@ export const nodeOperations: Kinds<
 
   'kill-sandbox': {
     async apply({ node, pod }, { hosts, history }) {
-      const uid = history.seen('Pod', pod)[0]?.uid;
-      const killed = uid && (await (await hosts.open(node)).access.script('kill-sandbox', [uid]));
+      const [{ access, cri }, uid] = [await hosts.open(node), history.seen('Pod', pod)[0]?.uid];
+      const killed = uid && (await access.script('kill-sandbox', await cri.sandboxesOf(uid)));
       if (!killed) throw new Refused(`${pod} has no sandbox that runs.`);
       return {};
     },

@@ -1,9 +1,9 @@
 /** What a hunt says: its progress, its summary, and the page of one finding. */
 import { join } from 'node:path';
-import { sum } from 'd3-array';
+import { rollup, sum } from 'd3-array';
 import { join as joinWords } from 'shlex';
 import type { ScenarioRecord } from '../history/record.js';
-import type { Measure } from '../history/results.js';
+import type { Ruling } from '../rules/ruling.js';
 import { type Finding, type Findings, statuses, whyIdle, worstFirst } from '../search/findings.js';
 import { html, webLink } from './html.js';
 import { formatPage } from './page.js';
@@ -48,7 +48,7 @@ export function describeUpstream({ upstream }: Finding): string | undefined {
 
 /** `flags` make the same cluster again. */
 export function formatHunt(all: Findings, folder: string, flags: string[] = []): string {
-  const { hunts, rules, findings } = all;
+  const { hunts, rules, coverage, findings } = all;
   const entries = worstFirst(findings).flatMap((finding) => {
     const { status, signature, message, size, replay, draft, timeline } = finding;
     const shrunk = [
@@ -75,12 +75,19 @@ export function formatHunt(all: Findings, folder: string, flags: string[] = []):
     ];
   });
   const idle = Object.entries(rules).flatMap(([id, { held, broken }]) => (held + broken === 0 ? id : []));
+  const byOperation = rollup(
+    Object.entries(coverage),
+    (pairs) => sum(pairs, ([, count]) => count),
+    ([key]) => key.split(' ')[0],
+  );
+  const unused = [...byOperation].flatMap(([operation = '', count]) => (count === 0 ? operation : []));
   const closing = [
     ...hunts.map(
       ({ foundOn, seed, searchMs, interrupted }) =>
         `${foundOn}, seed ${seed}, ${formatElapsed(searchMs)}${interrupted ? ', interrupted' : ''}`,
     ),
     `${describeProgress(all)}.`,
+    unused.length > 0 && `Operations that met no pod: ${unused.join(', ')}.`,
     idle.length > 0 && `Rules that no pod put to the test: ${idle.join(', ')}.`,
     ...hunts.flatMap(({ errors }) => errors.map((error) => `Error: ${error}`)),
     whyIdle(all)?.replace(/.+/, '$& So this hunt vouches for nothing.'),
@@ -89,7 +96,7 @@ export function formatHunt(all: Findings, folder: string, flags: string[] = []):
   return printable([...entries, ...closing.filter(Boolean)].join('\n'));
 }
 
-export function formatFindingPage(finding: Finding, record: ScenarioRecord, measures: Measure[]): string {
+export function formatFindingPage(finding: Finding, record: ScenarioRecord, { measures, breaches }: Ruling): string {
   const { signature, status, message, guarantee, source, foundOn } = finding;
   return formatPage({
     title: `podlife hunt: ${signature}`,
@@ -101,7 +108,7 @@ export function formatFindingPage(finding: Finding, record: ScenarioRecord, meas
         <p>${guarantee} ${webLink(source)}</p>
         <pre>${message}</pre>
         <p>${describeUpstream(finding)}</p>
-        ${timelineOf('record.jsonl', measures, () => record)}
+        ${timelineOf('record.jsonl', measures, () => record, breaches)}
       </article>
       <p>
         <a href="./report.md">Draft of a report</a> · <a href="./reproduce.sh">steps without podlife</a> ·

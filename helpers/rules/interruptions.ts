@@ -1,5 +1,5 @@
 /** What an attempt itself did to keep the kubelet from a pod, which a general rule must allow for. */
-import { touching } from '../history/duration.js';
+import { soonest, touching } from '../history/duration.js';
 import type { History } from '../history/history.js';
 import { type Performed, slowCniSeconds } from '../history/operations.js';
 import type { PodHistory } from '../history/pod-history.js';
@@ -38,6 +38,15 @@ export function endedByForce(
       return operation.node === node && (operation.op === 'reboot' || operation.daemon === 'runtime');
     })
     .some(({ sentAt, answeredAt = Infinity }) => sentAt < lastSeen + noticedMs && answeredAt + noticedMs > lastSeen);
+}
+
+/** Which daemon was restarted as it was being stopped, as the end of a symptom. */
+export function afterRestart(history: History, { node, stopAsked, term, lastSeen }: Life): string {
+  const from = (soonest(stopAsked, term) ?? lastSeen) - tolerances.termDelay.ms;
+  const restart = history
+    .operations('restart')
+    .findLast((each) => each.node === node && each.sentAt < lastSeen && (each.answeredAt ?? Infinity) > from);
+  return restart ? `-after-${restart.daemon}-restart` : '';
 }
 
 /** When its sandbox was stopped or killed. */

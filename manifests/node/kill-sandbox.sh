@@ -1,4 +1,8 @@
-# kill-sandbox UID kills that pod's pause process, and prints its id. The systemd cgroup driver writes a UID with underscores.
-for pid in $(pgrep -x pause); do
-  if grep -qsE "pod${1//-/[-_]}" "/proc/$pid/cgroup" && kill -KILL "$pid"; then echo "$pid"; fi
+# kill-sandbox SANDBOX... kills the process that holds each sandbox, and prints its id. Its cgroup is named for the sandbox.
+for sandbox; do
+  [[ $sandbox =~ ^[0-9a-f]{64}$ ]] || continue
+  for file in $(grep -lsF "$sandbox" /proc/[0-9]*/cgroup); do
+    pid=${file//[^0-9]/}
+    ! kill -KILL "$pid" 2>/dev/null || echo "$pid"
+  done
 done

@@ -21,7 +21,7 @@ const costs: Record<Ability, Cost> = {
   poststart: [['node-access']],
   local: [['node-access']],
   'stop-sandbox': [['runtime-socket', 'tool:curl']],
-  'kill-sandbox': [['node-access']],
+  'kill-sandbox': [['runtime-socket', 'tool:curl']],
   static: [['static-pods'], 'files'],
   'edit-manifest': [['static-pods'], 'files'],
   'remove-manifest': [['static-pods'], 'files'],

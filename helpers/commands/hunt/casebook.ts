@@ -116,7 +116,7 @@ export class Casebook {
     replaceFile(inFolder('replay.json'), formatReplay({ ...plan, signature, foundOn }));
     writeFileSync(inFolder('reproduce.sh'), script, { mode: 0o755 });
     copyFileSync(join(this.folder, recordPath(history.begin)), inFolder('record.jsonl'));
-    replaceFile(inFolder('timeline.html'), formatFindingPage(finding, outlineFor(exhibit), breach.measures));
+    replaceFile(inFolder('timeline.html'), formatFindingPage(finding, outlineFor(exhibit), breach));
     writeDraft();
     this.save();
     await saveEvidence(attempt, inFolder('evidence'), breach.message);

@@ -41,7 +41,7 @@ export function shellOf(
   const uid = (pod: string): string =>
     `$(kubectl get pods -A --field-selector ${quote(`metadata.name=${plain(pod)}`)} -o 'jsonpath={.items[0].metadata.uid}')`;
   const sandbox = (pod: string): string =>
-    `"$(on_node crictl pods -q --latest --label "io.kubernetes.pod.uid=${uid(pod)}")"`;
+    `"$(on_node ctr -n k8s.io containers ls -q "labels.\\"io.cri-containerd.kind\\"==sandbox,labels.\\"io.kubernetes.pod.uid\\"==${uid(pod)}" | tail -n 1)"`;
 
   switch (operation.op) {
     case 'create':
@@ -115,7 +115,7 @@ export function shellOf(
       return [`on_node crictl stopp ${sandbox(operation.pod)}`];
     case 'kill-sandbox':
       return [
-        `on_node sh -c 'for p in $(pgrep -x pause); do grep -qE "$(echo "$0" | tr - .)" /proc/$p/cgroup && kill -9 $p; done' "${uid(operation.pod)}"`,
+        `on_node sh -c 'kill -9 $(grep -lsF "\${0:?}" /proc/[0-9]*/cgroup | cut -d/ -f3)' ${sandbox(operation.pod)}`,
       ];
     case 'empty-cni-result':
       return [`on_node sh -c 'truncate -s 0 /var/lib/cni/results/*-"$0"-eth0' ${sandbox(operation.pod)}`];

@@ -2,7 +2,7 @@
 import { group } from 'd3-array';
 import { messageOf } from '../../history/exit.js';
 import type { ScenarioRecord } from '../../history/record.js';
-import { type Attempt, type CheckResult, type Measure, verdicts } from '../../history/results.js';
+import { type Attempt, type Breach, type CheckResult, type Measure, verdicts } from '../../history/results.js';
 import { type Html, html } from '../html.js';
 import { badge } from '../page.js';
 import { drawTimeline } from '../timeline/draw.js';
@@ -59,9 +59,9 @@ export function timelinesSection({ drawn, leftOut }: ChosenRecords, recordOf: Re
   </section>`;
 }
 
-export function timelineOf(path: string, measures: Measure[], recordOf: RecordSource): Html {
+export function timelineOf(path: string, measures: Measure[], recordOf: RecordSource, breaches?: Breach[]): Html {
   return drawRecord(path, recordOf, (record) => {
-    const timeline = buildTimeline(record, measures);
+    const timeline = buildTimeline(record, measures, breaches);
     return timeline && drawTimeline(timeline);
   });
 }

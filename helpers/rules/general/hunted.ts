@@ -42,7 +42,7 @@ export const huntedRules: HuntedRule[] = [
   },
   {
     id: 'one-life',
-    guarantee: 'No container has two lives at once.',
+    guarantee: 'No container runs twice at once.',
     source: 'https://github.com/kubernetes/kubernetes/issues/104743',
     rule: oneLife,
   },
@@ -60,13 +60,14 @@ export const huntedRules: HuntedRule[] = [
   },
   {
     id: 'no-early-kill',
-    guarantee: 'No process that is asked to stop is killed before its period ends.',
+    guarantee: 'No process that is asked to stop is killed before its grace period ends.',
     source: lifecycle('pod-termination-flow'),
     rule: noEarlyKill,
   },
   {
     id: 'no-late-kill',
-    guarantee: "A process is killed when its period ends: the pod's, a probe's, or the shorter one of a later delete.",
+    guarantee:
+      "A process is killed when its grace period ends: the pod's, a probe's, or the shorter one of a later delete.",
     source: lifecycle('pod-termination-flow'),
     rule: noLateKill,
   },
@@ -104,7 +105,7 @@ export const huntedRules: HuntedRule[] = [
   },
   {
     id: 'pod-goes',
-    guarantee: 'Every deleted pod that no finalizer holds goes, within its period and the removal budget.',
+    guarantee: 'Every deleted pod that no finalizer holds goes, within its grace period and the removal budget.',
     source: lifecycle('pod-termination-flow'),
     rule: deletedPodsGo,
   },
@@ -116,7 +117,7 @@ export const huntedRules: HuntedRule[] = [
   },
   {
     id: 'unique-address',
-    guarantee: 'No two live pods off the host network have one address.',
+    guarantee: 'No two running pods off the host network have the same address.',
     source: docs('concepts/services-networking/#the-kubernetes-network-model'),
     rule: uniqueAddresses,
   },

@@ -4,7 +4,7 @@ import type { PodHistory } from '../../history/pod-history.js';
 import type { ContainerState } from '../../history/states.js';
 import { endedByForce, sandboxLosses } from '../interruptions.js';
 import { isTerminal } from '../pods.js';
-import { type Ruling, broken, held, showing } from '../ruling.js';
+import { type Ruling, brokenAt, held, showing } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
 import { type Run, ofEachPod } from './pod-rule.js';
 import { periodInForce } from './processes.js';
@@ -44,10 +44,15 @@ function wentWithoutPhase({ history, name, seen, lane }: PodHistory): Ruling[] {
   // The API gives a pod no period if it had no node when the delete arrived, though it may be bound by the time that is stored.
   const hadNoPeriod = seen.find(({ deleting }) => deleting)?.state.graceSeconds === 0;
   if (!last?.gone || forced || hadNoPeriod || last.state.startedAt === undefined) return [];
-  return [showing('none', broken(`${lane} went from the API as ${last.state.phase}, with no terminal phase.`))];
+  return [
+    showing(
+      'none',
+      brokenAt({ lane, from: last.at }, `${lane} went from the API as ${last.state.phase}, with no terminal phase.`),
+    ),
+  ];
 }
 
-function phaseAgrees(pod: PodHistory, { state, deleting }: Seen<'Pod'>, runs: Run[]): Ruling[] {
+function phaseAgrees(pod: PodHistory, { state, deleting, at: from }: Seen<'Pod'>, runs: Run[]): Ruling[] {
   const { spec, lane } = pod;
   const apps = spec.containers
     .filter(({ role }) => role === 'app')
@@ -56,11 +61,21 @@ function phaseAgrees(pod: PodHistory, { state, deleting }: Seen<'Pod'>, runs: Ru
     const failed = apps.find(({ own }) => own.at(-1)?.exitCode !== 0);
     const how = failed?.own.length ? 'did not exit with 0' : 'never ran';
     if (failed)
-      return [showing('false-success', broken(`${lane} was reported as Succeeded, and ${failed.name} ${how}.`))];
+      return [
+        showing(
+          'false-success',
+          brokenAt({ lane, from }, `${lane} was reported as Succeeded, and ${failed.name} ${how}.`),
+        ),
+      ];
   }
   if (state.reason !== undefined) return [];
   if (!deleting && spec.restartPolicy === 'Always')
-    return [showing('ended-unasked', broken(`${lane} turned ${state.phase} under restartPolicy Always, unasked.`))];
+    return [
+      showing(
+        'ended-unasked',
+        brokenAt({ lane, from }, `${lane} turned ${state.phase} under restartPolicy Always, unasked.`),
+      ),
+    ];
   const allSucceeded = apps.every(({ name, own }) => {
     const [last, status] = [own.at(-1), state.containers.find((each) => each.name === name)];
     // A run that was killed before its first line shows only in the count.
@@ -69,7 +84,10 @@ function phaseAgrees(pod: PodHistory, { state, deleting }: Seen<'Pod'>, runs: Ru
   if (state.phase === 'Succeeded' || !allSucceeded) return [held()];
   if (wasShaken(pod, runs)) return [];
   return [
-    showing('false-failure', broken(`${lane} was reported as Failed, and each of its app containers exited with 0.`)),
+    showing(
+      'false-failure',
+      brokenAt({ lane, from }, `${lane} was reported as Failed, and each of its app containers exited with 0.`),
+    ),
   ];
 }
 
@@ -82,7 +100,7 @@ function addressKept(pod: PodHistory): Ruling[] {
   const blank = ended.find(({ state }) => !state.address);
   if (!blank) return [held()];
   const message = `${lane} lost its address in a status update, as ${blank.state.phase}.`;
-  return [showing(blank.deleting ? 'address-of-deleted-pod' : 'address', broken(message))];
+  return [showing(blank.deleting ? 'address-of-deleted-pod' : 'address', brokenAt({ lane, from: blank.at }, message))];
 }
 
 function containerKept(pod: PodHistory, name: string, runs: Run[]): Ruling[] {
@@ -94,12 +112,17 @@ function containerKept(pod: PodHistory, name: string, runs: Run[]): Ruling[] {
   const fell = states.findIndex(({ restarts }, index) => restarts < (states[index - 1]?.restarts ?? 0));
   if (fell >= 0) {
     const counts = `${states[fell - 1]?.restarts ?? ''} to ${states[fell]?.restarts ?? ''}`;
-    return [showing('restart-count', broken(`The restart count of ${lane} fell from ${counts}.`))];
+    return [showing('restart-count', brokenAt({ lane }, `The restart count of ${lane} fell from ${counts}.`))];
   }
   if (!isUnknown(last) || !surelyExited(pod, run) || last.restarts >= own.length) return [held()];
   const message = `${lane} exited with ${run.exitCode ?? ''}, and its last status is ${last.reason ?? ''} with exit code ${last.exitCode ?? ''}.`;
   const wasBackedOff = states.findLast((state) => !isUnknown(state))?.reason === 'CrashLoopBackOff';
-  return [showing(wasBackedOff ? 'exit-forgotten-in-back-off' : `${role}-exit-forgotten`, broken(message))];
+  return [
+    showing(
+      wasBackedOff ? 'exit-forgotten-in-back-off' : `${role}-exit-forgotten`,
+      brokenAt({ lane, from: run.lastSeen }, message),
+    ),
+  ];
 }
 
 function isUnknown({ is, reason = '' }: ContainerState): boolean {

@@ -6,9 +6,9 @@ import { livesOf } from '../../history/lives.js';
 import { stopBegan } from '../../history/marks.js';
 import { PodHistory } from '../../history/pod-history.js';
 import type { Life } from '../../history/record.js';
-import { endedByForce } from '../interruptions.js';
+import { afterRestart, endedByForce } from '../interruptions.js';
 import { lived, startedAfter } from '../life.js';
-import { broken, held, notExercised } from '../ruling.js';
+import { brokenAt, held, notExercised } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
 import { type Judged, type Overall, lostIn, overall, tornByReboot } from './overall.js';
 
@@ -40,7 +40,8 @@ export function noEarlyKill(histories: History[]): Overall {
     const lives = livesOf(history).filter(({ unheard }) => !unheard);
     const judged = lives.flatMap((life) => {
       const ruling = givenItsPeriod(history, life);
-      return ruling ? { ...ruling, pod: life.pod, symptom: wayOfEarlyKill(history, life) } : [];
+      const symptom = `${life.version === undefined ? 'pod' : 'static-pod'}${afterRestart(history, life)}`;
+      return ruling ? { ...ruling, pod: life.pod, symptom } : [];
     });
     return [...judged, ...tornLogs(history)];
   });
@@ -63,7 +64,12 @@ export function uniqueAddresses(histories: History[]): Overall {
     if (!holder || life.lastSeen > holder.lastSeen) holders.set(life.address, life);
     const clash = holder && holder.pod !== life.pod && life.start < holder.lastSeen;
     return {
-      ...(clash ? broken(`${holder.pod} and ${life.pod} both had ${life.address ?? ''}`) : held()),
+      ...(clash
+        ? brokenAt(
+            { lane: life.lane, from: life.start },
+            `${holder.pod} and ${life.pod} both had ${life.address ?? ''}`,
+          )
+        : held()),
       history,
       pod: life.pod,
     };
@@ -101,13 +107,6 @@ function givenItsPeriod(history: History, life: Life): Judged | undefined {
   // It may have died before it was asked to stop, or have been given a shorter period.
   const excusable = (askedBlind && lastSeen < since.at) || lived(life, since, { atLeast: leastMs }).answer !== 'broken';
   return excusable ? doubt : { ...ruling, history };
-}
-
-function wayOfEarlyKill(history: History, { version, stopAsked = Infinity, lastSeen }: Life): string {
-  const restarted = history
-    .operations('restart')
-    .some(({ sentAt, answeredAt = Infinity }) => sentAt < lastSeen && answeredAt + tolerances.termDelay.ms > stopAsked);
-  return `${version === undefined ? 'pod' : 'static-pod'}${restarted ? '-after-restart' : ''}`;
 }
 
 /** The period that a life had by its end. It is a range where states were seen late, or are still `unseen`. */

@@ -3,7 +3,7 @@ import { formatSeconds, touching } from '../../history/duration.js';
 import type { PodHistory } from '../../history/pod-history.js';
 import { endedByForce } from '../interruptions.js';
 import { isTerminal } from '../pods.js';
-import { type Ruling, broken, held, showing } from '../ruling.js';
+import { type Ruling, brokenAt, held, showing } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
 import { type Run, ofEachPod } from './pod-rule.js';
 
@@ -26,28 +26,34 @@ export function sandboxOf({ history }: PodHistory, { peerLink, start }: Run): st
 
 function startedInTurn(pod: PodHistory, run: Run, runs: Run[]): Ruling[] {
   const before = pod.spec.containers.slice(0, run.place).filter(({ role }) => role !== 'app');
-  const sandbox = sandboxOf(pod, run);
+  const [sandbox, atStart] = [sandboxOf(pod, run), { lane: run.lane, from: run.start }];
   return before.map(({ name, role, startupProbe }) => {
     const own = runs.filter(({ container }) => container === name);
     if (role === 'sidecar') {
       if (startupProbe?.neverPasses)
         return showing(
           'startup-probe-skipped',
-          broken(`${run.lane} started, though the startup probe of ${name} never passed.`),
+          brokenAt(atStart, `${run.lane} started, though the startup probe of ${name} never passed.`),
         );
       // The runtime counts it as started a moment before its first line.
       const started = own.some(({ start }) => start < run.start + tolerances.clocks.ms) || isStarved(run);
-      return started ? held() : showing('sidecar-skipped', broken(`${run.lane} started before the sidecar ${name}.`));
+      return started
+        ? held()
+        : showing('sidecar-skipped', brokenAt(atStart, `${run.lane} started before the sidecar ${name}.`));
     }
     const beside = own.find(({ start, lastSeen }) => Math.min(lastSeen, run.lastSeen) > Math.max(start, run.start));
-    if (beside) return showing('beside-init', broken(`${run.lane} ran while the init container ${name} did.`));
+    if (beside)
+      return showing('beside-init', brokenAt(atStart, `${run.lane} ran while the init container ${name} did.`));
     const succeeded = own.filter(({ exitCode, lastSeen }) => exitCode === 0 && lastSeen <= run.start);
     if (succeeded.length === 0)
-      return showing('init-skipped', broken(`${run.lane} started before the init container ${name} had succeeded.`));
+      return showing(
+        'init-skipped',
+        brokenAt(atStart, `${run.lane} started before the init container ${name} had succeeded.`),
+      );
     if (sandbox === undefined || succeeded.some((init) => (sandboxOf(pod, init) ?? sandbox) === sandbox)) return held();
     return showing(
       'init-not-rerun',
-      broken(`${run.lane} started in a new sandbox, in which ${name} had not succeeded.`),
+      brokenAt(atStart, `${run.lane} started in a new sandbox, in which ${name} had not succeeded.`),
     );
   });
 }
@@ -65,15 +71,21 @@ function notRunAgain({ history, spec: { restartPolicy: policy } }: PodHistory, r
     OnFailure: role === 'app' && exitCode === 0 && term === undefined && !endedByForce(history, run),
   }[policy];
   if (!isLast || death === undefined) return [];
-  if (!runs.some(({ container, start }) => container === run.container && start > run.start)) return [held()];
+  const again = runs.find(({ container, start }) => container === run.container && start > run.start);
+  if (!again) return [held()];
   const ending = exitCode === undefined ? 'was killed' : `exited with ${exitCode}`;
   const symptom = `${role}-under-${policy === 'Never' ? 'never' : 'on-failure'}`;
-  return [showing(symptom, broken(`${lane} ${ending} and ran again, under restartPolicy ${policy}.`))];
+  return [
+    showing(
+      symptom,
+      brokenAt({ lane, from: again.start }, `${lane} ${ending} and ran again, under restartPolicy ${policy}.`),
+    ),
+  ];
 }
 
 function notAfterTheEnd({ seen, version }: PodHistory, { start, lane }: Run): Ruling[] {
   const ended = version === undefined && seen.find(({ state }) => isTerminal(state.phase));
   if (!ended || start - ended.at <= tolerances.clocks.ms) return [];
   const message = `${lane} started ${formatSeconds(start - ended.at)} after its pod was reported as ${ended.state.phase}.`;
-  return [showing('after-terminal-phase', broken(message))];
+  return [showing('after-terminal-phase', brokenAt({ lane, from: start }, message))];
 }

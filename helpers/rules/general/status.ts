@@ -7,7 +7,7 @@ import { PodHistory } from '../../history/pod-history.js';
 import type { Life } from '../../history/record.js';
 import type { ContainerState } from '../../history/states.js';
 import { isTerminal } from '../pods.js';
-import { type Ruling, allOf, broken, held, notExercised, showing } from '../ruling.js';
+import { type Ruling, allOf, brokenAt, held, notExercised, showing } from '../ruling.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
 import { type Judged, type Overall, overall, selfInflicted } from './overall.js';
 import { tornLogs } from './processes.js';
@@ -30,7 +30,10 @@ export function phaseOrder(histories: History[]): Overall {
     const [from, to] = [ended.state.phase, after.state.phase];
     const { reason } = after.state;
     const symptom = kebabCase([from, 'to', to, ...(reason ? ['as', reason] : [])].join('-'));
-    return showing(symptom, broken(`${lane} went from ${from} to ${to}${reason ? ` (${reason})` : ''}`));
+    return showing(
+      symptom,
+      brokenAt({ lane, from: after.at }, `${lane} went from ${from} to ${to}${reason ? ` (${reason})` : ''}`),
+    );
   });
   return overall(rulings, {
     broken: 'Pods left a terminal phase',
@@ -113,7 +116,10 @@ function endOfOnly(pod: PodHistory, life: Life): PodRuling[] {
 function endedFirst({ history }: PodHistory, { lane, lastSeen }: Life, seen: Seen<'Pod'>, report: string): PodRuling {
   const { earliest, at, blind = '' } = history.timeOf(seen.at);
   if (lastSeen - at > tolerances.clocks.ms)
-    return broken(`${lane} was running ${formatSeconds(lastSeen - at)} after ${report}`);
+    return brokenAt(
+      { lane, from: at, to: lastSeen },
+      `${lane} was running ${formatSeconds(lastSeen - at)} after ${report}`,
+    );
   // However late a status was seen, it was not written before the ends that it tells of.
   const written = Math.max(earliest, max(seen.state.containers, ({ finishedAt }) => finishedAt) ?? -Infinity);
   return lastSeen - written > tolerances.clocks.ms
@@ -125,9 +131,14 @@ function exitAgrees(life: Life, { exitCode: given, reason = '' }: ContainerState
   const { lane, exitCode, death, stopAsked = Infinity, lastSeen } = life;
   if (unknownReasons.includes(reason) || given === exitCode) return held();
   if (exitCode === undefined)
-    return death !== undefined && given === 0 ? broken(`${lane} was killed, and the API gave exit code 0`) : held();
+    return death !== undefined && given === 0
+      ? brokenAt({ lane, from: lastSeen }, `${lane} was killed, and the API gave exit code 0`)
+      : held();
   // KILL can come between a witness's last line and its exit.
   const killWasDue = lastSeen >= stopAsked + minimumGraceMs - tolerances.clocks.ms;
   if (given === killed && killWasDue) return notExercised(`${lane} may have been killed as it exited.`);
-  return broken(`${lane} exited with ${exitCode}, and the API gave ${given ?? 'no code'}${reason && ` (${reason})`}`);
+  return brokenAt(
+    { lane, from: lastSeen },
+    `${lane} exited with ${exitCode}, and the API gave ${given ?? 'no code'}${reason && ` (${reason})`}`,
+  );
 }

@@ -3,9 +3,9 @@ import { max } from 'd3-array';
 import { formatSeconds, overlapMs, seconds, soonest } from '../../history/duration.js';
 import { marksOf, stopBegan, timeOf } from '../../history/marks.js';
 import type { PodHistory } from '../../history/pod-history.js';
-import { endedByForce, interruptionsOf, sandboxLosses } from '../interruptions.js';
+import { afterRestart, endedByForce, interruptionsOf, sandboxLosses } from '../interruptions.js';
 import { type Moment, lived, receivedTerm, receivedTermAfter } from '../life.js';
-import { type Ruling, broken, held, notExercised, showing } from '../ruling.js';
+import { type Ruling, brokenAt, held, notExercised, showing } from '../ruling.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
 import { type Run, ofEachPod } from './pod-rule.js';
 import { periodInForce } from './processes.js';
@@ -99,7 +99,9 @@ function hookBeforeTerm(pod: PodHistory, run: Run): Ruling[] {
   if (began === undefined) {
     // An HTTP hook needs the pod's address and its server, and either kind needs the sandbox.
     const couldRun = spec.preStop.action === 'exec' && leastMs >= timeForHookMs && sandboxLosses(pod).length === 0;
-    return couldRun ? [showing('hook-skipped', broken(`${lane} got TERM, and its preStop hook never ran.`))] : [];
+    return couldRun
+      ? [showing('hook-skipped', brokenAt({ lane, from: term }, `${lane} got TERM, and its preStop hook never ran.`))]
+      : [];
   }
   // The period runs from before the hook's first line, which is late on a busy node.
   const soonestBegin =
@@ -115,7 +117,7 @@ function termBeforeKill(pod: PodHistory, run: Run): Ruling[] {
   if (term !== undefined) return [held()];
   if (mayHaveMissedTerm(pod, run) || stalls.length > 0) return [notExercised(`${lane} may not have heard its TERM.`)];
   const message = `${lane} was killed ${formatSeconds(death - start)} after its start, without getting TERM.`;
-  return [showing('no-term', broken(message))];
+  return [showing(`no-term${afterRestart(pod.history, run)}`, brokenAt({ lane, from: death }, message))];
 }
 
 function killedInTime(pod: PodHistory, run: Run, runs: Run[]): Ruling[] {
@@ -146,7 +148,10 @@ function ownPeriod(pod: PodHistory, run: Run, begun: number): Ruling {
   const since = { at: begun, name: begun === term ? 'TERM' : "hook's start" };
   const promised = { atMost: periodMs + minimumGraceMs };
   if (byProbe && livedPeriodAfter(pod, run, begun - sleepMs(run)))
-    return showing(`probe-period-under-${pod.spec.restartPolicy.toLowerCase()}`, lived(unexcused(run), since, promised));
+    return showing(
+      `probe-period-under-${pod.spec.restartPolicy.toLowerCase()}`,
+      lived(unexcused(run), since, promised),
+    );
   if (term > begun && livedPeriodAfter(pod, run, term))
     return showing('second-period-after-hook', lived(unexcused(run), since, promised));
   return showing('late', lived(run, since, promised));

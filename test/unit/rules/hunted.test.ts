@@ -34,15 +34,24 @@ const status = (more, name = 'main') => ({ containers: [{ name, is: 'running', r
 const kubeletRestart = (at) => did(at, { op: 'restart', node, daemon: 'kubelet' }, {}, at + 1);
 const hook = { preStop: { action: 'exec', seconds: 3 } };
 const hookRan = (from, to) => [[from, 'prestop-start'], ...(to ? [[to, 'prestop-end']] : [])];
-const manifest = (at, version) => did(at, { op: 'write-manifest', node, path: '/m', pod: 'pod', version, spec: spec() });
+const manifest = (at, version) =>
+  did(at, { op: 'write-manifest', node, path: '/m', pod: 'pod', version, spec: spec() });
 const long = { graceSeconds: 30 };
 const csiPod = [made([app()], { claims: ['data'] }), csi(1.2, 'stage'), csi(1.5, 'publish'), deleted(10), gone(30)];
 
 /** By rule, rows of what it answers, when, and the history. A breach is given as its symptom. */
 const rows = {
   'init-order': [
-    ['held', 'the app follows its init container', [made([init, app()]), life(2, 3, { who: 'init', exit: 0 }), life(4, 9)]],
-    ['init-skipped', 'the init container failed', [made([init, app()]), life(2, 3, { who: 'init', exit: 1 }), life(4, 9)]],
+    [
+      'held',
+      'the app follows its init container',
+      [made([init, app()]), life(2, 3, { who: 'init', exit: 0 }), life(4, 9)],
+    ],
+    [
+      'init-skipped',
+      'the init container failed',
+      [made([init, app()]), life(2, 3, { who: 'init', exit: 1 }), life(4, 9)],
+    ],
     ['beside-init', 'both run', [made([init, app()]), life(2, 6, { who: 'init', exit: 0 }), life(4, 9)]],
     [
       'init-not-rerun',
@@ -52,7 +61,12 @@ const rows = {
     [
       'init-not-rerun',
       'a boot gave the new sandbox the same interface',
-      [made([init, app()]), life(2, 3, { who: 'init', exit: 0, ...inSandbox(5) }), rebooted(10, 20), life(40, 50, inSandbox(5))],
+      [
+        made([init, app()]),
+        life(2, 3, { who: 'init', exit: 0, ...inSandbox(5) }),
+        rebooted(10, 20),
+        life(40, 50, inSandbox(5)),
+      ],
     ],
     ['sidecar-skipped', 'the app starts first', [made([sidecar, app()]), life(6, 9, { who: 'side' }), life(2, 9)]],
     [
@@ -60,94 +74,241 @@ const rows = {
       "a sidecar's startup probe never passes",
       [made([{ ...sidecar, startupProbe: { neverPasses: true } }, app()]), life(2, 9, { who: 'side' }), life(4, 9)],
     ],
-    ['not exercised', "the init container's lines may be lost", [made([init, app()]), blind('witness', 1, 4), life(4, 9)]],
+    [
+      'not exercised',
+      "the init container's lines may be lost",
+      [made([init, app()]), blind('witness', 1, 4), life(4, 9)],
+    ],
   ],
   'restart-policy': [
     ['held', 'a container runs once under Never', [made([app()], { restartPolicy: 'Never' }), life(2, 3, { exit: 1 })]],
-    ['app-under-never', 'it runs twice', [made([app()], { restartPolicy: 'Never' }), life(2, 3, { exit: 1 }), life(6, 9)]],
-    ['app-under-on-failure', 'a success is run again', [made([app()], { restartPolicy: 'OnFailure' }), life(2, 3, { exit: 0 }), life(6, 9)]],
+    [
+      'app-under-never',
+      'it runs twice',
+      [made([app()], { restartPolicy: 'Never' }), life(2, 3, { exit: 1 }), life(6, 9)],
+    ],
+    [
+      'app-under-on-failure',
+      'a success is run again',
+      [made([app()], { restartPolicy: 'OnFailure' }), life(2, 3, { exit: 0 }), life(6, 9)],
+    ],
     [
       'not exercised',
       'a reboot may have lost that success',
       [made([app()], { restartPolicy: 'OnFailure' }), life(2, 9, { exit: 0 }), rebooted(9.1, 20), life(30, 40)],
     ],
-    ['not exercised', 'a probe stopped it', [made([app()], { restartPolicy: 'OnFailure' }), life(2, 7, { term: 6, exit: 0 }), life(9, 12)]],
+    [
+      'not exercised',
+      'a probe stopped it',
+      [made([app()], { restartPolicy: 'OnFailure' }), life(2, 7, { term: 6, exit: 0 }), life(9, 12)],
+    ],
     ['after-terminal-phase', 'it starts in a pod that has failed', [made(), shown(3, { phase: 'Failed' }), life(6, 9)]],
   ],
   'one-life': [
-    ['held', 'one version follows another', [manifest(1, 'a'), manifest(5, 'b'), life(2, 6, { who: 'main@a' }), life(8, 9, { who: 'main@b' })]],
-    ['static-versions', 'they overlap', [manifest(1, 'a'), manifest(5, 'b'), life(2, 15, { who: 'main@a' }), life(8, 19, { who: 'main@b' })]],
+    [
+      'held',
+      'one version follows another',
+      [manifest(1, 'a'), manifest(5, 'b'), life(2, 6, { who: 'main@a' }), life(8, 9, { who: 'main@b' })],
+    ],
+    [
+      'static-versions',
+      'they overlap',
+      [manifest(1, 'a'), manifest(5, 'b'), life(2, 15, { who: 'main@a' }), life(8, 19, { who: 'main@b' })],
+    ],
   ],
   'term-first': [
     ['held', 'TERM follows the delete', [made(), deleted(10), life(2, 20, { term: 10.2 })]],
-    ['held', 'it follows the hook', [made([app(hook)]), deleted(10), life(2, 20, { term: 13.3, marks: hookRan(10.2, 13.2) })]],
+    [
+      'held',
+      'it follows the hook',
+      [made([app(hook)]), deleted(10), life(2, 20, { term: 13.3, marks: hookRan(10.2, 13.2) })],
+    ],
     ['late', 'it is 20 s late', [made(), deleted(10), life(2, 40, { term: 30 })]],
     ['held', 'a kubelet restart explains that', [made(), deleted(10), kubeletRestart(9), life(2, 40, { term: 30 })]],
     [
       'behind-poststart',
       'a postStart hook explains it',
-      [made([app({ postStart: { action: 'exec' } })]), deleted(10), life(2, 40, { term: 30, marks: [[29, 'poststart-end']] })],
+      [
+        made([app({ postStart: { action: 'exec' } })]),
+        deleted(10),
+        life(2, 40, { term: 30, marks: [[29, 'poststart-end']] }),
+      ],
     ],
     [
       'late',
       'that hook ended long before',
-      [made([app({ postStart: { action: 'exec' } })]), deleted(10), life(2, 50, { term: 40, marks: [[12, 'poststart-end']] })],
+      [
+        made([app({ postStart: { action: 'exec' } })]),
+        deleted(10),
+        life(2, 50, { term: 40, marks: [[12, 'poststart-end']] }),
+      ],
     ],
     ['no-term', 'KILL comes unasked', [made(), life(2, 20)]],
+    [
+      'no-term-after-runtime-restart',
+      'the runtime was away at the delete',
+      [made(), did(9, { op: 'restart', node, daemon: 'runtime' }, {}, 10), deleted(10), life(2, 20)],
+    ],
     ['not exercised', 'a reboot killed it', [made(), life(2, 20), rebooted(20, 30)]],
     ['not exercised', 'it was doomed before it could set its trap', [made(), deleted(1.9), life(2, 12)]],
     ['hook-skipped', 'the hook never ran', [made([app(hook)]), deleted(10), life(2, 20, { term: 10.2 })]],
-    ['hook-cut-short', 'TERM comes within the hook', [made([app(hook)]), deleted(10), life(2, 20, { term: 11, marks: hookRan(10.2, 13.2) })]],
-    ['held', 'a hook that began late used up the period', [made([app(hook)]), deleted(10), life(2, 22, { term: 20, marks: hookRan(14) })]],
+    [
+      'hook-cut-short',
+      'TERM comes within the hook',
+      [made([app(hook)]), deleted(10), life(2, 20, { term: 11, marks: hookRan(10.2, 13.2) })],
+    ],
+    [
+      'held',
+      'a hook that began late used up the period',
+      [made([app(hook)]), deleted(10), life(2, 22, { term: 20, marks: hookRan(14) })],
+    ],
   ],
   'sidecar-order': [
-    ['held', 'it follows the app', [made([sidecar, app()]), deleted(10), life(3, 13, { term: 10, exit: 0 }), life(2, 14, { who: 'side', term: 13.1, exit: 0 })]],
-    ['held', 'the period has ended', [made([sidecar, app()]), deleted(10), life(3, 20.5, { term: 10 }), life(2, 22, { who: 'side', term: 20.1 })]],
-    ['too-soon', 'the app is draining', [made([sidecar, app()]), deleted(10), life(3, 15, { term: 10, exit: 0 }), life(2, 11, { who: 'side', term: 10, exit: 0 })]],
+    [
+      'held',
+      'it follows the app',
+      [
+        made([sidecar, app()]),
+        deleted(10),
+        life(3, 13, { term: 10, exit: 0 }),
+        life(2, 14, { who: 'side', term: 13.1, exit: 0 }),
+      ],
+    ],
+    [
+      'held',
+      'the period has ended',
+      [made([sidecar, app()]), deleted(10), life(3, 20.5, { term: 10 }), life(2, 22, { who: 'side', term: 20.1 })],
+    ],
+    [
+      'too-soon',
+      'the app is draining',
+      [
+        made([sidecar, app()]),
+        deleted(10),
+        life(3, 15, { term: 10, exit: 0 }),
+        life(2, 11, { who: 'side', term: 10, exit: 0 }),
+      ],
+    ],
     [
       'waits-for-unstarted',
       'it waits for an app that never ran',
-      [made([sidecar, init, app()], long), deleted(10), life(3, 11, { who: 'init', term: 10, exit: 0 }), life(2, 42, { who: 'side', term: 40 })],
+      [
+        made([sidecar, init, app()], long),
+        deleted(10),
+        life(3, 11, { who: 'init', term: 10, exit: 0 }),
+        life(2, 42, { who: 'side', term: 40 }),
+      ],
     ],
   ],
   'no-early-kill': [
     ['pod', 'KILL comes after 3 s of 10', [made(), deleted(10), life(2, 13, { term: 10 })]],
-    ['not exercised', "that is a probe's period", [made([app({ livenessProbe: { graceSeconds: 1 } })]), deleted(10), life(2, 11.5, { term: 9.5 })]],
-    ['pod', "another pod's sandbox was stopped", [made(), deleted(10), did(12, { op: 'stop-sandbox', node, pod: 'other' }), life(2, 13, { term: 10 })]],
+    [
+      'not exercised',
+      "that is a probe's period",
+      [made([app({ livenessProbe: { graceSeconds: 1 } })]), deleted(10), life(2, 11.5, { term: 9.5 })],
+    ],
+    [
+      'pod',
+      "another pod's sandbox was stopped",
+      [made(), deleted(10), did(12, { op: 'stop-sandbox', node, pod: 'other' }), life(2, 13, { term: 10 })],
+    ],
   ],
   'no-late-kill': [
     ['held', 'KILL ends the period', [made(), deleted(10), life(2, 20.2, { term: 10.2 })]],
     ['late', 'it comes 20 s after that', [made(), deleted(10), life(2, 40, { term: 10.2 })]],
-    ['not exercised', 'an overload explains that', [made(), deleted(10), life(2, 30, { term: 10.2 }), overloaded(10, 30)]],
-    ['forced', 'a forced pod gets its period', [made([app()], long), deleted(10, 'pod', { graceSeconds: 0 }), life(2, 40, { term: 10.2 })]],
-    ['shortened', 'a second delete does nothing', [made([app()], long), deleted(10), deleted(12, 'pod', { graceSeconds: 1 }), life(2, 40, { term: 10.2 })]],
-    ['second-period-after-hook', 'a hung hook doubles it', [made([app(hook)]), deleted(10), life(2, 30, { term: 20, marks: hookRan(10) })]],
+    [
+      'not exercised',
+      'an overload explains that',
+      [made(), deleted(10), life(2, 30, { term: 10.2 }), overloaded(10, 30)],
+    ],
+    [
+      'forced',
+      'a forced pod gets its period',
+      [made([app()], long), deleted(10, 'pod', { graceSeconds: 0 }), life(2, 40, { term: 10.2 })],
+    ],
+    [
+      'shortened',
+      'a second delete does nothing',
+      [made([app()], long), deleted(10), deleted(12, 'pod', { graceSeconds: 1 }), life(2, 40, { term: 10.2 })],
+    ],
+    [
+      'second-period-after-hook',
+      'a hung hook doubles it',
+      [made([app(hook)]), deleted(10), life(2, 30, { term: 20, marks: hookRan(10) })],
+    ],
     [
       'probe-period-under-never',
       "a probe's stop gets the pod's period",
-      [made([app({ livenessProbe: { graceSeconds: 2 } })], { ...long, restartPolicy: 'Never' }), life(2, 36, { term: 6 })],
+      [
+        made([app({ livenessProbe: { graceSeconds: 2 } })], { ...long, restartPolicy: 'Never' }),
+        life(2, 36, { term: 6 }),
+      ],
     ],
-    ['held', 'a kubelet restart begins it again', [made(), deleted(10), kubeletRestart(18), life(2, 32, { term: 10.2 })]],
-    ['after-interruption', 'it never ends after one', [made(), deleted(10), kubeletRestart(18), life(2, 99, { term: 10.2, runsOn: true })]],
+    [
+      'held',
+      'a kubelet restart begins it again',
+      [made(), deleted(10), kubeletRestart(18), life(2, 32, { term: 10.2 })],
+    ],
+    [
+      'after-interruption',
+      'it never ends after one',
+      [made(), deleted(10), kubeletRestart(18), life(2, 99, { term: 10.2, runsOn: true })],
+    ],
   ],
   'true-status': [
-    ['held', 'the exit code is true', [made(), life(2, 5, { exit: 3 }), shown(6, status({ is: 'terminated', exitCode: 3 }))]],
-    ['wrong-exit-code', 'it is not', [made(), life(2, 5, { exit: 3 }), shown(6, status({ is: 'terminated', exitCode: 0 }))]],
-    ['deadline-exceeded-while-running', 'the pod fails first', [made(), life(2, 15), shown(6, { phase: 'Failed', reason: 'DeadlineExceeded' })]],
+    [
+      'held',
+      'the exit code is true',
+      [made(), life(2, 5, { exit: 3 }), shown(6, status({ is: 'terminated', exitCode: 3 }))],
+    ],
+    [
+      'wrong-exit-code',
+      'it is not',
+      [made(), life(2, 5, { exit: 3 }), shown(6, status({ is: 'terminated', exitCode: 0 }))],
+    ],
+    [
+      'deadline-exceeded-while-running',
+      'the pod fails first',
+      [made(), life(2, 15), shown(6, { phase: 'Failed', reason: 'DeadlineExceeded' })],
+    ],
   ],
   'true-phase': [
-    ['held', 'a success is Succeeded', [made([app()], { restartPolicy: 'Never' }), life(2, 5, { exit: 0 }), shown(6, { phase: 'Succeeded' })]],
-    ['false-success', 'a failure is', [made([app()], { restartPolicy: 'Never' }), life(2, 5, { exit: 1 }), shown(6, { phase: 'Succeeded' })]],
-    ['false-failure', 'a success is Failed', [made([app()], { restartPolicy: 'Never' }), life(2, 5, { exit: 0 }), shown(6, { phase: 'Failed' })]],
+    [
+      'held',
+      'a success is Succeeded',
+      [made([app()], { restartPolicy: 'Never' }), life(2, 5, { exit: 0 }), shown(6, { phase: 'Succeeded' })],
+    ],
+    [
+      'false-success',
+      'a failure is',
+      [made([app()], { restartPolicy: 'Never' }), life(2, 5, { exit: 1 }), shown(6, { phase: 'Succeeded' })],
+    ],
+    [
+      'false-failure',
+      'a success is Failed',
+      [made([app()], { restartPolicy: 'Never' }), life(2, 5, { exit: 0 }), shown(6, { phase: 'Failed' })],
+    ],
     [
       'held',
       'KILL may have come as it exited',
       [made(), deleted(10), life(2, 19.9, { term: 10, exit: 0 }), shown(21, { phase: 'Failed', deleting: true })],
     ],
-    ['ended-unasked', 'a pod that restarts always ends', [made(), life(2, 5, { exit: 1 }), shown(6, { phase: 'Failed' })]],
+    [
+      'ended-unasked',
+      'a pod that restarts always ends',
+      [made(), life(2, 5, { exit: 1 }), shown(6, { phase: 'Failed' })],
+    ],
     ['none', 'a pod goes as Running', [made(), deleted(10), gone(12, { startedAt: 1000 })]],
-    ['not exercised', 'it was deleted as it was bound', [made(), deleted(10), shown(10, { deleting: true, graceSeconds: 0 }), gone(12, { startedAt: 1000 })]],
-    ['not exercised', 'it was forced', [made(), deleted(10, 'pod', { graceSeconds: 0 }), gone(10, { startedAt: 1000 })]],
+    [
+      'not exercised',
+      'it was deleted as it was bound',
+      [made(), deleted(10), shown(10, { deleting: true, graceSeconds: 0 }), gone(12, { startedAt: 1000 })],
+    ],
+    [
+      'not exercised',
+      'it was forced',
+      [made(), deleted(10, 'pod', { graceSeconds: 0 }), gone(10, { startedAt: 1000 })],
+    ],
   ],
   'phase-order': [
     [
@@ -155,7 +316,11 @@ const rows = {
       'a deadline overrules a success',
       [made(), shown(6, { phase: 'Succeeded' }), shown(7, { phase: 'Failed', reason: 'DeadlineExceeded' })],
     ],
-    ['failed-to-running-as-a-b', 'the reason is no name for a folder', [made(), shown(6, { phase: 'Failed' }), shown(7, { reason: 'a/../b' })]],
+    [
+      'failed-to-running-as-a-b',
+      'the reason is no name for a folder',
+      [made(), shown(6, { phase: 'Failed' }), shown(7, { reason: 'a/../b' })],
+    ],
   ],
   'steady-status': [
     ['held', 'the address stays', [made(), shown(3, { address: 'a' }), shown(6, { phase: 'Failed', address: 'a' })]],
@@ -163,14 +328,31 @@ const rows = {
     [
       'exit-forgotten-in-back-off',
       'a back-off becomes unknown',
-      [made(), life(2, 5, { exit: 1 }), shown(6, status({ is: 'waiting', reason: 'CrashLoopBackOff' })), shown(8, status({ is: 'terminated', reason: 'ContainerStatusUnknown' }))],
+      [
+        made(),
+        life(2, 5, { exit: 1 }),
+        shown(6, status({ is: 'waiting', reason: 'CrashLoopBackOff' })),
+        shown(8, status({ is: 'terminated', reason: 'ContainerStatusUnknown' })),
+      ],
     ],
-    ['restart-count', 'the count falls', [made(), life(2, 20), shown(3, status({ restarts: 1 })), shown(6, status({}))]],
-    ['not exercised', 'a reboot came between', [made(), life(2, 4), shown(3, status({ restarts: 1 })), rebooted(4, 5), shown(6, status({}))]],
+    [
+      'restart-count',
+      'the count falls',
+      [made(), life(2, 20), shown(3, status({ restarts: 1 })), shown(6, status({}))],
+    ],
+    [
+      'not exercised',
+      'a reboot came between',
+      [made(), life(2, 4), shown(3, status({ restarts: 1 })), rebooted(4, 5), shown(6, status({}))],
+    ],
     [
       'app-exit-forgotten',
       'an exit becomes unknown',
-      [made(), life(2, 5, { exit: 0 }), shown(6, status({ is: 'terminated', exitCode: 137, reason: 'ContainerStatusUnknown' }))],
+      [
+        made(),
+        life(2, 5, { exit: 0 }),
+        shown(6, status({ is: 'terminated', exitCode: 137, reason: 'ContainerStatusUnknown' })),
+      ],
     ],
   ],
   progress: [
@@ -178,15 +360,27 @@ const rows = {
     ['start', 'it never starts', made()],
     ['not exercised', 'its ConfigMap is missing', made([app()], { configMaps: ['missing'] })],
     ['not exercised', 'it is deleted within the limit', [made(), deleted(20)]],
-    ['sandbox-lost-under-never', 'a reboot took its only sandbox', [made([app()], { restartPolicy: 'Never' }), rebooted(2, 20)]],
+    [
+      'sandbox-lost-under-never',
+      'a reboot took its only sandbox',
+      [made([app()], { restartPolicy: 'Never' }), rebooted(2, 20)],
+    ],
     ['start', 'it is deleted only after that', [made(), deleted(60)]],
     ['held', 'its node was down meanwhile', [made(), rebooted(2, 50), life(60, 100, { runsOn: true })]],
     ['app-restart', 'it is not restarted', [made(), life(2, 5, { exit: 1 })]],
     ['after-init', 'nothing follows the init container', [made([init, app()]), life(2, 3, { who: 'init', exit: 0 })]],
-    ['after-sidecar', 'nothing follows the sidecar', [made([sidecar, app()]), life(2, 100, { who: 'side', runsOn: true })]],
+    [
+      'after-sidecar',
+      'nothing follows the sidecar',
+      [made([sidecar, app()]), life(2, 100, { who: 'side', runsOn: true })],
+    ],
     ['other-app', 'a second app never starts', [made([app(), app({ name: 'two' })]), life(2, 100, { runsOn: true })]],
     ['end', 'a pod that is done stays Running', [made([app()], { restartPolicy: 'Never' }), life(2, 5, { exit: 0 })]],
-    ['deadline', 'a deadline passes', [made([app()], { deadlineSeconds: 5 }), shown(2, { startedAt: 1000 }), life(2, 100, { runsOn: true })]],
+    [
+      'deadline',
+      'a deadline passes',
+      [made([app()], { deadlineSeconds: 5 }), shown(2, { startedAt: 1000 }), life(2, 100, { runsOn: true })],
+    ],
   ],
   'pod-goes': [
     ['missing-volume', 'it waits for a volume', [made([app()], { configMaps: ['missing'] }), deleted(10)]],
@@ -194,29 +388,71 @@ const rows = {
     ['held', 'the kubelet was paused', [made(), deleted(10), did(9, { op: 'pause-kubelet', node }), gone(70)]],
   ],
   'namespace-goes': [
-    ['held', 'it goes', [pod('pod', { namespace: 'own' }), deleted(9, 'own', { kind: 'Namespace' }), gone(12), object(20, 'Namespace', 'own', {}, { gone: true })]],
-    ['stays', 'it stays', [pod('pod', { namespace: 'own' }), deleted(9, 'own', { kind: 'Namespace' }), gone(12), object(9, 'Namespace', 'own')]],
+    [
+      'held',
+      'it goes',
+      [
+        pod('pod', { namespace: 'own' }),
+        deleted(9, 'own', { kind: 'Namespace' }),
+        gone(12),
+        object(20, 'Namespace', 'own', {}, { gone: true }),
+      ],
+    ],
+    [
+      'stays',
+      'it stays',
+      [
+        pod('pod', { namespace: 'own' }),
+        deleted(9, 'own', { kind: 'Namespace' }),
+        gone(12),
+        object(9, 'Namespace', 'own'),
+      ],
+    ],
   ],
-  'unique-address': [['broken', 'two pods have one', [life(2, 9, inSandbox(5)), life(3, 9, { pod: 'other', ...inSandbox(5) })]]],
+  'unique-address': [
+    ['broken', 'two pods have one', [life(2, 9, inSandbox(5)), life(3, 9, { pod: 'other', ...inSandbox(5) })]],
+  ],
   'network-released': [
     ['held', 'DEL frees the address', [recordsCni(), made(), cni(2, 'ADD'), deleted(10), cni(11, 'DEL')]],
     ['no-del', 'none comes', [recordsCni(), made(), cni(2, 'ADD'), deleted(10), recorderSeen(90)]],
-    ['address-kept', 'it keeps the address', [recordsCni(), made(), cni(2, 'ADD'), deleted(10), cni(11, 'DEL', { lease: 'held' }), recorderSeen(90)]],
-    ['add-cut-short', 'a reboot followed the ADD', [recordsCni(), made(), cni(2, 'ADD'), rebooted(2.5, 9), deleted(10), recorderSeen(90)]],
+    [
+      'address-kept',
+      'it keeps the address',
+      [recordsCni(), made(), cni(2, 'ADD'), deleted(10), cni(11, 'DEL', { lease: 'held' }), recorderSeen(90)],
+    ],
+    [
+      'add-cut-short',
+      'a reboot followed the ADD',
+      [recordsCni(), made(), cni(2, 'ADD'), rebooted(2.5, 9), deleted(10), recorderSeen(90)],
+    ],
     ['not exercised', 'the recorder may have been replaced', [recordsCni(), made(), cni(2, 'ADD'), deleted(10)]],
   ],
   'volumes-released': [
-    ['held', 'the calls are undone in turn', [csiPod, life(2, 20, { term: 10 }), csi(22, 'unpublish'), csi(23, 'unstage')]],
+    [
+      'held',
+      'the calls are undone in turn',
+      [csiPod, life(2, 20, { term: 10 }), csi(22, 'unpublish'), csi(23, 'unstage')],
+    ],
     ['still-mounted', 'there is no unstage', [csiPod, life(2, 20, { term: 10 }), csi(22, 'unpublish')]],
-    ['unpublished-while-running', 'the process runs on', [csiPod, life(2, 20, { term: 10 }), csi(12, 'unpublish'), csi(23, 'unstage')]],
-    ['files-left', 'its directory stays', [made(), deleted(10), gone(12), looks(13, 60, 'files', () => [{ uid: 'uid-of-pod', kind: 'dir', path: '/p' }])]],
+    [
+      'unpublished-while-running',
+      'the process runs on',
+      [csiPod, life(2, 20, { term: 10 }), csi(12, 'unpublish'), csi(23, 'unstage')],
+    ],
+    [
+      'files-left',
+      'its directory stays',
+      [made(), deleted(10), gone(12), looks(13, 60, 'files', () => [{ uid: 'uid-of-pod', kind: 'dir', path: '/p' }])],
+    ],
   ],
 };
 
 /** The symptoms of its breaches or, without any, whether it held. */
 function answerOf(id, lines) {
   const own = observe(historyOf(lines)).filter(({ rule }) => rule === id);
-  const breaches = own.filter(({ answer }) => answer === 'broken').map(({ signature }) => signature.slice(id.length + 1));
+  const breaches = own
+    .filter(({ answer }) => answer === 'broken')
+    .map(({ signature }) => signature.slice(id.length + 1));
   if (breaches.length > 0) return [...new Set(breaches)].join();
   return own.some(({ answer }) => answer === 'held') ? 'held' : 'not exercised';
 }
@@ -232,15 +468,23 @@ describe("a hunt's rules", () => {
 
     it(`${id} never turns from held to broken behind a blind spot or a stall`, () => {
       const healthy = cases.filter(([answer]) => answer === 'held');
-      const ways = { ...hidings, 'the machine stalls': (entries, { from, to }) => [entries, stalled(from / 1000, to / 1000)] };
+      const ways = {
+        ...hidings,
+        'the machine stalls': (entries, { from, to }) => [entries, stalled(from / 1000, to / 1000)],
+      };
       for (const [, when, lines] of healthy)
         for (const [how, hide] of Object.entries(ways))
           for (const from of [1.5, 4.5, 9.5, 12.5])
             for (const length of [2, 15, 100]) {
               const hidden = hide(entriesOf(lines), { from: ms(from), to: ms(from + length) });
-              expect(answerOf(id, hidden), `${when}, and ${how} for ${length} s from ${from} s`).to.be.oneOf(['held', 'not exercised']);
+              expect(answerOf(id, hidden), `${when}, and ${how} for ${length} s from ${from} s`).to.be.oneOf([
+                'held',
+                'not exercised',
+              ]);
             }
-      expect(cases.map(([answer]) => answer).some((answer) => !['held', 'not exercised'].includes(answer))).to.equal(true);
+      expect(cases.map(([answer]) => answer).some((answer) => !['held', 'not exercised'].includes(answer))).to.equal(
+        true,
+      );
     });
   }
 });
