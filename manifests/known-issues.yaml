@@ -105,3 +105,13 @@
   symptom: '\.no-term-after-runtime-restart$'
   reason: When the runtime could not be asked to stop a container, the kubelet goes on to stop the sandbox, which kills it. No report of it was found.
   link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kuberuntime/kuberuntime_manager.go
+
+- check: hunt.term-first
+  symptom: '\.no-term-for-orphan$'
+  reason: A new kubelet removes the cgroup of a pod that it has no spec for, which kills it before its TERM. No report of it was found.
+  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet_pods.go
+
+- check: hunt.no-early-kill
+  symptom: '\.static-pod-after-kubelet-restart$'
+  reason: A new kubelet has no spec for a static pod whose manifest has gone or changed, and gives it 2 s at most. Its source says so.
+  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet.go
