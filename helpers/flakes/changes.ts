@@ -2,13 +2,8 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../history/exit.js';
 import { readResults } from '../history/results-file.js';
-import { type CheckResult, type NodeFacts, type Results, type Verdict, verdicts } from '../history/results.js';
-
-export interface ClusterDifference {
-  what: string;
-  before: string;
-  after: string;
-}
+import { type CheckResult, type Results, type Verdict, verdicts } from '../history/results.js';
+import { type ClusterDifference, FactValues, factsOf } from './cluster-facts.js';
 
 export interface VerdictChange {
   id: string;
@@ -32,27 +27,6 @@ export interface RunChanges {
   added: string[];
 }
 
-const acrossNodes = (key: keyof NodeFacts) => (run: Results) =>
-  [...new Set(run.cluster.nodes.map((node) => node[key]))].sort().join(', ');
-
-/** Names of contexts and nodes are left out: two throwaway clusters never share them. */
-const facts: Record<string, (run: Results) => string | undefined> = {
-  Kubernetes: (run) => run.cluster.kubernetesVersion,
-  kubelet: acrossNodes('kubeletVersion'),
-  runtime: (run) => acrossNodes('runtime')(run) || run.cluster.runtime,
-  'node image': (run) => run.cluster.nodeImage,
-  'node OS': acrossNodes('osImage'),
-  kernel: acrossNodes('kernel'),
-  nodes: (run) => String(run.cluster.nodes.length),
-  'network plugins': (run) => run.cluster.networkPlugins?.join(', '),
-  'storage class': (run) => run.cluster.storageClass,
-  engine: (run) => run.cluster.engine,
-  'node driver': (run) => run.cluster.nodeDriver,
-  'witness image': (run) => run.cluster.witnessImage,
-  podlife: (run) => run.podlifeVersion,
-  '--strict': (run) => (run.judging.strict ? 'on' : 'off'),
-};
-
 const kinds: VerdictChange['kind'][] = ['broken', 'mended', 'other'];
 
 export function compareRuns(baseline: Results[], current: Results): RunChanges {
@@ -65,7 +39,7 @@ export function compareRuns(baseline: Results[], current: Results): RunChanges {
   });
   return {
     regressed: changed.some(({ kind }) => kind === 'broken'),
-    cluster: clusterDifferences(baseline, current),
+    cluster: valuesOf([current]).differencesFrom(valuesOf(baseline)),
     verdicts: kinds.flatMap((kind) => changed.filter((change) => change.kind === kind)),
     unchanged: current.checks.filter(({ id, verdict }) => before.get(id) === verdict).length,
     notSelected: [...before.keys()].filter((id) => !selected.has(id)),
@@ -73,7 +47,7 @@ export function compareRuns(baseline: Results[], current: Results): RunChanges {
   };
 }
 
-function kindOf(before: Verdict, after: Verdict): VerdictChange['kind'] {
+export function kindOf(before: Verdict, after: Verdict): VerdictChange['kind'] {
   if (before === 'pass') return 'broken';
   return after === 'pass' && ['fail', 'flaky', 'known'].includes(before) ? 'mended' : 'other';
 }
@@ -89,13 +63,8 @@ function worstVerdicts(checks: CheckResult[]): Map<string, Verdict> {
   return worst;
 }
 
-function clusterDifferences(baseline: Results[], current: Results): ClusterDifference[] {
-  return Object.entries(facts).flatMap(([what, read]) => {
-    const describe = (run: Results): string => read(run) || 'none';
-    const before = [...new Set(baseline.map(describe))].join(' / ');
-    const after = describe(current);
-    return before === after ? [] : [{ what, before, after }];
-  });
+function valuesOf(runs: Results[]): FactValues {
+  return runs.reduce((values, run) => values.add(factsOf(run)), new FactValues());
 }
 
 /** Reads a run folder, or a folder of one run's shard folders. */

@@ -1,4 +1,5 @@
 import { Causes } from './causes.js';
+import { FactValues } from './cluster-facts.js';
 import type { LeftOut } from './discover.js';
 import { type Dimension, type Run, type RunFacts, type TestCase, outcomes } from './run.js';
 import { Series } from './series.js';
@@ -24,11 +25,14 @@ export class History {
   readonly keys = new Set<string>();
   readonly leftOut: LeftOut[] = [];
   readonly notes: string[] = [];
+  readonly clusters = new FactValues();
   duplicates = 0;
+  private readonly readers: (() => TestCase[])[] = [];
 
   constructor(readonly by?: Dimension) {}
 
-  add({ cases, ...read }: Run): void {
+  /** `readAgain` gives the run's cases once more. Without it they stay in memory. */
+  add({ cases, cluster, ...read }: Run, readAgain: () => TestCase[] = holding(cases)): void {
     if (this.keys.has(read.key)) {
       this.duplicates++;
       return;
@@ -37,6 +41,8 @@ export class History {
     const facts = structuredClone(read);
     this.keys.add(facts.key);
     const run = this.runs.push(facts) - 1;
+    this.readers.push(readAgain);
+    this.clusters.add(cluster);
     for (const testCase of cases) {
       const tally = this.tallyOf(testCase, this.groupOf(facts));
       for (const { verdict, message, durationMs, measures = [] } of testCase.attempts) {
@@ -51,6 +57,10 @@ export class History {
         }
       }
     }
+  }
+
+  casesOf(run: number): TestCase[] {
+    return this.readers[run]?.() ?? [];
   }
 
   interruptedPaths(): string[] {
@@ -76,7 +86,11 @@ export class History {
   }
 }
 
-function tallyKey({
+function holding(cases: TestCase[]): () => TestCase[] {
+  return () => cases;
+}
+
+export function tallyKey({
   id,
   suite,
   testsuite = '',

@@ -74,14 +74,18 @@ function describeCase({ attributes, line }: XmlCase): string {
 
 function emptyRun({ attributes, properties }: XmlSuite, key: string, path: string, savedAt: number): Run {
   const family = properties.get('podlife.shardGroup');
+  const release = properties.get('podlife.kubernetesVersion');
+  const runtime = properties.get('podlife.runtime');
+  const image = properties.get('podlife.nodeImage');
   return {
     key,
     path,
     startedAt: parseTimestamp(attributes.timestamp) ?? savedAt,
     interrupted: properties.get('podlife.interrupted') === 'true',
-    release: properties.get('podlife.kubernetesVersion'),
-    runtime: properties.get('podlife.runtime'),
-    image: properties.get('podlife.nodeImage'),
+    release,
+    runtime,
+    image,
+    cluster: { Kubernetes: release, runtime, 'node image': image },
     shard: family ? { family, slot: '' } : undefined,
     cases: [],
   };
@@ -100,13 +104,10 @@ function podlifeCase(xml: XmlCase): TestCase {
     });
   if (attempts.length > 0) return { id, suite: '', attempts };
   // A check that never started. podlife writes `inconclusive` as an error, which is not a broken guarantee.
-  const has = (element: string): boolean => xml.results.some((result) => result.element === element);
-  const verdict = has('skipped') ? 'skipped' : 'inconclusive';
-  return {
-    id,
-    suite: '',
-    attempts: has('skipped') || has('error') ? [{ verdict, message: '' }] : foreignAttempts(xml),
-  };
+  const result = xml.results.find(({ element }) => element === 'skipped' || element === 'error');
+  if (!result) return { id, suite: '', attempts: foreignAttempts(xml) };
+  const verdict = result.element === 'skipped' ? 'skipped' : 'inconclusive';
+  return { id, suite: '', attempts: [{ verdict, message: describe(result).replace(/^skipped: /, '') }] };
 }
 
 function foreignCase(xml: XmlCase, testsuite: string | undefined): TestCase {

@@ -7,7 +7,7 @@ import { decodeText } from '../history/text.js';
 import { type Source, discover } from './discover.js';
 import { History } from './history.js';
 import { type JunitFile, parseJunit } from './junit.js';
-import { type Dimension, runOfResults } from './run.js';
+import { type Dimension, type Run, type TestCase, runOfResults } from './run.js';
 
 export const mostBytes = 256 * 2 ** 20;
 const tooLarge = `it is larger than the limit of ${mostBytes / 2 ** 20} MiB`;
@@ -18,12 +18,13 @@ export function readHistory(paths: string[], by?: Dimension): History {
   const history = new History(by);
   const { sources, leftOut } = discover(paths);
   history.leftOut.push(...leftOut);
+  const readerOf = secondReading();
 
   function read({ path, spare }: Source): void {
     try {
       const { runs, failedHooks, leftOut: cases } = readFile(path);
       history.leftOut.push(...cases);
-      for (const run of runs) history.add(run);
+      for (const run of runs) history.add(run, readerOf(path, structuredClone(run.key)));
       for (const hook of failedHooks)
         history.notes.push(`${path}: the suite hook ${hook} failed; hooks are not counted.`);
     } catch (error) {
@@ -36,6 +37,20 @@ export function readHistory(paths: string[], by?: Dimension): History {
   sources.filter(({ path }) => jsonName.test(path)).forEach(read);
   sources.filter(({ path }) => !jsonName.test(path)).forEach(read);
   return history;
+}
+
+/** Gives a run's cases from its file once more. The last file is kept, since a merged one holds many runs. */
+function secondReading(): (path: string, key: string) => () => TestCase[] {
+  let last: { path: string; runs: Run[] } | undefined;
+  return (path, key) => () => {
+    try {
+      if (last?.path !== path) last = { path, runs: readFile(path).runs };
+    } catch {
+      // It has changed or gone. Its numbers still count, and only its messages are lost.
+      return [];
+    }
+    return last.runs.find((run) => run.key === key)?.cases ?? [];
+  };
 }
 
 function readFile(path: string): JunitFile {

@@ -1,4 +1,5 @@
 import type { Attempt, Results } from '../history/results.js';
+import { type RecordedFacts, factsOf } from './cluster-facts.js';
 
 export const outcomes = ['pass', 'fail', 'inconclusive', 'known', 'skipped'] as const;
 export type Outcome = Attempt['verdict'];
@@ -17,6 +18,8 @@ export interface TestCase {
   /** The names of the `<testsuite>`s around another tool's case. */
   testsuite?: string;
   attempts: Observation[];
+  /** Why its `known` attempts are known. */
+  knownIssue?: string;
 }
 
 export const dimensions = ['release', 'runtime', 'image'] as const;
@@ -34,6 +37,7 @@ export interface RunFacts extends Partial<Record<Dimension, string>> {
 
 /** What one process wrote, whichever tool it was: a run, or a shard of one. */
 export interface Run extends RunFacts {
+  cluster: RecordedFacts;
   cases: TestCase[];
 }
 
@@ -48,9 +52,11 @@ export function runOfResults(results: Results, path: string): Run {
     runtime: cluster.runtime,
     image: cluster.nodeImage,
     shard: shard && { family: `${shard.group} ${seed}`, slot: String(shard.index) },
-    cases: checks.map(({ id, attempts, verdict, message }) => ({
+    cluster: factsOf(results),
+    cases: checks.map(({ id, attempts, verdict, message, knownIssue }) => ({
       id,
       suite: '',
+      knownIssue: knownIssue?.reason,
       // A check that never started has a verdict and no attempt.
       attempts: attempts.length === 0 && verdict !== 'flaky' ? [{ verdict, message }] : attempts,
     })),

@@ -1,3 +1,4 @@
+import type { Verdict } from '../history/results.js';
 import { type Outcome, outcomes } from './run.js';
 import type { Series } from './series.js';
 import { type Sample, fisher } from './statistics.js';
@@ -5,7 +6,7 @@ import type { Timeline } from './timeline.js';
 
 export type Counts = Record<Outcome, number>;
 
-/** Worst first. With no attempt that passed or failed, a test is `known` if any was, and else `untested`. */
+/** Worst first. A test that does not pass or fail, or no longer does, is `known` or else `untested`. */
 export const states = ['broken', 'flaky', 'known', 'untested', 'steady'] as const;
 export type State = (typeof states)[number];
 
@@ -21,6 +22,22 @@ export function countByRun(series: Series, timeline: Timeline): Counts[] {
     if (cell && name) cell[name]++;
   });
   return counts;
+}
+
+/** An attempt that an interrupt cut short says nothing of the test. */
+export function withoutCutShort(counts: Counts[], { runs }: Timeline): Counts[] {
+  return counts.map((cell, position) => (runs[position]?.interrupted ? { ...cell, inconclusive: 0 } : cell));
+}
+
+/** Of several attempts, the first of these speaks for all: one that could not tell is tried again. */
+export const tellingOrder: readonly Outcome[] = ['fail', 'known', 'pass', 'inconclusive', 'skipped'];
+
+export function outcomeOf(counts: Counts): Outcome | undefined {
+  return tellingOrder.find((outcome) => counts[outcome] > 0);
+}
+
+export function verdictOf(counts: Counts): Verdict | undefined {
+  return counts.fail > 0 && counts.pass > 0 ? 'flaky' : outcomeOf(counts);
 }
 
 export function sumCounts(counts: Counts[]): Counts {

@@ -77,3 +77,14 @@ export function quantile(sorted: ArrayLike<number>, fraction: number): number {
   const [below = NaN, above = NaN] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
   return below + (above - below) * (rank % 1);
 }
+
+/** Student's two-sample test, two-sided, by Wallace's approximation. It is close for a small p, and high otherwise. */
+export function student(a: Float64Array, b: Float64Array): number {
+  const degrees = a.length + b.length - 2;
+  const [meanA, meanB] = [sum(a) / a.length, sum(b) / b.length];
+  if (meanA === meanB) return 1;
+  const variance = (sum(a, (value) => (value - meanA) ** 2) + sum(b, (value) => (value - meanB) ** 2)) / degrees;
+  const tSquared = (meanA - meanB) ** 2 / (variance * (1 / a.length + 1 / b.length));
+  const score = Math.sqrt((degrees - 0.5) * Math.log1p(tSquared / degrees));
+  return Math.min(1, (Math.sqrt(2 / Math.PI) * Math.exp(-(score ** 2) / 2)) / score);
+}

@@ -1,38 +1,16 @@
 import { sum } from 'd3-array';
-import type { Cause } from './causes.js';
-import { type Comparison, compareRates } from './compare.js';
+import type { ClusterDifference } from './cluster-facts.js';
+import { compareRates } from './compare.js';
+import { type Contrast, contrastsOf } from './contrasts.js';
 import type { LeftOut } from './discover.js';
 import type { History, Tally } from './history.js';
 import { suiteSeparator } from './junit-suites.js';
+import { Quotes } from './quotes.js';
 import { type Dimension, outcomes } from './run.js';
-import { type Counts, type State, countByRun, sampleOf, stateOf, states, sumCounts } from './state.js';
-import { type Interval, type Sample, wilson } from './statistics.js';
+import { type Counts, countByRun, states, sumCounts, withoutCutShort } from './state.js';
+import type { Sample } from './statistics.js';
+import { type TestSummary, mostLatestRuns, summariseTest } from './test-summary.js';
 import { type RunSummary, type Timeline, timelineOf } from './timeline.js';
-import { type Timing, stretchesOf, timingOf } from './timing.js';
-
-export interface TestSummary extends Sample, Partial<Comparison> {
-  id: string;
-  suite?: string;
-  testsuite?: string;
-  group?: string;
-  /** Null when `runs` is 0. */
-  rate: number | null;
-  interval: Interval;
-  /** For a test that never failed: its runs rule out any rate above this. */
-  rulesOut?: number;
-  inconclusive: number;
-  known: number;
-  skipped: number;
-  state: State;
-  since?: RunSummary;
-  causes: Cause[];
-  duration?: Timing;
-  measures: (Timing & { name: string })[];
-  /** The failure rate in each stretch of the history, oldest first. */
-  trend: (number | null)[];
-  /** Its attempts in each of its group's `latestRuns`. */
-  latest: Counts[];
-}
 
 export interface Group {
   /** Absent when the history is not split. */
@@ -46,6 +24,10 @@ export interface FlakeSummary {
   by?: Dimension;
   runCount: number;
   baselineRunCount?: number;
+  /** With a baseline. */
+  clusterDifferences?: ClusterDifference[];
+  /** Where the history is split. */
+  contrasts?: Contrast[];
   groups: Group[];
   /** Worst first. */
   tests: TestSummary[];
@@ -53,74 +35,47 @@ export interface FlakeSummary {
   notes: string[];
 }
 
-const mostLatestRuns = 48;
-
 export function summarise(history: History, baseline?: History): FlakeSummary {
   const names = [...new Set(history.runs.map((run) => history.groupOf(run)))];
   const timelines = names
     .sort((a = '', b = '') => b.localeCompare(a, 'en', { numeric: true }))
     .map((name) => ({ name, timeline: timelineOf(history.runs, (run) => history.groupOf(run) === name) }));
+  const baselineTimeline = baseline && timelineOf(baseline.runs);
+  const quotes = new Quotes(history);
+  const timeCount = sum(history.tallies.values(), ({ measures }) => 1 + measures.size);
   const entries = timelines.flatMap(({ name, timeline }) =>
     [...history.tallies]
       .filter(([, tally]) => tally.group === name)
-      .map(([key, tally]) => ({ test: summariseTest(tally, timeline), before: baseline?.tallies.get(key) })),
+      .map(([key, tally]) => {
+        const before = baseline?.tallies.get(key);
+        const attemptsBefore = before && baselineTimeline && finishedAttempts(before, baselineTimeline);
+        return { test: summariseTest(tally, { timeline, quotes, timeCount }, attemptsBefore), before };
+      }),
   );
+  quotes.fill();
   const comparisons =
     baseline && compareRates(entries.map(({ test, before }) => ({ current: test, baseline: sampleOfTally(before) })));
-  const tests = entries.map(({ test }, index) => ({ ...test, ...comparisons?.[index] }));
+  const tests = tellNamesakesApart(entries.map(({ test }, index) => ({ ...test, ...comparisons?.[index] })));
   return {
     by: history.by,
     runCount: sum(timelines, ({ timeline }) => timeline.runs.length),
-    baselineRunCount: baseline && timelineOf(baseline.runs).runs.length,
+    baselineRunCount: baselineTimeline?.runs.length,
+    clusterDifferences: baseline && history.clusters.differencesFrom(baseline.clusters),
+    contrasts: history.by && contrastsOf(tests, timelines.length),
     groups: timelines.map(({ name, timeline: { runs } }) => ({
       name,
       runCount: runs.length,
       from: runs[0]?.startedAt ?? '',
       latestRuns: runs.slice(-mostLatestRuns),
     })),
-    tests: tellNamesakesApart(tests).sort(worstFirst),
+    tests: tests.toSorted(worstFirst),
     leftOut: [...history.leftOut, ...(baseline?.leftOut ?? [])],
     notes: notesOn(history, baseline),
   };
 }
 
-function summariseTest(tally: Tally, timeline: Timeline): TestSummary {
-  const counts = countByRun(tally.outcomes, timeline);
-  const total = sumCounts(counts);
-  const { runs, failures } = sampleOf(total);
-  const interval = wilson({ runs, failures });
-  const { state, since } = stateOf(counts);
-  const stretches = stretchesOf(counts.length);
-  const byStretch = Array.from({ length: stretches.count }, (): Counts[] => []);
-  counts.forEach((cell, position) => byStretch[stretches.of(position)]?.push(cell));
-  return {
-    id: tally.id,
-    suite: tally.suite || undefined,
-    testsuite: tally.testsuite || undefined,
-    group: tally.group,
-    runs,
-    failures,
-    rate: rateOf(total),
-    interval,
-    rulesOut: runs > 0 && failures === 0 ? interval[1] : undefined,
-    inconclusive: total.inconclusive,
-    known: total.known,
-    skipped: total.skipped,
-    state,
-    since: timeline.runs[since ?? -1],
-    causes: tally.causes.commonestFirst(),
-    duration: timingOf(tally.durations, timeline),
-    measures: [...tally.measures].flatMap(([name, series]) => {
-      const timing = timingOf(series, timeline);
-      return timing ? [{ name, ...timing }] : [];
-    }),
-    trend: byStretch.map((stretch) => rateOf(sumCounts(stretch))),
-    latest: counts.slice(-mostLatestRuns),
-  };
-}
-
-function rateOf({ pass, fail }: Counts): number | null {
-  return pass + fail > 0 ? fail / (pass + fail) : null;
+function finishedAttempts(tally: Tally, timeline: Timeline): Counts {
+  return sumCounts(withoutCutShort(countByRun(tally.outcomes, timeline), timeline));
 }
 
 function sampleOfTally(tally: Tally | undefined): Sample {
@@ -150,12 +105,23 @@ function prefixShared(tests: TestSummary[], key: 'suite' | 'testsuite', separato
 function worstFirst(a: TestSummary, b: TestSummary): number {
   return (
     Number(b.change === 'regressed') - Number(a.change === 'regressed') ||
-    states.indexOf(a.state) - states.indexOf(b.state) ||
+    Number(b.verdictChange?.kind === 'broken') - Number(a.verdictChange?.kind === 'broken') ||
+    rankOf(a) - rankOf(b) ||
     b.interval[0] - a.interval[0] ||
+    Number(hasStep(b)) - Number(hasStep(a)) ||
     b.inconclusive - a.inconclusive ||
     b.known - a.known ||
     a.id.localeCompare(b.id, 'en')
   );
+}
+
+/** A test that has stopped passing comes after those that fail, and before those that never passed. */
+function rankOf({ state, lapse }: TestSummary): number {
+  return lapse?.stoppedPassing ? states.indexOf('flaky') + 0.5 : states.indexOf(state);
+}
+
+function hasStep({ duration, measures }: TestSummary): boolean {
+  return [duration, ...measures].some((timing) => timing?.drift);
 }
 
 /** Whether any attempt passed or failed. */

@@ -7,6 +7,7 @@ export interface RunSummary {
   release?: string;
   /** How many shards were joined, where it was sharded. */
   shards?: number;
+  interrupted?: true;
 }
 
 /** Whole runs, oldest first. */
@@ -40,7 +41,13 @@ export function timelineOf(runs: RunFacts[], include: (run: RunFacts) => boolean
     if (!whole) continue;
     for (const { index } of whole) timeline.positions.set(index, timeline.runs.length);
     const { startedAt, path, release, shard } = part.facts;
-    timeline.runs.push({ startedAt: new Date(startedAt).toISOString(), path, release, shards: shard && whole.length });
+    timeline.runs.push({
+      startedAt: new Date(startedAt).toISOString(),
+      path,
+      release,
+      shards: shard && whole.length,
+      interrupted: whole.some(({ facts }) => facts.interrupted) || undefined,
+    });
   }
   return timeline;
 }

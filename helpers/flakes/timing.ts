@@ -1,19 +1,28 @@
 import type { Series } from './series.js';
 import { quantile } from './statistics.js';
-import type { Timeline } from './timeline.js';
+import { findSteps } from './steps.js';
+import type { RunSummary, Timeline } from './timeline.js';
+
+export interface Step {
+  fromMs: number;
+  toMs: number;
+  /** The first run at the new level. */
+  since: RunSummary;
+}
 
 export interface Timing {
   count: number;
   medianMs: number;
   p95Ms: number;
-  /** Present when the latest quarter of the runs is clearly slower or faster than the rest. */
+  /** Each lasting change of level, oldest first. */
+  steps: Step[];
+  /** The sizes of the last of `steps`. */
   drift?: { fromMs: number; toMs: number };
   /** The median in each stretch of the history, oldest first; null where there is no value. */
   trend: (number | null)[];
 }
 
 const mostStretches = 24;
-const leastDrift = { values: 5, fraction: 0.2, ms: 500 };
 
 /** Trends cut the history into stretches of about as many runs each, so their size is bounded. */
 export function stretchesOf(runCount: number): { count: number; of: (position: number) => number } {
@@ -21,35 +30,64 @@ export function stretchesOf(runCount: number): { count: number; of: (position: n
   return { count, of: (position) => Math.floor((position * count) / runCount) };
 }
 
-export function timingOf(series: Series, timeline: Timeline): Timing | undefined {
-  const stretches = stretchesOf(timeline.runs.length);
-  const values = Array.from({ length: stretches.count }, (): number[] => []);
-  series.forEach((run, ms) => values[stretches.of(timeline.positions.get(run) ?? 0)]?.push(ms));
-  const all = sorted(values);
-  if (all.length === 0) return undefined;
-  const filled = values.filter((stretch) => stretch.length > 0);
-  const split = Math.floor(filled.length * 0.75);
+/** `timeCount` is how many times the whole report holds. */
+export function timingOf(series: Series, timeline: Timeline, timeCount: number): Timing | undefined {
+  const { values, starts } = inRunOrder(series, timeline);
+  if (values.length === 0) return undefined;
+  const runCount = timeline.runs.length;
+  // Sorts in place, so runs must be taken before stretches, and those before the whole.
+  const medianOfRuns = (from: number, to: number): number | null => {
+    const [start = 0, end = 0] = [starts[from], starts[to]];
+    if (end - start > 1) return quantile(values.subarray(start, end).sort(), 0.5);
+    return end > start ? (values[start] ?? null) : null;
+  };
+
+  const steps = stepsOf(timeline, (position) => medianOfRuns(position, position + 1), timeCount);
+  const { count } = stretchesOf(runCount);
+  const firstRunOf = (stretch: number): number => Math.ceil((stretch * runCount) / count);
+  const trend = Array.from({ length: count }, (_, stretch) => medianOfRuns(firstRunOf(stretch), firstRunOf(stretch + 1)));
+  values.sort();
+  const last = steps.at(-1);
   return {
-    count: all.length,
-    medianMs: medianOf(all),
-    p95Ms: Math.round(quantile(all, 0.95)),
-    drift: driftOf(sorted(filled.slice(0, split)), sorted(filled.slice(split))),
-    trend: values.map((stretch) => (stretch.length > 0 ? medianOf(sorted([stretch])) : null)),
+    count: values.length,
+    medianMs: Math.round(quantile(values, 0.5)),
+    p95Ms: Math.round(quantile(values, 0.95)),
+    steps,
+    drift: last && { fromMs: last.fromMs, toMs: last.toMs },
+    trend: trend.map((ms) => (ms === null ? null : Math.round(ms))),
   };
 }
 
-function driftOf(earlier: Float32Array, latest: Float32Array): Timing['drift'] {
-  if (Math.min(earlier.length, latest.length) < leastDrift.values) return undefined;
-  const [fromMs, toMs] = [medianOf(earlier), medianOf(latest)];
-  const unusual = toMs < quantile(earlier, 0.05) || toMs > quantile(earlier, 0.95);
-  const large = Math.abs(toMs - fromMs) >= Math.max(leastDrift.ms, leastDrift.fraction * Math.abs(fromMs));
-  return unusual && large ? { fromMs, toMs } : undefined;
+/** The values of the run at a position lie from `starts[position]` up to `starts[position + 1]`. */
+function inRunOrder(series: Series, { runs, positions }: Timeline): { values: Float32Array; starts: Uint32Array } {
+  const starts = new Uint32Array(runs.length + 1);
+  series.forEach((run) => {
+    const position = positions.get(run) ?? 0;
+    starts[position] = (starts[position] ?? 0) + 1;
+  });
+  let total = 0;
+  starts.forEach((count, position) => (starts[position] = total += count));
+  // Each entry is now the end of its run, and filling from there leaves it at the start.
+  const values = new Float32Array(total);
+  series.forEach((run, ms) => {
+    const position = positions.get(run) ?? 0;
+    const index = (starts[position] ?? 0) - 1;
+    starts[position] = index;
+    values[index] = ms;
+  });
+  return { values, starts };
 }
 
-function medianOf(values: Float32Array): number {
-  return Math.round(quantile(values, 0.5));
-}
-
-function sorted(stretches: number[][]): Float32Array {
-  return new Float32Array(new Array<number>().concat(...stretches)).sort();
+/** A run gives one value however often it repeated, since repeats on one cluster share its luck. */
+function stepsOf({ runs }: Timeline, timeAt: (position: number) => number | null, timeCount: number): Step[] {
+  const timed: RunSummary[] = [];
+  const times = new Float64Array(runs.length);
+  runs.forEach((run, position) => {
+    const ms = timeAt(position);
+    if (ms !== null) times[timed.push(run) - 1] = ms;
+  });
+  return findSteps(times.subarray(0, timed.length), timeCount).flatMap(({ at, fromMs, toMs }) => {
+    const since = timed[at];
+    return since ? [{ fromMs, toMs, since }] : [];
+  });
 }

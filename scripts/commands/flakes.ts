@@ -48,7 +48,7 @@ async function flakes(paths: string[], flags: Flags): Promise<number> {
   for (const line of report.leftOutLines(summary)) console.error(printable(line));
   // Last, so that a full disk does not cost the table.
   if (flags.markdown !== undefined) await write(flags.markdown, report.formatMarkdown(summary));
-  if (flags.html !== undefined) await write(flags.html, report.formatDashboard(summary));
+  if (flags.html !== undefined) await write(flags.html, report.formatDashboard(summary, undefined, flags.html));
 
   if (summary.tests.some(({ change }) => change === 'regressed')) return exitCode.failed;
   return summary.leftOut.length > 0 ? exitCode.undecided : exitCode.ok;

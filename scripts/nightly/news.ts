@@ -1,6 +1,6 @@
 import semver from 'semver';
 import { type RunChanges, compareRuns } from '../../helpers/flakes/changes.js';
-import type { TestSummary } from '../../helpers/flakes/summary.js';
+import type { TestSummary } from '../../helpers/flakes/test-summary.js';
 import { exitCode } from '../../helpers/history/exit.js';
 import type { CheckResult, Results } from '../../helpers/history/results.js';
 import type { Lead } from '../../helpers/report/flakes/index.js';

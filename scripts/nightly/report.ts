@@ -3,7 +3,7 @@ import { readHistory } from '../../helpers/flakes/read.js';
 import { type FlakeSummary, summarise } from '../../helpers/flakes/summary.js';
 import { exitCode } from '../../helpers/history/exit.js';
 import { replaceFile } from '../../helpers/history/results-file.js';
-import { formatDashboard, formatMarkdown, leftOutLines } from '../../helpers/report/flakes/index.js';
+import { findingLines, findingsOf, formatDashboard, formatMarkdown, leftOutLines } from '../../helpers/report/flakes/index.js';
 import { firstLine, printable } from '../../helpers/report/terminal-text.js';
 import { leadOf, newsOf } from './news.js';
 import { listNights, outcomeOf } from './nights.js';
@@ -40,9 +40,10 @@ export function reportNight(history: string, night: string, releases: string[]):
   const lead = leadOf(`Night of ${night}: ${outcomeWords[code]}`, news, regressed);
   const [summaryFile, dashboardFile] = [join(history, 'summary.md'), join(history, 'dashboard.html')];
   replaceFile(summaryFile, formatMarkdown(rates, lead));
-  replaceFile(dashboardFile, formatDashboard(rates, lead));
+  replaceFile(dashboardFile, formatDashboard(rates, lead, dashboardFile));
 
-  const sections = lead.sections.flatMap(({ heading, items }) => [
+  const found = findingsOf(rates).map(({ heading, findings }) => ({ heading, items: findingLines(findings) }));
+  const sections = [...lead.sections, ...found].flatMap(({ heading, items }) => [
     '',
     heading,
     ...items.map((item) => `  ${firstLine(item)}`),

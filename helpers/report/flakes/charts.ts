@@ -1,33 +1,6 @@
-import { outcomes } from '../../flakes/run.js';
-import type { Counts } from '../../flakes/state.js';
-import type { TestSummary } from '../../flakes/summary.js';
-import type { RunSummary } from '../../flakes/timeline.js';
-import type { Verdict } from '../../history/results.js';
+import type { TestSummary } from '../../flakes/test-summary.js';
 import { type Html, html } from '../html.js';
-import { glyphs } from '../terminal-text.js';
-import { formatRate, formatTime, tones } from './words.js';
-
-/** A cell a run, oldest first. */
-export function grid(latest: Counts[], runs: RunSummary[]): Html {
-  const cells = runs.map((run, index) => {
-    const counts = latest[index];
-    const verdict = counts && verdictOf(counts);
-    if (!verdict) return html`<i></i>`;
-    const seen = outcomes.filter((outcome) => counts[outcome] > 0).map((outcome) => `${counts[outcome]} ${outcome}`);
-    const title = `${describeRun(run)}: ${seen.join(', ')}`;
-    return html`<i class="${verdict}" title="${title}">${verdict !== 'pass' && glyphs[verdict]}</i>`;
-  });
-  return html`<div class="grid">${cells}</div>`;
-}
-
-export function describeRun({ startedAt, release }: RunSummary): string {
-  return release ? `${formatTime(startedAt)}, ${release}` : formatTime(startedAt);
-}
-
-function verdictOf(counts: Counts): Verdict | undefined {
-  if (counts.fail > 0 && counts.pass > 0) return 'flaky';
-  return (['fail', 'known', 'pass', 'inconclusive', 'skipped'] as const).find((outcome) => counts[outcome] > 0);
-}
+import { formatRate, toneOf } from './words.js';
 
 /** The rate as a dot and its interval as a bar, on a scale from 0 to 100%. */
 export function intervalBar(test: TestSummary): Html | undefined {
@@ -35,7 +8,7 @@ export function intervalBar(test: TestSummary): Html | undefined {
   const x = (fraction: number): string => (4 + fraction * 112).toFixed(1);
   const [low, high] = test.interval;
   return html`<svg
-    class="chart ${tones[test.state]}"
+    class="chart ${toneOf(test)}"
     width="120"
     height="10"
     role="img"

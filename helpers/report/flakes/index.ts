@@ -1,4 +1,5 @@
 export { formatDashboard } from './dashboard.js';
+export { findingLines, findingsOf } from './findings.js';
 export { formatJson } from './json.js';
 export type { Lead } from './lead.js';
 export { formatMarkdown } from './markdown.js';

@@ -1,6 +1,7 @@
 import { markdownText } from '../markdown.js';
-import type { FlakeSummary, TestSummary } from '../../flakes/summary.js';
-import { glyphs } from '../terminal-text.js';
+import type { FlakeSummary } from '../../flakes/summary.js';
+import type { TestSummary } from '../../flakes/test-summary.js';
+import { findingLines, findingsOf } from './findings.js';
 import type { Lead } from './lead.js';
 import * as words from './words.js';
 
@@ -13,12 +14,15 @@ export function formatMarkdown(summary: FlakeSummary, lead?: Lead): string {
   const worrying = summary.tests.filter(words.needsAttention);
   const rest = summary.tests.length - Math.min(worrying.length, mostRows);
   const restAre = worrying.length > mostRows ? 'are in the dashboard' : 'never failed';
+  const sections = findingsOf(summary);
   const blocks = [
     lead && `# ${escape(lead.title)}`,
     ...(lead?.sections ?? []).flatMap(({ heading, items }) => [`## ${escape(heading)}`, list(items)]),
     '## Flake rates',
     escape(words.headline(summary)),
     list(words.leftOutLines(summary)),
+    ...sections.flatMap(({ heading, findings }) => [`### ${escape(heading)}`, list(findingLines(findings))]),
+    sections.length > 0 && worrying.length > 0 && '### Tests that need attention',
     worrying.length > 0 && table(summary, worrying.slice(0, mostRows)),
     rest > 0 && `Not listed: ${rest} that ${restAre}.`,
     list(summary.notes),
@@ -31,14 +35,15 @@ function table({ by }: FlakeSummary, tests: TestSummary[]): string {
   const columns: [string, (test: TestSummary) => string][] = [
     ['Test', (test) => test.id],
     [by ? by.charAt(0).toUpperCase() + by.slice(1) : '', (test) => test.group ?? ''],
-    ['State', (test) => `${glyphs[words.tones[test.state]]} ${test.state}`],
+    ['State', words.formatState],
     ['Since', ({ since }) => (since ? words.formatTime(since.startedAt) : '')],
     ['Failed', (test) => `${test.failures}/${test.runs}`],
     ['Rate (95%)', words.formatRate],
+    ['Verdict', words.formatVerdictChange],
     ['Change', words.formatChange],
     ['Counted apart', words.formatApart],
     ['Median / p95', (test) => words.formatTiming(test.duration)],
-    ['Drift', (test) => words.driftsOf(test).join('; ')],
+    ['Steps', (test) => words.stepsOf(test).join('; ')],
     ['Commonest cause', ({ causes: [first] }) => (first ? `${first.count}× ${first.cause}` : '')],
   ];
   const shown = columns.filter(([, cell]) => tests.some(cell));

@@ -1,14 +1,25 @@
+import { group } from 'd3-array';
 import { changes } from '../../flakes/compare.js';
-import { type State, states } from '../../flakes/state.js';
-import type { FlakeSummary, TestSummary } from '../../flakes/summary.js';
+import { outcomes } from '../../flakes/run.js';
+import type { Counts, State } from '../../flakes/state.js';
+import type { FlakeSummary } from '../../flakes/summary.js';
+import type { TestSummary } from '../../flakes/test-summary.js';
+import type { RunSummary } from '../../flakes/timeline.js';
 import type { Timing } from '../../flakes/timing.js';
 import { formatSeconds } from '../../history/duration.js';
 import type { Verdict } from '../../history/results.js';
-import { plainText } from '../terminal-text.js';
+import { glyphs, plainText } from '../terminal-text.js';
 import { plural } from '../wording.js';
 
-/** The verdict whose colour and glyph a state borrows. */
-export const tones: Record<State, Verdict> = {
+/** A test's state as reports name it. Worst first. */
+const standings = ['broken', 'flaky', 'stopped passing', 'known', 'untested', 'steady'] as const;
+type Standing = (typeof standings)[number];
+
+export function standingOf({ state, lapse }: TestSummary): Standing {
+  return lapse?.stoppedPassing ? 'stopped passing' : state;
+}
+
+const tones: Record<State, Verdict> = {
   broken: 'fail',
   flaky: 'flaky',
   known: 'known',
@@ -16,8 +27,28 @@ export const tones: Record<State, Verdict> = {
   steady: 'pass',
 };
 
+/** The verdict whose colour and glyph a test's state borrows. */
+export function toneOf({ state, lapse }: TestSummary): Verdict {
+  return lapse?.stoppedPassing && state === 'untested' ? 'inconclusive' : tones[state];
+}
+
+export function formatState(test: TestSummary): string {
+  return `${glyphs[toneOf(test)]} ${standingOf(test)}`;
+}
+
 export function oneLine(text: string): string {
   return plainText(text).replace(/\s+/g, ' ').trim();
+}
+
+const mostReasonCharacters = 300;
+
+export function brief(reason: string): string {
+  const line = oneLine(reason);
+  return line.length > mostReasonCharacters ? `${line.slice(0, mostReasonCharacters)}…` : line;
+}
+
+export function withReason(text: string, reason?: string): string {
+  return reason ? `${text}. ${brief(reason)}` : text;
 }
 
 /** Never rounds a rate that is not 0 or 1 to either. */
@@ -58,28 +89,66 @@ export function timingsOf({ duration, measures }: TestSummary): (Timing & { name
   return duration ? [{ name: 'duration', ...duration }, ...measures] : measures;
 }
 
-export function driftsOf(test: TestSummary): string[] {
-  return timingsOf(test).flatMap(({ name, drift }) =>
-    drift ? [`${name} drifted from ${formatSeconds(drift.fromMs)} to ${formatSeconds(drift.toMs)}`] : [],
+export function formatRun({ startedAt, release }: RunSummary): string {
+  return release ? `${formatTime(startedAt)}, ${release}` : formatTime(startedAt);
+}
+
+/** "2 pass, 1 fail". */
+export function formatCounts(counts: Counts): string {
+  return outcomes
+    .filter((outcome) => counts[outcome] > 0)
+    .map((outcome) => `${counts[outcome]} ${outcome}`)
+    .join(', ');
+}
+
+export function stepsOf(test: TestSummary): string[] {
+  return timingsOf(test).flatMap(({ name, steps }) =>
+    steps.map(({ fromMs, toMs, since }) => {
+      const move = `${toMs > fromMs ? 'rose' : 'fell'} from ${formatSeconds(fromMs)} to ${formatSeconds(toMs)}`;
+      return `${name} ${move} on ${formatTime(since.startedAt)}`;
+    }),
   );
 }
 
+/** "known in its latest 9 runs, since 2026-01-22 02:00". */
+export function formatLapse({ lapse }: TestSummary): string {
+  if (!lapse?.since) return '';
+  const runs = lapse.runs === 1 ? 'run, on' : `${lapse.runs} runs, since`;
+  return `${lapse.outcomes.join(' or ')} in its latest ${runs} ${formatTime(lapse.since.startedAt)}`;
+}
+
+export function formatVerdictChange({ verdictChange }: TestSummary): string {
+  return verdictChange ? `${verdictChange.before} → ${verdictChange.after}` : '';
+}
+
 export function needsAttention(test: TestSummary): boolean {
-  return test.failures + test.inconclusive + test.known > 0 || test.change === 'improved' || driftsOf(test).length > 0;
+  const changed = test.change === 'improved' || test.verdictChange !== undefined || test.lapse !== undefined;
+  return test.failures + test.inconclusive + test.known > 0 || changed || stepsOf(test).length > 0;
 }
 
 export function headline({ tests, runCount, baselineRunCount, by, groups }: FlakeSummary): string {
-  const tally = (words: readonly string[], key: 'state' | 'change'): string =>
-    words
-      .map((word) => ({ word, count: tests.filter((test) => test[key] === word).length }))
-      .filter(({ count }) => count > 0)
-      .map(({ word, count }) => `${count} ${word}`)
-      .join(', ') || 'none ran';
-  const split = by ? `, counted apart for ${plural(groups.length, by)}` : '';
-  const testCount = new Set(tests.map(({ id }) => id)).size;
-  const first = `${plural(testCount, 'test')} in ${plural(runCount, 'run')}${split}: ${tally(states, 'state')}.`;
+  const each = [...group(tests, ({ id }) => id).values()].map(worstStanding);
+  const split = by && groups.length > 1 ? ` on ${plural(groups.length, by)}, each counted by its worst` : '';
+  const first = `${plural(each.length, 'test')} in ${plural(runCount, 'run')}${split}: ${tally(standings, each)}.`;
   if (baselineRunCount === undefined) return first;
-  return `${first} Against a baseline of ${plural(baselineRunCount, 'run')}: ${tally(changes, 'change')}.`;
+  const changed = tests.filter(({ verdictChange }) => verdictChange).length;
+  const rates = tally(
+    changes,
+    tests.map(({ change }) => change),
+  );
+  const verdicts = changed > 0 ? `${plural(changed, 'verdict')} changed; rates: ` : '';
+  return `${first} Against a baseline of ${plural(baselineRunCount, 'run')}: ${verdicts}${rates}.`;
+}
+
+/** A release that cannot run a test says nothing against those that can. */
+function worstStanding(groups: TestSummary[]): Standing {
+  const own = groups.map(standingOf);
+  return standings.find((standing) => standing !== 'untested' && own.includes(standing)) ?? 'untested';
+}
+
+function tally(order: readonly string[], seen: (string | undefined)[]): string {
+  const counts = order.map((word) => ({ word, count: seen.filter((each) => each === word).length }));
+  return counts.flatMap(({ word, count }) => (count > 0 ? [`${count} ${word}`] : [])).join(', ') || 'none ran';
 }
 
 export function leftOutLines({ leftOut }: Pick<FlakeSummary, 'leftOut'>): string[] {
