@@ -16,7 +16,8 @@ export function factsOf({ cluster, podlifeVersion, judging }: Results): Recorded
   // Reading a results.json vouches for neither the nodes nor the judging.
   const nodes: (NodeFacts | null)[] = Array.isArray(cluster.nodes) ? cluster.nodes : [];
   const strict = (judging as Results['judging'] | undefined)?.strict;
-  const acrossNodes = (key: keyof NodeFacts): string => [...new Set(nodes.map((node) => node?.[key]))].sort().join(', ');
+  const acrossNodes = (key: keyof NodeFacts): string =>
+    [...new Set(nodes.map((node) => node?.[key]))].sort().join(', ');
   const facts = {
     Kubernetes: cluster.kubernetesVersion,
     kubelet: acrossNodes('kubeletVersion'),

@@ -4,7 +4,16 @@ import type { Comparison } from './compare.js';
 import type { Tally } from './history.js';
 import { type Streak, lapseOf } from './lapse.js';
 import type { Quote, Quotes } from './quotes.js';
-import { type Counts, type State, countByRun, sampleOf, stateOf, sumCounts, verdictOf, withoutCutShort } from './state.js';
+import {
+  type Counts,
+  type State,
+  countByRun,
+  sampleOf,
+  stateOf,
+  sumCounts,
+  verdictOf,
+  withoutCutShort,
+} from './state.js';
 import { type Interval, type Sample, wilson } from './statistics.js';
 import type { RunSummary, Timeline } from './timeline.js';
 import { type Timing, stretchesOf, timingOf } from './timing.js';
@@ -124,7 +133,10 @@ function standingOf(counts: Counts[], finished: Counts[]): { state: State; since
 
 function changeOf(attemptsBefore: Counts, finished: Counts[]): { change: SideChange; position: number } | undefined {
   const attemptsAfter = sumCounts(finished);
-  const [before, after] = [verdictOf(attemptsBefore), verdictOf(attemptsAfter)];
+  // A known race that struck now and then must not hide that it no longer passes at all.
+  const lostItsPasses = attemptsBefore.pass > 0 && attemptsAfter.pass === 0;
+  const before = verdictOf(lostItsPasses ? { ...attemptsBefore, known: 0 } : attemptsBefore);
+  const after = verdictOf(attemptsAfter);
   if (!before || !after || before === after) return undefined;
   return {
     change: { kind: kindOf(before, after), before, after, attemptsBefore, attemptsAfter },

@@ -45,7 +45,9 @@ export function timingOf(series: Series, timeline: Timeline, timeCount: number):
   const steps = stepsOf(timeline, (position) => medianOfRuns(position, position + 1), timeCount);
   const { count } = stretchesOf(runCount);
   const firstRunOf = (stretch: number): number => Math.ceil((stretch * runCount) / count);
-  const trend = Array.from({ length: count }, (_, stretch) => medianOfRuns(firstRunOf(stretch), firstRunOf(stretch + 1)));
+  const trend = Array.from({ length: count }, (_, stretch) =>
+    medianOfRuns(firstRunOf(stretch), firstRunOf(stretch + 1)),
+  );
   values.sort();
   const last = steps.at(-1);
   return {

@@ -3,7 +3,13 @@ import { readHistory } from '../../helpers/flakes/read.js';
 import { type FlakeSummary, summarise } from '../../helpers/flakes/summary.js';
 import { exitCode } from '../../helpers/history/exit.js';
 import { replaceFile } from '../../helpers/history/results-file.js';
-import { findingLines, findingsOf, formatDashboard, formatMarkdown, leftOutLines } from '../../helpers/report/flakes/index.js';
+import {
+  findingLines,
+  findingsOf,
+  formatDashboard,
+  formatMarkdown,
+  leftOutLines,
+} from '../../helpers/report/flakes/index.js';
 import { firstLine, printable } from '../../helpers/report/terminal-text.js';
 import { leadOf, newsOf } from './news.js';
 import { listNights, outcomeOf } from './nights.js';

@@ -7,13 +7,7 @@ export function intervalBar(test: TestSummary): Html | undefined {
   if (test.rate === null) return undefined;
   const x = (fraction: number): string => (4 + fraction * 112).toFixed(1);
   const [low, high] = test.interval;
-  return html`<svg
-    class="chart ${toneOf(test)}"
-    width="120"
-    height="10"
-    role="img"
-    aria-label="${formatRate(test)}"
-  >
+  return html`<svg class="chart ${toneOf(test)}" width="120" height="10" role="img" aria-label="${formatRate(test)}">
     <path class="axis" d="M4 5H116" />
     <path class="interval" d="M${x(low)} 5H${x(high)}" />
     <circle cx="${x(test.rate)}" cy="5" r="3" />

@@ -26,11 +26,12 @@ ul { margin: 4px 0; padding-left: 20px; }
 .tests > * > tr > * { border: 0; padding: 0; }
 .tests > * { border-bottom: 1px solid var(--line); padding: 4px 0; }
 .tests > thead > tr, .tests .rate {
-  display: grid; grid-template-columns: minmax(220px, 1fr) 134px 92px 124px 80px minmax(0, 40%);
+  display: grid; grid-template-columns: minmax(220px, 1fr) 104px 100px 140px 80px minmax(0, 40%);
   gap: 2px 10px; align-items: center; padding: 1px 0;
 }
 /* Laying out thousands of cells at once takes seconds on a phone. The margin keeps focus rings whole. */
 .test { content-visibility: auto; contain-intrinsic-height: auto 48px; overflow-clip-margin: 4px; }
+.rate .badge { white-space: normal; overflow-wrap: normal; }
 .name, .title th { font-weight: 400; }
 .title ~ .rate .name { padding-left: 14px; }
 .opener { all: unset; cursor: pointer; }
@@ -63,13 +64,13 @@ ${cellGlyphs.join('\n')}
 .chart .interval { stroke: var(--tone); stroke-width: 6; opacity: 0.35; }
 
 @media (max-width: 1240px) {
-  .tests > thead > tr, .tests .rate { grid-template-columns: minmax(0, 1fr) 134px 92px 124px 80px; }
+  .tests > thead > tr, .tests .rate { grid-template-columns: minmax(0, 1fr) 104px 100px 140px 80px; }
   .runs { grid-column: 1 / -1; }
 }
 @media (max-width: 720px) {
   main { padding: 16px 10px 48px; }
   .card { padding: 10px; }
-  .tests > thead > tr, .tests .rate { grid-template-columns: 134px minmax(0, 1fr) 124px; gap: 4px 6px; padding: 3px 0; }
+  .tests > thead > tr, .tests .rate { grid-template-columns: 100px minmax(0, 1fr) 138px; gap: 4px; padding: 3px 0; }
   .name { grid-column: 1 / -1; }
   .title ~ .rate .name, .tests .detail > td { padding-left: 0; }
   .tests > thead th:not(.runs), .tests .rate .trend { display: none; }

@@ -88,7 +88,13 @@ function findingSection({ heading, findings }: FindingSection, hasRow: (id: stri
   const rest = items.slice(mostOpenFindings);
   return html`<h2>${heading}</h2>
     ${list(items.slice(0, mostOpenFindings))}
-    ${rest.length > 0 && html`<details><summary>${rest.length} more</summary>${list(rest)}</details>`}`;
+    ${
+      rest.length > 0 &&
+      html`<details>
+        <summary>${rest.length} more</summary>
+        ${list(rest)}
+      </details>`
+    }`;
 }
 
 function list(items: Content[]): Html {

@@ -20,7 +20,12 @@ export function testRows(id: string, own: TestSummary[], groups: Group[], source
   });
   const split = own.some(({ group }) => group !== undefined);
   return html`<tbody class="test" id="test-${id}">
-    ${split && html`<tr class="title"><th colspan="6" scope="rowgroup">${opener}</th></tr>`}
+    ${
+      split &&
+      html`<tr class="title">
+        <th colspan="6" scope="rowgroup">${opener}</th>
+      </tr>`
+    }
     ${rows.map(({ test, group }) => rateRow(test, group.name ?? opener, grid(test, group.latestRuns, sources)))}
     <tr class="detail" hidden>
       <td colspan="6">${rows.map(({ test }) => detail(test, sources))}</td>
@@ -84,12 +89,15 @@ function sinceWhen(test: TestSummary, sources: Sources): Html {
 
 function causeList(test: TestSummary, sources: Sources): Html | false {
   const { causes } = test;
-  const items = causes.slice(0, mostCauses).map(
-    ({ cause, count, example, examplePath }) =>
-      html`<li>
-        ${count}× <code>${cause}</code><span class="note">For example, in ${runLink(examplePath, test, sources)}: ${example}</span>
-      </li>`,
-  );
+  const items = causes
+    .slice(0, mostCauses)
+    .map(
+      ({ cause, count, example, examplePath }) =>
+        html`<li>
+          ${count}× <code>${cause}</code
+          ><span class="note">For example, in ${runLink(examplePath, test, sources)}: ${example}</span>
+        </li>`,
+    );
   return (
     causes.length > 0 &&
     html`<p>Causes, over the whole history:</p>

@@ -1,18 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { flakesCommand } from '../../../scripts/commands/flakes.js';
 import { ciCommandsIn } from '../../support/ci-commands.js';
 import { podlife } from '../../support/cli.js';
-import { capture, check, results, save, saveRun, useFolder } from './support.js';
-
-const flakes = (...args: string[]) =>
-  capture(async () => {
-    await flakesCommand().parseAsync(args, { from: 'user' });
-    const code = process.exitCode;
-    process.exitCode = undefined;
-    return code;
-  });
+import { check, flakes, results, save, saveRun, useFolder } from './support.js';
 
 describe('podlife flakes', () => {
   const at = useFolder();

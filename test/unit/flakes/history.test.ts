@@ -112,14 +112,14 @@ describe('flake history', () => {
   });
 
   it('shows drift before a failure does, and bounds the grid and the trends', () => {
-    for (let hour = 0; hour < 60; hour++) {
+    for (let hour = 0; hour < 63; hour++) {
       const measures = [{ name: 'recover', lane: 'a', from: 0, ms: (hour < 45 ? 10_000 : 15_000) + (hour % 3) * 100 }];
       saveRun(at(`${hour}`), results(hour, [check('a', 'P', { measures, durationMs: 1000 + (hour % 7) * 500 })]));
     }
     const [test] = summaryOf([at()]).tests;
     expect(test.measures[0].drift).to.eql({ fromMs: 10_100, toMs: 15_100 });
     expect(test.duration?.drift).to.equal(undefined);
-    expect([test.latest.length, test.trend.length]).to.eql([48, 24]);
+    expect([test.latest.length, test.trend.length]).to.eql([60, 24]);
   });
 
   it('groups failures by cause, commonest first', () => {

@@ -8,6 +8,7 @@ import { summarise } from '../../../helpers/flakes/summary.js';
 import { writeResults } from '../../../helpers/history/results-file.js';
 import type { Attempt, CheckResult, Results } from '../../../helpers/history/results.js';
 import { formatJUnit } from '../../../helpers/report/junit.js';
+import { flakesCommand } from '../../../scripts/commands/flakes.js';
 
 const letters = { P: 'pass', F: 'fail', I: 'inconclusive', K: 'known', S: 'skipped' } as const;
 
@@ -106,4 +107,14 @@ export async function capture<T>(action: () => Promise<T>) {
   } finally {
     Object.assign(console, { log, error });
   }
+}
+
+/** The command, in this process. */
+export function flakes(...args: string[]) {
+  return capture(async () => {
+    await flakesCommand().parseAsync(args, { from: 'user' });
+    const code = process.exitCode;
+    process.exitCode = undefined;
+    return code;
+  });
 }
