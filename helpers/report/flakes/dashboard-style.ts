@@ -78,5 +78,7 @@ ${cellGlyphs.join('\n')}
   .attention .grid { grid-auto-flow: row; grid-template-columns: repeat(auto-fill, minmax(22px, 1fr)); }
   .attention .grid button { height: 26px; font-size: 12px; }
   .run button { padding: 8px 14px; }
+  .detail table { font-size: 12px; }
+  .detail th, .detail td { padding-right: 6px; }
 }
 `;

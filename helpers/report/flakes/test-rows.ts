@@ -80,9 +80,9 @@ function detail(test: TestSummary, sources: Sources): Html {
 function sinceWhen(test: TestSummary, sources: Sources): Html {
   const { since, saidThen, state, lapse } = test;
   if (!since || !saidThen) return html`<p>No attempt passed or failed.</p>`;
-  const verb = lapse?.stoppedPassing ? 'has not passed' : `has been ${state}`;
+  const verb = lapse?.stoppedPassing ? 'stopped passing on' : `has been ${state} since`;
   return html`<div class="since">
-    <p>It ${verb} since ${words.formatRun(since)}: ${runLink(saidThen.path, test, sources)}</p>
+    <p>It ${verb} ${words.formatRun(since)}: ${runLink(saidThen.path, test, sources)}</p>
     ${saidThen.message !== undefined && html`<pre>${saidThen.message}</pre>`}
   </div>`;
 }

@@ -154,7 +154,7 @@ function onRealRuns(open: ReturnType<typeof useBrowser>) {
         }
         await page.getByLabel('Filter tests').fill('static');
         await finding('reboot.volume-data').getByRole('link').click();
-        expect(await isOnScreen(test('reboot.volume-data').getByText('It has not passed since 2026-01-22'))).to.equal(
+        expect(await isOnScreen(test('reboot.volume-data').getByText('It stopped passing on 2026-01-22'))).to.equal(
           true,
         );
       });
