@@ -41,7 +41,8 @@ export function generate({ key, pods, counts, ...given }: Drawing): Plan & { aim
   const pairs = possiblePairs(abilities);
   const aims: Pair[] = [];
   const weightOf = (pair: Pair): number =>
-    (pair.operation === 'delete-namespace' ? namespaceWeight : 1) / (1 + (counts[keyOf(pair)] ?? 0) + aims.filter((aim) => keyOf(aim) === keyOf(pair)).length) ** 2;
+    (pair.operation === 'delete-namespace' ? namespaceWeight : 1) /
+    (1 + (counts[keyOf(pair)] ?? 0) + aims.filter((aim) => keyOf(aim) === keyOf(pair)).length) ** 2;
   const onNode = pairs.filter(({ operation }) => isOneOf(nodeActions, operation));
   const disruptions = onNode.length > 0 ? dice.pick(nodeActionsARound) : 0;
   while (aims.length < pods) {
@@ -171,7 +172,12 @@ function clearTheWay({ containers }: PodPlan): void {
   }
 }
 
-function stopOf(dice: Dice, pod: PodPlan, abilities: Ability[], among: readonly Action[] = ['delete', 'shorten', 'force', 'evict', 'deadline']): Action {
+function stopOf(
+  dice: Dice,
+  pod: PodPlan,
+  abilities: Ability[],
+  among: readonly Action[] = ['delete', 'shorten', 'force', 'evict', 'deadline'],
+): Action {
   return dice.pick((pod.static ? manifestActions : among).filter((action) => abilities.includes(action)));
 }
 

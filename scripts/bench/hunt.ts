@@ -26,7 +26,9 @@ export async function benchHunt(): Promise<string[]> {
 export function describeHunt(folder: string): string[] {
   const { hunts, rules } = readFindings(folder);
   const [pods, searchMs] = [sum(hunts, (each) => each.pods), sum(hunts, (each) => each.searchMs)];
-  const errors = new RunFolder(folder).recordPaths().flatMap((path) => periodErrors(readRecord(join(folder, path)).scenario));
+  const errors = new RunFolder(folder)
+    .recordPaths()
+    .flatMap((path) => periodErrors(readRecord(join(folder, path)).scenario));
   const [low, middle, high] = [0.05, 0.5, 0.95].map((share) => ((quantile(errors, share) ?? NaN) / 1000).toFixed(2));
   const timed = timedRules.flatMap((id) => rules[id] ?? []);
   const undecided = sum(timed, ({ notExercised }) => notExercised);
@@ -43,7 +45,8 @@ function periodErrors(history: History): number[] {
   return PodHistory.withStatic(history).flatMap((pod) =>
     (pod.hasSpec && sandboxLosses(pod).length === 0 ? runsOf(pod) : []).flatMap((run) => {
       const { role, spec, term, death, exitCode } = run;
-      if (role !== 'app' || spec.preStop || term === undefined || death === undefined || exitCode !== undefined) return [];
+      if (role !== 'app' || spec.preStop || term === undefined || death === undefined || exitCode !== undefined)
+        return [];
       const isPlain = periodInForce(pod, run).leastMs === pod.periodMs && !(spec.livenessProbe ?? spec.startupProbe);
       const isCalm = interruptionsOf(pod, term, death + minimumGraceMs).length === 0;
       return isPlain && isCalm ? death - term - Math.max(pod.periodMs, minimumGraceMs) : [];

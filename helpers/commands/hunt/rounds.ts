@@ -55,12 +55,14 @@ export class Rounds {
     const { running, casebook, oneNodeDown, pace } = this;
     const recordsCni = this.abilities.on.get(node)?.includes('fail-cni') ?? false;
     const { traits } = needyOf([...abilitiesOf(plan), ...(recordsCni ? ['fail-cni' as const] : [])]);
-    const hasEnoughOf = (signature: string): boolean => wanted !== everySignature && signature !== wanted && casebook.find(signature) !== undefined;
+    const hasEnoughOf = (signature: string): boolean =>
+      wanted !== everySignature && signature !== wanted && casebook.find(signature) !== undefined;
     let breaches: Observation[] = [];
     const work = {
       id: 'hunt/round',
       traits: { ...traits, seconds: roundSeconds },
-      act: (attempt: Attempt) => playRound(attempt, plan, { recordsCni, oneNodeDown, pace, hasEnoughOf }).then(() => plan),
+      act: (attempt: Attempt) =>
+        playRound(attempt, plan, { recordsCni, oneNodeDown, pace, hasEnoughOf }).then(() => plan),
       review(attempt: Attempt, { scenario: history }: Recorded) {
         const observations = observe(history);
         casebook.count(pairsMet(history, plan), observations);

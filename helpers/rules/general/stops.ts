@@ -119,7 +119,9 @@ function termBeforeKill(pod: PodHistory, run: Run): Ruling[] {
   const message = `${lane} was killed ${formatSeconds(death - start)} after its start, without getting TERM.`;
   const restart = afterRestart(pod.history, run);
   // A new kubelet has no spec for a pod whose manifest or object has gone.
-  const isOrphan = restart.includes('kubelet') && (pod.version === undefined ? (pod.gone?.earliest ?? Infinity) : (run.stopAsked ?? Infinity)) < death;
+  const isOrphan =
+    restart.includes('kubelet') &&
+    (pod.version === undefined ? (pod.gone?.earliest ?? Infinity) : (run.stopAsked ?? Infinity)) < death;
   return [showing(isOrphan ? 'no-term-for-orphan' : `no-term${restart}`, brokenAt({ lane, from: death }, message))];
 }
 

@@ -14,7 +14,9 @@ const surroundings = { image: 'registry.internal/busybox', user: 1, logFolder: '
 function scriptOf(objects, lines, only) {
   const creations = objects.map(({ kind, metadata: { name } }) => did(1, { op: 'create', kind, name, namespace }));
   const bodies = new Map(creations.map(([{ id }], index) => [id, objects[index]]));
-  const shownPods = objects.flatMap(({ kind, metadata: { name } }) => (kind === 'Pod' ? [shown(1, { name }), { type: 'spec', pod: name, spec: spec() }] : []));
+  const shownPods = objects.flatMap(({ kind, metadata: { name } }) =>
+    kind === 'Pod' ? [shown(1, { name }), { type: 'spec', pod: name, spec: spec() }] : [],
+  );
   const history = new History({ ...historyOf().begin, prefix }, entriesOf(creations, shownPods, lines));
   return reproducerOf(history, bodies, only);
 }
@@ -25,10 +27,23 @@ const parses = (shell, script) => execFileSync(shell, ['-n'], { input: script })
 
 describe('the steps of a draft', () => {
   const pod = `${prefix}a`;
-  const behaviours = { exitSeconds: 2, exitCode: 3, preStop: { http: 1 }, postStartSeconds: 1, ready: 'always', unreadySeconds: 2 };
+  const behaviours = {
+    exitSeconds: 2,
+    exitCode: 3,
+    preStop: { http: 1 },
+    postStartSeconds: 1,
+    ready: 'always',
+    unreadySeconds: 2,
+  };
   const script = scriptOf(
     [witness('a', { ...behaviours, init: [{ name: 'init', runSeconds: 1 }] }), witness('b', {})],
-    [life(3, 9, { pod, term: 6.2 }), deleted(5.5, pod), deleted(6.7, pod, { graceSeconds: 0 }), deleted(7, `${prefix}b`), rebooted(8, 20)],
+    [
+      life(3, 9, { pod, term: 6.2 }),
+      deleted(5.5, pod),
+      deleted(6.7, pod, { graceSeconds: 0 }),
+      deleted(7, `${prefix}b`),
+      rebooted(8, 20),
+    ],
     ['a'],
   );
 
@@ -56,7 +71,11 @@ describe('the steps of a draft', () => {
 
   it("hold none of a user's secrets, and keep their text as text", () => {
     const env = [{ name: 'KEY', value: 'hunter2' }];
-    const own = { kind: 'Pod', metadata: { name: `${prefix}own`, annotations: { note: 'x\nEOF\n$(reboot)' } }, spec: { containers: [{ name: 'c', env }] } };
+    const own = {
+      kind: 'Pod',
+      metadata: { name: `${prefix}own`, annotations: { note: 'x\nEOF\n$(reboot)' } },
+      spec: { containers: [{ name: 'c', env }] },
+    };
     const secret = { kind: 'Secret', metadata: { name: `${prefix}s` }, stringData: { key: 'hunter2' } };
     const steps = scriptOf([own, secret], did(2, { op: 'run', node: 'worker', command: ['echo', "'; reboot #"] }));
     expect(steps).not.to.contain('hunter2');
@@ -70,9 +89,18 @@ describe('a draft', () => {
   it('has the versions, the promise and its source, and keeps a message inside its fence', () => {
     const node = { name: 'worker', kubeletVersion: 'v1.33.1', runtime: 'containerd://2.1.0' };
     const cluster = { kubernetesVersion: 'v1.34.3', nodes: [node] };
-    const breach = { guarantee: 'It stops.', source: 'https://kubernetes.io/docs', script: 'true', history: { begin: { prefix, node: 'worker' } }, cluster };
+    const breach = {
+      guarantee: 'It stops.',
+      source: 'https://kubernetes.io/docs',
+      script: 'true',
+      history: { begin: { prefix, node: 'worker' } },
+      cluster,
+    };
     const draft = formatDraft({ ...breach, message: '<img src=x> [a](b)\n```\n# Heading' });
-    for (const part of ['Kubelet: v1.33.1', 'API server: v1.34.3', 'It stops.', '<https://kubernetes.io/docs>']) expect(draft).to.contain(part);
-    expect(draft).to.contain('# &lt;img src=x&gt; \\[a\\](b)\n').and.contain('````text\n<img src=x> [a](b)\n```\n# Heading\n````');
+    for (const part of ['Kubelet: v1.33.1', 'API server: v1.34.3', 'It stops.', '<https://kubernetes.io/docs>'])
+      expect(draft).to.contain(part);
+    expect(draft)
+      .to.contain('# &lt;img src=x&gt; \\[a\\](b)\n')
+      .and.contain('````text\n<img src=x> [a](b)\n```\n# Heading\n````');
   });
 });

@@ -150,7 +150,11 @@ const rows = {
       [made(), did(9, { op: 'restart', node, daemon: 'runtime' }, {}, 10), deleted(10), life(2, 20)],
     ],
     ['no-term-after-kubelet-restart', 'the kubelet was', [made(), kubeletRestart(9), deleted(10), life(2, 12)]],
-    ['no-term-for-orphan', 'its object had gone by then', [made(), kubeletRestart(9), deleted(9, 'pod', { graceSeconds: 0 }), gone(9), life(2, 12)]],
+    [
+      'no-term-for-orphan',
+      'its object had gone by then',
+      [made(), kubeletRestart(9), deleted(9, 'pod', { graceSeconds: 0 }), gone(9), life(2, 12)],
+    ],
     ['not exercised', 'a reboot killed it', [made(), life(2, 20), rebooted(20, 30)]],
     ['not exercised', 'it was doomed before it could set its trap', [made(), deleted(1.9), life(2, 12)]],
     ['hook-skipped', 'the hook never ran', [made([app(hook)]), deleted(10), life(2, 20, { term: 10.2 })]],

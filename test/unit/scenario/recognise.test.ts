@@ -7,14 +7,23 @@ import { loadCatalogue } from '../../../suites/catalogue.js';
 const catalogue = await loadCatalogue();
 
 function recognised(signature, kubelet, knownIssues = [], runtime = 'containerd://1.7.24') {
-  const cluster = { kubernetesVersion: 'v1.34.3', runtime, nodes: [{ name: 'worker', kubeletVersion: kubelet, runtime }] };
-  return recogniser(catalogue, { cluster, startedAt: '2026-06-01T00:00:00Z', judging: { knownIssues } })(signature, 'worker');
+  const cluster = {
+    kubernetesVersion: 'v1.34.3',
+    runtime,
+    nodes: [{ name: 'worker', kubeletVersion: kubelet, runtime }],
+  };
+  return recogniser(catalogue, { cluster, startedAt: '2026-06-01T00:00:00Z', judging: { knownIssues } })(
+    signature,
+    'worker',
+  );
 }
 
 describe("a hunt's finding", () => {
   it("is fixed on a kubelet that lacks upstream's fix, and new on one that has it", () => {
     expect(recognised('no-late-kill.forced', 'v1.30.3')).to.deep.include({ status: 'fixed' });
-    expect(recognised('no-late-kill.forced', 'v1.30.3').upstream.reason).to.equal('Fixed in 1.31.0: kubernetes/kubernetes#124063');
+    expect(recognised('no-late-kill.forced', 'v1.30.3').upstream.reason).to.equal(
+      'Fixed in 1.31.0: kubernetes/kubernetes#124063',
+    );
     expect(recognised('no-late-kill.forced', 'v1.31.0')).to.deep.equal({ status: 'new' });
   });
 
@@ -26,7 +35,10 @@ describe("a hunt's finding", () => {
   });
 
   it("is known only where its check's known issue applies", () => {
-    expect(['v1.26.0', 'v1.27.0'].map((kubelet) => recognised('true-phase.none', kubelet).status)).to.deep.equal(['known', 'new']);
+    expect(['v1.26.0', 'v1.27.0'].map((kubelet) => recognised('true-phase.none', kubelet).status)).to.deep.equal([
+      'known',
+      'new',
+    ]);
   });
 
   it("is known by a user's own entry, for that signature and until it expires", () => {
@@ -41,6 +53,7 @@ describe("a hunt's finding", () => {
     const all = entries.flatMap(({ signatures }) => signatures);
     expect(new Set(all).size).to.equal(all.length);
     expect(huntedRules.map(({ id }) => id)).to.include.members(all.map((signature) => signature.split('.')[0]));
-    for (const { check, fixed } of entries) expect(fixed ?? idsOf(catalogue).find((id) => id === check), check).not.to.equal(undefined);
+    for (const { check, fixed } of entries)
+      expect(fixed ?? idsOf(catalogue).find((id) => id === check), check).not.to.equal(undefined);
   });
 });

@@ -43,12 +43,18 @@ describe('a replay file', () => {
     ['names an unknown operation', text.replace('"force"', '"format-disk"'), 'pods[0].steps[0].do'],
     ['has an unknown key', withPod({ image: 'x' }), '"image"'],
     ['has a name that is a path', withPod({ name: '../x' }), 'pods[0].name: must be up to ten'],
-    ['aims at no container', text.replace('"container": "main"', '"container": "other"'), 'a moment that it does not have'],
+    [
+      'aims at no container',
+      text.replace('"container": "main"', '"container": "other"'),
+      'a moment that it does not have',
+    ],
     ['deletes a static pod', withPod({ static: true }), 'is static, so it cannot take force'],
     ['has two pods of one name', formatReplay({ pods: [plain, plain] }), "none begins with another's"],
   ])
     it(`is refused with the cause if it ${what}`, () => {
-      expect(() => readReplay(saved(content))).to.throw(cause).with.property('name', 'Refusal');
+      expect(() => readReplay(saved(content)))
+        .to.throw(cause)
+        .with.property('name', 'Refusal');
     });
 
   it('gives a plan or a refusal, wherever it is damaged', () => {
@@ -98,8 +104,13 @@ describe("a hunt's exit code", () => {
   });
 
   it('is never 0 if it exercised nothing, went wrong or was interrupted', () => {
-    const idle = [{ ...hunted(1), coverage: { 'delete running': 0 } }, { ...hunted(1), rules: {} }];
-    expect([...idle, hunted(1, [], { errors: ['x'] }), hunted(1, [], { interrupted: true })].map(exitCodeOfHunt)).to.deep.equal([3, 3, 3, 130]);
+    const idle = [
+      { ...hunted(1), coverage: { 'delete running': 0 } },
+      { ...hunted(1), rules: {} },
+    ];
+    expect(
+      [...idle, hunted(1, [], { errors: ['x'] }), hunted(1, [], { interrupted: true })].map(exitCodeOfHunt),
+    ).to.deep.equal([3, 3, 3, 130]);
     for (const each of idle) expect(formatHunt(each, 'out')).to.contain('vouches for nothing');
   });
 });
@@ -114,12 +125,23 @@ describe('merging hunts', () => {
     const merged = out();
     mergeHunts([first, second], merged);
     const { findings, coverage, rules, hunts } = readFindings(merged);
-    expect(findings.map(({ signature, seen, foundOn, replay }) => [signature, seen, foundOn, readFileSync(join(merged, replay), 'utf8')])).to.deep.equal([
+    expect(
+      findings.map(({ signature, seen, foundOn, replay }) => [
+        signature,
+        seen,
+        foundOn,
+        readFileSync(join(merged, replay), 'utf8'),
+      ]),
+    ).to.deep.equal([
       ['a.b', 4, ['here', 'there'], 'of seed 2'],
       ['a.c', 4, ['here'], 'of seed 1'],
       ['a.d', 2, ['here'], 'of seed 1'],
     ]);
-    expect([coverage, rules['no-late-kill'].held, hunts.length]).to.deep.equal([{ 'delete running': 4, 'force 1': 0, 'force 2': 0 }, 6, 2]);
+    expect([coverage, rules['no-late-kill'].held, hunts.length]).to.deep.equal([
+      { 'delete running': 4, 'force 1': 0, 'force 2': 0 },
+      6,
+      2,
+    ]);
   });
 
   it('refuses a hunt given twice, a folder that holds none, a signature that is a path, and writing over a hunt', () => {

@@ -27,7 +27,11 @@ describe('the rounds of a hunt', () => {
       expect(planSchema.safeParse(JSON.parse(JSON.stringify({ pods }))).error?.issues).to.equal(undefined);
       expect(abilities).to.include.members(abilitiesOf({ pods }));
     };
-    fc.assert(fc.property(fc.string(), fc.subarray(groups), isSound), { seed: 12, numRuns: 60, includeErrorInReport: true });
+    fc.assert(fc.property(fc.string(), fc.subarray(groups), isSound), {
+      seed: 12,
+      numRuns: 60,
+      includeErrorInReport: true,
+    });
   });
 
   it('depend on the seed, and on nothing but that and the coverage', () => {
@@ -50,22 +54,34 @@ describe('the rounds of a hunt', () => {
 
 describe('coverage', () => {
   const met = (...lines) => pairsMet(historyOf(lines), { pods: [] }).map(keyOf);
-  const withInit = pod('pod', { asked: spec({ containers: [{ name: 'init', role: 'init' }, { name: 'main', role: 'app' }] }) });
+  const withInit = pod('pod', {
+    asked: spec({
+      containers: [
+        { name: 'init', role: 'init' },
+        { name: 'main', role: 'app' },
+      ],
+    }),
+  });
 
   it('counts the state that the pod was really in', () => {
     expect(met(pod(), deleted(2))).to.deep.equal(['delete unstarted']);
     expect(met(withInit, life(2, 9, { who: 'init' }), deleted(4))).to.deep.equal(['delete init']);
     expect(met(pod(), life(2, 3, { exit: 1 }), deleted(5))).to.deep.equal(['delete between-runs']);
-    expect(met(pod(), life(2, 3, { exit: 1 }), shown(4, { phase: 'Failed' }), deleted(5))).to.deep.equal(['delete finished']);
-    const stopping = life(2, 20, { term: 9, marks: [[2.5, 'poststart-start'], [4, 'poststart-end'], [6, 'prestop-start']] });
-    const shorten = (at) => deleted(at, 'pod', { graceSeconds: 3 });
-    expect(met(pod(), stopping, deleted(3), shorten(5), shorten(7), deleted(10, 'pod', { graceSeconds: 0 }), shorten(22))).to.deep.equal([
-      'delete poststart',
-      'shorten running',
-      'shorten prestop',
-      'force draining',
-      'shorten stopped',
+    expect(met(pod(), life(2, 3, { exit: 1 }), shown(4, { phase: 'Failed' }), deleted(5))).to.deep.equal([
+      'delete finished',
     ]);
+    const stopping = life(2, 20, {
+      term: 9,
+      marks: [
+        [2.5, 'poststart-start'],
+        [4, 'poststart-end'],
+        [6, 'prestop-start'],
+      ],
+    });
+    const shorten = (at) => deleted(at, 'pod', { graceSeconds: 3 });
+    expect(
+      met(pod(), stopping, deleted(3), shorten(5), shorten(7), deleted(10, 'pod', { graceSeconds: 0 }), shorten(22)),
+    ).to.deep.equal(['delete poststart', 'shorten running', 'shorten prestop', 'force draining', 'shorten stopped']);
   });
 
   it('counts a disruption once for each pod that it met', () => {
