@@ -71,6 +71,14 @@ rules:
   - { apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete] }
   - { apiGroups: [''], resources: [nodes], verbs: [patch] }
 ---
+# For --workload. To copy objects of further kinds, add the rights to create and delete those.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-workload }
+rules:
+  - { apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [get, list, watch, create, patch, delete] }
+  - { apiGroups: [''], resources: [serviceaccounts], verbs: [create, patch, delete] }
+---
 # Lets `why`, and the explanations in a run's failures, read workloads and whatever refuses requests.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,3 +1,5 @@
+import { type Application, applicationOf } from '../helpers/config/manifests/application.js';
+import { readManifests } from '../helpers/config/manifests/read.js';
 import type { Settings } from '../helpers/config/schema.js';
 import { loadSettings, shardNumbers } from '../helpers/config/settings.js';
 import { readBaseline } from '../helpers/flakes/changes.js';
@@ -8,6 +10,7 @@ import { withSuites } from '../helpers/scenario/load.js';
 import type { Scenario } from '../helpers/scenario/scenario.js';
 import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
 import { loadCatalogue } from './catalogue.js';
+import { workloadScenarios } from './workloads.js';
 
 export interface Request {
   settings: Settings;
@@ -15,27 +18,43 @@ export interface Request {
   /** All that are loaded, selected or not. */
   scenarios: Scenario[];
   baseline?: Results[];
+  /** What `--workload` names. */
+  application?: Application;
 }
 
 /** All that can be refused without a cluster is refused here, before one is made. */
 export async function prepareRun(flags: Record<string, unknown>): Promise<Request> {
   const settings = loadSettings(flags);
-  const scenarios = await withSuites(await loadCatalogue(), settings.suite);
+  const application = readApplication(settings);
+  const own = application ? workloadScenarios(application) : [];
+  const scenarios = await withSuites([...(await loadCatalogue()), ...own], settings.suite);
   refuseStrangers(settings, scenarios);
-  const selected = select(scenarios, settings);
+  const only = application && settings.only.length === 0 ? ['workload.*'] : settings.only;
+  const selected = select(scenarios, { ...settings, only });
   const shard = shardNumbers(settings);
   return {
     settings,
     scenarios,
+    application,
     selection: shard ? shardOf(selected, shard.index, shard.total) : selected,
     baseline: settings.baseline === undefined ? undefined : readBaseline(settings.baseline),
   };
 }
 
-/** One configuration file serves `run` and `hunt`, so a known issue may name a rule of a hunt's. */
-export function refuseStrangers({ knownIssues }: Settings, scenarios: Scenario[]): void {
+function readApplication(settings: Settings): Application | undefined {
+  if (settings.workload.length === 0) return undefined;
+  const application = applicationOf(readManifests(settings.workload), settings);
+  if (application.workloads.length === 0)
+    throw new Refusal(
+      `There is no Deployment, StatefulSet or DaemonSet to test in ${settings.workload.join(' or ').replace(/^-$/, 'standard input')}.`,
+    );
+  return application;
+}
+
+/** One configuration file serves every kind of run, so a known issue may name a rule of a hunt's, or a workload. */
+export function refuseStrangers({ knownIssues, workload }: Settings, scenarios: Scenario[]): void {
   const ids = [...idsOf(scenarios), ...huntedRules.map(({ id }) => `hunt.${id}`)];
-  const stranger = knownIssues.find(({ check }) => !ids.includes(check));
+  const stranger = knownIssues.find(({ check }) => !ids.includes(check) && (workload.length > 0 || !check.startsWith('workload.')));
   if (stranger)
     throw new Refusal(
       `knownIssues names the check "${stranger.check}", which does not exist. "podlife list" shows the ids.`,

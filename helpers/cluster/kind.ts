@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { chmod, readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { Refusal } from '../history/exit.js';
 import { attempt, tail, type Job } from './command.js';
@@ -63,4 +63,12 @@ export async function runSetup(commandLine: string, entry: Entry, prepared: Prep
     env: kindEnvironment(entry, prepared, job),
   });
   if (problem) throw new Refusal(`The --setup command ${problem}.${tail(await readFile(log, 'utf8'))}`);
+}
+
+export async function loadWithKind(archive: string, entry: Entry, prepared: Prepared, job: Job): Promise<void> {
+  const args = ['load', 'image-archive', '--name', entry.name, resolve(archive)];
+  const options = { ...job, seconds: 1800, env: kindEnvironment(entry, prepared, job) };
+  const { problem, output } = await attempt(prepared.kind, args, options);
+  if (problem)
+    throw new Refusal(`Cannot load ${archive}, which must be an archive as "docker save" writes it.${tail(output, 3)}`);
 }

@@ -3,8 +3,9 @@ import { quote } from 'shlex';
 import { Refusal, messageOf } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
 import { containersOf, probe, usersEngine, type Engine } from './engine.js';
-import { createWithKind, kubeconfigIn, runSetup } from './kind.js';
+import { createWithKind, kubeconfigIn, loadWithKind, runSetup } from './kind.js';
 import { folderOfCluster, openEntry, readEntry, saveEntry, type Entry } from './ledger.js';
+import { findImages, loadImage } from './load-images.js';
 import { engineIsRunning, privateEngine, stopEngineIfUnused } from './private/daemon.js';
 import { privateProvider } from './private/private-provider.js';
 import { removeCluster, removeLeftovers } from './removal.js';
@@ -60,6 +61,7 @@ export async function createOwnCluster(
 ): Promise<OwnCluster> {
   const provider = await chooseProvider(options, signal);
   const { engine, witnessImage, csiImage } = provider;
+  const images = await findImages(options.load ?? [], signal);
   for (const line of provider.description) progress.say(line);
 
   const entry = await openEntry(engine);
@@ -83,6 +85,8 @@ export async function createOwnCluster(
     for (const line of await removeLeftovers({ kept: false, dryRun: false })) progress.say(line);
     const prepared = await provider.prepare(entry, job);
     await progress.step(`Creating the cluster ${name}`, () => createWithKind(entry, prepared, job));
+    const loadArchive = (file: string): Promise<void> => loadWithKind(file, entry, prepared, job);
+    for (const image of images) await progress.step(`Loading ${image.name}`, () => loadImage(image, job, loadArchive));
     const { setup } = options;
     if (setup) await progress.step('Running the --setup command', () => runSetup(setup, entry, prepared, job));
     const { nodeImage } = prepared;

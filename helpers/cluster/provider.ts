@@ -12,6 +12,8 @@ export interface OwnClusterOptions {
   image?: string;
   kindConfig?: string;
   setup?: string;
+  /** Images for the nodes. */
+  load?: string[];
   engine?: 'docker' | 'podman' | 'private';
   /** Of the private engine's nodes. */
   runtime?: Runtime;

@@ -1,3 +1,4 @@
+import type { Application } from '../config/manifests/application.js';
 import { eligibilityOn } from '../run/eligibility.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
@@ -34,6 +35,7 @@ export function formatSkips(planned: Planned[]): string[] {
 
 const changes = {
   files: 'changes files (static pod manifests, CNI binaries and results, a CSI driver)',
+  cordon: 'cordons a node, and evicts only its own pods',
   restart: 'restarts a service or cuts it off from the API',
   reboot: 'reboots',
   'control-plane': 'restarts kube-apiserver',
@@ -66,5 +68,24 @@ export function formatPlan(planned: Planned[], tested?: Tested): string[] {
     ...(skips.length > 0 ? ['', 'Would be skipped:', ...skips] : []),
     '',
     `${runs.flatMap(({ checks }) => checks).length} checks would run, in a namespace podlife-ID${!tested || tested.testbed.hosts.driver ? ', with a scratch folder /var/lib/podlife/ID on each node used' : ''}. Nothing was changed.`,
+  ];
+}
+
+/** The lines of `--dry-run` about the user's own manifests. */
+export function describeCopy(application?: Application): string[] {
+  if (!application) return [];
+  const ports = application.workloads.flatMap(({ kind, name, ports: dialled, unusedPorts }) => [
+    ...dialled.map((port) => {
+      const traffic = port.protocol === 'tcp' ? 'connections only' : `${port.protocol.toUpperCase()} GET ${port.path}`;
+      return `  ${kind}/${name} on ${port.name}: ${traffic}`;
+    }),
+    ...unusedPorts.map((port) => `  ${kind}/${name} gets none on ${port}`),
+  ]);
+  return [
+    'Each workload scenario copies these into a namespace of its own:',
+    ...application.objects.map(({ kind, metadata }) => `  ${kind}/${metadata.name}`),
+    ...application.changes,
+    ...(ports.length > 0 ? ['A client sends this traffic:', ...ports] : []),
+    '',
   ];
 }

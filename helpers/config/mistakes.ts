@@ -32,21 +32,26 @@ export function schemaMistakes(values: unknown): Mistake[] {
 
 /** Settings that are each valid and cannot hold together. `name` gives a key as the user would write it. */
 export function contradictions(values: Record<string, unknown>, name: (key: keyof Settings) => string): Mistake[] {
-  const given = (...keys: (keyof Settings)[]): string[] => keys.filter((key) => Boolean(values[key]));
+  const given = (...keys: (keyof Settings)[]): string[] => 
+    keys.filter((key) => (Array.isArray(values[key]) ? values[key].length > 0 : Boolean(values[key])));
   const blame = (keys: string[], message: string): Mistake[] => keys.map((key) => ({ path: [key], message }));
   const misplaced =
-    values.context === undefined
+    values.context === undefined && !values.inCluster
       ? blame(
           given('kubeconfig', 'nodes', 'drain'),
           'is for an existing cluster. Name one with --context; podlife never uses the current context unasked.',
         )
       : blame(
-          given('kubernetesVersion', 'image', 'kindConfig', 'setup', 'engine', 'runtime', 'keep'),
-          `is for a new cluster, but ${name('context')} names an existing one. Drop one of them.`,
+          given('kubernetesVersion', 'image', 'kindConfig', 'setup', 'engine', 'runtime', 'load', 'keep'),
+          `is for a new cluster, but ${name(values.inCluster ? 'inCluster' : 'context')} names an existing one. Drop one of them.`,
         );
   const noCommand = values.nodeDriver === 'command' && values.command === undefined;
   return [
     ...misplaced,
+    ...blame(
+      values.inCluster ? given('context', 'kubeconfig') : [],
+      `cannot go with ${name('inCluster')}, which uses the pod's service account. Drop one of them.`,
+    ),
     ...blame(noCommand ? ['nodeDriver'] : [], 'the command driver needs command.exec in the configuration file.'),
   ];
 }
@@ -88,6 +93,13 @@ function unknownKey(parent: Path, key: string): Mistake {
   const moved = home && ` It belongs ${home[0] ? `under ${home[0]}` : 'at the top level'}.`;
   const listed = parent.length > 0 ? ` The keys here are ${keysAt(parent).join(', ')}.` : '';
   return { path: [...parent, key], message: `no such key.${moved ?? (suggest(key, keysAt(parent)) || listed)}` };
+}
+
+/** For an object that a suite wrote. `what` begins the message. */
+export function refuseUnknownKeys(what: string, given: object, keys: string[]): void {
+  const key = Object.keys(given).find((each) => !keys.includes(each));
+  if (key !== undefined)
+    throw new Error(`${what} has no key "${key}".${suggest(key, keys) || ` Its keys are ${keys.join(', ')}.`}`);
 }
 
 function suggest(typed: string, candidates: readonly string[]): string {

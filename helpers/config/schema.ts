@@ -54,9 +54,11 @@ export const settingsSchema = z.strictObject({
   setup: text.optional().describe('A shell command to run once a new cluster exists, with KUBECONFIG set.'),
   engine: z.enum(['docker', 'podman', 'private']).optional(),
   runtime: z.enum(['containerd-1', 'containerd-2']).optional().describe("The runtime of the private engine's nodes."),
+  load: list.default([]).describe('Images for its nodes: names in your Docker or Podman, or archives.'),
   keep: z.boolean().default(false).describe('Leave the new cluster running.'),
 
   context: text.optional().describe('Test this existing cluster.'),
+  inCluster: z.boolean().default(false).describe("Test the cluster that podlife runs in, as its pod's service account."),
   kubeconfig: text.optional(),
   nodeDriver: z.enum(['container', 'ssh', 'pod', 'command', 'none']).optional(),
   allowDisruption: z
@@ -70,6 +72,8 @@ export const settingsSchema = z.strictObject({
   skip: list.default([]).describe('Globs on check ids.'),
   require: list.default([]).describe('Checks that must not be skipped.'),
   suite: list.default([]).describe('Files with your own scenarios.'),
+  workload: list.default([]).describe('Your own manifests: files, folders, or - for standard input.'),
+  leaveOut: list.default([]).describe('Globs on KIND or KIND/NAME, for objects of those manifests.'),
   out: text.optional().describe('The run folder.'),
   summary: text.optional().describe('A file to append a Markdown summary of the run to.'),
   baseline: text.optional().describe('An earlier run folder to compare with.'),
@@ -90,6 +94,20 @@ export const settingsSchema = z.strictObject({
     .optional(),
   strict: z.boolean().default(false).describe('Count known issues as failures.'),
 
+  ports: z
+    .array(
+      z.strictObject({
+        service: text,
+        port: z.int().min(1).max(65_535).optional().describe("The Service's port. Without it, all of them."),
+        protocol: z.enum(['http', 'https', 'tcp', 'none']).optional(),
+        path: z
+          .string()
+          .regex(/^\/[!-~]*$/, 'must begin with / and have no space')
+          .optional(),
+      }),
+    )
+    .default([])
+    .describe('How to send requests to the Services of your own manifests.'),
   budgets: z
     .strictObject({
       start: seconds.default(120).describe('For a pod to start, image pull and volume included.'),

@@ -7,7 +7,9 @@ import { type Path, isMapping } from './json-schema.js';
 import { type Mistake, contradictions, schemaMistakes } from './mistakes.js';
 import { type Settings, settingsSchema } from './schema.js';
 
-const localPaths = ['kindConfig', 'kubeconfig', 'suite', 'out', 'summary', 'baseline'];
+const localPaths = ['kindConfig', 'kubeconfig', 'suite', 'workload', 'out', 'summary', 'baseline'];
+/** Stands for the name of a context, in reports. */
+const inClusterContext = 'in-cluster';
 const mostMistakesShown = 50;
 
 /**
@@ -38,7 +40,11 @@ export function loadSettings(flags: Record<string, unknown>): Settings {
     ...inFlags.map(({ path, message }) => `${flagName(String(path[0]))}: ${message}`),
   ];
   if (lines.length > 0) throw new Refusal(summarise(lines));
-  return settingsSchema.parse(merged);
+  const settings = settingsSchema.parse(merged);
+  const isArchive = (image: string): boolean => /\.(tar|tgz|gz)$/.test(image);
+  const base = isFlag('load') ? '.' : dirname(expandHome(fileName ?? ''));
+  const load = settings.load.map((image) => (isArchive(image) ? resolve(base, expandHome(image)) : image));
+  return { ...settings, load, context: settings.inCluster ? inClusterContext : settings.context };
 }
 
 export function shardNumbers({ shard }: Settings): { index: number; total: number } | undefined {
@@ -73,7 +79,7 @@ function keyName(path: Path): string {
 }
 
 function withPaths(values: Record<string, unknown>, place: (path: string) => string): Record<string, unknown> {
-  const one = (value: unknown): unknown => (typeof value === 'string' ? place(value) : value);
+  const one = (value: unknown): unknown => (typeof value === 'string' && value !== '-' ? place(value) : value);
   const all = (value: unknown): unknown => (Array.isArray(value) ? value.map(one) : one(value));
   return Object.fromEntries(
     Object.entries(values).map(([key, value]) => [key, localPaths.includes(key) ? all(value) : value]),

@@ -1,3 +1,4 @@
+import { selects } from '../history/selector.js';
 import type {
   V1DaemonSetStatus,
   V1DeploymentSpec,
@@ -13,7 +14,6 @@ import { finalizerFindings, orUnknown } from './finalizers.js';
 import type { Inquiry } from './inquiry.js';
 import { refusedCreation } from './refused-creation.js';
 import { sample } from './sample.js';
-import { selects } from './selector.js';
 import { unwellPods } from './unwell-pods.js';
 import { kubectlTarget, terminatingFor } from './wording.js';
 

@@ -1,4 +1,5 @@
 /** The lines of a record, in format 2. They hold what was done and seen, never what was concluded. */
+import type { Installed, Requests } from './application.js';
 import type { Answer, Operation, Outcome } from './operations.js';
 import type { Beginning, Ending, Span, TimelineEvent } from './record.js';
 import type {
@@ -99,6 +100,8 @@ export type Entry =
   | ({ type: 'csi' } & CsiCall)
   | ({ type: 'snapshot' } & Snapshot)
   | ({ type: 'workload' } & WorkloadSeen)
+  | ({ type: 'application' } & Installed)
+  | ({ type: 'requests' } & Requests)
   | ({ type: 'blind' } & BlindSpot)
   | ({ type: 'stall'; node: string } & Span)
   | ({ type: 'overload'; node: string } & Span)

@@ -26,6 +26,11 @@ const shapes: Record<Exclude<Entry['type'], 'begin'>, z.ZodType> = {
   csi: z.object({ at: time, volume: text, id: text, call: text, step: text }),
   snapshot: z.object({ began: time, at: time, of: text, shows: z.custom((shows) => typeof shows === 'object') }),
   workload: z.object({ at: time, name: text, members: z.array(z.object({})) }),
+  application: z.object({
+    at: time,
+    workloads: z.array(z.object({ id: text, name: text, replicas: z.number(), ports: z.array(z.object({})) })),
+  }),
+  requests: z.object({ ...span, port: text, served: z.number(), dropped: z.array(z.object({ why: text })) }),
   blind: z.object({ source: text, why: text, from: time, to: time.optional() }),
   stall: z.object(span),
   overload: z.object(span),

@@ -171,6 +171,11 @@ export class History {
     return this.overloaded.get(node) ?? [];
   }
 
+  /** Of any node. */
+  get everyOverload(): Span[] {
+    return [...this.overloaded.values()].flat();
+  }
+
   private processOf({ node, pod, who, life }: Process): Reported {
     const key = `${pod} ${who} ${life}`;
     const process = this.byProcess.get(key) ?? { node, pod, who, life, reports: [], alive: [] };

@@ -2,7 +2,7 @@
 import type { Span } from './record.js';
 import type { SpecSummary, VolumeCall } from './states.js';
 
-export const disruptions = ['files', 'restart', 'reboot', 'control-plane'] as const;
+export const disruptions = ['files', 'cordon', 'restart', 'reboot', 'control-plane'] as const;
 export type Disruption = (typeof disruptions)[number];
 
 /**
@@ -34,7 +34,9 @@ export interface Eviction {
 /** Ends an item of `boundData` that goes with the pod, wherever the next one runs. */
 export const lostWithPod = ', which is lost';
 
-interface OnObject {
+export interface OnObject {
+  /** Only for a kind that podlife's own scenarios do not make. */
+  apiVersion?: string;
   kind: string;
   name: string;
   namespace?: string;
@@ -71,6 +73,7 @@ export interface Operations {
     answer: { askedAt: number; downAt: number; upAt: number; bootIds: { before: string; after: string } };
   };
   drain: { given: { node: string; evictions?: Eviction[] }; answer: object };
+  cordon: { given: { node: string }; answer: object };
   /** Marks the node as out of service. */
   taint: { given: { node: string }; answer: object };
   'block-api': { given: { node: string }; answer: object };
@@ -100,7 +103,11 @@ export interface Operations {
   /** The mount is at `path`, and by default at `folder/data`. */
   'mount-fuse': { given: { node: string; folder: string; path?: string }; answer: { daemon: string } };
   'kill-fuse': { given: { node: string; claim: string; daemon: string }; answer: object };
+  /** Writes a file into the claim's volume, and syncs it. */
+  'mark-volume': { given: { node: string; claim: string }; answer: object };
   run: { given: { node: string; command: string[] }; answer: object };
+  /** A command of a scenario's own, with the command that undoes it. */
+  change: { given: { node: string; what: string; command: string[]; undo: string[] }; answer: object };
   /** One of `prove`'s, in force for the whole attempt. */
   fault: { given: { name: string }; answer: object };
 }

@@ -1,3 +1,4 @@
+import { unwitnessedLives } from './container-runs.js';
 import type { History } from './history.js';
 import { livesOf } from './lives.js';
 import type { Performed } from './operations.js';
@@ -13,6 +14,7 @@ const lanePrefixes: Record<string, string | undefined> = {
 const spellWords = {
   'block-api': ['cut off from the API', 'reaches the API again'],
   'pause-kubelet': ['kubelet paused', 'kubelet resumed'],
+  cordon: ['cordoned', 'uncordoned'],
 } as const;
 
 /** The row of an object in a timeline. */
@@ -27,7 +29,7 @@ export function outlineOf(history: History): ScenarioRecord {
   return {
     begin,
     events: [...history.all('note'), ...derived].sort((a, b) => a.at - b.at),
-    lives: livesOf(history),
+    lives: [...livesOf(history), ...unwitnessedLives(history)],
     probes: history.all('report').filter(({ event }) => event === 'network'),
     phases: phaseChanges(history),
     staged: history.all('staged').map(({ pod }) => pod),
@@ -97,6 +99,9 @@ function eventsOf(history: History, operation: Performed): (Omit<TimelineEvent, 
       ];
     case 'drain':
       return [{ lane, kind: 'note', at: operation.sentAt, detail: 'draining' }];
+    case 'change':
+      return [{ lane, kind: 'note', detail: operation.what }];
+    case 'cordon':
     case 'block-api':
     case 'pause-kubelet': {
       const [{ undoneAt: at }, [begins, ends]] = [operation, spellWords[operation.op]];
@@ -137,7 +142,22 @@ function observedEvents(history: History): TimelineEvent[] {
       at: Math.max(from, history.begin.at),
       detail: `Blind spot. ${why}`,
     }));
-  return [...gone, ...calls, ...csiEvents(history), ...blind];
+  return [...gone, ...calls, ...csiEvents(history), ...droppedRequests(history), ...blind];
+}
+
+/** Only the second in which a port began to drop requests for each reason. */
+function droppedRequests(history: History): TimelineEvent[] {
+  const before = new Map<string, string[]>();
+  return history.all('requests').flatMap(({ port, how, dropped }) => {
+    const earlier = before.get(`${port} ${how}`) ?? [];
+    before.set(
+      `${port} ${how}`,
+      dropped.map(({ why }) => why),
+    );
+    return dropped
+      .filter(({ why }) => !earlier.includes(why))
+      .map(({ why, from: at }) => ({ lane: `service/${port}`, kind: 'note', at, detail: why, failed: true }));
+  });
 }
 
 function csiEvents(history: History): TimelineEvent[] {

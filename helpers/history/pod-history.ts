@@ -202,6 +202,8 @@ export function stoppedOrLatest(lives: Life[]): Life | undefined {
 /** A pod by the name that the scenario gave it. The check is skipped if admission has changed how it behaves. */
 export function podOf(history: History, name = 'pod', version?: string): PodHistory {
   const ran = [...history.operations('write-manifest'), ...history.processes];
-  const full = ran.find(({ pod, node }) => history.short(pod, node) === name)?.pod ?? history.name(name);
+  // An applied pod keeps its name.
+  const named = history.seen('Pod', name).length > 0 ? name : history.name(name);
+  const full = ran.find(({ pod, node }) => history.short(pod, node) === name)?.pod ?? named;
   return new PodHistory(history, full, version).asAsked();
 }

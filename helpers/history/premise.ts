@@ -2,6 +2,14 @@
 
 export class Inconclusive extends Error {
   override name = 'Inconclusive';
+
+  /** `lasting` says that another try would meet the same. */
+  constructor(
+    message: string,
+    readonly lasting = false,
+  ) {
+    super(message);
+  }
 }
 
 export class Skipped extends Error {
@@ -13,9 +21,12 @@ export class NotRecorded extends Error {
   override name = 'NotRecorded';
 }
 
-/** What must be true before a guarantee can be judged. Without it the verdict is `inconclusive`, never `pass`. */
-export function premise(holds: unknown, otherwise: string): asserts holds {
-  if (!holds) throw new Inconclusive(otherwise);
+/**
+ * What must be true before a guarantee can be judged. Without it the verdict is `inconclusive`, never `pass`. The scenario
+ * is then tried again, unless the cause is `lasting`.
+ */
+export function premise(holds: unknown, otherwise: string, { lasting = false } = {}): asserts holds {
+  if (!holds) throw new Inconclusive(otherwise, lasting);
 }
 
 /** For what only turns out during a scenario. `otherwise` says what would enable the check. */

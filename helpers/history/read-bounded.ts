@@ -2,17 +2,20 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { Refusal, messageOf } from './exit.js';
 import { decodeText } from './text.js';
 
-/** The text of a file that a user names. It may be a pipe, whose size is not known. `what` is such as "replay file". */
+/**
+ * The text of a file that a user names, or of standard input for `-`. It may be a pipe, whose size is not known. `what`
+ * is such as "replay file".
+ */
 export function readBounded(file: string, what: string, mostBytes: number): string {
   const bytes = Buffer.alloc(mostBytes + 1);
   let length = 0;
   try {
-    const descriptor = openSync(file, 'r');
+    const descriptor = file === '-' ? 0 : openSync(file, 'r');
     try {
       for (let count = 1; count > 0; length += count)
         count = readSync(descriptor, bytes, length, bytes.length - length, null);
     } finally {
-      closeSync(descriptor);
+      if (descriptor !== 0) closeSync(descriptor);
     }
   } catch (error) {
     throw new Refusal(`Cannot read the ${what} ${file}: ${messageOf(error)}`);

@@ -25,7 +25,7 @@ export interface Mark {
   count?: number;
 }
 
-/** One run of one container, as the process itself told it. */
+/** One run of one container, as the process itself told it, unless it has a `source`. */
 export interface Life {
   /** Names the row in a timeline: the pod, and the container where there are several. */
   lane: string;
@@ -33,6 +33,8 @@ export interface Life {
   container: string;
   /** Of a static pod's manifest. */
   version?: string;
+  /** Who told of a container that has no witness. */
+  source?: 'runtime' | 'status';
   node: string;
   /** Absent on the host network. */
   address?: string;

@@ -14,8 +14,34 @@ export function redact(text: string): string {
   return secrets.reduce((clean, [pattern, replacement]) => clean.replace(pattern, replacement), text);
 }
 
-export function redactingReplacer(_key: string, value: unknown): unknown {
-  return typeof value === 'string' ? redact(value) : value;
+/** Shorter values are in every text by chance. */
+const shortestSecret = 4;
+/** Longest first, since one may hold another. */
+let knownSecrets: string[] = [];
+
+/** From now on `withoutSecrets` takes these values out, and each of their lines. */
+export function keepSecret(values: string[]): void {
+  const parts = values.flatMap((value) => [value, ...value.split('\n')]).map((part) => part.trim());
+  knownSecrets = [...new Set([...knownSecrets, ...parts])]
+    .filter(({ length }) => length >= shortestSecret)
+    .sort((a, b) => b.length - a.length);
+}
+
+export function isSecretName(name: string): boolean {
+  return new RegExp(`^${secretKey}$|secret$`, 'i').test(name);
+}
+
+/** `redact`, for prose. A secret can be a word such as `true` or `postgres`, so names and structure must not go through this. */
+export function withoutSecrets(text: string): string {
+  return redact(knownSecrets.reduce((clean, secret) => clean.replaceAll(secret, '[redacted]'), text));
+}
+
+/** The keys of a record that hold what a cluster or a container said. */
+const proseKeys = ['message', 'text', 'summary', 'failure', 'error'];
+
+export function redactingReplacer(key: string, value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  return proseKeys.includes(key) ? withoutSecrets(value) : redact(value);
 }
 
 /** A replacer for whole objects. A user's own may hold a secret in its data or its environment. */

@@ -43,6 +43,8 @@ export interface Attempt {
   breaches?: Breach[];
   /** The parts of the guarantee that could not be checked here. */
   notChecked?: string[];
+  /** It is inconclusive for a reason that another try would not remove. */
+  lasting?: boolean;
   /** Why it was not judged again, and is as it was stored with the run. */
   keptFor?: string;
   /** What it was before its record was damaged, for when that file is put back. */

@@ -3,7 +3,7 @@
 export interface Hook {
   /** `exec`, `httpGet` or `sleep`. */
   action: string;
-  /** Known of a sleep, and of a witness's hooks. */
+  /** Known of a sleep, of a command that only sleeps, and of a witness's hooks. */
   seconds?: number;
 }
 
@@ -46,7 +46,7 @@ export interface ContainerState {
   finishedAt?: number;
   exitCode?: number;
   /** The run before this one. */
-  previous?: { id?: string; finishedAt: number };
+  previous?: { id?: string; startedAt?: number; finishedAt: number; exitCode?: number };
 }
 
 export interface PodStatus {
@@ -76,7 +76,8 @@ export interface ObjectStates {
   Namespace: { conditions: { holds: boolean; message: string }[] };
   PersistentVolumeClaim: { phase?: string; volume?: string };
   PersistentVolume: { phase?: string };
-  PodDisruptionBudget: { healthy?: number };
+  /** Of the `expected` pods, it keeps `desired` healthy. */
+  PodDisruptionBudget: { healthy?: number; desired?: number; expected?: number };
   EndpointSlice: { endpoints: { pod: string; ready: boolean; terminating: boolean }[] };
   ConfigMap: object;
   Deployment: object;
@@ -114,6 +115,18 @@ export interface Snapshots {
   'csi-release': Snapshots['csi-volume'];
   /** About a pod. */
   events: { reason: string; message: string }[];
+  /** About a container, by its id: what the runtime says once it has exited. */
+  'container-run': { startedAt: number; finishedAt: number; exitCode: number };
+  /** About a container, by its id: its first process, and then the others. */
+  processes: { name: string; onTerm: 'handles' | 'ignores' | 'default' }[];
+  /** About a container, by its id: the last lines. */
+  log: { pod: string; container: string; text: string };
+  /** About a claim: whether the file that `mark-volume` wrote is there. */
+  'volume-mark': { found: boolean };
+  /** About an object that a scenario applied, as `KIND NAME`. */
+  object: { exists: boolean };
+  /** About a namespace that is being deleted: the objects that a finalizer of the manifests' still holds. */
+  held: { kind: string; name: string; finalizers: string[] }[];
   /** About the run: all so far. `unread` has the nodes whose logs are not all among them. */
   'teardown-errors': {
     errors: string[];

@@ -4,6 +4,7 @@ import { ApiError, Unreachable, hasStatus } from './api-error.js';
 import { CannotConnect } from './cannot-connect.js';
 import { Kube } from './client.js';
 import { configFor } from './credentials.js';
+import { ownAccount } from './in-cluster.js';
 import { readContext } from './kubeconfig.js';
 import { proxyFor } from './proxy.js';
 
@@ -12,6 +13,8 @@ export { CannotConnect };
 export interface Target {
   context: string;
   kubeconfig?: string;
+  /** As the service account of the pod that podlife runs in, with no kubeconfig. */
+  inCluster?: boolean;
   /** Two thirds are the credential plugin's, and the server has the rest and whatever the plugin leaves. */
   limitMs?: number;
   /** One of podlife's own clusters is on this machine whatever its address, so no proxy leads to it. */
@@ -24,9 +27,10 @@ export async function connect({
   kubeconfig,
   limitMs = 18_000,
   isOwn = false,
+  inCluster = false,
 }: Target): Promise<{ kube: Kube; version: string }> {
-  const { cluster, user } = await readContext(context, kubeconfig);
-  const proxyUrl = cluster['proxy-url'] ?? (isOwn ? undefined : proxyFor(cluster.server));
+  const { cluster, user } = inCluster ? ownAccount() : await readContext(context, kubeconfig);
+  const proxyUrl = cluster['proxy-url'] ?? (isOwn || inCluster ? undefined : proxyFor(cluster.server));
   const kube = new Kube(await configFor(context, cluster, user, Math.round((limitMs * 2) / 3), proxyUrl));
   try {
     const call = { retryMs: 0, timeoutMs: limitMs };

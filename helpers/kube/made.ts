@@ -6,7 +6,7 @@ import {
   type KubeObject,
   cordonLabel,
   csiDriverLabel,
-  holdFinalizer,
+  removableFinalizers,
   runLabel,
   taintLabel,
 } from './objects.js';
@@ -32,7 +32,7 @@ const labelledKinds: Kind[] = [
  */
 export function runOf(object: KubeObject): string | undefined {
   const { name = '', namespace = '', uid = '' } = (object as Kinds['PersistentVolume']).spec?.claimRef ?? {};
-  const claimedBy = /^podlife-([a-z0-9]{5})-\d+-/.exec(name)?.[1];
+  const claimedBy = [name, namespace].map((each) => /^podlife-([a-z0-9]{5})-\d+-/.exec(each)?.[1]).find(Boolean);
   const isProvisioned = namespace.startsWith(`podlife-${claimedBy ?? ''}`) && isNamedFor(object.metadata.name, uid);
   return object.metadata.labels?.[runLabel] ?? (isProvisioned ? claimedBy : undefined);
 }
@@ -85,5 +85,5 @@ export async function removeMade(kube: Kube, object: KubeObject): Promise<void> 
   // The CSI driver needs its period, to see the other pods' volumes unmounted.
   const isHurried = object.kind === 'Pod' && object.metadata.labels[csiDriverLabel] === undefined;
   await kube.delete(object, isHurried ? { gracePeriodSeconds: 1 } : {});
-  if (object.metadata.finalizers?.includes(holdFinalizer)) await kube.removeFinalizer(object, holdFinalizer);
+  for (const finalizer of removableFinalizers(object)) await kube.removeFinalizer(object, finalizer);
 }

@@ -24,6 +24,7 @@ export interface Kinds {
   Deployment: Model<k8s.V1Deployment>;
   EndpointSlice: Model<k8s.V1EndpointSlice>;
   Event: Model<k8s.CoreV1Event>;
+  Lease: Model<k8s.V1Lease>;
   Namespace: Model<k8s.V1Namespace>;
   Node: Model<k8s.V1Node>;
   PersistentVolume: Model<k8s.V1PersistentVolume>;
@@ -49,6 +50,7 @@ const groupVersions: Partial<Record<Kind, string>> = {
   DaemonSet: 'apps/v1',
   Deployment: 'apps/v1',
   EndpointSlice: 'discovery.k8s.io/v1',
+  Lease: 'coordination.k8s.io/v1',
   PodDisruptionBudget: 'policy/v1',
   PriorityClass: 'scheduling.k8s.io/v1',
   StatefulSet: 'apps/v1',
@@ -84,11 +86,18 @@ export function isControlPlane({ metadata }: Kinds['Node']): boolean {
 
 /** On every object that podlife makes. Its value is the run's id. */
 export const runLabel = 'podlife/run';
-/** The only finalizer that podlife adds, and so the only one that it removes. */
+/** The only finalizer that podlife adds. */
 export const holdFinalizer = 'podlife.invalid/hold';
+/** Lists the finalizers that a user's manifest gave a copy. With the hold, they are all that podlife ever removes. */
+export const writtenFinalizers = 'podlife/written-finalizers';
 /** Marks a node that podlife cordoned, with the run's id, so that `clean` can undo it. */
 export const cordonLabel = 'podlife/cordoned-by';
 /** Likewise for a node that it tainted as out of service. */
 export const taintLabel = 'podlife/tainted-by';
 /** On podlife's CSI driver and its pod. */
 export const csiDriverLabel = 'podlife/csi-driver';
+
+export function removableFinalizers({ metadata }: KubeObject): string[] {
+  const removable = [holdFinalizer, ...(metadata.annotations?.[writtenFinalizers]?.split(',') ?? [])];
+  return (metadata.finalizers ?? []).filter((finalizer) => removable.includes(finalizer));
+}

@@ -32,10 +32,12 @@ export class Cri {
   }
 
   /** Nothing while the container runs, or once the runtime has forgotten it. */
-  async exitCodeOf(containerId: string): Promise<number | undefined> {
-    const [state, exited, exitCode] = [3, 2, 7];
+  async endOf(containerId: string): Promise<{ startedAt: number; finishedAt: number; exitCode: number } | undefined> {
+    const [state, exited, startedAt, finishedAt, exitCode] = [3, 2, 5, 6, 7];
     const [status] = fields((await this.call('ContainerStatus', field(1, containerId))).body, 1);
-    return status && number(status, state) === exited ? number(status, exitCode) : undefined;
+    if (!status || number(status, state) !== exited) return undefined;
+    const time = (id: number): number => Number(values(status, id, (reader) => reader.int64())[0] ?? 0) / 1e6;
+    return { startedAt: time(startedAt), finishedAt: time(finishedAt), exitCode: number(status, exitCode) };
   }
 
   /** containerd before 1.6 serves only v1alpha2, whose messages are the same. */

@@ -39,7 +39,7 @@ export class ApiServerObserver {
     append({ type: 'probe', at: lastSeen, pod: program, who: 'main@old', running: fate !== 'gone' });
     if (beside !== '-') this.seeNew(clock.toOwn(Number(beside) * 1000));
     await pauseUntil({ limitMs: exitCodeMs }, async () => {
-      const code = await host.cri.exitCodeOf(old.container);
+      const code = (await host.cri.endOf(old.container))?.exitCode;
       if (code !== undefined) this.report('old', 'exit-code', lastSeen, String(code));
       return code !== undefined;
     });

@@ -53,9 +53,10 @@ export class ApiObserver {
   private readonly follow = pMemoize((kind: Kind): Promise<void> => {
     const { kube, runId } = this.target;
     const tell = (gone: boolean) => (object: KubeObject, afterGap: boolean) => {
-      const { name, uid = '', annotations } = object.metadata;
+      const { name, namespace = '', uid = '', annotations } = object.metadata;
       if (kind === 'Pod') this.podUids.add(annotations?.['kubernetes.io/config.mirror'] ?? uid);
-      this.feed.ownerOf(name)?.object(object, { gone, afterGap });
+      // A user's own objects keep their names, in a namespace of the attempt's.
+      (this.feed.ownerOf(namespace) ?? this.feed.ownerOf(name))?.object(object, { gone, afterGap });
     };
     const handlers = { changed: tell(false), deleted: tell(true), ...blindSpotsOfWatch(this.feed, kind) };
     return follow(kube, kind, { labelSelector: `${runLabel}=${runId}` }, handlers, this.signal);

@@ -60,7 +60,7 @@ export class AttemptObserver {
   async confirmPresent(object: KubeObject): Promise<void> {
     const { kind, metadata } = object;
     const isUnseen = (): boolean => !this.find(kind as Kind, metadata.name);
-    if (isUnseen() && !(await this.shared.target.kube.read(object)) && isUnseen())
+    if (isWatched(kind) && isUnseen() && !(await this.shared.target.kube.read(object)) && isUnseen())
       this.see(object, { gone: true, afterGap: true });
   }
 

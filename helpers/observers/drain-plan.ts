@@ -1,11 +1,11 @@
 /** Looks at what a drain of a node would do. */
 import { type Eviction, lostWithPod } from '../history/operations.js';
+import { selects } from '../history/selector.js';
 import type { Kube } from '../kube/client.js';
 import { type Kinds, type Pod, describeObject, isReady } from '../kube/objects.js';
 import { mustLeave, workloadOf } from '../kube/workloads.js';
 
 type Budget = Kinds['PodDisruptionBudget'];
-type Selector = NonNullable<NonNullable<Budget['spec']>['selector']>;
 
 export interface DrainPlan {
   node: string;
@@ -33,7 +33,7 @@ export function blockersOf(pod: Pod, budgets: Budget[]): string[] {
   const { namespace, labels = {}, ownerReferences, deletionTimestamp } = pod.metadata;
   if (deletionTimestamp) return [];
   const covering = budgets.filter(
-    ({ metadata, spec }) => metadata.namespace === namespace && selects(spec?.selector, labels),
+    ({ metadata, spec }) => metadata.namespace === namespace && spec?.selector && selects(spec.selector, labels),
   );
   const blockers = covering
     .filter((budget) => !hasRoomFor(budget, pod))
@@ -51,18 +51,6 @@ function hasRoomFor({ spec, status }: Budget, pod: Pod): boolean {
   if (disruptionsAllowed > 0 || pod.status?.phase === 'Pending') return true;
   if (isReady(pod)) return false;
   return spec?.unhealthyPodEvictionPolicy === 'AlwaysAllow' || (currentHealthy >= desiredHealthy && desiredHealthy > 0);
-}
-
-/** An empty selector selects every pod, and a missing one none. */
-function selects(selector: Selector | undefined, labels: Record<string, string | undefined>): boolean {
-  if (!selector) return false;
-  const { matchLabels = {}, matchExpressions = [] } = selector;
-  const holds = ({ key, operator, values = [] }: (typeof matchExpressions)[number]): boolean => {
-    const value = labels[key];
-    const matches = operator.endsWith('In') ? value !== undefined && values.includes(value) : value !== undefined;
-    return matches === (operator === 'In' || operator === 'Exists');
-  };
-  return Object.entries(matchLabels).every(([key, value]) => labels[key] === value) && matchExpressions.every(holds);
 }
 
 /** What the pod keeps on its node, and would not have on another. */

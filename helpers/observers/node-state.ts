@@ -45,14 +45,14 @@ export async function readNodeStatus(kube: Kube, name: string, offsetMs: number)
   try {
     const node = await kube.get('Node', name);
     if (!node) return { error: 'no such node' };
-    const lease = await kube.request<{ spec: { renewTime: string } }>(
-      `/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${name}`,
-    );
+    // A kubelet makes its lease some seconds after it has joined, and not at all if it is cut off before then.
+    const lease = await kube.get('Lease', name, 'kube-node-lease');
+    const renewed = lease?.spec?.renewTime;
     const unreachable = node.spec?.taints?.some(({ key }) => key === 'node.kubernetes.io/unreachable') || undefined;
     return {
       ready: isReady(node),
       unreachable,
-      leaseRenewedAt: Math.round(Date.parse(lease.spec.renewTime) + offsetMs),
+      leaseRenewedAt: renewed ? Math.round(Date.parse(renewed) + offsetMs) : 0,
     };
   } catch (error) {
     return { error: messageOf(error) };

@@ -28,7 +28,7 @@ const summaries: { [K in WatchedKind]: (object: Kinds[K], offsetMs: number) => O
     graceSeconds: pod.metadata.deletionGracePeriodSeconds,
     finalizers: pod.metadata.finalizers?.length ? pod.metadata.finalizers : undefined,
     mirror: isMirror(pod) || undefined,
-    owner: pod.metadata.labels?.[workloadLabel],
+    owner: pod.metadata.annotations?.[workloadLabel] ?? pod.metadata.labels?.[workloadLabel],
     containers: [
       ...(pod.status?.initContainerStatuses ?? []).map((status) => ({
         ...containerState(status, offsetMs),
@@ -43,7 +43,11 @@ const summaries: { [K in WatchedKind]: (object: Kinds[K], offsetMs: number) => O
   }),
   PersistentVolumeClaim: ({ spec, status }) => ({ phase: status?.phase, volume: spec?.volumeName }),
   PersistentVolume: ({ status }) => ({ phase: status?.phase }),
-  PodDisruptionBudget: ({ status }) => ({ healthy: status?.currentHealthy }),
+  PodDisruptionBudget: ({ status }) => ({
+    healthy: status?.currentHealthy,
+    desired: status?.desiredHealthy,
+    expected: status?.expectedPods,
+  }),
   EndpointSlice: (slice) => ({
     // The API sends null for a slice with no endpoints.
     endpoints: ((slice.endpoints as typeof slice.endpoints | null) ?? []).map(({ targetRef, conditions }) => ({
@@ -104,12 +108,13 @@ function killingProbeOf(probe: Container['livenessProbe']): KillingProbe | undef
 function hookOf(handler: Handler): Hook | undefined {
   if (!handler) return undefined;
   const { exec, httpGet, sleep } = handler;
-  const ofWitness = exec?.command?.includes('podlife-hook')
+  const onlySleeps = /^(?:\S*sh -c )?(?:\S*\/)?sleep (\d+)s?$/.exec(exec?.command?.join(' ') ?? '')?.[1];
+  const stated = exec?.command?.includes('podlife-hook')
     ? exec.command.at(-1)
-    : /\?prestop=(.+)/.exec(httpGet?.path ?? '')?.[1];
+    : (onlySleeps ?? /\?prestop=(.+)/.exec(httpGet?.path ?? '')?.[1]);
   return {
     action: Object.keys(handler).join(),
-    seconds: sleep?.seconds ?? (ofWitness ? Number(ofWitness) : undefined),
+    seconds: sleep?.seconds ?? (stated ? Number(stated) : undefined),
   };
 }
 
@@ -123,7 +128,8 @@ function containerState(
 ): ContainerState {
   const timeOf = (text?: string): number | undefined => timeOn(offsetMs, text);
   const { running, terminated, waiting } = state ?? {};
-  const previousEnd = timeOf(lastState?.terminated?.finishedAt);
+  const last = lastState?.terminated;
+  const previousEnd = timeOf(last?.finishedAt);
   return {
     name,
     id: containerID,
@@ -134,6 +140,6 @@ function containerState(
     finishedAt: timeOf(terminated?.finishedAt),
     exitCode: terminated?.exitCode,
     previous:
-      previousEnd === undefined ? undefined : { id: lastState?.terminated?.containerID, finishedAt: previousEnd },
+      previousEnd === undefined ? undefined : { id: last?.containerID, startedAt: timeOf(last?.startedAt), finishedAt: previousEnd, exitCode: last?.exitCode },
   };
 }

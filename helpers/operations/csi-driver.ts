@@ -1,8 +1,8 @@
 /** Puts podlife's CSI node plugin, `manifests/csi/driver.ts`, on a node, and takes it off again. */
-import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import pMemoize from 'p-memoize';
 import type { CsiFaults } from '../history/operations.js';
+import { bundled } from '../kube/bundle.js';
 import type { Kube } from '../kube/client.js';
 import { manifest, manifestText } from '../kube/manifest.js';
 import { type Kinds, type Pod, csiDriverLabel } from '../kube/objects.js';
@@ -26,19 +26,6 @@ export interface DriverPlan {
   attachRequired?: boolean;
 }
 
-const bundle = pMemoize(async (): Promise<string> => {
-  const { build, stop } = await import('esbuild');
-  const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(import.meta.resolve('#manifests/csi/driver.ts'))],
-    bundle: true,
-    minify: true,
-    platform: 'node',
-    target: 'node18',
-    write: false,
-  }).finally(stop);
-  return outputFiles.map(({ text }) => text).join('');
-});
-
 /** Once a node, for all the drivers of a run. */
 const copyCode = pMemoize(
   async (host: Host): Promise<void> => {
@@ -46,7 +33,7 @@ const copyCode = pMemoize(
       await host.access.writeFile(`${codeFolderOf(host)}/${file}`, manifestText(`csi/${file}`));
     // Packed, since the node's shell reads it a byte at a time, and runs nothing else meanwhile.
     const unpack = ['bash', '-c', 'gzip -d >"$0"', `${codeFolderOf(host)}/driver.cjs`];
-    await host.access.run(unpack, { input: gzipSync(await bundle()) });
+    await host.access.run(unpack, { input: gzipSync(await bundled('csi/driver.ts')) });
   },
   { cache: new WeakMap() },
 );

@@ -3,24 +3,35 @@ import type { Kube } from '../kube/client.js';
 import { type Pod, cordonLabel, describeObject, ref } from '../kube/objects.js';
 import { type NotYet, notYet, waitFor } from '../kube/wait.js';
 import { mustLeave } from '../kube/workloads.js';
-import type { Kinds } from './kind.js';
+import type { Context, Kinds, UndoOrder } from './kind.js';
 
 export async function uncordon(kube: Kube, node: string): Promise<void> {
   await kube.patch(ref('Node', node), { metadata: { labels: { [cordonLabel]: null } }, spec: { unschedulable: null } });
 }
 
-export const drainOperations: Kinds<'drain'> = {
+/** Someone else's cordon stays, and so does that of an earlier drain. */
+async function cordon(node: string, order: UndoOrder, { target: { kube, runId }, undoWith }: Context): Promise<void> {
+  const object = await kube.get('Node', node);
+  if (!object || object.spec?.unschedulable) return;
+  undoWith(order, () => uncordon(kube, node));
+  await kube.patch(object, { metadata: { labels: { [cordonLabel]: runId } }, spec: { unschedulable: true } });
+}
+
+export const drainOperations: Kinds<'cordon' | 'drain'> = {
+  cordon: {
+    disrupts: 'cordon',
+    async apply({ node }, context) {
+      await cordon(node, 'first', context);
+      return {};
+    },
+  },
+
   /** Cordons the node and evicts the pods that it is given, and no others, within their disruption budgets. */
   drain: {
-    async apply({ node, evictions = [] }, { target: { kube, runId }, history, attemptSignal: signal, undoWith, say }) {
-      const object = await kube.get('Node', node);
-      if (!object) return {};
-
-      // Someone else's cordon stays, and so does that of an earlier drain.
-      if (!object.spec?.unschedulable) {
-        undoWith('last', () => uncordon(kube, node));
-        await kube.patch(object, { metadata: { labels: { [cordonLabel]: runId } }, spec: { unschedulable: true } });
-      }
+    async apply({ node, evictions = [] }, context) {
+      const { target, history, attemptSignal: signal, say } = context;
+      const { kube } = target;
+      await cordon(node, 'last', context);
       const isGoing = ({ metadata }: Pod): boolean =>
         metadata.deletionTimestamp !== undefined || evictions.some(({ uid }) => uid === metadata.uid);
       let shown = '';

@@ -1,9 +1,10 @@
 /** Operations on a node's files: static pod manifests, and the folders behind volumes. */
 import { basename, dirname } from 'node:path/posix';
-import type { Kinds } from './kind.js';
+import { runMarkScript } from '../node/volume-mark.js';
+import { type Kinds, Refused } from './kind.js';
 
 export const fileOperations: Kinds<
-  'write-manifest' | 'remove-manifest' | 'make-folder' | 'adopt-folder' | 'mount-fuse' | 'kill-fuse'
+  'write-manifest' | 'remove-manifest' | 'make-folder' | 'adopt-folder' | 'mount-fuse' | 'kill-fuse' | 'mark-volume' | 'change'
 > = {
   'write-manifest': {
     disrupts: 'files',
@@ -57,6 +58,26 @@ export const fileOperations: Kinds<
       ]);
       undoWith(path ? 'first' : 'last', () => change.undo());
       return { daemon: (await access.script('fuse-mount', [folder, at])).trim() };
+    },
+  },
+
+  /** The volume is the attempt's own, and the file goes with it. */
+  'mark-volume': {
+    async apply({ node, claim }, { hosts }, place) {
+      const { code, stdout, stderr } = await runMarkScript(await hosts.open(node), 'write', place);
+      if (code !== 0 || stdout === '') throw new Refused(stderr.trim() || `${node} has no folder for ${claim}.`);
+      return {};
+    },
+  },
+
+  change: {
+    disrupts: 'files',
+    async apply({ node, what, command, undo }, { hosts, undoWith }) {
+      const { access, scratch } = await hosts.open(node);
+      const change = await scratch.journal(what, undo);
+      undoWith('first', () => change.undo());
+      await access.run(command);
+      return {};
     },
   },
 

@@ -3,6 +3,7 @@ import type { History } from '../history/history.js';
 import type { Answer, Disruption, Operation, OperationKind } from '../history/operations.js';
 import type { KubeObject, Pod } from '../kube/objects.js';
 import type { Hosts } from '../node/hosts.js';
+import type { VolumePlace } from '../node/volume-mark.js';
 import type { CniWrappers } from './cni-wrappers.js';
 import type { DriverPlan } from './csi-driver.js';
 
@@ -13,6 +14,7 @@ export interface Payloads {
   'edit-api-server': { path: string; manifest: Pod };
   patch: object;
   'start-csi': DriverPlan;
+  'mark-volume': VolumePlace;
   /** Both take what to do while it is down. */
   restart: (() => Promise<unknown>) | undefined;
   reboot: (() => Promise<unknown>) | undefined;

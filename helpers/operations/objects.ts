@@ -1,7 +1,7 @@
 /** Operations through the API. The clean-up undoes a `create` with a `delete`. */
-import type { Operation } from '../history/operations.js';
+import type { OnObject } from '../history/operations.js';
 import { removeMade, runOf } from '../kube/made.js';
-import { type Kind, type KubeObject, holdFinalizer, ref } from '../kube/objects.js';
+import { type Kind, type KubeObject, apiVersionOf, ref, removableFinalizers } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import { type Context, type Kinds, Refused } from './kind.js';
 
@@ -9,8 +9,8 @@ export const objectOperations: Kinds<'create' | 'delete' | 'patch' | 'evict' | '
   create: {
     async apply({ kind, name }, context, object) {
       const { kube } = context.target;
-      if (object.metadata.finalizers?.includes(holdFinalizer))
-        context.undoWith('first', () => kube.removeFinalizer(object, holdFinalizer));
+      for (const finalizer of removableFinalizers(object))
+        context.undoWith('first', () => kube.removeFinalizer(object, finalizer));
       if (kind === 'PersistentVolumeClaim') context.undoWith('last', () => removeProvisioned(context, name));
       const output = await kube.create(object);
       return { uid: output.metadata.uid, output };
@@ -52,12 +52,13 @@ export const objectOperations: Kinds<'create' | 'delete' | 'patch' | 'evict' | '
 };
 
 /** How an operation names an object. */
-export function onObject({ kind, metadata }: KubeObject): { kind: string; name: string; namespace?: string } {
-  return { kind, name: metadata.name, namespace: metadata.namespace };
+export function onObject({ apiVersion, kind, metadata }: KubeObject): OnObject {
+  const isUsual = apiVersion === apiVersionOf(kind as Kind);
+  return { ...(!isUsual && { apiVersion }), kind, name: metadata.name, namespace: metadata.namespace };
 }
 
-export function refOf({ kind, name, namespace }: Omit<Operation<'evict'>, 'op'>): KubeObject {
-  return ref(kind as Kind, name, namespace);
+export function refOf({ apiVersion, kind, name, namespace }: OnObject): KubeObject {
+  return { ...ref(kind as Kind, name, namespace), ...(apiVersion && { apiVersion }) };
 }
 
 /** A class whose policy is Retain would leave a disk behind. */

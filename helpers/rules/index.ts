@@ -48,3 +48,8 @@ export {
   volumeUndone,
 } from './volumes.js';
 export { livesOfWorkload, podsOf, readyAgain, rollsOut, runsAgain } from './workloads.js';
+export { drainsCleanly } from './application/drain.js';
+export { survivesReboot } from './application/recovery.js';
+export { leavesNothing } from './application/removal.js';
+export { updatesCleanly } from './application/rollout.js';
+export { stopsOnTerm } from './application/stop.js';

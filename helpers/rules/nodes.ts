@@ -1,4 +1,6 @@
 /** Waits and rules about nodes: their reboots, and what pods hold on them. */
+import { sum } from 'd3-array';
+import type { Seen } from '../history/entries.js';
 import type { History } from '../history/history.js';
 import { marksOf, timeOf } from '../history/marks.js';
 import type { Answer } from '../history/operations.js';
@@ -8,7 +10,7 @@ import type { Life, Time, Waited } from '../history/record.js';
 import type { PodFile, Snapshots } from '../history/states.js';
 import { podStarts } from './pods.js';
 import { type Ruling, allOf, brokenAt, held, listed, notExercised } from './ruling.js';
-import { firstLook, happened, seenInSnapshots } from './waits.js';
+import { firstLook, happened, seenInApi, seenInSnapshots, waited } from './waits.js';
 import { type Booted, shortfall, workloadsRecover } from './workloads.js';
 
 export type Rebooted = Answer<'reboot'> & { node: string };
@@ -42,6 +44,20 @@ export function nodeReady(history: History, { node, upAt }: Booted): Waited {
       return status.ready ? undefined : 'it is not Ready';
     },
   );
+}
+
+/** Until the pods with these UIDs have gone. Each is given its period, and their replacements time to start. */
+export function podsLeave(history: History, node: string, uids: string[], from: number): Waited {
+  const states = history.seen('Pod').filter(({ uid }) => uids.includes(uid));
+  const left = new Map(states.map(({ uid, name }) => [uid, new PodHistory(history, name)]));
+  const limitMs = sum(left.values(), ({ periodMs }) => periodMs) + history.budgetMs('start') + history.budgetMs('removal');
+  const question = { what: `${node} to be drained`, measure: 'drain', lane: `node/${node}`, from, limitMs };
+  if (left.size === 0) return waited(history, question, { earliest: from, at: from });
+  const problemAfter = ({ uid, gone }: Seen<'Pod'>): string | undefined => {
+    if (gone) left.delete(uid);
+    return left.size === 0 ? undefined : `${[...left.values()].map(({ lane }) => lane).join(', ')} still there`;
+  };
+  return seenInApi(history, question, states, problemAfter, { lasts: true });
 }
 
 /** Until those of other people's workloads on the node that were ready before its reboot are so again. */

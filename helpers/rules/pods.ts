@@ -34,7 +34,9 @@ export function podGoes(pod: PodHistory, { from, limitMs, measure = 'delete to g
 
 /** The delete, or the end of whatever held the pod after it: a finalizer, a node that was down, a fault. */
 function freeToGo(pod: PodHistory): Time {
-  const { history, node, seen } = pod;
+  const { history, seen } = pod;
+  // A StatefulSet's next pod has the same name, and may be elsewhere.
+  const node = seen.find(({ state }) => state.node)?.state.node ?? pod.node;
   const asked = pod.stopAsked ?? timeFrom(history.now);
   const lastHeld = seen.findLastIndex(({ state, gone }) => state.finalizers && !gone);
   const released = lastHeld < 0 ? [] : [history.timeOf(seen[lastHeld + 1]?.at ?? history.now)];

@@ -11,6 +11,8 @@ export interface Ruling {
   breaches?: Breach[];
   /** Which way it was broken, where a rule tells several apart: `forced`. A hunt groups its findings by this. */
   symptom?: string;
+  /** The parts of the guarantee that it does not speak for. */
+  notChecked?: string[];
 }
 
 export function held(message = '', ...measures: Measure[]): Ruling {
@@ -34,6 +36,10 @@ export function notExercised(message: string, ...measures: Measure[]): Ruling {
   return { answer: 'not exercised', message, measures };
 }
 
+export function heldBut(...notChecked: string[]): Ruling {
+  return { ...held(), notChecked };
+}
+
 export function showing<R extends Ruling>(symptom: string, ruling: R): R {
   return { ...ruling, symptom };
 }
@@ -43,7 +49,12 @@ export function allOf(rulings: Ruling[]): Ruling {
   const worst =
     rulings.find(({ answer }) => answer === 'broken') ?? rulings.find(({ answer }) => answer === 'not exercised');
   const said = rulings.map(({ message }) => message).filter(Boolean);
-  return { ...(worst ?? held(said.join(' '))), measures: rulings.flatMap(({ measures }) => measures) };
+  const notChecked = rulings.flatMap((ruling) => ruling.notChecked ?? []);
+  return {
+    ...(worst ?? held(said.join(' '))),
+    measures: rulings.flatMap(({ measures }) => measures),
+    ...(notChecked.length > 0 && { notChecked }),
+  };
 }
 
 const mostListed = 8;

@@ -108,20 +108,25 @@ export function workloadsRecover(history: History, from: number, reboots: Booted
     limitMs: history.budgetMs('recovery'),
   };
   return {
-    healthy: waited(history, question, findSteady(history, healthy, from, reboots)),
+    healthy: waited(history, question, findSteady(history, { healthy, changes }, from, reboots)),
     workloads: healthy.length,
     excused: before.filter((workload) => !healthy.includes(workload)).map(({ name }) => name),
   };
 }
 
 /** Time that podlife could not see does not count as steady, and may have hidden a recovery. */
-function findSteady(history: History, healthy: WorkloadSeen[], from: number, reboots: Booted[]): Finding {
+export function findSteady(
+  history: History,
+  { healthy, changes: all }: Record<'healthy' | 'changes', WorkloadSeen[]>,
+  from: number,
+  reboots: Booted[],
+): Finding {
   const wanted = new Map(healthy.map(({ name, members }) => [name, members.length]));
   const members = new Map(healthy.map((workload) => [workload.name, workload.members]));
   const spots = touching(history.blindSpots('podlife', 'api', 'watch'), from, history.now).sort(
     (a, b) => a.from - b.from,
   );
-  const changes = history.all('workload').filter(({ name }) => wanted.has(name));
+  const changes = all.filter(({ name }) => wanted.has(name));
   let hidden = spots.find((spot) => spot.to - spot.from >= steadyMs);
   let steady: { since: number; restarts: number } | undefined;
   let lastSeen = 'containers keep restarting';

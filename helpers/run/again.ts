@@ -18,20 +18,22 @@ const repeated = [
   'csiImage',
   'storageClass',
 ] as const;
+const lists = ['suite', 'workload', 'leaveOut', 'load'] as const;
 
 /** The flags, bar the selection, that make the same run again. */
 export function againFlags(settings: Settings, seed: number, configFile?: string): string[] {
-  const { context, image, allowDisruption, drain, strict, repeat, suite } = settings;
+  const { context, image, allowDisruption, drain, strict, repeat, inCluster } = settings;
   const kubernetesVersion =
     settings.kubernetesVersion ?? (context === undefined && image === undefined ? defaultKubernetesVersion : undefined);
-  const values = { ...settings, kubernetesVersion };
+  const values = { ...settings, kubernetesVersion, context: inCluster ? undefined : context };
   const flags = [
     ...repeated.map((key) => values[key] !== undefined && [flagName(key), values[key]]),
     allowDisruption && ['--allow-disruption', ...(Array.isArray(allowDisruption) ? [allowDisruption.join(',')] : [])],
+    inCluster && ['--in-cluster'],
     drain && ['--drain'],
     strict && ['--strict'],
     configFile !== undefined && ['--config', configFile],
-    ...suite.map((file) => ['--suite', file]),
+    ...lists.flatMap((key) => settings[key].map((item) => [flagName(key), item])),
     repeat > 1 && ['--repeat', String(repeat)],
     ['--seed', String(seed)],
   ];

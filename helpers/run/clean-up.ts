@@ -2,7 +2,7 @@ import { aborted } from 'node:util';
 import type { Attempt } from '../fixtures/attempt.js';
 import { messageOf } from '../history/exit.js';
 import { livesOf } from '../history/lives.js';
-import { type KubeObject, describeObject, isMirror } from '../kube/objects.js';
+import { type KubeObject, describeObject, isMirror, removableFinalizers } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import { onObject, refOf } from '../operations/objects.js';
 
@@ -52,6 +52,9 @@ async function removeObjects({ testbed, history, operator, observer }: Attempt):
       .filter(({ object, gone }) => !gone && !isMirror(object) && !hurried.has(`Pod ${object.metadata.name}`));
     for (const { object } of pods) hurried.add(`Pod ${object.metadata.name}`);
     await Promise.all(pods.map(({ object }) => remove(object)));
+    // They have the finalizers of their template.
+    for (const { object } of pods)
+      for (const finalizer of removableFinalizers(object)) await testbed.target.kube.removeFinalizer(object, finalizer);
     if (left.length > 0) return notYet(left.map(describeObject).join(', '));
 
     // A static or force-deleted pod runs on after the API has stopped showing it.

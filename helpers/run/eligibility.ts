@@ -5,6 +5,7 @@ import { readCniConfig } from '../node/cni-config.js';
 import type { Layout } from '../node/layout.js';
 import type { Need, Scenario } from '../scenario/scenario.js';
 import type { Inspected } from '../node/hosts.js';
+import { whyOriginalIsHit } from '../fixtures/application/original.js';
 import { userIdFor } from '../fixtures/run-namespace.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { buildWitness } from '../fixtures/witness/build.js';
@@ -17,7 +18,7 @@ type Lack = string | undefined;
 export type Eligibility = { nodes: string[]; lack?: undefined } | { lack: string };
 
 export interface Needy {
-  traits: Pick<Scenario['traits'], 'needs' | 'disrupts' | 'on' | 'exclusive'>;
+  traits: Pick<Scenario['traits'], 'needs' | 'disrupts' | 'on' | 'exclusive' | 'spares'>;
 }
 
 /** The needs that an API server may have no field for: the feature, a witness that uses it, and what that leaves in JSON. */
@@ -39,6 +40,7 @@ const roles: Partial<Record<Need | 'reboot', Role>> = {
   csi: 'podlife-csi',
   preemption: 'podlife-preemption',
   failover: 'podlife-failover',
+  manifests: 'podlife-workload',
 };
 
 type LackOf = (need: Need | 'reboot', node: string) => Promise<Lack>;
@@ -69,7 +71,10 @@ async function eligibility(testbed: Testbed, { traits }: Needy, lackOfNeed: Lack
   if (candidates.length === 0)
     return { lack: 'Needs a control-plane node that --nodes selects, and the cluster shows none.' };
 
-  const needs: Need[] = traits.disrupts.length > 0 ? ['node-access', ...traits.needs] : traits.needs;
+  const noCordon = traits.disrupts.includes('cordon') ? await lackOfCordon(testbed) : undefined;
+  if (noCordon) return { lack: noCordon };
+
+  const needs: Need[] = traits.disrupts.some((kind) => kind !== 'cordon') ? ['node-access', ...traits.needs] : traits.needs;
   const reboots = traits.disrupts.filter((kind) => kind === 'reboot');
   const lacks = await Promise.all(
     candidates.map(async (node) => {
@@ -77,13 +82,17 @@ async function eligibility(testbed: Testbed, { traits }: Needy, lackOfNeed: Lack
         const lack = await lackOfNeed(need, node);
         if (lack) return lack;
       }
-      return undefined;
+      return traits.spares && whyOriginalIsHit(testbed, traits.spares, node);
     }),
   );
   const nodes = candidates.filter((_, index) => !lacks[index]);
   const lack = lacks.find(Boolean);
-  // A scenario that has the cluster to itself uses every worker.
-  return lack && (nodes.length === 0 || traits.exclusive === 'cluster') ? { lack } : { nodes };
+  // A scenario that has the cluster to itself uses every worker, unless it picks those that it may take down.
+  return lack && (nodes.length === 0 || (traits.exclusive === 'cluster' && !traits.spares)) ? { lack } : { nodes };
+}
+
+async function lackOfCordon({ target: { kube, workers } }: Testbed): Promise<Lack> {
+  return workers.length > 1 ? lackOfRights(kube, 'podlife-drain') : 'Needs a second worker, for evicted pods to go to.';
 }
 
 async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, inspectNodes: boolean): Promise<Lack> {

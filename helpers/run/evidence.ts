@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { readCniConfig } from '../node/cni-config.js';
 import { messageOf } from '../history/exit.js';
 import { makeFolder } from '../history/make-folder.js';
-import { hideValues, redact } from '../history/redact.js';
+import { hideValues, withoutSecrets } from '../history/redact.js';
 import type { Attempt } from '../fixtures/attempt.js';
 import type { Host } from '../node/hosts.js';
 import { otherPodsNamed } from './named-pods.js';
@@ -21,7 +21,7 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
     const text = await Promise.resolve()
       .then(read)
       .catch((error: unknown) => `Could not be read: ${messageOf(error)}\n`);
-    writeFileSync(join(folder, name), redact(text));
+    writeFileSync(join(folder, name), withoutSecrets(text));
   };
 
   const events = async (): Promise<string> => {
@@ -32,12 +32,16 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
         'Event',
         { namespace },
         ({ involvedObject: { kind = '', name = '' }, lastTimestamp, eventTime, type, reason, message }) => {
-          if (name.startsWith(prefix))
+          if (name.startsWith(prefix) || namespace.startsWith(prefix))
             rows.push([lastTimestamp ?? eventTime, type, reason, `${kind}/${name}`, message].join('  '));
         },
       );
     }
-    return `${rows.sort().join('\n')}\n`;
+    // Those of a namespace that has been deleted are only in the record.
+    const recorded = new Map(history.snapshots('events').map(({ subject, shows }) => [subject, shows]));
+    const lost = [...recorded].filter(([pod]) => !rows.some((row) => row.includes(`  Pod/${pod}  `)));
+    const earlier = lost.flatMap(([pod, shows]) => shows.map(({ reason, message }) => `${reason}  Pod/${pod}  ${message}`));
+    return `${[...earlier, ...rows.sort()].join('\n')}\n`;
   };
 
   const secondsOn = (node: string, at: number): number => Math.floor((at - observers.clocks.of(node).offset) / 1000);
@@ -75,11 +79,15 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
     .map(
       ({ object, gone }) => `---\n${gone ? '# Gone. This is its last state.\n' : ''}${stringify(object, hideValues)}`,
     );
+  const logs = history
+    .snapshots('log')
+    .map(({ subject, shows: { pod, container, text } }) => `==> ${pod} ${container} ${subject}\n${text}\n`);
   const used = [...history.processes, ...history.seen('Pod').map(({ state }) => state)];
   const nodes = new Set([attempt.node, ...used.flatMap(({ node }) => node ?? [])]);
   await Promise.all([
     save('objects.yaml', () => objects.join('')),
     save('events.txt', events),
+    ...(logs.length > 0 ? [save('logs.txt', () => logs.join('\n'))] : []),
     ...(hosts.driver ? [...nodes].map(onNode) : []),
     ...(named.length > 0 ? hosts.opened.map(aboutNamed) : []),
   ]);

@@ -14,7 +14,7 @@ const everyNode = 'kubernetes.io/hostname';
 export function repairCommand({ settings, configFile }: Invocation, deadDriver?: string): string {
   const driver = deadDriver ?? settings.nodeDriver;
   const flags = {
-    '--context': settings.context,
+    '--context': settings.inCluster ? 'NAME' : settings.context,
     '--kubeconfig': settings.kubeconfig,
     '--config': configFile,
     '--node-driver': driver,

@@ -127,7 +127,9 @@ export class Repeats {
     const { tally, signal } = this.running;
     this.reporting.evicted.push(...evictedIn(recorded.whole));
     const { begin, end } = recorded.whole;
-    const undecided = this.judge(selected, recorded).find(({ attempt }) => attempt.verdict === 'inconclusive');
+    const undecided = this.judge(selected, recorded).find(
+      ({ attempt }) => attempt.verdict === 'inconclusive' && !attempt.lasting,
+    );
     const doubt = undecided?.attempt.message ?? (end?.outcome === 'error' ? end.message : undefined);
     this.lost ??= lostNode(recorded);
     if (doubt === undefined || signal.aborted) return undefined;

@@ -12,7 +12,8 @@ export type Role =
   | 'podlife-openshift'
   | 'podlife-csi'
   | 'podlife-preemption'
-  | 'podlife-failover';
+  | 'podlife-failover'
+  | 'podlife-workload';
 
 /** Refuses, before anything is made, unless the user has every right in these roles of `manifests/rbac.yaml`. */
 export async function checkRights(kube: Kube, roles: Role[]): Promise<void> {

@@ -30,6 +30,8 @@ export function scenarioWork({ folder, tally, signal }: Running & { tally: Tally
     try {
       if (!kept) await saveEvidence(attempt, path, troubles.map(({ message }) => message).join('\n'));
       kept = true;
+      // A user's own manifests are not for a report to Kubernetes.
+      if (history.all('application').length > 0) return;
       const script = reproducerOf(history, attempt.operator.bodies);
       for (const { message, broken } of troubles) {
         const draft = broken && formatDraft({ ...broken, message, script, history, cluster: tally.header.cluster });
@@ -49,7 +51,12 @@ export function scenarioWork({ folder, tally, signal }: Running & { tally: Tally
     act(attempt) {
       const { repeat, try: tries } = attempt.history.begin;
       const random = seeded(`${tally.header.seed}/${scenario.id}/${repeat}/${tries}`);
-      return scenario.act(createFixtures(attempt, random, (rule) => tally.hasHeld(rule, repeat)));
+      return scenario.act(
+        createFixtures(attempt, random, {
+          hasHeld: (rule) => tally.hasHeld(rule, repeat),
+          isSelected: (id) => selected.checks.some((check) => check.id === id),
+        }),
+      );
     },
 
     review(attempt, recorded) {

@@ -2,7 +2,7 @@
 import { messageOf } from '../history/exit.js';
 import type { History } from '../history/history.js';
 import { PodHistory } from '../history/pod-history.js';
-import { isNamed } from '../history/premise.js';
+import { type Inconclusive, isNamed } from '../history/premise.js';
 import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, Breach } from '../history/results.js';
 import type { GeneralRule, Overall } from '../rules/general/overall.js';
@@ -11,7 +11,7 @@ import { type Remarks, collectRemarks } from './remarks.js';
 import type { Evidence, Judge } from './scenario.js';
 
 /** `keptFor` says what the record's format lacks, where that is why there is no verdict. */
-export type Outcome = Pick<Attempt, 'verdict' | 'message' | 'keptFor' | 'breaches'> & Remarks;
+export type Outcome = Pick<Attempt, 'verdict' | 'message' | 'keptFor' | 'breaches' | 'lasting'> & Remarks;
 
 /** `run` gives the outlines of the whole run. */
 export function applyCheck(judge: Judge<unknown>, history: History, run: () => ScenarioRecord[] = () => []): Outcome {
@@ -71,7 +71,8 @@ function outcomeOf(error: unknown): Omit<Outcome, keyof Remarks> {
     return { verdict: 'fail', message: error.message, ...(breaches && { breaches }) };
   }
   if (isNamed(error, 'Skipped')) return { verdict: 'skipped', message: error.message };
-  if (isNamed(error, 'Inconclusive')) return { verdict: 'inconclusive', message: error.message };
+  if (isNamed(error, 'Inconclusive'))
+    return { verdict: 'inconclusive', message: error.message, ...((error as Inconclusive).lasting && { lasting: true }) };
   if (!isNamed(error, 'NotRecorded'))
     return { verdict: 'inconclusive', message: `The check itself broke: ${messageOf(error)}` };
   const keptFor = `format 1 does not hold ${error.message}`;

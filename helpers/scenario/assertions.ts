@@ -6,7 +6,7 @@ import type { Place } from '../history/results.js';
 import * as lifeRules from '../rules/life.js';
 import { type Ruling, brokenAt, none } from '../rules/ruling.js';
 import { happened } from '../rules/waits.js';
-import { noteMeasure } from './remarks.js';
+import { notChecked, noteMeasure } from './remarks.js';
 
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- how chai's types are extended
@@ -46,8 +46,9 @@ use(({ Assertion }) => {
     Assertion.addMethod(name, function (this: Chai.AssertionStatic, ...args: unknown[]) {
       if (util.flag(this, 'negate')) throw new Error(`${name} cannot be negated.`);
       const lead = util.flag(this, 'message') as string | undefined;
-      const { answer, message, measures, breaches } = rule(this._obj as never, ...(args as never[]));
+      const { answer, message, measures, breaches, ...ruling } = rule(this._obj as never, ...(args as never[]));
       measures.forEach(noteMeasure);
+      ruling.notChecked?.forEach(notChecked);
       if (answer === 'broken') throw new AssertionError(lead ? `${lead}. ${message}` : message, { breaches });
       if (answer === 'not exercised') throw new Inconclusive(message);
       return name === 'held' ? message : undefined;

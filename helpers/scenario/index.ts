@@ -1,7 +1,9 @@
 /** What the package exports, and all that a suite imports. `docs/writing-a-scenario.md` describes it. */
+export type { Application } from '../config/manifests/application.js';
 export type { Fixtures } from '../fixtures/fixtures.js';
 export type { WitnessPod } from '../fixtures/witness/pod.js';
 export type { WitnessSpec } from '../fixtures/witness/spec.js';
+export { type WorkloadHistory, workloadOf } from '../history/application.js';
 export { formatSeconds, seconds } from '../history/duration.js';
 export type { History } from '../history/history.js';
 export { marksOf, timeOf } from '../history/marks.js';

@@ -1,3 +1,4 @@
+import { refuseUnknownKeys } from '../config/mistakes.js';
 import type { Disruption } from '../config/schema.js';
 import type { Fixtures } from '../fixtures/fixtures.js';
 import type { Shareable } from '../fixtures/shared-disruption.js';
@@ -24,6 +25,7 @@ export type Need =
   | 'storage-limits'
   | 'preemption'
   | 'failover'
+  | 'manifests'
   | `tool:${string}`;
 
 export interface Traits {
@@ -43,7 +45,13 @@ export interface Traits {
   pods?: number;
   /** What else it makes, for `--dry-run`. */
   creates?: string;
+  /** Workloads of the user's that must have no pod on its node, since it takes that down. */
+  spares?: { kind: string; name: string }[];
 }
+
+const traitKeys = Object.keys({
+  ...{ needs: 0, disrupts: 0, exclusive: 0, shares: 0, on: 0, seconds: 0, pods: 0, creates: 0, spares: 0 },
+} satisfies Record<keyof Traits, 0>);
 
 export interface CheckDetails {
   /** `P` is promised by the docs, a KEP or a specification. `I` is what upstream intends, shown by a fix or a bug. */
@@ -85,6 +93,7 @@ export class Scenario<Facts = unknown> {
     traits: Traits,
     readonly act: (fixtures: Fixtures) => Promise<Facts>,
   ) {
+    refuseUnknownKeys(`The scenario "${title}"`, traits, traitKeys);
     this.traits = { needs: [], disrupts: [], seconds: 30, pods: 1, ...traits };
     const takesNodeDown = this.traits.disrupts.some((kind) => kind !== 'files');
     if (takesNodeDown) this.traits.exclusive ??= 'node';

@@ -48,7 +48,7 @@ export function withContext(command: Command): Command {
 
 export function withDisruption(command: Command): Command {
   return command
-    .option('--allow-disruption [kinds]', 'files, restart, reboot, control-plane, with commas between')
+    .option('--allow-disruption [kinds]', 'files, cordon, restart, reboot, control-plane, with commas between')
     .option('--drain', 'drain a node before restarting or rebooting it');
 }
 
@@ -60,4 +60,11 @@ export function withCsiImage(command: Command): Command {
 
 export function withImage(command: Command): Command {
   return command.optionsGroup('Options:').option('--witness-image <image>', 'a busybox image that the nodes can pull');
+}
+
+export function withWorkload(command: Command): Command {
+  return command
+    .optionsGroup('Your own application:')
+    .option('--workload <path>', 'test these manifests: a file, a folder, or - for standard input (repeatable)', collect)
+    .option('--leave-out <glob>', 'leave KIND or KIND/NAME out of their copy (repeatable)', collect);
 }

@@ -41,11 +41,13 @@ async function judge(folder: string, { baseline, strict, suite = [] }: Flags): P
   const saved = readResults(folder);
   const earlier = baseline === undefined ? undefined : readBaseline(baseline);
   // A run folder may come from anyone, so the files that it names are never loaded unasked.
-  const scenarios = await withSuites(
+  const loaded = await withSuites(
     await loadCatalogue(),
     suite.map((file) => resolve(file)),
   );
   const ids = saved.checks.map(({ id }) => id);
+  const { scenariosToJudge } = await import('../../suites/workloads.js');
+  const scenarios = [...loaded, ...scenariosToJudge(ids.filter((id) => !idsOf(loaded).includes(id)))];
   const unknown = ids.filter((id) => !idsOf(scenarios).includes(id));
   if (unknown.length > 0) {
     const fix =

@@ -10,6 +10,7 @@ import {
   withImage,
   withNewCluster,
   withSelection,
+  withWorkload,
 } from './flags.js';
 
 const examples = `
@@ -17,6 +18,7 @@ Examples:
   podlife run                                               every check, on a new kind cluster
   podlife run --kubernetes-version 1.22.4 --only 'static.*'
   podlife run --only startup.delete-race --repeat 40        measure a flake rate
+  podlife run --workload k8s/ --load shop:dev               your own application
   podlife run --context staging --dry-run                   what it would do there
   podlife run --context staging --node-driver ssh --allow-disruption --nodes pool=canary --drain
 
@@ -28,8 +30,11 @@ export function runCommand(): Command {
   withSelection(command)
     .option('--require <glob>', 'exit 3 if a check whose id matches is skipped (repeatable)', collect)
     .option('--shard <i/n>', 'the i-th of n parts, split by expected time');
-  withNewCluster(command).option('--keep', 'leave it running');
-  withDisruption(withContext(command));
+  withWorkload(command);
+  withNewCluster(command)
+    .option('--load <image>', 'bring in an image of your Docker or Podman, or an archive (repeatable)', collect)
+    .option('--keep', 'leave it running');
+  withDisruption(withContext(command).option('--in-cluster', "in place of --context: use the pod's service account"));
   return withConfig(withCsiImage(withImage(command)))
     .option('--storage-class <name>', "for claims (default: the cluster's default)")
     .option('--out <folder>', 'the run folder (default: a new one in podlife-runs)')
@@ -48,15 +53,17 @@ export function runCommand(): Command {
 
 async function run(flags: Flags): Promise<number> {
   const { prepareRun } = await import('../../suites/request.js');
-  const { settings, scenarios, selection, baseline } = await prepareRun(flags);
+  const { settings, scenarios, selection, baseline, application } = await prepareRun(flags);
   const { withProgress } = await import('../../helpers/run/interruption.js');
 
   if (settings.dryRun) {
     const { dryRun } = await import('../../helpers/commands/doctor.js');
+    const { describeCopy } = await import('../../helpers/commands/plan.js');
     const lines = await withProgress((job) => dryRun(settings, selection, { ...job, configFile: flags.config }));
-    console.log(printable(lines.join('\n')));
+    console.log(printable([...describeCopy(application), ...lines].join('\n')));
     return 0;
   }
+  for (const change of application?.changes ?? []) console.error(printable(change));
   const [{ LiveRun }, { runUnderMocha }, { conclude, prepareJobSummary }] = await Promise.all([
     import('../../helpers/run/live-run.js'),
     import('../../helpers/commands/mocha-suite.js'),

@@ -2,6 +2,8 @@ import { assertAt, expect, formatSeconds, marksOf, podOf, premise, scenario } fr
 import { kubernetes } from '../sources.js';
 
 const killed = 137;
+/** The node's processes are listed about four times a second, so one is last seen up to this long before its death. */
+const lookGapMs = 300;
 
 export default scenario(
   'edit the manifest of kube-apiserver',
@@ -40,7 +42,7 @@ export default scenario(
       `It crashed with code ${exitCode ?? ''}, ${formatSeconds(livedMs)} after the edit.`,
     );
     premise(
-      exitCode === killed || livedMs > periodMs,
+      exitCode === killed || livedMs + lookGapMs > periodMs,
       'It stopped early, and the runtime no longer knew whether it had been killed.',
     );
     expect(life).to.have.lived({ at: life.stopAsked, name: 'edit' }, { atLeast: periodMs });

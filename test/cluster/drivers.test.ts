@@ -197,15 +197,15 @@ describe('node drivers', function () {
           });
           const cri = new Cri(node, layout.runtimeSocket);
           expect([
-            await cri.exitCodeOf(exits),
-            await cri.exitCodeOf(stays),
-            await cri.exitCodeOf('0'.repeat(64)),
+            (await cri.endOf(exits))?.exitCode,
+            (await cri.endOf(stays))?.exitCode,
+            (await cri.endOf('0'.repeat(64)))?.exitCode,
           ]).to.deep.equal([3, undefined, undefined]);
           const sandboxes = await cri.sandboxesOf(pod.metadata.uid);
           expect(sandboxes).to.have.length(1);
           expect(await cri.sandboxesOf('no-such-pod')).to.deep.equal([]);
           expect(await cri.stopSandbox(sandboxes[0])).to.deep.equal({ status: 0, message: '' });
-          expect(await cri.exitCodeOf(stays)).to.equal(137);
+          expect((await cri.endOf(stays))?.exitCode).to.equal(137);
         } finally {
           await kube.delete(pod);
         }

@@ -51,7 +51,8 @@ export function privateConfig({ version, usersConfig, runtime = defaultRuntime }
 
 /** What was asked for and cannot be had on the private engine. */
 export function conflicts(request: Request): string[] {
-  const { image, witnessImage = privateWitnessImage, csiImage = privateCsiImage, setup } = request;
+  const { image, witnessImage = privateWitnessImage, csiImage = privateCsiImage, load = [] } = request;
+  const setup = request.setup ?? load[0];
   const config = privateConfig(request);
   const nodes = config.nodes ?? [];
   const networking = Object.entries(fixedNetworking)
@@ -60,8 +61,8 @@ export function conflicts(request: Request): string[] {
   return [
     image !== undefined && '--image: it builds its own node image, chosen with --kubernetes-version',
     imagesOf(config).length > 0 && '--kind-config: it builds its own node image, so no node may name one',
-    witnessImage !== privateWitnessImage && !setup && '--witness-image: its nodes cannot pull, so --setup must load it',
-    csiImage !== privateCsiImage && !setup && '--csi-image: its nodes cannot pull, so --setup must load it',
+    witnessImage !== privateWitnessImage && !setup && '--witness-image: its nodes cannot pull, so --load or --setup must bring it in',
+    csiImage !== privateCsiImage && !setup && '--csi-image: its nodes cannot pull, so --load or --setup must bring it in',
     nodes.filter(({ role }) => role !== 'worker').length > 1 && '--kind-config: it runs only one control plane',
     nodes.length > maxNodes && `--kind-config: it runs at most ${maxNodes} nodes`,
     ...networking,

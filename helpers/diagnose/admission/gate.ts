@@ -2,7 +2,7 @@
 import type { V1LabelSelector, V1NamedRuleWithOperations } from '@kubernetes/client-node';
 import type { Kinds, Wire } from '../../kube/objects.js';
 import type { Change, Step } from '../explanation.js';
-import { selects } from '../selector.js';
+import { selects } from '../../history/selector.js';
 
 export interface Request extends Change {
   plural: string;

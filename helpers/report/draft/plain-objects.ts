@@ -36,7 +36,7 @@ export function plainObject(history: History, made: KubeObject, csiVolumes: stri
   for (const each of [object, template]) dropRunLabel(each?.metadata);
   const hidden = stringify(
     object,
-    (key, value: unknown) => (isEmpty(value) && key !== 'emptyDir' ? undefined : hideValues(key, value)),
+    (key: string, value: unknown) => (isEmpty(value) && key !== 'emptyDir' ? undefined : hideValues(key, value)),
     {
       lineWidth: 0,
     },

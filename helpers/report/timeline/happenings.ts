@@ -52,18 +52,19 @@ export function stretchOfOutage({ from, to, cameBack }: Outage): Stretch {
   return { kind: 'outage', from, to, name: cameBack ? 'node down' : 'node down, and not seen to come back' };
 }
 
-function momentsOfLife({ start, node, address, term, death, lastSeen, exitCode, marks }: Life): Moment[] {
+function momentsOfLife({ start, node, address, term, death, lastSeen, exitCode, marks, source }: Life): Moment[] {
+  const detail = source && (source === 'runtime' ? 'by the runtime' : 'by its status, to a second');
   const moments: Moment[] = [
     { kind: 'start', at: start, name: 'start', detail: `on ${node}${address ? ` at ${address}` : ''}` },
   ];
   if (term !== undefined) moments.push({ kind: 'term', at: term, name: 'TERM' });
-  for (const { event, at, detail } of marks) {
+  for (const { event, ...mark } of marks) {
     if (hookMark.test(event) || event === 'network') continue;
     const failure = failureNames.get(event);
-    moments.push({ kind: 'mark', at, name: failure ?? event, detail, failed: failure !== undefined });
+    moments.push({ kind: 'mark', at: mark.at, name: failure ?? event, detail: mark.detail, failed: failure !== undefined });
   }
   if (death === undefined) moments.push({ kind: 'last-seen', at: lastSeen, name: 'last seen' });
-  else moments.push({ kind: 'death', at: death, name: exitCode === undefined ? 'death' : `exit ${exitCode}` });
+  else moments.push({ kind: 'death', at: death, name: exitCode === undefined ? 'death' : `exit ${exitCode}`, detail });
   return moments;
 }
 

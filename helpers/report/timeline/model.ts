@@ -29,7 +29,7 @@ export interface Timeline extends Span {
   overlaps: Overlap[];
 }
 
-const laneOrder = ['volume/', 'namespace/', 'node/'];
+const laneOrder = ['service/', 'volume/', 'namespace/', 'node/'];
 const shortestAxisMs = 1000;
 /** How far past the last event, as a share of the whole, the axis reaches to show the edge of a window. */
 const mostStretch = 0.3;

@@ -141,7 +141,7 @@ function killedInTime(pod: PodHistory, run: Run, runs: Run[]): Ruling[] {
 
 /** The pod's period or, where only a probe can have begun the stop, the probe's. */
 function ownPeriod(pod: PodHistory, run: Run, begun: number): Ruling {
-  const { spec, term = Infinity, lastSeen, stopAskedEarliest = Infinity } = run;
+  const { spec, term = Infinity, stopAskedEarliest = Infinity } = run;
   const probeSeconds = (spec.livenessProbe ?? spec.startupProbe)?.graceSeconds;
   const byProbe =
     probeSeconds !== undefined &&

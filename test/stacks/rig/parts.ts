@@ -1,6 +1,9 @@
 // What the stacks need of Debian 13, beyond what the private engine has.
+import { readFileSync } from 'node:fs';
 import { readdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
 import { bootstrap } from '../../../helpers/cluster/private/downloads.js';
 
 const podmanFlags = [
@@ -23,5 +26,16 @@ export const kernel = {
     const [release] = await readdir(join(root, 'usr/lib/modules'));
     await rename(join(root, `boot/vmlinuz-${release}`), join(into, 'vmlinuz'));
     await rename(join(root, 'usr/lib/modules'), join(into, 'modules'));
+  },
+};
+
+const serverFlags = ['--variant=extract', '--include=nginx,postgresql-17,nodejs,busybox-static'];
+const assembleServers = fileURLToPath(new URL('../servers/assemble', import.meta.url));
+export const serversRoot = {
+  name: 'stacks-servers',
+  recipe: [serverFlags, readFileSync(assembleServers, 'utf8')],
+  async fetch(into, scratch, job) {
+    await bootstrap(serverFlags, into, scratch, job);
+    await execa(assembleServers, [into]);
   },
 };

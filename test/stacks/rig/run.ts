@@ -21,6 +21,7 @@ export async function runPodlife(name, { network, env }, settings, flags = []) {
   const { cluster, checks } = readResults(out);
   return {
     exitCode,
+    folder: out,
     output: all.slice(-6000),
     cluster,
     check: (id) => checks.find((check) => check.id === id),

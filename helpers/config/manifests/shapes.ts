@@ -1,0 +1,91 @@
+/** What podlife itself relies on in a manifest. The API server checks the rest. */
+import { z } from 'zod';
+import type { Kinds, KubeObject, Pod } from '../../kube/objects.js';
+
+export type Controller = Kinds['Deployment'] | Kinds['StatefulSet'] | Kinds['DaemonSet'];
+export type PodTemplate = { metadata?: Partial<Pod['metadata']> } & Pick<Pod, 'spec'>;
+
+const list = <T extends z.ZodType>(item: T): z.ZodOptional<z.ZodArray<T>> => z.array(item).optional();
+const texts = z.record(z.string(), z.string()).optional();
+const anything = z.object({});
+const metadata = z.object({ labels: texts, annotations: texts, finalizers: list(z.string()) });
+const terms = z.object({ nodeSelectorTerms: z.array(z.object({ matchFields: list(anything) })) });
+
+const container = z.object({
+  name: z.string(),
+  ports: list(z.object({ containerPort: z.int() })),
+  env: list(z.object({ name: z.string(), value: z.string().optional() })),
+});
+const podSpec = z.object({
+  containers: z.array(container).min(1),
+  initContainers: list(container),
+  volumes: list(anything),
+  tolerations: list(anything),
+  imagePullSecrets: list(anything),
+  topologySpreadConstraints: list(anything),
+  affinity: z
+    .object({
+      nodeAffinity: z
+        .object({
+          requiredDuringSchedulingIgnoredDuringExecution: terms.optional(),
+          preferredDuringSchedulingIgnoredDuringExecution: list(anything),
+        })
+        .optional(),
+    })
+    .optional(),
+});
+const template = z.object({ metadata: metadata.optional(), spec: podSpec });
+const selector = z.object({
+  matchLabels: texts,
+  matchExpressions: list(z.object({ key: z.string(), operator: z.string(), values: list(z.string()) })),
+});
+const claim = z.object({ metadata: z.object({ name: z.string() }), spec: anything });
+const controller = z.object({ replicas: z.int().min(0).max(100).optional(), selector, template });
+
+const specs: Record<string, z.ZodType | undefined> = {
+  Deployment: controller,
+  DaemonSet: controller,
+  ReplicaSet: controller,
+  StatefulSet: controller.extend({ volumeClaimTemplates: list(claim) }),
+  Job: z.object({ template }),
+  CronJob: z.object({ jobTemplate: z.object({ spec: z.object({ template }) }) }),
+  Pod: podSpec,
+  PersistentVolumeClaim: anything,
+  PodDisruptionBudget: z.object({ selector: selector.optional() }),
+  Service: z.object({ selector: texts, ports: list(z.object({ port: z.int(), name: z.string().optional() })) }),
+};
+
+/** A custom resource may have the kind of a built-in one, as Knative's Service does. */
+export function builtInKind({ apiVersion, kind }: KubeObject): string | undefined {
+  return /^(\w+\/|(networking|rbac\.authorization)\.k8s\.io\/)?v\w+$/.test(apiVersion) ? kind : undefined;
+}
+
+export function ofKind<K extends keyof Kinds>(objects: KubeObject[], kind: K): Kinds[K][] {
+  return objects.filter((object) => builtInKind(object) === kind) as Kinds[K][];
+}
+
+export function mistakesInObject(value: unknown): string[] {
+  const name = z.string().regex(/^[^\s/%]{1,253}$/, 'must be a name');
+  const object = z.object({
+    apiVersion: z.string().regex(/^([\w.-]+\/)?\w+$/, 'must be such as apps/v1'),
+    kind: z.string().regex(/^\w+$/, 'must be one word'),
+    metadata: metadata.extend({ name, namespace: name.or(z.literal('')).optional() }),
+  });
+  const issues = (schema: z.ZodType): string[] =>
+    (schema.safeParse(value).error?.issues ?? [])
+      .slice(0, 5)
+      .map(({ path, message }) => `${path.join('.') || 'the document'}: ${message.replace('Invalid input: ', '')}`);
+  if (issues(object).length > 0) return issues(object);
+  const kind = builtInKind(value as KubeObject) ?? '';
+  if (kind === 'Secret') return issues(z.object({ data: texts, stringData: texts }));
+  const spec = Object.hasOwn(specs, kind) ? specs[kind] : undefined;
+  return spec ? issues(z.object({ spec })) : [];
+}
+
+/** The pod that an object is, or makes. */
+export function podTemplateOf(object: KubeObject): PodTemplate | undefined {
+  const { spec } = object as { spec?: { template?: PodTemplate; jobTemplate?: { spec: { template: PodTemplate } } } };
+  const kind = builtInKind(object) ?? '';
+  if (kind === 'Pod') return object;
+  return Object.hasOwn(specs, kind) ? (spec?.jobTemplate?.spec.template ?? spec?.template) : undefined;
+}

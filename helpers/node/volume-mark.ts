@@ -1,0 +1,16 @@
+import { manifestText } from '../kube/manifest.js';
+import type { Inspected } from './hosts.js';
+import type { Outcome } from './session.js';
+
+/** Where a pod has a persistent volume on its node. */
+export interface VolumePlace {
+  podUid: string;
+  volume: string;
+  /** The kubelet mounts no such volume under the pod's folder. */
+  hostPath?: string;
+}
+
+export function runMarkScript(host: Inspected, action: 'write' | 'find', place: VolumePlace): Promise<Outcome> {
+  const args = [action, host.layout.kubeletRoot, place.podUid, place.volume, place.hostPath ?? ''];
+  return host.access.attempt(['bash', '-c', manifestText('node/volume-mark.sh'), 'volume-mark', ...args]);
+}

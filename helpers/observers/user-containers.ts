@@ -1,0 +1,46 @@
+/** Looks at containers that have no witness: their logs, their processes, and what the runtime says of their end. */
+import { createInterface } from 'node:readline';
+import type { Snapshots } from '../history/states.js';
+import type { Kube } from '../kube/client.js';
+import type { Pod } from '../kube/objects.js';
+import type { Host } from '../node/hosts.js';
+import { lines } from '../node/scratch.js';
+import type { Clock } from './clock.js';
+
+const [logLines, longestLine] = [20, 500];
+
+export interface LogRequest {
+  container: string;
+  /** The run before the one that the status shows. */
+  previous?: boolean;
+  /** Until the container has exited, or the signal aborts. */
+  follow?: boolean;
+  signal: AbortSignal;
+}
+
+/** Gives what it had read, if the log breaks off. */
+export async function readLogTail(kube: Kube, pod: Pod, { signal, ...query }: LogRequest): Promise<Snapshots['log']> {
+  const tail: string[] = [];
+  const path = `${await kube.pathOf(pod)}/log`;
+  const log = await kube.transport.open(path, { query: { ...query, tailLines: logLines }, signal });
+  const reader = createInterface({ input: log }).on('line', (line) => {
+    if (tail.push(line.slice(0, longestLine)) > logLines) tail.shift();
+  });
+  await new Promise((resolve) => reader.on('close', resolve).on('error', resolve));
+  return { pod: pod.metadata.name, container: query.container, text: tail.join('\n') };
+}
+
+/** A status puts the runtime's name before a container's id. */
+const bare = (id: string): string => id.replace(/^.*:\/\//, '');
+
+export async function readProcesses({ access }: Host, containerId: string): Promise<Snapshots['processes']> {
+  return lines(await access.script('term-handlers', [bare(containerId)])).map((line) => {
+    const [onTerm, ...name] = line.split(' ');
+    return { name: name.join(' '), onTerm: onTerm as Snapshots['processes'][number]['onTerm'] };
+  });
+}
+
+export async function readEnd({ cri }: Host, clock: Clock, id: string): Promise<Snapshots['container-run'] | undefined> {
+  const end = await cri.endOf(bare(id));
+  return end && { ...end, startedAt: clock.toOwn(end.startedAt), finishedAt: clock.toOwn(end.finishedAt) };
+}

@@ -1,0 +1,49 @@
+/** Why a workload dropped requests while its pods were being replaced. */
+import type { WorkloadHistory } from '../../history/application.js';
+import { runsIn } from '../../history/container-runs.js';
+import type { Span } from '../../history/record.js';
+import type { Ruling } from '../ruling.js';
+import { type Advice, advised, failedHook, lastLinesOf } from './advice.js';
+import { dropsIn, staysServed } from './traffic.js';
+
+/** `noneReady` is the advice for a time in which it had no ready pod. */
+export function servedWhileReplaced(workload: WorkloadHistory, span: Span, noneReady: Advice): Ruling {
+  const { history, states, spec } = workload;
+  const drops = dropsIn(workload, span);
+  const during = states.filter(({ at }) => span.from <= at && at <= span.to);
+  const stopped = during.filter(({ deleting }) => deleting);
+  const apps = spec?.containers.filter(({ role }) => role !== 'init') ?? [];
+  const firstDrop = drops[0]?.from ?? Infinity;
+  const hasNewPod = workload.readyAt(span.to).some(({ uid }) => !workload.podsAt(span.from).some((old) => old.uid === uid));
+
+  const advice = [
+    during.some(({ at }) => workload.readyAt(at).length === 0) && noneReady,
+    hasNewPod &&
+      !apps.some(({ readinessProbe }) => readinessProbe) && {
+        cause: 'it has no readiness probe, so a new pod gets requests as soon as its process starts.',
+        change: 'add a readinessProbe on the port that it serves.',
+      },
+    !apps.some(({ preStop }) => preStop) && {
+      cause: 'it has no preStop delay, so it gets TERM while the nodes still send it requests.',
+      change: 'add lifecycle.preStop with a sleep of 5 s or more, inside terminationGracePeriodSeconds.',
+    },
+    failedHook(
+      workload,
+      stopped.map(({ name }) => name),
+    ),
+  ].filter((each) => typeof each === 'object');
+  const otherwise = drops.every(({ how }) => how === 'kept-alive') ? cutsConnections : stopsTooSoon;
+  const culprit = stopped.findLast(({ at }) => at <= firstDrop + 1000) ?? stopped[0];
+  const [run] = runsIn(history, culprit ? [culprit] : []).filter(({ init }) => !init);
+  return advised(staysServed(workload, span), advice.length > 0 ? advice : [otherwise], lastLinesOf(workload, run?.id));
+}
+
+const cutsConnections: Advice = {
+  cause: 'a kept-alive connection stays with its pod, which fails or cuts off the requests on it as it stops.',
+  change: 'on TERM, finish the requests in flight and answer with "Connection: close", and only then exit.',
+};
+
+const stopsTooSoon: Advice = {
+  cause: 'its preStop delay ends before the nodes have stopped sending to it, or it is ready before it can serve.',
+  change: 'lengthen the delay, finish the requests in flight on TERM, and probe the port that it serves.',
+};

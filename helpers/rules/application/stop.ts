@@ -1,0 +1,113 @@
+/** Whether the containers of a deleted pod exit by themselves. */
+import type { WorkloadHistory } from '../../history/application.js';
+import { type ContainerRun, laneOfRun, runsIn } from '../../history/container-runs.js';
+import { formatSeconds, overlapMs, seconds } from '../../history/duration.js';
+import { premise } from '../../history/premise.js';
+import type { Time } from '../../history/record.js';
+import type { ContainerSummary } from '../../history/states.js';
+import { type Ruling, broken, held, notExercised } from '../ruling.js';
+import { tolerances } from '../tolerances.js';
+import { type Advice, advised, lastLinesOf } from './advice.js';
+
+const killed = 137;
+const shells = /^(sh|bash|dash|ash|zsh|npm|yarn|su|sudo)\b|\.sh$/;
+
+/** The first pod that the scenario deleted, and the containers that it ran then. */
+export function stoppedPod(workload: WorkloadHistory): (Time & { pod: string; runs: ContainerRun[] }) | undefined {
+  const { history, states } = workload;
+  const deleted = history.done('delete').find(({ kind, name }) => kind === 'Pod' && states.some((seen) => seen.name === name));
+  const before = deleted && workload.podsAt(deleted.earliest).find(({ name }) => name === deleted.name);
+  if (!deleted || !before) return undefined;
+  const running = before.state.containers.filter(({ is }) => is === 'running').map(({ id }) => id);
+  const runs = runsIn(history, states).filter(({ id }) => running.includes(id));
+  return { earliest: deleted.earliest, at: deleted.at, pod: deleted.name, runs };
+}
+
+export function stopsOnTerm(workload: WorkloadHistory): Ruling {
+  const stopped = stoppedPod(workload);
+  premise(stopped && stopped.runs.length > 0, `No running pod of ${workload.title} was deleted.`);
+  workload.needsHealthAt(stopped.earliest, 'its pod was deleted');
+  const rulings = stopped.runs.map((run) => exitsInTime(workload, run, stopped));
+  const [answer = 'held'] = (['broken', 'not exercised'] as const).filter((each) =>
+    rulings.some((ruling) => ruling.answer === each),
+  );
+  const said = rulings.filter((ruling) => ruling.answer === answer).map(({ message }) => message);
+  return { answer, message: said.join(answer === 'held' ? ' ' : '\n'), measures: rulings.flatMap(({ measures }) => measures) };
+}
+
+function exitsInTime(workload: WorkloadHistory, run: ContainerRun, asked: Time): Ruling {
+  const { history, periodMs } = workload;
+  const { container, finishedAt, exitCode = 0, source } = run;
+  if (finishedAt === undefined)
+    return notExercised(`Neither the runtime nor the pod's status said how the container ${container} ended.`);
+  const spec = workload.spec?.containers.find(({ name }) => name === container);
+  const ms = Math.max(0, finishedAt - asked.at);
+  const mostMs = finishedAt + (source === 'status' ? 1000 : 0) - asked.earliest;
+  const measure = { name: 'delete to exit', lane: laneOfRun(run, history), from: asked.at, ms, maxMs: periodMs };
+  const after = `${formatSeconds(ms)} after the delete, by ${source === 'runtime' ? 'the runtime' : 'its status, to a second'}`;
+  const overloadedMs = overlapMs(history.overloads(run.node), asked.at, finishedAt);
+  const fail = (what: string, advice: Advice): Ruling =>
+    advised(broken(`The container ${container} ${what}`, measure), [advice], lastLinesOf(workload, run.id));
+
+  if (run.reason === 'OOMKilled')
+    return fail(`was killed for want of memory, ${after}.`, {
+      cause: 'it needs more memory to shut down than its limit allows.',
+      change: 'raise resources.limits.memory.',
+    });
+  const wasKilled = exitCode === killed && mostMs >= periodMs - tolerances.earlyKill.ms;
+  // The kubelet gives two more seconds to a container whose hook took all of the period.
+  const overran = spec?.preStop !== undefined && ms > periodMs;
+  if (!wasKilled && !overran) {
+    const margin = `${formatSeconds(Math.max(0, periodMs - ms))} of its ${formatSeconds(periodMs)} to spare`;
+    return held(`${container} exited with code ${exitCode} ${after}, with ${margin}.`, measure);
+  }
+  const structural = flawOf(workload, run, spec);
+  if (!structural && overloadedMs > (wasKilled ? periodMs / 2 : ms - periodMs))
+    return notExercised(`The machine was overloaded for ${formatSeconds(overloadedMs)} while ${container} stopped.`, measure);
+  const what = wasKilled ? 'did not exit by itself: it was killed' : 'outlasted its period: it exited';
+  return fail(`${what} ${after}. Its period is ${formatSeconds(periodMs)}.`, structural ?? tooSlow(workload, run));
+}
+
+/** What keeps it from exiting in time, however fast the machine is. */
+function flawOf({ history, periodMs }: WorkloadHistory, run: ContainerRun, spec?: ContainerSummary): Advice | undefined {
+  const hookMs = seconds(spec?.preStop?.seconds ?? 0);
+  const [first, ...others] = history.snapshots('processes', run.id)[0]?.shows ?? [];
+  // A shell that only sleeps between its tasks has no server to pass TERM to.
+  const child = others.find(({ name }) => name !== 'sleep');
+  if (first?.onTerm === 'ignores')
+    return { cause: `PID 1 (${first.name}) ignores TERM.`, change: 'have it finish its work and exit on TERM.' };
+  if (first?.onTerm === 'default' && child && shells.test(first.name))
+    return {
+      cause: `PID 1 (${first.name}) does not pass TERM on to ${child.name}.`,
+      change: `start ${child.name} with exec, or name it directly in the command.`,
+    };
+  if (first?.onTerm === 'default')
+    return {
+      cause: `PID 1 (${first.name}) has no handler for TERM, and the kernel gives a first process no default action.`,
+      change: 'handle TERM, or run it under an init such as tini.',
+    };
+  if (hookMs >= periodMs)
+    return {
+      cause: periodMs === 0 ? 'it has no period.' : `its preStop hook of ${formatSeconds(hookMs)} takes all of the period.`,
+      change: 'raise terminationGracePeriodSeconds to cover the hook and the shutdown.',
+    };
+  return undefined;
+}
+
+function tooSlow({ history }: WorkloadHistory, run: ContainerRun): Advice {
+  const [first, child] = history.snapshots('processes', run.id)[0]?.shows ?? [];
+  if (!first)
+    return {
+      cause: 'PID 1 has no handler for TERM, does not pass it on, or needs longer. With node access podlife can say which.',
+      change: 'have PID 1 exit on TERM, or raise terminationGracePeriodSeconds.',
+    };
+  if (child && shells.test(first.name))
+    return {
+      cause: `PID 1 (${first.name}) has a handler for TERM, but goes on waiting for ${child.name}.`,
+      change: `start ${child.name} with exec or, in a shell, run it in the background, wait, and kill it in the trap.`,
+    };
+  return {
+    cause: `PID 1 (${first.name}) handles TERM, but was not done in time. It may be waiting for its clients to disconnect.`,
+    change: 'have it close idle connections, give the image the STOPSIGNAL that it wants, or raise terminationGracePeriodSeconds.',
+  };
+}

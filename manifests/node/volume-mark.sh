@@ -1,0 +1,10 @@
+# volume-mark write|find KUBELET_ROOT POD_UID VOLUME [HOST_PATH] prints "found" if the volume's root has podlife's file,
+# "missing" if not, and nothing if the pod has no such folder.
+for root in "$5" "$2/pods/$3"/volumes/kubernetes.io~csi/"$4"/mount "$2/pods/$3"/volumes/*/"$4"; do
+  [ -d "$root" ] || continue
+  mark=$root/.podlife-mark
+  # noclobber keeps it from following a link that the container has put there.
+  [ "$1" != write ] || { rm -f "$mark" && set -o noclobber && echo podlife >"$mark" && sync "$mark" "$root"; } || exit 1
+  if [ -s "$mark" ]; then echo found; else echo missing; fi
+  break
+done

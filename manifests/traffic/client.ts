@@ -1,0 +1,106 @@
+// Sends steady traffic to the ports that its argument lists. Each second it prints, for each port and way of dialling, a
+// line of JSON with the outcome of the requests that began in that second.
+import http from 'node:http';
+import https from 'node:https';
+import { connect } from 'node:net';
+import type { Dialling, Requests, ServicePort } from '../../helpers/history/application.js';
+
+export type Target = ServicePort & { host: string };
+
+/** `dropped` says why. */
+type Outcome = { dropped?: string; resent?: boolean };
+
+const timeoutMs = 5000;
+const windowMs = 1000;
+/** A stopped pod can stay in a Service for under a tenth of a second, and a slower client would miss that. */
+const pauseMs: Record<Dialling, number> = { new: 20, connect: 50, 'kept-alive': 200 };
+/** A connection stays with one pod, so it takes several to reach them all. */
+const keptAlive = 4;
+const mostAtOnce = 20;
+/** A connection that closes this soon after a request went out was being closed as idle. */
+const idleRaceMs = 250;
+
+const reasons: Record<string, string | undefined> = {
+  ECONNREFUSED: 'connection refused',
+  ECONNRESET: 'connection reset',
+  EPIPE: 'connection reset',
+  EHOSTUNREACH: 'no route to the pod',
+  ENOTFOUND: 'name not found',
+  EAI_AGAIN: 'no answer from DNS',
+  ABORT_ERR: 'no answer in 5 s',
+};
+
+function reasonOf({ code = 'error' }: NodeJS.ErrnoException): string {
+  return reasons[code] ?? (code.startsWith('HPE_') ? 'not HTTP' : code);
+}
+
+function open({ host, port }: Target): Promise<Outcome> {
+  return new Promise((resolve) => {
+    const socket = connect({ host, port, signal: AbortSignal.timeout(timeoutMs) }, () => {
+      resolve({});
+      socket.resume().end();
+    });
+    socket.on('error', (error) => resolve({ dropped: reasonOf(error) }));
+  });
+}
+
+function request(target: Target, agent: http.Agent | false, resent = false): Promise<Outcome> {
+  const { host, port, path, protocol, isReadinessPath } = target;
+  const options = { host, port, path, agent, rejectUnauthorized: false, signal: AbortSignal.timeout(timeoutMs) };
+  const sentAt = Date.now();
+  return new Promise((resolve) => {
+    let answering = false;
+    const sent = (protocol === 'https' ? https : http).get(options, (response) => {
+      const { statusCode = 0 } = response;
+      const failed = statusCode >= 500 && !(statusCode === 503 && isReadinessPath);
+      answering = true;
+      response.on('error', () => resolve({ dropped: 'answer cut short' }));
+      response.on('end', () => resolve({ resent, dropped: failed ? `HTTP ${statusCode}` : undefined })).resume();
+    });
+    sent.on('error', (error) => {
+      // HTTP lets a server close an idle connection at any time, and has a client send such a request again (RFC 9112, 9.3.1).
+      const wasIdle = sent.reusedSocket && !answering && Date.now() - sentAt < idleRaceMs;
+      const dropped = reasonOf(error);
+      resolve(wasIdle && dropped === reasons.ECONNRESET ? request(target, agent, true) : { dropped });
+    });
+  });
+}
+
+function tally(port: string, how: Dialling, from: number, outcomes: (Outcome & { at: number })[]): Requests {
+  const dropped = [...new Set(outcomes.flatMap((outcome) => outcome.dropped ?? []))].map((why) => {
+    const times = outcomes.filter((outcome) => outcome.dropped === why).map(({ at }) => at);
+    return { why, count: times.length, from: Math.min(...times), to: Math.max(...times) };
+  });
+  const served = outcomes.filter((outcome) => outcome.dropped === undefined);
+  const resent = served.filter((outcome) => outcome.resent).length;
+  return { port, how, from, to: from + windowMs, served: served.length, resent, dropped };
+}
+
+function dial(target: Target, how: Dialling): void {
+  const { Agent } = target.protocol === 'https' ? https : http;
+  const senders =
+    how === 'kept-alive'
+      ? Array.from({ length: keptAlive }, () => ({ agent: new Agent({ keepAlive: true }), room: 1 }))
+      : [{ agent: false as const, room: mostAtOnce }];
+  let [from, printed] = [Date.now(), Promise.resolve()];
+  let begun: Promise<Outcome & { at: number }>[] = [];
+  setInterval(() => {
+    const at = Date.now();
+    for (; at >= from + windowMs; from += windowMs, begun = []) {
+      const [start, outcomes] = [from, Promise.all(begun)];
+      printed = printed.then(async () => {
+        console.log(JSON.stringify({ ...tally(target.name, how, start, await outcomes), now: Date.now() }));
+      });
+    }
+    for (const sender of senders.filter(({ room }) => room > 0)) {
+      sender.room--;
+      const outcome = how === 'connect' ? open(target) : request(target, sender.agent);
+      begun.push(outcome.then((each) => ({ ...each, at })).finally(() => sender.room++));
+    }
+  }, pauseMs[how]);
+}
+
+process.on('SIGTERM', () => process.exit());
+for (const target of JSON.parse(process.argv.at(-1) ?? '[]') as Target[])
+  for (const how of target.protocol === 'tcp' ? (['connect'] as const) : (['new', 'kept-alive'] as const))
+    dial(target, how);

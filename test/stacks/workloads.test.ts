@@ -1,0 +1,83 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { describe, it } from 'mocha';
+import { ensureCached } from '../../helpers/cluster/cache.js';
+import { root } from '../support/cli.js';
+import { imageArchive } from '../support/image-archive.js';
+import { serversRoot } from './rig/parts.js';
+import { runPodlife } from './rig/run.js';
+import { job } from './rig/workshop.js';
+
+const run = (name, path, more = {}) => runPodlife(name, {}, { engine: 'private', workload: [join(root, path)], ...more });
+
+/** `expected` has every check that fails, by the end of its id, with what its message says. */
+function expectFailures({ idsWith, check, output }, expected) {
+  expect(idsWith('fail'), output).to.have.members(Object.keys(expected).map((id) => `workload.${id}`));
+  for (const [id, says] of Object.entries(expected)) expect(check(`workload.${id}`).message, id).to.match(says);
+}
+
+describe("a user's own workloads", () => {
+  it('the example passes every check', async () => {
+    const { exitCode, output, idsWith } = await run('shop', 'examples/shop');
+    expect(exitCode, output).to.equal(0);
+    expect(idsWith('pass')).to.have.length(12);
+  });
+
+  it('each check fails for its own reason, and no secret reaches the run folder', async () => {
+    const flawed = await run('flawed', 'test/stacks/flawed.yaml', { budgets: { removal: 30 } });
+    expectFailures(flawed, {
+      'deployment-stops-on-term.stops-on-term': /PID 1 \(sleep\) has no handler[^]*logging in with \[redacted\]/,
+      'deployment-rollout.rollout': /connection refused[^]*no readiness probe/,
+      'deployment-drain.drain': /the budget drain never has room/,
+      'deployment-reboot.reboot': /synced to the volume of data beforehand is gone/,
+      'deployment-reboot.crash': /synced to the volume of data beforehand is gone/,
+      'deployment-crash.crash': /crash loop[^]*finds a lock/,
+      'deployment-namespace.namespace': /finalizer example.com\/never of Deployment namespace/,
+    });
+    expect(flawed.idsWith('inconclusive')).to.have.length(6);
+    expect(flawed.check('workload.deployment-unstartable.reboot').message).to.contain('localhost/absent:1');
+    for (const file of readdirSync(flawed.folder, { recursive: true, withFileTypes: true }).filter((each) => each.isFile()))
+      expect(readFileSync(join(file.parentPath, file.name), 'utf8'), file.name).not.to.contain('correct-horse');
+  });
+
+  it("nginx, PostgreSQL and Node.js, set up well and badly, get the verdicts that their own logs bear out", async () => {
+    const folder = await ensureCached(serversRoot, job);
+    const Env = ['PATH=/usr/local/bin:/usr/sbin:/usr/bin:/opt/busybox'];
+    const archive = await imageArchive(folder, {
+      'servers/nginx:latest': { Env, StopSignal: 'SIGQUIT' },
+      'servers/postgres:latest': { Env, StopSignal: 'SIGINT' },
+      'servers/node:latest': { Env },
+    });
+    const servers = await run('servers', 'test/stacks/servers/manifests', { load: [archive] });
+    expectFailures(servers, {
+      'deployment-nginx-badly.stops-on-term': /does not pass TERM on to nginx/,
+      'deployment-nginx-badly.drain': /never has room/,
+      'statefulset-postgres-badly.stops-on-term': /does not pass TERM on to postgres/,
+      'statefulset-postgres-badly.reboot': /is gone/,
+      'statefulset-postgres-badly.crash': /is gone/,
+      'deployment-node-badly.rollout': /no readiness probe[^]*no preStop delay/,
+      'deployment-node-badly.reboot': /already running/,
+      'deployment-node-badly.crash': /already running/,
+    });
+    expect(servers.idsWith('pass'), servers.output).to.have.length(28);
+
+    const logsOf = async (id, pod) => {
+      const record = join(servers.folder, servers.check(`workload.${id}`).attempts.at(-1).record);
+      const entries = readFileSync(record, 'utf8').trim().split('\n').map(JSON.parse);
+      const logs = entries.filter(({ of, shows }) => of === 'log' && shows.pod.startsWith(pod));
+      expect(logs, id).not.to.be.empty;
+      return logs.map(({ shows }) => shows.text).join('\n');
+    };
+    for (const [kind, server, farewell] of [
+      ['deployment', 'nginx', /SIGQUIT\) received, shutting down/],
+      ['statefulset', 'postgres', /database system is shut down/],
+      ['deployment', 'node', /every connection has closed/],
+    ]) {
+      expect(await logsOf(`${kind}-${server}-well.stops-on-term`, `${server}-well`)).to.match(farewell);
+      expect(await logsOf(`${kind}-${server}-badly.stops-on-term`, `${server}-badly`)).not.to.match(farewell);
+    }
+    expect(await logsOf('statefulset-postgres-well.crash', 'postgres-well')).to.contain('automatic recovery in progress');
+    expect(await logsOf('statefulset-postgres-badly.crash', 'postgres-badly')).to.contain('Success. You can now start');
+  });
+});
