@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
+import { resolve } from 'node:path';
 import { Refusal, messageOf } from '../history/exit.js';
+import { importSuite } from './import-suite.js';
 import type { Scenario } from './scenario.js';
 import { idsOf } from './select.js';
 
@@ -18,8 +19,7 @@ export async function withSuites(catalogue: Scenario[], files: string[]): Promis
 
 async function loadSuite(file: string): Promise<Scenario[]> {
   if (!existsSync(file)) throw new Refusal(`The suite ${file} does not exist.`);
-  const { tsImport } = await import('tsx/esm/api');
-  const exports = (await tsImport(pathToFileURL(file).href, import.meta.url).catch((error: unknown) => {
+  const exports = (await importSuite(resolve(file)).catch((error: unknown) => {
     throw new Refusal(`Cannot load the suite ${file}: ${messageOf(error)}`);
   })) as object;
   const scenarios = [...new Set(scenariosIn(exports))];
