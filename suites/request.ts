@@ -54,7 +54,9 @@ function readApplication(settings: Settings): Application | undefined {
 /** One configuration file serves every kind of run, so a known issue may name a rule of a hunt's, or a workload. */
 export function refuseStrangers({ knownIssues, workload }: Settings, scenarios: Scenario[]): void {
   const ids = [...idsOf(scenarios), ...huntedRules.map(({ id }) => `hunt.${id}`)];
-  const stranger = knownIssues.find(({ check }) => !ids.includes(check) && (workload.length > 0 || !check.startsWith('workload.')));
+  const stranger = knownIssues.find(
+    ({ check }) => !ids.includes(check) && (workload.length > 0 || !check.startsWith('workload.')),
+  );
   if (stranger)
     throw new Refusal(
       `knownIssues names the check "${stranger.check}", which does not exist. "podlife list" shows the ids.`,

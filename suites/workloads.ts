@@ -40,7 +40,8 @@ const promises = {
     rule: rules.survivesReboot,
   },
   crash: {
-    guarantee: "After its node is killed it is ready and reachable again, with no crash loop and with its volumes' data.",
+    guarantee:
+      "After its node is killed it is ready and reachable again, with no crash loop and with its volumes' data.",
     consequence: 'A power cut or a kernel panic leaves it broken until someone steps in.',
     rule: rules.survivesReboot,
   },
@@ -80,7 +81,13 @@ function scenariosOf(ids: string[], application?: Application): Scenario[] {
     const sharesCluster = anyNode && fitsOneNode;
     const made = scenario(
       title,
-      { ...rest, pods, needs: ['manifests', ...needs], ...(!sharesCluster && { exclusive: 'cluster' }), creates: 'a copy of your manifests' },
+      {
+        ...rest,
+        pods,
+        needs: ['manifests', ...needs],
+        ...(!sharesCluster && { exclusive: 'cluster' }),
+        creates: 'a copy of your manifests',
+      },
       async ({ install, isSelected }) => {
         const installed = await install(application ?? {}, { on: sharesCluster ? 'node' : rest.spares && 'near' });
         await act(installed, (name) => installed.workloads.filter(({ id }) => isSelected(`workload.${id}.${name}`)));
@@ -107,7 +114,9 @@ function scenariosOf(ids: string[], application?: Application): Scenario[] {
         if (judgedFor('namespace').length > 0) await installed.deleteNamespace();
       },
     ),
-    make('update each workload', ['rollout'], { seconds: 45 }, (installed, judgedFor) => installed.rollOut(judgedFor('rollout'))),
+    make('update each workload', ['rollout'], { seconds: 45 }, (installed, judgedFor) =>
+      installed.rollOut(judgedFor('rollout')),
+    ),
     make('drain a node under each workload', ['drain'], { disrupts: ['cordon'], seconds: 40 }, (installed, judgedFor) =>
       installed.drain(judgedFor('drain')),
     ),

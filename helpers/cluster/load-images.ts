@@ -15,12 +15,18 @@ export async function findImages(names: string[], signal: AbortSignal): Promise<
     if (statSync(name, { throwIfNoEntry: false })?.isFile()) return { name };
     for (const engine of /^\w/.test(name) ? [usersEngine('docker'), usersEngine('podman')] : [])
       if (await hasImage(engine, name, signal)) return { name, engine };
-    throw new Refusal(`--load ${name}: there is no such file, and neither Docker nor Podman runs here with such an image.`);
+    throw new Refusal(
+      `--load ${name}: there is no such file, and neither Docker nor Podman runs here with such an image.`,
+    );
   };
   return Promise.all(names.map(find));
 }
 
-export async function loadImage({ name, engine }: ImageSource, job: Job, loadArchive: (file: string) => Promise<void>): Promise<void> {
+export async function loadImage(
+  { name, engine }: ImageSource,
+  job: Job,
+  loadArchive: (file: string) => Promise<void>,
+): Promise<void> {
   if (!engine) return loadArchive(name);
   const file = join(job.folder, 'image.tar');
   try {

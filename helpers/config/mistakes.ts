@@ -32,7 +32,7 @@ export function schemaMistakes(values: unknown): Mistake[] {
 
 /** Settings that are each valid and cannot hold together. `name` gives a key as the user would write it. */
 export function contradictions(values: Record<string, unknown>, name: (key: keyof Settings) => string): Mistake[] {
-  const given = (...keys: (keyof Settings)[]): string[] => 
+  const given = (...keys: (keyof Settings)[]): string[] =>
     keys.filter((key) => (Array.isArray(values[key]) ? values[key].length > 0 : Boolean(values[key])));
   const blame = (keys: string[], message: string): Mistake[] => keys.map((key) => ({ path: [key], message }));
   const misplaced =

@@ -58,7 +58,10 @@ export const settingsSchema = z.strictObject({
   keep: z.boolean().default(false).describe('Leave the new cluster running.'),
 
   context: text.optional().describe('Test this existing cluster.'),
-  inCluster: z.boolean().default(false).describe("Test the cluster that podlife runs in, as its pod's service account."),
+  inCluster: z
+    .boolean()
+    .default(false)
+    .describe("Test the cluster that podlife runs in, as its pod's service account."),
   kubeconfig: text.optional(),
   nodeDriver: z.enum(['container', 'ssh', 'pod', 'command', 'none']).optional(),
   allowDisruption: z

@@ -61,7 +61,9 @@ export function unwitnessedLives(history: History): Life[] {
     return runsIn(history, states).flatMap((run): Life | [] => {
       const { pod, container, node, startedAt: start, exitCode, source } = run;
       if (start === undefined) return [];
-      const down = history.done('reboot').find(({ answer, ...reboot }) => reboot.node === node && answer.downAt > start);
+      const down = history
+        .done('reboot')
+        .find(({ answer, ...reboot }) => reboot.node === node && answer.downAt > start);
       const ends = [run.finishedAt ?? gone, down?.answer.downAt].flatMap((time) => time ?? []);
       const death = ends.length > 0 ? Math.max(start, Math.min(...ends)) : undefined;
       const lane = laneOfRun(run, history);

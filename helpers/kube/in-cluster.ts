@@ -8,7 +8,8 @@ const folder = '/var/run/secrets/kubernetes.io/serviceaccount';
 /** What the kubelet gives every pod, as a kubeconfig would have it. The token's file is read again as it is renewed. */
 export function ownAccount(): { cluster: ClusterEntry; user: UserEntry } {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
-  if (!host) throw new CannotConnect('--in-cluster is for a pod, and KUBERNETES_SERVICE_HOST is not set here. Use --context.');
+  if (!host)
+    throw new CannotConnect('--in-cluster is for a pod, and KUBERNETES_SERVICE_HOST is not set here. Use --context.');
   if (!existsSync(join(folder, 'token')))
     throw new CannotConnect('The pod has no token of a service account. Set automountServiceAccountToken: true.');
   const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;

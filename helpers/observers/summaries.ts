@@ -140,6 +140,13 @@ function containerState(
     finishedAt: timeOf(terminated?.finishedAt),
     exitCode: terminated?.exitCode,
     previous:
-      previousEnd === undefined ? undefined : { id: last?.containerID, startedAt: timeOf(last?.startedAt), finishedAt: previousEnd, exitCode: last?.exitCode },
+      previousEnd === undefined
+        ? undefined
+        : {
+            id: last?.containerID,
+            startedAt: timeOf(last?.startedAt),
+            finishedAt: previousEnd,
+            exitCode: last?.exitCode,
+          },
   };
 }

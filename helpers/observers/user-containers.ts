@@ -40,7 +40,11 @@ export async function readProcesses({ access }: Host, containerId: string): Prom
   });
 }
 
-export async function readEnd({ cri }: Host, clock: Clock, id: string): Promise<Snapshots['container-run'] | undefined> {
+export async function readEnd(
+  { cri }: Host,
+  clock: Clock,
+  id: string,
+): Promise<Snapshots['container-run'] | undefined> {
   const end = await cri.endOf(bare(id));
   return end && { ...end, startedAt: clock.toOwn(end.startedAt), finishedAt: clock.toOwn(end.finishedAt) };
 }

@@ -4,7 +4,14 @@ import { runMarkScript } from '../node/volume-mark.js';
 import { type Kinds, Refused } from './kind.js';
 
 export const fileOperations: Kinds<
-  'write-manifest' | 'remove-manifest' | 'make-folder' | 'adopt-folder' | 'mount-fuse' | 'kill-fuse' | 'mark-volume' | 'change'
+  | 'write-manifest'
+  | 'remove-manifest'
+  | 'make-folder'
+  | 'adopt-folder'
+  | 'mount-fuse'
+  | 'kill-fuse'
+  | 'mark-volume'
+  | 'change'
 > = {
   'write-manifest': {
     disrupts: 'files',

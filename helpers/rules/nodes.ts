@@ -50,7 +50,8 @@ export function nodeReady(history: History, { node, upAt }: Booted): Waited {
 export function podsLeave(history: History, node: string, uids: string[], from: number): Waited {
   const states = history.seen('Pod').filter(({ uid }) => uids.includes(uid));
   const left = new Map(states.map(({ uid, name }) => [uid, new PodHistory(history, name)]));
-  const limitMs = sum(left.values(), ({ periodMs }) => periodMs) + history.budgetMs('start') + history.budgetMs('removal');
+  const limitMs =
+    sum(left.values(), ({ periodMs }) => periodMs) + history.budgetMs('start') + history.budgetMs('removal');
   const question = { what: `${node} to be drained`, measure: 'drain', lane: `node/${node}`, from, limitMs };
   if (left.size === 0) return waited(history, question, { earliest: from, at: from });
   const problemAfter = ({ uid, gone }: Seen<'Pod'>): string | undefined => {

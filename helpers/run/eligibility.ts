@@ -74,7 +74,9 @@ async function eligibility(testbed: Testbed, { traits }: Needy, lackOfNeed: Lack
   const noCordon = traits.disrupts.includes('cordon') ? await lackOfCordon(testbed) : undefined;
   if (noCordon) return { lack: noCordon };
 
-  const needs: Need[] = traits.disrupts.some((kind) => kind !== 'cordon') ? ['node-access', ...traits.needs] : traits.needs;
+  const needs: Need[] = traits.disrupts.some((kind) => kind !== 'cordon')
+    ? ['node-access', ...traits.needs]
+    : traits.needs;
   const reboots = traits.disrupts.filter((kind) => kind === 'reboot');
   const lacks = await Promise.all(
     candidates.map(async (node) => {

@@ -40,7 +40,9 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
     // Those of a namespace that has been deleted are only in the record.
     const recorded = new Map(history.snapshots('events').map(({ subject, shows }) => [subject, shows]));
     const lost = [...recorded].filter(([pod]) => !rows.some((row) => row.includes(`  Pod/${pod}  `)));
-    const earlier = lost.flatMap(([pod, shows]) => shows.map(({ reason, message }) => `${reason}  Pod/${pod}  ${message}`));
+    const earlier = lost.flatMap(([pod, shows]) =>
+      shows.map(({ reason, message }) => `${reason}  Pod/${pod}  ${message}`),
+    );
     return `${[...earlier, ...rows.sort()].join('\n')}\n`;
   };
 

@@ -51,7 +51,12 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
   try {
     const context = own?.context ?? settings.context ?? '';
     const kubeconfig = own?.kubeconfig ?? settings.kubeconfig;
-    const { kube, version } = await connect({ context, kubeconfig, isOwn: own !== undefined, inCluster: settings.inCluster });
+    const { kube, version } = await connect({
+      context,
+      kubeconfig,
+      isOwn: own !== undefined,
+      inCluster: settings.inCluster,
+    });
     if (own) await job.progress.step('Waiting for the nodes', () => nodesReady(kube, settings, job.signal));
     else {
       await checkRights(kube, ['podlife']);

@@ -72,7 +72,11 @@ function outcomeOf(error: unknown): Omit<Outcome, keyof Remarks> {
   }
   if (isNamed(error, 'Skipped')) return { verdict: 'skipped', message: error.message };
   if (isNamed(error, 'Inconclusive'))
-    return { verdict: 'inconclusive', message: error.message, ...((error as Inconclusive).lasting && { lasting: true }) };
+    return {
+      verdict: 'inconclusive',
+      message: error.message,
+      ...((error as Inconclusive).lasting && { lasting: true }),
+    };
   if (!isNamed(error, 'NotRecorded'))
     return { verdict: 'inconclusive', message: `The check itself broke: ${messageOf(error)}` };
   const keptFor = `format 1 does not hold ${error.message}`;

@@ -65,6 +65,10 @@ export function withImage(command: Command): Command {
 export function withWorkload(command: Command): Command {
   return command
     .optionsGroup('Your own application:')
-    .option('--workload <path>', 'test these manifests: a file, a folder, or - for standard input (repeatable)', collect)
+    .option(
+      '--workload <path>',
+      'test these manifests: a file, a folder, or - for standard input (repeatable)',
+      collect,
+    )
     .option('--leave-out <glob>', 'leave KIND or KIND/NAME out of their copy (repeatable)', collect);
 }

@@ -9,7 +9,8 @@ import { serversRoot } from './rig/parts.js';
 import { runPodlife } from './rig/run.js';
 import { job } from './rig/workshop.js';
 
-const run = (name, path, more = {}) => runPodlife(name, {}, { engine: 'private', workload: [join(root, path)], ...more });
+const run = (name, path, more = {}) =>
+  runPodlife(name, {}, { engine: 'private', workload: [join(root, path)], ...more });
 
 /** `expected` has every check that fails, by the end of its id, with what its message says. */
 function expectFailures({ idsWith, check, output }, expected) {
@@ -37,11 +38,13 @@ describe("a user's own workloads", () => {
     });
     expect(flawed.idsWith('inconclusive')).to.have.length(6);
     expect(flawed.check('workload.deployment-unstartable.reboot').message).to.contain('localhost/absent:1');
-    for (const file of readdirSync(flawed.folder, { recursive: true, withFileTypes: true }).filter((each) => each.isFile()))
+    for (const file of readdirSync(flawed.folder, { recursive: true, withFileTypes: true }).filter((each) =>
+      each.isFile(),
+    ))
       expect(readFileSync(join(file.parentPath, file.name), 'utf8'), file.name).not.to.contain('correct-horse');
   });
 
-  it("nginx, PostgreSQL and Node.js, set up well and badly, get the verdicts that their own logs bear out", async () => {
+  it('nginx, PostgreSQL and Node.js, set up well and badly, get the verdicts that their own logs bear out', async () => {
     const folder = await ensureCached(serversRoot, job);
     const Env = ['PATH=/usr/local/bin:/usr/sbin:/usr/bin:/opt/busybox'];
     const archive = await imageArchive(folder, {
@@ -77,7 +80,9 @@ describe("a user's own workloads", () => {
       expect(await logsOf(`${kind}-${server}-well.stops-on-term`, `${server}-well`)).to.match(farewell);
       expect(await logsOf(`${kind}-${server}-badly.stops-on-term`, `${server}-badly`)).not.to.match(farewell);
     }
-    expect(await logsOf('statefulset-postgres-well.crash', 'postgres-well')).to.contain('automatic recovery in progress');
+    expect(await logsOf('statefulset-postgres-well.crash', 'postgres-well')).to.contain(
+      'automatic recovery in progress',
+    );
     expect(await logsOf('statefulset-postgres-badly.crash', 'postgres-badly')).to.contain('Success. You can now start');
   });
 });

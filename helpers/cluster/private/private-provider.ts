@@ -61,8 +61,12 @@ export function conflicts(request: Request): string[] {
   return [
     image !== undefined && '--image: it builds its own node image, chosen with --kubernetes-version',
     imagesOf(config).length > 0 && '--kind-config: it builds its own node image, so no node may name one',
-    witnessImage !== privateWitnessImage && !setup && '--witness-image: its nodes cannot pull, so --load or --setup must bring it in',
-    csiImage !== privateCsiImage && !setup && '--csi-image: its nodes cannot pull, so --load or --setup must bring it in',
+    witnessImage !== privateWitnessImage &&
+      !setup &&
+      '--witness-image: its nodes cannot pull, so --load or --setup must bring it in',
+    csiImage !== privateCsiImage &&
+      !setup &&
+      '--csi-image: its nodes cannot pull, so --load or --setup must bring it in',
     nodes.filter(({ role }) => role !== 'worker').length > 1 && '--kind-config: it runs only one control plane',
     nodes.length > maxNodes && `--kind-config: it runs at most ${maxNodes} nodes`,
     ...networking,

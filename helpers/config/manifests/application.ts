@@ -28,7 +28,10 @@ type Autoscaler = KubeObject & { spec?: { minReplicas?: number; scaleTargetRef?:
 
 const titleOf = ({ kind, metadata }: KubeObject): string => `${kind}/${metadata.name}`;
 
-export function applicationOf(all: KubeObject[], settings: Pick<Settings, 'context' | 'leaveOut' | 'ports'>): Application {
+export function applicationOf(
+  all: KubeObject[],
+  settings: Pick<Settings, 'context' | 'leaveOut' | 'ports'>,
+): Application {
   keepSecret(all.flatMap(secretsOf));
   const isLeftOut = leftOutBy(settings.leaveOut, all);
   const changes: string[] = [];
@@ -119,7 +122,9 @@ function refusalOf(reaching: KubeObject[]): Refusal {
 }
 
 function refuseUnknownPorts(overrides: Settings['ports'], services: Kinds['Service'][]): void {
-  const known = services.flatMap(({ metadata, spec }) => (spec?.ports ?? []).map(({ port }) => `${metadata.name}:${port}`));
+  const known = services.flatMap(({ metadata, spec }) =>
+    (spec?.ports ?? []).map(({ port }) => `${metadata.name}:${port}`),
+  );
   for (const { service, port } of overrides) {
     if (known.some((name) => (port === undefined ? name.startsWith(`${service}:`) : name === `${service}:${port}`)))
       continue;

@@ -36,7 +36,8 @@ export function portsOf(
       (each) => each.service === service.metadata.name && (each.port ?? port.port) === port.port,
     );
     const found = describe(port, target, containers);
-    const { path, protocol = path !== undefined && found.protocol === 'tcp' ? 'http' : found.protocol } = override ?? {};
+    const { path, protocol = path !== undefined && found.protocol === 'tcp' ? 'http' : found.protocol } =
+      override ?? {};
     if (protocol === 'none') unusedPorts.push(`${name}, which the settings leave out.`);
     else if ((port.protocol ?? 'TCP') !== 'TCP') unusedPorts.push(`${name}, which is ${port.protocol ?? ''}.`);
     else {

@@ -23,7 +23,8 @@ export function reachOf(object: KubeObject): string | undefined {
 }
 
 function outsideAddressOf({ spec }: Kinds['Service']): string | undefined {
-  if (spec?.type === 'LoadBalancer' || spec?.type === 'NodePort') return `takes traffic from outside, as a ${spec.type}`;
+  if (spec?.type === 'LoadBalancer' || spec?.type === 'NodePort')
+    return `takes traffic from outside, as a ${spec.type}`;
   return spec?.externalIPs?.length ? 'takes traffic from outside, on its externalIPs' : undefined;
 }
 

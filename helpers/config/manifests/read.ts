@@ -105,6 +105,7 @@ function objectsIn(value: unknown, where: string, hint = ''): Found[] {
   if (isMapping(value) && String(value.kind).endsWith('List') && !isMapping(value.spec))
     return objectsIn(value.items ?? null, where, hint);
   const mistakes = mistakesInObject(value);
-  if (mistakes.length > 0) throw new Refusal(`${where} is not a valid Kubernetes object: ${mistakes.join('; ')}.${hint}`);
+  if (mistakes.length > 0)
+    throw new Refusal(`${where} is not a valid Kubernetes object: ${mistakes.join('; ')}.${hint}`);
   return [{ object: value as KubeObject, where }];
 }

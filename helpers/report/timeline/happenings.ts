@@ -61,7 +61,13 @@ function momentsOfLife({ start, node, address, term, death, lastSeen, exitCode, 
   for (const { event, ...mark } of marks) {
     if (hookMark.test(event) || event === 'network') continue;
     const failure = failureNames.get(event);
-    moments.push({ kind: 'mark', at: mark.at, name: failure ?? event, detail: mark.detail, failed: failure !== undefined });
+    moments.push({
+      kind: 'mark',
+      at: mark.at,
+      name: failure ?? event,
+      detail: mark.detail,
+      failed: failure !== undefined,
+    });
   }
   if (death === undefined) moments.push({ kind: 'last-seen', at: lastSeen, name: 'last seen' });
   else moments.push({ kind: 'death', at: death, name: exitCode === undefined ? 'death' : `exit ${exitCode}`, detail });

@@ -20,9 +20,16 @@ export function leavesNode(workload: WorkloadHistory, cordon: Cordon): Waited {
   const { history, lane } = workload;
   const uids = podsOn(workload, cordon).map(({ uid }) => uid);
   const wait = podsLeave(history, cordon.node, uids, cordon.sentAt);
-  const unready = workload.podsAt(cordon.undoneAt ?? history.now).find(({ state, deleting }) => !state.ready && !deleting);
+  const unready = workload
+    .podsAt(cordon.undoneAt ?? history.now)
+    .find(({ state, deleting }) => !state.ready && !deleting);
   const why = unready ? `, and ${unready.name} is ${unready.state.summary}` : '';
-  return { ...wait, what: `${lane} to leave ${cordon.node}`, lane, lastSeen: wait.lastSeen && `${wait.lastSeen}${why}` };
+  return {
+    ...wait,
+    what: `${lane} to leave ${cordon.node}`,
+    lane,
+    lastSeen: wait.lastSeen && `${wait.lastSeen}${why}`,
+  };
 }
 
 /** Broken if an eviction was refused for a reason that waiting cannot remove, and otherwise nothing. */
@@ -70,7 +77,8 @@ function leaves(workload: WorkloadHistory, cordon: Cordon): Ruling {
   const stuck = wait.at === undefined ? neverLeaves(workload, cordon) : undefined;
   const left = advised(happened(wait), [
     {
-      cause: 'its budget waits for a new pod that cannot become ready on another node, or a finalizer holds the old one.',
+      cause:
+        'its budget waits for a new pod that cannot become ready on another node, or a finalizer holds the old one.',
       change: 'give it room on another node, and no volume or affinity that ties it to one.',
     },
   ]);
@@ -84,9 +92,10 @@ function staysPut(workload: WorkloadHistory, cordon: Cordon): Ruling {
   const { node, sentAt: from, undoneAt: to = history.now } = cordon;
   const lapse = workload.states.find(({ at }) => from <= at && at <= to && !workload.isHealthyAt(at));
   if (lapse)
-    return advised(brokenAt({ lane, from: lapse.at }, `While ${node} was drained, ${lapse.name} turned ${lapse.state.summary}.`), [
-      { cause: 'it fails when another workload is away for a moment.', change: 'have it retry its connections.' },
-    ]);
+    return advised(
+      brokenAt({ lane, from: lapse.at }, `While ${node} was drained, ${lapse.name} turned ${lapse.state.summary}.`),
+      [{ cause: 'it fails when another workload is away for a moment.', change: 'have it retry its connections.' }],
+    );
   const { blind } = history.timeOf(to);
   if (blind ?? workload.states.some(({ afterGap }) => afterGap))
     return notExercised(`Not every state of ${lane} was seen. ${blind ?? ''}`);
@@ -95,7 +104,8 @@ function staysPut(workload: WorkloadHistory, cordon: Cordon): Ruling {
 
 function served(workload: WorkloadHistory, { sentAt: from, undoneAt: to = workload.history.now }: Cordon): Ruling {
   const { replicas, ports, budgets } = workload.outline;
-  if (replicas === 1) return ports.length > 0 ? heldBut('Requests during the drain, since it has one replica.') : held();
+  if (replicas === 1)
+    return ports.length > 0 ? heldBut('Requests during the drain, since it has one replica.') : held();
   return servedWhileReplaced(
     workload,
     { from, to },

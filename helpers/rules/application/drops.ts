@@ -14,7 +14,9 @@ export function servedWhileReplaced(workload: WorkloadHistory, span: Span, noneR
   const stopped = during.filter(({ deleting }) => deleting);
   const apps = spec?.containers.filter(({ role }) => role !== 'init') ?? [];
   const firstDrop = drops[0]?.from ?? Infinity;
-  const hasNewPod = workload.readyAt(span.to).some(({ uid }) => !workload.podsAt(span.from).some((old) => old.uid === uid));
+  const hasNewPod = workload
+    .readyAt(span.to)
+    .some(({ uid }) => !workload.podsAt(span.from).some((old) => old.uid === uid));
 
   const advice = [
     during.some(({ at }) => workload.readyAt(at).length === 0) && noneReady,

@@ -40,9 +40,18 @@ export function steadyAgain(workload: WorkloadHistory, reboot: Rebooted): Waited
   });
   const times = [reboot.askedAt, ...workload.states.flatMap(({ at }) => (at > reboot.askedAt ? at : []))];
   const workloads = { healthy: [seenAt(reboot.askedAt)], changes: times.map(seenAt) };
-  const question = { what: `${lane} to be ready again, and stay so`, measure: 'boot to ready', lane, from: reboot.upAt };
+  const question = {
+    what: `${lane} to be ready again, and stay so`,
+    measure: 'boot to ready',
+    lane,
+    from: reboot.upAt,
+  };
   const found = findSteady(history, workloads, reboot.upAt, [{ ...reboot, askedAt: bootOf(reboot) }]);
-  return diagnosed(history, outline.name, waited(history, { ...question, limitMs: history.budgetMs('recovery') }, found));
+  return diagnosed(
+    history,
+    outline.name,
+    waited(history, { ...question, limitMs: history.budgetMs('recovery') }, found),
+  );
 }
 
 export function crashLoopAfter(workload: WorkloadHistory, reboot: Rebooted): Ruling | undefined {
@@ -70,7 +79,10 @@ export function survivesReboot(workload: WorkloadHistory): Ruling {
   const { at } = wait;
   const reachable = eachPort(workload, reboot.askedAt, (port) =>
     advised(happened(answersAgain(history, port, reboot.upAt, at)), [
-      { cause: 'it reads as ready without serving.', change: 'give it a readinessProbe and a livenessProbe on that port.' },
+      {
+        cause: 'it reads as ready without serving.',
+        change: 'give it a readinessProbe and a livenessProbe on that port.',
+      },
     ]),
   );
   const crashes = crashesSince(workload, bootOf(reboot)).flat().length;
@@ -83,8 +95,11 @@ function dataKept(workload: WorkloadHistory, reboot: Rebooted): Ruling {
   const pods = workload.podsAt(reboot.askedAt).filter(({ state }) => state.node === reboot.node);
   const claims = [...new Set(pods.flatMap(({ name }) => workload.specOf(name)?.claims ?? []))];
   const rulings = claims.map((claim) => {
-    const mark = history.operations('mark-volume').findLast((each) => each.claim === claim && each.sentAt < reboot.askedAt);
-    if (mark?.outcome !== 'done') return heldBut(`The data of ${claim}, which took no file: ${mark?.message ?? 'it is not bound.'}`);
+    const mark = history
+      .operations('mark-volume')
+      .findLast((each) => each.claim === claim && each.sentAt < reboot.askedAt);
+    if (mark?.outcome !== 'done')
+      return heldBut(`The data of ${claim}, which took no file: ${mark?.message ?? 'it is not bound.'}`);
     const look = history.snapshots('volume-mark', claim).find(({ began }) => began > reboot.upAt);
     if (!look) return notExercised(`The volume of ${claim} could not be looked at after the boot.`);
     if (look.shows.found) return held(`${claim} kept its data.`);
@@ -97,7 +112,9 @@ function dataKept(workload: WorkloadHistory, reboot: Rebooted): Ruling {
     ]);
   });
   const isCut = history.done('reboot').some(({ how }) => how === 'abrupt') && keptKernel(reboot);
-  const unsynced = isCut ? ["Writes that were not synced: the node is a container, so the machine's page cache kept them."] : [];
+  const unsynced = isCut
+    ? ["Writes that were not synced: the node is a container, so the machine's page cache kept them."]
+    : [];
   const { storage } = history.all('application')[0] ?? {};
   return claims.length > 0 ? allOf([...rulings, heldBut(...unsynced, ...(storage ? [storage] : []))]) : held();
 }

@@ -15,7 +15,9 @@ const shells = /^(sh|bash|dash|ash|zsh|npm|yarn|su|sudo)\b|\.sh$/;
 /** The first pod that the scenario deleted, and the containers that it ran then. */
 export function stoppedPod(workload: WorkloadHistory): (Time & { pod: string; runs: ContainerRun[] }) | undefined {
   const { history, states } = workload;
-  const deleted = history.done('delete').find(({ kind, name }) => kind === 'Pod' && states.some((seen) => seen.name === name));
+  const deleted = history
+    .done('delete')
+    .find(({ kind, name }) => kind === 'Pod' && states.some((seen) => seen.name === name));
   const before = deleted && workload.podsAt(deleted.earliest).find(({ name }) => name === deleted.name);
   if (!deleted || !before) return undefined;
   const running = before.state.containers.filter(({ is }) => is === 'running').map(({ id }) => id);
@@ -32,7 +34,11 @@ export function stopsOnTerm(workload: WorkloadHistory): Ruling {
     rulings.some((ruling) => ruling.answer === each),
   );
   const said = rulings.filter((ruling) => ruling.answer === answer).map(({ message }) => message);
-  return { answer, message: said.join(answer === 'held' ? ' ' : '\n'), measures: rulings.flatMap(({ measures }) => measures) };
+  return {
+    answer,
+    message: said.join(answer === 'held' ? ' ' : '\n'),
+    measures: rulings.flatMap(({ measures }) => measures),
+  };
 }
 
 function exitsInTime(workload: WorkloadHistory, run: ContainerRun, asked: Time): Ruling {
@@ -63,13 +69,20 @@ function exitsInTime(workload: WorkloadHistory, run: ContainerRun, asked: Time):
   }
   const structural = flawOf(workload, run, spec);
   if (!structural && overloadedMs > (wasKilled ? periodMs / 2 : ms - periodMs))
-    return notExercised(`The machine was overloaded for ${formatSeconds(overloadedMs)} while ${container} stopped.`, measure);
+    return notExercised(
+      `The machine was overloaded for ${formatSeconds(overloadedMs)} while ${container} stopped.`,
+      measure,
+    );
   const what = wasKilled ? 'did not exit by itself: it was killed' : 'outlasted its period: it exited';
   return fail(`${what} ${after}. Its period is ${formatSeconds(periodMs)}.`, structural ?? tooSlow(workload, run));
 }
 
 /** What keeps it from exiting in time, however fast the machine is. */
-function flawOf({ history, periodMs }: WorkloadHistory, run: ContainerRun, spec?: ContainerSummary): Advice | undefined {
+function flawOf(
+  { history, periodMs }: WorkloadHistory,
+  run: ContainerRun,
+  spec?: ContainerSummary,
+): Advice | undefined {
   const hookMs = seconds(spec?.preStop?.seconds ?? 0);
   const [first, ...others] = history.snapshots('processes', run.id)[0]?.shows ?? [];
   // A shell that only sleeps between its tasks has no server to pass TERM to.
@@ -88,7 +101,8 @@ function flawOf({ history, periodMs }: WorkloadHistory, run: ContainerRun, spec?
     };
   if (hookMs >= periodMs)
     return {
-      cause: periodMs === 0 ? 'it has no period.' : `its preStop hook of ${formatSeconds(hookMs)} takes all of the period.`,
+      cause:
+        periodMs === 0 ? 'it has no period.' : `its preStop hook of ${formatSeconds(hookMs)} takes all of the period.`,
       change: 'raise terminationGracePeriodSeconds to cover the hook and the shutdown.',
     };
   return undefined;
@@ -98,7 +112,8 @@ function tooSlow({ history }: WorkloadHistory, run: ContainerRun): Advice {
   const [first, child] = history.snapshots('processes', run.id)[0]?.shows ?? [];
   if (!first)
     return {
-      cause: 'PID 1 has no handler for TERM, does not pass it on, or needs longer. With node access podlife can say which.',
+      cause:
+        'PID 1 has no handler for TERM, does not pass it on, or needs longer. With node access podlife can say which.',
       change: 'have PID 1 exit on TERM, or raise terminationGracePeriodSeconds.',
     };
   if (child && shells.test(first.name))
@@ -108,6 +123,7 @@ function tooSlow({ history }: WorkloadHistory, run: ContainerRun): Advice {
     };
   return {
     cause: `PID 1 (${first.name}) handles TERM, but was not done in time. It may be waiting for its clients to disconnect.`,
-    change: 'have it close idle connections, give the image the STOPSIGNAL that it wants, or raise terminationGracePeriodSeconds.',
+    change:
+      'have it close idle connections, give the image the STOPSIGNAL that it wants, or raise terminationGracePeriodSeconds.',
   };
 }

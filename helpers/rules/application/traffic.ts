@@ -44,7 +44,11 @@ export function isHeardUntil(history: History, port: ServicePort, time: number):
 }
 
 /** Applies `rule` to each port that answered before `from`, and lists what that leaves out. */
-export function eachPort({ history, outline }: WorkloadHistory, from: number, rule: (port: ServicePort) => Ruling): Ruling {
+export function eachPort(
+  { history, outline }: WorkloadHistory,
+  from: number,
+  rule: (port: ServicePort) => Ruling,
+): Ruling {
   const rulings = outline.ports.map((port) => {
     if (isUnused(history, port)) return heldBut(`${port.name}, on which nothing listens.`);
     const last = secondsOf(history, port).flatMap((all) => all.findLast(({ to }) => to <= from)?.dropped ?? []);
