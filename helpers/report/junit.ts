@@ -38,6 +38,15 @@ export function formatJUnit(results: Results): string {
   return `${document.end({ prettyPrint: true })}\n`;
 }
 
+/** One failed case, for a reader that learns of a run only through JUnit. */
+export function formatFailedRun(message: string): string {
+  const document = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\uFFFD' });
+  const counts = { name: 'podlife', tests: '1', failures: '1' };
+  const suite = add(add(document, 'testsuites', counts), 'testsuite', counts);
+  add(add(suite, 'testcase', { name: 'run', classname: 'podlife' }), 'failure', { message: firstLine(message) }, message);
+  return `${document.end({ prettyPrint: true })}\n`;
+}
+
 function totals(checks: CheckResult[], durationMs: number): Record<string, string> {
   const count = (name: string): string => String(checks.filter((c) => outcomeElements[c.verdict] === name).length);
   return {

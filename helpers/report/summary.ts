@@ -73,7 +73,11 @@ function partlyChecked(passes: CheckResult[], colors: Colors): string[] {
 }
 
 function partsNotChecked(checks: CheckResult[]): string[] {
-  return checks.flatMap(({ id, notChecked = [] }) => notChecked.map((part) => bullet(`${id}: ${part}`)));
+  const parts = checks.flatMap(({ id, notChecked = [] }) => notChecked.map((part) => ({ id, part })));
+  return [...group(parts, ({ part }) => part)].map(([part, alike]) => {
+    const others = alike.length > 1 ? ` and ${alike.length - 1} more` : '';
+    return bullet(`${alike[0]?.id ?? ''}${others}: ${part}`);
+  });
 }
 
 function list(title: string, items: string[]): string[] {

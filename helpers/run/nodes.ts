@@ -36,6 +36,14 @@ export function allowedDisruptions({ allowDisruption, nodes }: Settings, kind: b
   return allowed;
 }
 
+/** A run that took down the node of its own pod could never undo that. */
+export function withoutOwnNode(selected: Node[], own: string): Node[] {
+  const others = selected.filter(({ metadata }) => metadata.name !== own);
+  if (selected.length > 0 && others.length === 0)
+    throw new Refusal(`--nodes matches only ${own}, where podlife's own pod runs. Schedule that pod elsewhere.`);
+  return others;
+}
+
 /** Which nodes scenarios use. `selected` are those that `--nodes` matches, or all. `repair` cleans up after a killed run. */
 export function chooseNodes(
   all: Node[],

@@ -13,6 +13,7 @@ import { Testbed } from '../fixtures/testbed.js';
 import { hasStatus } from '../kube/api-error.js';
 import type { Kube } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
+import { ownNode } from '../kube/in-cluster.js';
 import { type Kinds, isReady } from '../kube/objects.js';
 import { notYet, pauseUntil, waitFor } from '../kube/wait.js';
 import { createDriver } from '../node/choose-driver.js';
@@ -20,7 +21,7 @@ import type { DriverChoice } from '../node/hosts.js';
 import { Refusal } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
 import { repairOfNodes } from './dead-runs.js';
-import { allowedDisruptions, chooseNodes, describePassedOver, isArriving, isKind, isTaintedUnready } from './nodes.js';
+import { allowedDisruptions, chooseNodes, describePassedOver, isArriving, isKind, isTaintedUnready, withoutOwnNode } from './nodes.js';
 import { checkRights } from './rights.js';
 import { chooseStorageClass } from './storage-class.js';
 
@@ -104,9 +105,10 @@ async function describeTarget(
   const all = await kube.list('Node');
   const kind = isKind(context, all);
   const witnessImage = own?.witnessImage ?? settings.witnessImage ?? defaultWitnessImage;
-  const selected = await selectNodes(kube, settings, all);
   const repair = own ? undefined : await repairOfNodes(kube, { settings, configFile });
   const allowed = own ? [...disruptions] : allowedDisruptions(settings, kind);
+  const matched = await selectNodes(kube, settings, all);
+  const selected = settings.inCluster && allowed.length > 0 ? withoutOwnNode(matched, await ownNode(kube)) : matched;
   const chosen = chooseNodes(all, selected, settings, kind, repair);
   const passedOver = describePassedOver(selected, chosen, settings);
   if (passedOver) progress.say(passedOver);

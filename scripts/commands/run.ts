@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import type { Ended } from '../../helpers/commands/sonobuoy.js';
 import { printable } from '../../helpers/report/terminal-text.js';
 import {
   type Flags,
@@ -39,6 +40,7 @@ export function runCommand(): Command {
     .option('--storage-class <name>', "for claims (default: the cluster's default)")
     .option('--out <folder>', 'the run folder (default: a new one in podlife-runs)')
     .option('--summary <file>', 'append a Markdown summary, as for $GITHUB_STEP_SUMMARY')
+    .option('--sonobuoy <folder>', "hand the results over in Sonobuoy's results folder")
     .option('--baseline <folder>', 'an earlier run; exit 1 if a pass became anything else')
     .option('--repeat <n>', 'run each scenario n times, and keep every attempt')
     .option('--concurrency <n>', 'the most scenarios at once (default: 64)')
@@ -46,12 +48,16 @@ export function runCommand(): Command {
     .option('--strict', 'count known issues as failures')
     .option('--dry-run', 'list what would run, and change nothing')
     .addHelpText('after', examples)
-    .action(async (flags: Flags) => {
-      process.exitCode = await run(flags);
+    .action(async (flags: Flags & { sonobuoy?: string }) => {
+      const { sonobuoy } = flags;
+      const { exitCode } = await (sonobuoy === undefined
+        ? run(flags)
+        : (await import('../../helpers/commands/sonobuoy.js')).withSonobuoy(sonobuoy, () => run(flags)));
+      process.exitCode = exitCode;
     });
 }
 
-async function run(flags: Flags): Promise<number> {
+async function run(flags: Flags): Promise<Ended> {
   const { prepareRun } = await import('../../suites/request.js');
   const { settings, scenarios, selection, baseline, application } = await prepareRun(flags);
   const { withProgress } = await import('../../helpers/run/interruption.js');
@@ -61,7 +67,7 @@ async function run(flags: Flags): Promise<number> {
     const { describeCopy } = await import('../../helpers/commands/plan.js');
     const lines = await withProgress((job) => dryRun(settings, selection, { ...job, configFile: flags.config }));
     console.log(printable([...describeCopy(application), ...lines].join('\n')));
-    return 0;
+    return { exitCode: 0 };
   }
   for (const change of application?.changes ?? []) console.error(printable(change));
   const [{ LiveRun }, { runUnderMocha }, { conclude, prepareJobSummary }] = await Promise.all([
@@ -74,5 +80,5 @@ async function run(flags: Flags): Promise<number> {
     const live = new LiveRun({ settings, scenarios, configFile: flags.config, ...job });
     return { results: await runUnderMocha(selection, live), folder: live.folder.path };
   });
-  return conclude(results, folder, baseline, console.log, settings.summary);
+  return { exitCode: conclude(results, folder, baseline, console.log, settings.summary), folder };
 }

@@ -1,8 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { describe, it } from 'mocha';
+import { readManifests } from '../../helpers/config/manifests/read.js';
 import { runLabel } from '../../helpers/kube/objects.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { readResults } from '../../helpers/history/results-file.js';
@@ -67,6 +68,50 @@ describe('runs on an existing cluster', () => {
     expect(cleaned.exitCode, cleaned.all).to.equal(0);
     expect([await labelled('Namespace'), await labelled('Pod')]).to.deep.equal([[], []]);
     expect((await podlife(['clean', '--config', config, '--dry-run'])).stdout).to.equal('Nothing to remove.');
+  });
+
+  it('state incidents in a suite outside any npm project, and undo their changes', async () => {
+    const suite = join(temporaryFolder(), 'incidents.ts');
+    copyFileSync(join(root, 'test/cluster/suites/incidents.ts'), suite);
+    const { config, verdicts } = configured({ suite: [suite], only: ['incident.*'], allowDisruption: true });
+    const { all } = await podlife(['run', '--config', config]);
+    expect(verdicts(), all).to.deep.equal({
+      'incident.patch': 'pass',
+      'incident.apply': 'pass',
+      'incident.drain': 'pass',
+      'incident.change': 'pass',
+      'incident.mistyped': 'inconclusive',
+    });
+    expect(all).to.contain('graceSecs');
+    const { kube, engine } = testCluster();
+    for (const { metadata, spec } of await kube.list('Node')) {
+      expect(spec.unschedulable).to.equal(undefined);
+      await execa(engine.command, ['exec', metadata.name, 'test', '!', '-e', '/run/incident'], { env: engine.env });
+    }
+  });
+
+  it('update a copy of a workload from standard input, and leave its running original alone', async () => {
+    const { kube, witnessImage, csiImage } = testCluster();
+    const home = await kube.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } });
+    try {
+      const objects = readManifests([join(root, 'examples/shop')]).filter(({ metadata }) => metadata.name !== 'ledger');
+      for (const { metadata } of objects) metadata.namespace = 'shop';
+      const input = JSON.stringify({ kind: 'List', items: objects }).replace('podlife-witness', witnessImage);
+      for (const object of JSON.parse(input).items) await kube.create(object);
+      const originals = async () => (await kube.list('Pod', { namespace: 'shop' })).map(({ metadata }) => metadata.uid);
+      await waitFor({ what: 'the original', limitMs: 60_000, everyMs: 300 }, async () => (await originals()).length === 2 || notYet('no pods'));
+      const before = await originals();
+
+      const { config, verdicts } = configured({ csiImage, nodeDriver: 'none', only: ['*.rollout', '*.reboot'], skip: ['invariant.*'] });
+      const { all } = await podlife(['run', '--config', config, '--workload', '-'], { input });
+      expect(verdicts(), all).to.deep.equal({
+        'workload.deployment-front.rollout': 'pass',
+        'workload.deployment-front.reboot': 'skipped',
+      });
+      expect(await originals()).to.deep.equal(before);
+    } finally {
+      await kube.delete(home);
+    }
   });
 
   it('pass the worked example', async () => {

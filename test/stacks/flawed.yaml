@@ -75,7 +75,7 @@ spec:
       containers:
         - name: main
           image: podlife-witness
-          command: [sh, -c, 'find /data -mindepth 1 -delete; trap "exit 0" TERM; sleep infinity & wait']
+          command: [sh, -c, 'rm -rf /data/* /data/.[a-z]*; trap "exit 0" TERM; sleep infinity & wait']
           volumeMounts: [{ name: data, mountPath: /data }]
       volumes: [{ name: data, persistentVolumeClaim: { claimName: data } }]
 ---

@@ -32,6 +32,14 @@ describe('a check whose guarantee was not seen to hold', () => {
     expectOutcome(outcome, 'fail', /crashed with code 2, 0.1 s after the edit/);
   });
 
+  it('static.apiserver-graceful passes if the runtime forgot the exit, and the last look was just short of the period', () => {
+    const outcome = judgeAltered('static.apiserver-graceful', (draft) => {
+      apiServerEnds(draft, 29_943, 137);
+      draft.remove({ event: 'exit-code' });
+    });
+    expectOutcome(outcome, 'pass', /./);
+  });
+
   describe('static.api-down, when the edit works only once the API is back', () => {
     const backAfter = (ms) => (draft) => {
       const [next, back] = [draft.pod('pod', 'new').life(), draft.history.done('write-manifest').at(-1).at + ms];

@@ -27,6 +27,11 @@ answers(
       [pod(), failCni(5, [['pod', 'del-refused']]), deleted(10), failCni(60, []), gone(70)],
     ],
     ['broken', "another node's kubelet restarted", [pod(), deleted(10), restart(60, 'other'), gone(70)]],
+    [
+      'held',
+      'its node was down, and its namesake is on another',
+      [pod(), rebooted(8, 60), deleted(10), gone(70), { ...shown(71, { node: 'other' }), uid: 'next' }],
+    ],
     ['not exercised', 'a finalizer still holds it', [pod(), held]],
     ['not exercised', 'it was never deleted', pod()],
     [

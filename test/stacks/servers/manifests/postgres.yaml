@@ -52,7 +52,7 @@ spec:
           command:
             - sh
             - -c
-            - find /data -mindepth 1 -delete; initdb --no-sync; postgres -h '*' -k /tmp; echo ended
+            - rm -rf /data/* /data/.[a-z]*; initdb --no-sync; postgres -h '*' -k /tmp; echo ended
           readinessProbe: { tcpSocket: { port: 5432 }, periodSeconds: 1, timeoutSeconds: 3 }
           volumeMounts: [{ name: data, mountPath: /data }]
 ---
