@@ -44,7 +44,7 @@ export function loadSettings(flags: Record<string, unknown>): Settings {
   const isArchive = (image: string): boolean => /\.(tar|tgz|gz)$/.test(image);
   const base = isFlag('load') ? '.' : dirname(expandHome(fileName ?? ''));
   const load = settings.load.map((image) => (isArchive(image) ? resolve(base, expandHome(image)) : image));
-  return { ...settings, load, context: settings.inCluster ? inClusterContext : settings.context };
+  return { ...settings, load, ...(settings.inCluster && { context: inClusterContext }) };
 }
 
 export function shardNumbers({ shard }: Settings): { index: number; total: number } | undefined {

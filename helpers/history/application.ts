@@ -1,10 +1,4 @@
 /** What a history holds of a user's own manifests. Their objects keep their names, in a namespace of the attempt's. */
-import { max } from 'd3-array';
-import { seconds } from './duration.js';
-import type { Seen } from './entries.js';
-import type { History } from './history.js';
-import { premise, skipUnless } from './premise.js';
-import type { SpecSummary } from './states.js';
 
 export const workloadKinds = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
 
@@ -63,75 +57,4 @@ export interface Requests {
   /** Sent again, since an idle connection closed just as they went out. */
   resent: number;
   dropped: { why: string; count: number; from: number; to: number }[];
-}
-
-/** One workload of the application that an attempt installed. Pods are told apart by UID, as a StatefulSet reuses names. */
-export class WorkloadHistory {
-  constructor(
-    readonly history: History,
-    readonly outline: WorkloadOutline,
-  ) {}
-
-  /** "Deployment web" */
-  get title(): string {
-    return `${this.outline.kind} ${this.outline.name}`;
-  }
-
-  get lane(): string {
-    return this.outline.name;
-  }
-
-  get states(): Seen<'Pod'>[] {
-    return this.history.seen('Pod').filter(({ state }) => state.owner === this.outline.id);
-  }
-
-  /** As the API stored its first pod. */
-  get spec(): SpecSummary | undefined {
-    return this.specOf(this.states[0]?.name);
-  }
-
-  get periodMs(): number {
-    return seconds(this.spec?.graceSeconds ?? 0);
-  }
-
-  specOf(pod: string | undefined): SpecSummary | undefined {
-    return this.history.all('spec').findLast((each) => each.pod === pod)?.spec;
-  }
-
-  /** The latest state by then of each pod that had not gone. */
-  podsAt(time: number): Seen<'Pod'>[] {
-    const latest = new Map(this.states.filter(({ at }) => at <= time).map((seen) => [seen.uid, seen]));
-    return [...latest.values()].filter(({ gone }) => !gone);
-  }
-
-  readyAt(time: number): Seen<'Pod'>[] {
-    return this.podsAt(time).filter(({ deleting, state }) => state.ready && !deleting);
-  }
-
-  isHealthyAt(time: number): boolean {
-    return this.readyAt(time).length >= this.outline.replicas;
-  }
-
-  /** When one of its pods last changed. */
-  get changedAt(): number | undefined {
-    return max(this.states, ({ at }) => at);
-  }
-
-  /** Makes the check inconclusive unless all its pods were ready when something was done to it. */
-  needsHealthAt(time: number, action: string): void {
-    const unready = this.podsAt(time).find(({ state }) => !state.ready)?.state.summary ?? 'a pod was missing';
-    premise(this.isHealthyAt(time), `${this.title} was no longer ready before ${action}: ${unready}.`);
-  }
-}
-
-/** A workload by its id, such as `deployment-web`. If it never started, the check is inconclusive, with `why`'s answer. */
-export function workloadOf(history: History, id: string): WorkloadHistory {
-  const installed = history.all('application').find(({ workloads }) => workloads.some((each) => each.id === id));
-  const outline = installed?.workloads.find((each) => each.id === id);
-  premise(installed && outline, `The workload ${id} was not installed.`);
-  const workload = new WorkloadHistory(history, outline);
-  const diagnosis = history.all('diagnosis').find(({ name }) => name === id);
-  premise(!diagnosis, `${workload.title} never became ready.\n${diagnosis?.text ?? ''}`, { lasting: true });
-  skipUnless(outline.replicas > 0, `${workload.title} asks for no pod on these nodes.`);
-  return workload;
 }

@@ -8,6 +8,8 @@ import { lines } from '../node/scratch.js';
 import type { Clock } from './clock.js';
 
 const [logLines, longestLine] = [20, 500];
+/** For a log that is gone, the kubelet sends its own error as if the container had printed that. */
+const kubeletError = /^(unable to retrieve container logs for|failed to try resolving symlinks in path) /;
 
 export interface LogRequest {
   container: string;
@@ -24,7 +26,7 @@ export async function readLogTail(kube: Kube, pod: Pod, { signal, ...query }: Lo
   const path = `${await kube.pathOf(pod)}/log`;
   const log = await kube.transport.open(path, { query: { ...query, tailLines: logLines }, signal });
   const reader = createInterface({ input: log }).on('line', (line) => {
-    if (tail.push(line.slice(0, longestLine)) > logLines) tail.shift();
+    if (!kubeletError.test(line) && tail.push(line.slice(0, longestLine)) > logLines) tail.shift();
   });
   await new Promise((resolve) => reader.on('close', resolve).on('error', resolve));
   return { pod: pod.metadata.name, container: query.container, text: tail.join('\n') };

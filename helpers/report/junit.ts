@@ -43,7 +43,12 @@ export function formatFailedRun(message: string): string {
   const document = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\uFFFD' });
   const counts = { name: 'podlife', tests: '1', failures: '1' };
   const suite = add(add(document, 'testsuites', counts), 'testsuite', counts);
-  add(add(suite, 'testcase', { name: 'run', classname: 'podlife' }), 'failure', { message: firstLine(message) }, message);
+  add(
+    add(suite, 'testcase', { name: 'run', classname: 'podlife' }),
+    'failure',
+    { message: firstLine(message) },
+    message,
+  );
   return `${document.end({ prettyPrint: true })}\n`;
 }
 

@@ -21,7 +21,15 @@ import type { DriverChoice } from '../node/hosts.js';
 import { Refusal } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
 import { repairOfNodes } from './dead-runs.js';
-import { allowedDisruptions, chooseNodes, describePassedOver, isArriving, isKind, isTaintedUnready, withoutOwnNode } from './nodes.js';
+import {
+  allowedDisruptions,
+  chooseNodes,
+  describePassedOver,
+  isArriving,
+  isKind,
+  isTaintedUnready,
+  withoutOwnNode,
+} from './nodes.js';
 import { checkRights } from './rights.js';
 import { chooseStorageClass } from './storage-class.js';
 

@@ -2,7 +2,7 @@
 import { messageOf } from '../history/exit.js';
 import type { History } from '../history/history.js';
 import { PodHistory } from '../history/pod-history.js';
-import { type Inconclusive, isNamed } from '../history/premise.js';
+import { isNamed } from '../history/premise.js';
 import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, Breach } from '../history/results.js';
 import type { GeneralRule, Overall } from '../rules/general/overall.js';
@@ -75,7 +75,7 @@ function outcomeOf(error: unknown): Omit<Outcome, keyof Remarks> {
     return {
       verdict: 'inconclusive',
       message: error.message,
-      ...((error as Inconclusive).lasting && { lasting: true }),
+      ...((error as { lasting?: boolean }).lasting && { lasting: true }),
     };
   if (!isNamed(error, 'NotRecorded'))
     return { verdict: 'inconclusive', message: `The check itself broke: ${messageOf(error)}` };

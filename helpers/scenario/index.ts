@@ -3,7 +3,7 @@ export type { Application } from '../config/manifests/application.js';
 export type { Fixtures } from '../fixtures/fixtures.js';
 export type { WitnessPod } from '../fixtures/witness/pod.js';
 export type { WitnessSpec } from '../fixtures/witness/spec.js';
-export { type WorkloadHistory, workloadOf } from '../history/application.js';
+export { type WorkloadHistory, workloadOf } from '../history/workload-history.js';
 export { formatSeconds, seconds } from '../history/duration.js';
 export type { History } from '../history/history.js';
 export { marksOf, timeOf } from '../history/marks.js';

@@ -31,7 +31,12 @@ spec:
           # On TERM it removes what it made, and writes its reports.
           terminationGracePeriodSeconds: 300
           securityContext:
-            { runAsNonRoot: true, fsGroup: 65532, fsGroupChangePolicy: OnRootMismatch, seccompProfile: { type: RuntimeDefault } }
+            {
+              runAsNonRoot: true,
+              fsGroup: 65532,
+              fsGroupChangePolicy: OnRootMismatch,
+              seccompProfile: { type: RuntimeDefault },
+            }
           containers:
             - name: podlife
               image: localhost/podlife:0.1

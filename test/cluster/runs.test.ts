@@ -99,10 +99,18 @@ describe('runs on an existing cluster', () => {
       const input = JSON.stringify({ kind: 'List', items: objects }).replace('podlife-witness', witnessImage);
       for (const object of JSON.parse(input).items) await kube.create(object);
       const originals = async () => (await kube.list('Pod', { namespace: 'shop' })).map(({ metadata }) => metadata.uid);
-      await waitFor({ what: 'the original', limitMs: 60_000, everyMs: 300 }, async () => (await originals()).length === 2 || notYet('no pods'));
+      await waitFor(
+        { what: 'the original', limitMs: 60_000, everyMs: 300 },
+        async () => (await originals()).length === 2 || notYet('no pods'),
+      );
       const before = await originals();
 
-      const { config, verdicts } = configured({ csiImage, nodeDriver: 'none', only: ['*.rollout', '*.reboot'], skip: ['invariant.*'] });
+      const { config, verdicts } = configured({
+        csiImage,
+        nodeDriver: 'none',
+        only: ['*.rollout', '*.reboot'],
+        skip: ['invariant.*'],
+      });
       const { all } = await podlife(['run', '--config', config, '--workload', '-'], { input });
       expect(verdicts(), all).to.deep.equal({
         'workload.deployment-front.rollout': 'pass',

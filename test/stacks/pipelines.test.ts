@@ -23,7 +23,10 @@ async function buildImage() {
   const folder = newFolder('base');
   const npm = async (key) => (await execa('npm', ['config', 'get', key])).stdout;
   cpSync(join(await ensureCached(systemPart, job), 'root.tar'), join(folder, 'root.tar'));
-  cpSync(join(await ensureCached(nodeJsPart, job), 'env'), join(folder, 'node'), { recursive: true, verbatimSymlinks: true });
+  cpSync(join(await ensureCached(nodeJsPart, job), 'env'), join(folder, 'node'), {
+    recursive: true,
+    verbatimSymlinks: true,
+  });
   cpSync(join(await npm('cache'), '_cacache'), join(folder, 'cache'), { recursive: true });
   const lines = [
     'FROM scratch',
@@ -34,7 +37,8 @@ async function buildImage() {
   ];
   writeFileSync(join(folder, 'Dockerfile'), lines.join('\n'));
   const { command, env } = privateEngine();
-  const build = (...args) => execa(command, ['build', '--network=none', ...args], { env: { ...env, DOCKER_BUILDKIT: '0' } });
+  const build = (...args) =>
+    execa(command, ['build', '--network=none', ...args], { env: { ...env, DOCKER_BUILDKIT: '0' } });
   await build('--tag=localhost/podlife-base', folder);
   await build(`--tag=${image}`, '--build-arg=BASE=localhost/podlife-base', '-f', join(root, 'Containerfile'), root);
   await docker('save', '--output', join(folder, 'image.tar'), image);
@@ -61,7 +65,9 @@ describe('podlife in a pod', () => {
       async () => {
         const [pod] = JSON.parse(await kubectl(['get', 'pod', '-l', selector, '-o', 'json'])).items;
         const end = pod?.status.containerStatuses?.find(({ name }) => name === container)?.state.terminated;
-        return end && { ...end, node: pod.spec.nodeName, log: await kubectl(['logs', pod.metadata.name, '-c', container]) };
+        return (
+          end && { ...end, node: pod.spec.nodeName, log: await kubectl(['logs', pod.metadata.name, '-c', container]) }
+        );
       },
       900_000,
     );

@@ -57,19 +57,20 @@ describe("a user's own workloads", () => {
       'deployment-nginx-badly.stops-on-term': /does not pass TERM on to nginx/,
       'deployment-nginx-badly.drain': /never has room/,
       'statefulset-postgres-badly.stops-on-term': /does not pass TERM on to postgres/,
-      'statefulset-postgres-badly.reboot': /is gone/,
-      'statefulset-postgres-badly.crash': /is gone/,
+      'statefulset-postgres-badly.rollout': /crash loop[^]*has invalid permissions/,
+      'statefulset-postgres-badly.reboot': /crash loop[^]*has invalid permissions/,
+      'statefulset-postgres-badly.crash': /crash loop[^]*has invalid permissions/,
       'deployment-node-badly.rollout': /no readiness probe[^]*no preStop delay/,
       'deployment-node-badly.reboot': /already running/,
       'deployment-node-badly.crash': /already running/,
     });
-    expect(servers.idsWith('pass'), servers.output).to.have.length(28);
+    expect(servers.idsWith('pass'), servers.output).to.have.length(27);
 
     const logsOf = async (id, pod) => {
       const record = join(servers.folder, servers.check(`workload.${id}`).attempts.at(-1).record);
       const entries = readFileSync(record, 'utf8').trim().split('\n').map(JSON.parse);
       const logs = entries.filter(({ of, shows }) => of === 'log' && shows.pod.startsWith(pod));
-      expect(logs, id).not.to.be.empty;
+      expect(logs, id).to.have.length.above(0);
       return logs.map(({ shows }) => shows.text).join('\n');
     };
     for (const [kind, server, farewell] of [
@@ -83,6 +84,5 @@ describe("a user's own workloads", () => {
     expect(await logsOf('statefulset-postgres-well.crash', 'postgres-well')).to.contain(
       'automatic recovery in progress',
     );
-    expect(await logsOf('statefulset-postgres-badly.crash', 'postgres-badly')).to.contain('Success. You can now start');
   });
 });

@@ -86,7 +86,7 @@ export function parseManifests(text: string, file: string): Found[] {
     const where = place(document.contents?.range[0] ?? 0);
     let value: unknown;
     try {
-      value = JSON.parse(JSON.stringify(document.toJS() ?? null, withoutNulls) ?? 'null');
+      value = JSON.parse(JSON.stringify([document.toJS()], withoutNulls));
     } catch {
       throw new Refusal(`${where} has an alias that is unknown, holds itself, or is used too often.`);
     }

@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import type { WorkloadHistory } from '../../history/application.js';
+import type { WorkloadHistory } from '../../history/workload-history.js';
 import { type ContainerRun, laneOfRun, runsIn } from '../../history/container-runs.js';
 import { type Ruling, brokenAt } from '../ruling.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';

@@ -1,5 +1,5 @@
 /** Whether a workload lets a node be drained, and is served meanwhile. */
-import type { WorkloadHistory } from '../../history/application.js';
+import type { WorkloadHistory } from '../../history/workload-history.js';
 import type { Seen } from '../../history/entries.js';
 import type { Performed } from '../../history/operations.js';
 import { premise } from '../../history/premise.js';

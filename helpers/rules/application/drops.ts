@@ -1,5 +1,5 @@
 /** Why a workload dropped requests while its pods were being replaced. */
-import type { WorkloadHistory } from '../../history/application.js';
+import type { WorkloadHistory } from '../../history/workload-history.js';
 import { runsIn } from '../../history/container-runs.js';
 import type { Span } from '../../history/record.js';
 import type { Ruling } from '../ruling.js';

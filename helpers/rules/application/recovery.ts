@@ -1,6 +1,6 @@
 /** Whether a workload works again after its node has rebooted or been killed. */
 import { min, sum } from 'd3-array';
-import type { WorkloadHistory } from '../../history/application.js';
+import type { WorkloadHistory } from '../../history/workload-history.js';
 import type { Seen, WorkloadSeen } from '../../history/entries.js';
 import { premise } from '../../history/premise.js';
 import type { Waited } from '../../history/record.js';

@@ -1,6 +1,6 @@
 /** Whether the namespace of an application goes, and leaves nothing. */
 import { group } from 'd3-array';
-import type { WorkloadHistory } from '../../history/application.js';
+import type { WorkloadHistory } from '../../history/workload-history.js';
 import type { History } from '../../history/history.js';
 import { PodHistory } from '../../history/pod-history.js';
 import { premise } from '../../history/premise.js';

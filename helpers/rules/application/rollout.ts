@@ -1,4 +1,4 @@
-import type { WorkloadHistory } from '../../history/application.js';
+import type { WorkloadHistory } from '../../history/workload-history.js';
 import { formatSeconds } from '../../history/duration.js';
 import type { Seen } from '../../history/entries.js';
 import { premise, skipUnless } from '../../history/premise.js';

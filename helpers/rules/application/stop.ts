@@ -1,5 +1,5 @@
 /** Whether the containers of a deleted pod exit by themselves. */
-import type { WorkloadHistory } from '../../history/application.js';
+import type { WorkloadHistory } from '../../history/workload-history.js';
 import { type ContainerRun, laneOfRun, runsIn } from '../../history/container-runs.js';
 import { formatSeconds, overlapMs, seconds } from '../../history/duration.js';
 import { premise } from '../../history/premise.js';

@@ -1,6 +1,7 @@
 /** What the client's requests show of a workload's ports. */
 import { group, max, min, sum } from 'd3-array';
-import type { Dialling, Requests, ServicePort, WorkloadHistory } from '../../history/application.js';
+import type { Dialling, Requests, ServicePort } from '../../history/application.js';
+import type { WorkloadHistory } from '../../history/workload-history.js';
 import { formatSeconds, overlapMs, touching } from '../../history/duration.js';
 import type { History } from '../../history/history.js';
 import { premise } from '../../history/premise.js';

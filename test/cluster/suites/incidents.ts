@@ -24,10 +24,14 @@ export const applied = scenario('release a finalizer', {}, async ({ apply }) => 
   expect(gone).to.have.happened();
 });
 
-export const drained = scenario('drain a node', { disrupts: ['cordon'], exclusive: 'node' }, async ({ witness, node }) => {
-  await witness.start();
-  return (await node.drain()).drained;
-}).check('incident.drain', 'Its pod leaves.', (drain) => expect(drain).to.have.happened());
+export const drained = scenario(
+  'drain a node',
+  { disrupts: ['cordon'], exclusive: 'node' },
+  async ({ witness, node }) => {
+    await witness.start();
+    return (await node.drain()).drained;
+  },
+).check('incident.drain', 'Its pod leaves.', (drain) => expect(drain).to.have.happened());
 
 export const changed = scenario('change a node', { needs: ['node-access'], disrupts: ['files'] }, async ({ node }) => {
   await node.change('a file', ['touch', '/run/incident'], ['rm', '-f', '/run/incident']);

@@ -36,17 +36,25 @@ describe("reading a user's manifests", () => {
     it(`gives the same objects with ${form}`, () => expect(read(content())).to.deep.equal(shop()));
 
   it('reads numbers and dates as kubectl does', () => {
-    const [{ spec }] = read('apiVersion: a/v1\nkind: A\nmetadata: {name: a}\nspec: {mode: 0400, day: 2024-01-02, at: 12:30}');
+    const [{ spec }] = read(
+      'apiVersion: a/v1\nkind: A\nmetadata: {name: a}\nspec: {mode: 0400, day: 2024-01-02, at: 12:30}',
+    );
     expect(spec).to.deep.equal({ mode: 256, day: '2024-01-02', at: '12:30' });
   });
 
   const refusals = {
-    'broken YAML, by its line and without its text': ['a: 1\npassword: [hunter2\n', /app.yaml:\d+ is not valid YAML(?!.*hunter2)/],
+    'broken YAML, by its line and without its text': [
+      'a: 1\npassword: [hunter2\n',
+      /app.yaml:\d+ is not valid YAML(?!.*hunter2)/,
+    ],
     'a template': ['kind: Service\nmetadata:\n  name: {{ .Release.Name }}\n', /render it first/],
     'what is no object': ['replicas: 2\n', /app.yaml:1 is not a valid Kubernetes object/],
     'two objects of one name': [`${shopText}---\n${shopText.replace('Welcome', 'Bye')}`, /both define ConfigMap pages/],
     'too large a file': ['#'.repeat(5 * 2 ** 20), /4 MiB|limit/],
-    'too many objects': [JSON.stringify(Array.from({ length: 501 }, (_, n) => object('ConfigMap', `c${n}`))), /limit of 500/],
+    'too many objects': [
+      JSON.stringify(Array.from({ length: 501 }, (_, n) => object('ConfigMap', `c${n}`))),
+      /limit of 500/,
+    ],
   };
   for (const [what, [content, says]] of Object.entries(refusals))
     it(`refuses ${what}`, () => expect(() => read(content)).to.throw(says));
@@ -64,7 +72,9 @@ describe("reading a user's manifests", () => {
   it('gives back any text that a ConfigMap holds', () => {
     const property = fc.property(fc.dictionary(fc.stringMatching(/^[a-z]{1,8}$/), fc.string()), (data) => {
       const map = object('ConfigMap', 'a', { data });
-      expect(parseManifests(stringify(map, { version: '1.1' }), 'f')[0].object).to.deep.equal(JSON.parse(JSON.stringify(map)));
+      expect(parseManifests(stringify(map, { version: '1.1' }), 'f')[0].object).to.deep.equal(
+        JSON.parse(JSON.stringify(map)),
+      );
     });
     fc.assert(property, { seed: 1 });
   });
@@ -111,7 +121,11 @@ describe('what is copied of them', () => {
   });
 
   it("the copy dials its own Services, and keeps the workloads' specs", () => {
-    const data = { short: 'http://front.shop/', full: 'front.prod.svc.cluster.local:80', other: 'front.shop.example.com' };
+    const data = {
+      short: 'http://front.shop/',
+      full: 'front.prod.svc.cluster.local:80',
+      other: 'front.shop.example.com',
+    };
     const objects = [...shop(), object('ConfigMap', 'urls', { data })];
     for (const { metadata } of objects) metadata.namespace = 'shop';
     const copy = copyOf(application(objects), 'copy');
@@ -125,17 +139,23 @@ describe('what is copied of them', () => {
   });
 
   it('ports come from Services and probes, and the settings win', () => {
-    const db = object('Service', 'db', { spec: { selector: { app: 'ledger' }, ports: [{ port: 5432 }, { port: 53, protocol: 'UDP' }] } });
+    const db = object('Service', 'db', {
+      spec: { selector: { app: 'ledger' }, ports: [{ port: 5432 }, { port: 53, protocol: 'UDP' }] },
+    });
     const [front, ledger] = application([...shop(), db]).workloads;
     expect(front.ports[0]).to.include({ name: 'front:80', protocol: 'http', path: '/', isReadinessPath: true });
     expect(ledger.ports[0]).to.include({ name: 'db:5432', protocol: 'tcp' });
     expect(ledger.unusedPorts).to.deep.equal(['db:53, which is UDP.']);
-    const [, overridden] = application([...shop(), db], { ports: [{ service: 'db', port: 5432, path: '/up' }] }).workloads;
+    const [, overridden] = application([...shop(), db], {
+      ports: [{ service: 'db', port: 5432, path: '/up' }],
+    }).workloads;
     expect(overridden.ports[0]).to.include({ protocol: 'http', path: '/up' });
   });
 
   it("a Secret's values are kept out of all that podlife writes, plain or encoded", () => {
     application([...shop(), object('Secret', 'login', { stringData: { word: 'tr0ub4dor-and-3' } })]);
-    expect(withoutSecrets(`with tr0ub4dor-and-3, or ${btoa('tr0ub4dor-and-3')}`)).to.equal('with [redacted], or [redacted]');
+    expect(withoutSecrets(`with tr0ub4dor-and-3, or ${btoa('tr0ub4dor-and-3')}`)).to.equal(
+      'with [redacted], or [redacted]',
+    );
   });
 });

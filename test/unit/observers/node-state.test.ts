@@ -7,7 +7,8 @@ describe("a node's status", () => {
   it('is read for a node that has no lease yet', async () => {
     const node = { metadata: { name: 'new' }, spec: { taints: [{ key: 'node.kubernetes.io/unreachable' }] } };
     const api = await mockApi(({ path, reply }) => {
-      if (path === '/apis/coordination.k8s.io/v1') reply(200, { resources: [{ kind: 'Lease', name: 'leases', namespaced: true }] });
+      if (path === '/apis/coordination.k8s.io/v1')
+        reply(200, { resources: [{ kind: 'Lease', name: 'leases', namespaced: true }] });
       else if (path.endsWith('/nodes/new')) reply(200, node);
       else reply(404);
     });

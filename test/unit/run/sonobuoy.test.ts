@@ -28,7 +28,9 @@ describe('the hand-over to Sonobuoy', () => {
   it('has a failed case with the cause, for a run that could not begin', async () => {
     const results = temporaryFolder();
     const env = { KUBERNETES_SERVICE_HOST: '' };
-    const { exitCode } = await podlife(['run', '--in-cluster', '--sonobuoy', results, '--out', temporaryFolder()], { env });
+    const { exitCode } = await podlife(['run', '--in-cluster', '--sonobuoy', results, '--out', temporaryFolder()], {
+      env,
+    });
     expect(exitCode).to.equal(2);
     expect((await received(results)).read('run/junit.xml')).to.match(/<failure message="--in-cluster is for a pod/);
   });

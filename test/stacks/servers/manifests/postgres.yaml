@@ -1,4 +1,4 @@
-# postgres-badly empties its volume at every start, and leaves the server behind a shell.
+# postgres-badly leaves the server behind a shell, and does not undo what fsGroup does to its folder at a second start.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: { name: postgres-well }
@@ -52,7 +52,7 @@ spec:
           command:
             - sh
             - -c
-            - rm -rf /data/* /data/.[a-z]*; initdb --no-sync; postgres -h '*' -k /tmp; echo ended
+            - initdb --no-sync; postgres -h '*' -k /tmp; echo ended
           readinessProbe: { tcpSocket: { port: 5432 }, periodSeconds: 1, timeoutSeconds: 3 }
           volumeMounts: [{ name: data, mountPath: /data }]
 ---

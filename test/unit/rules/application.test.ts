@@ -1,0 +1,73 @@
+// The rules of --workload, on the records of real runs: of examples/shop, and of test/stacks/flawed.yaml.
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { describe, it } from 'mocha';
+import { readRecord } from '../../../helpers/history/record-file.js';
+import { readResults } from '../../../helpers/history/results-file.js';
+import { applyCheck } from '../../../helpers/scenario/apply.js';
+import { scenariosToJudge } from '../../../suites/workloads.js';
+import { Draft } from '../checks/draft.js';
+import { copyOf, judge, sample, verdictsOf } from '../run/samples.js';
+
+function altered(id, alter) {
+  const folder = sample('workloads-sound');
+  const { record } = readResults(folder).checks.find((check) => check.id === id).attempts[0];
+  const { begin, whole } = readRecord(join(folder, record));
+  const draft = new Draft(begin, whole);
+  alter(draft);
+  const check = scenariosToJudge([id]).flatMap(({ checks }) => checks).find((each) => each.id === id);
+  return applyCheck(check.judge, { begin, history: draft.history, end: draft.end });
+}
+
+describe("the checks of a user's workloads", () => {
+  const judged = (name) => {
+    const saved = readResults(sample(name));
+    return judge(copyOf(name), { scenarios: scenariosToJudge(saved.checks.map(({ id }) => id)) });
+  };
+
+  it('pass the sound application again, from its records alone', async () => {
+    expect(Object.values((await judged('workloads-sound')).verdicts)).to.deep.equal(Array(12).fill('pass'));
+  });
+
+  it('each fail for their own reason, and name the change to make', async () => {
+    const { verdicts, check } = await judged('workloads-flawed');
+    expect(verdicts).to.deep.equal(verdictsOf(readResults(sample('workloads-flawed'))));
+    const changes = {
+      'stops-on-term': 'handle TERM',
+      rollout: 'add a readinessProbe',
+      drain: 'give it maxUnavailable: 1',
+      reboot: 'use a class that is meant to last',
+      crash: 'hold the lock with flock',
+      namespace: 'drop the finalizer',
+    };
+    for (const [name, change] of Object.entries(changes)) {
+      const { verdict, message } = check(`workload.deployment-${name}.${name}`);
+      expect(verdict, name).to.equal('fail');
+      expect(message).to.contain(`Change: ${change}`);
+    }
+  });
+
+  const during = (draft, op) => {
+    const [{ at }] = draft.all({ type: 'sent', operation: { op } });
+    return { type: 'requests', how: 'new', from: (from) => from > at + 1000 && from < at + 3000 };
+  };
+  const lostSeconds = (op) => (draft) => draft.remove(during(draft, op));
+  const oneDrop = (op) => (draft) => {
+    const [second] = draft.all(during(draft, op));
+    second.dropped = [{ why: 'HTTP 502', count: 1, from: second.from, to: second.from }];
+  };
+  const cases = [
+    ['deployment-front.rollout', 'fail', 'one request was dropped', oneDrop('roll-out')],
+    ['deployment-front.drain', 'fail', 'one request was dropped', oneDrop('cordon')],
+    ['deployment-front.rollout', 'inconclusive', 'the client went unheard', lostSeconds('roll-out')],
+    ['deployment-front.drain', 'inconclusive', 'the client went unheard', lostSeconds('cordon')],
+    ['deployment-front.reboot', 'inconclusive', 'no request was made', (draft) => draft.remove({ type: 'requests' })],
+    ['statefulset-ledger.crash', 'inconclusive', 'its volume was not looked at', (draft) => draft.remove({ of: 'volume-mark' })],
+  ];
+  for (const [id, verdict, when, alter] of cases)
+    it(`${id}: ${verdict} if ${when}`, () => {
+      const outcome = altered(`workload.${id}`, alter);
+      expect(outcome.verdict, outcome.message).to.equal(verdict);
+      expect(outcome.message).not.to.contain('The check itself broke');
+    });
+});
