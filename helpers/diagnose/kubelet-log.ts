@@ -22,7 +22,7 @@ export async function kubeletErrors(
 }
 
 /** Reads the output of `diagnose-log.sh`. Ages are by the node's own clock. */
-export function parseLog(output: string): Reported[] {
+function parseLog(output: string): Reported[] {
   const [now, ...entries] = lines(output);
   const errors: Reported[] = [];
   let umountSaid = '';

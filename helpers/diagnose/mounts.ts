@@ -32,7 +32,7 @@ export async function mountsOf(inquiry: Inquiry, pod: Pod, node: string): Promis
 }
 
 /** Reads the output of `diagnose-mounts.sh`. */
-export function parseMounts(output: string): Mount[] {
+function parseMounts(output: string): Mount[] {
   return lines(output)
     .sort()
     .map((line) => {

@@ -39,7 +39,7 @@ export function outlineOf(history: History): ScenarioRecord {
 }
 
 /** Mirror pods aside. */
-export function phaseChanges(history: History): PhaseChange[] {
+function phaseChanges(history: History): PhaseChange[] {
   const last = new Map<string, string>();
   return history.seen('Pod').flatMap(({ name, uid, at, state: { phase, mirror } }) => {
     if (mirror || last.get(uid) === phase) return [];

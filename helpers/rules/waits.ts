@@ -57,7 +57,7 @@ export function waited(history: History, question: Question, finding: Finding): 
  * How much past its limit a wait may run through no fault of the cluster's. Time under overload counts for half, up to
  * twice the limit. After the API has been away, its clients take about as long again to come back.
  */
-export function excusedMs({ limitMs, overloadedMs = 0, outageMs = 0 }: Waited, withinMs = limitMs): number {
+function excusedMs({ limitMs, overloadedMs = 0, outageMs = 0 }: Waited, withinMs = limitMs): number {
   return Math.round(Math.min(withinMs, overloadedMs / 2) + 2 * outageMs);
 }
 

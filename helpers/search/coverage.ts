@@ -20,7 +20,7 @@ import {
   manifestActions,
 } from './plan.js';
 
-export const podStates = [
+const podStates = [
   'unstarted',
   'init',
   'poststart',

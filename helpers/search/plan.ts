@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { momentEvents } from '../history/moments.js';
 
 export const apiActions = ['delete', 'shorten', 'force', 'evict', 'delete-namespace', 'deadline'] as const;
-export const sandboxActions = ['stop-sandbox', 'kill-sandbox'] as const;
+const sandboxActions = ['stop-sandbox', 'kill-sandbox'] as const;
 export const manifestActions = ['edit-manifest', 'remove-manifest'] as const;
 export const nodeActions = [
   'restart-kubelet',
@@ -22,7 +22,7 @@ export type Action = (typeof actions)[number];
 export type NodeAction = (typeof nodeActions)[number];
 export type FaultKind = (typeof faultKinds)[number];
 
-export const mostPods = 40;
+const mostPods = 40;
 
 const name = z.string().regex(/^[a-z][a-z0-9]{0,9}$/, 'must be up to ten lower-case letters and digits');
 const seconds = z.number().min(0).max(600);

@@ -108,7 +108,7 @@ describe('runs on an existing cluster', () => {
       const { config, verdicts } = configured({
         csiImage,
         nodeDriver: 'none',
-        only: ['*.rollout', '*.reboot'],
+        only: ['workload.*.rollout', 'workload.*.reboot'],
         skip: ['invariant.*'],
       });
       const { all } = await podlife(['run', '--config', config, '--workload', '-'], { input });

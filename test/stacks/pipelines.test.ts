@@ -33,7 +33,8 @@ async function buildImage() {
     'ADD root.tar /',
     'COPY node /opt/node',
     'COPY cache /root/.npm/_cacache',
-    `ENV PATH=/opt/node/bin:/usr/bin npm_config_offline=true npm_config_registry=${await npm('registry')}`,
+    // conda's OpenSSL looks for its configuration where it was installed, which only root may read.
+    `ENV PATH=/opt/node/bin:/usr/bin OPENSSL_CONF=/dev/null npm_config_offline=true npm_config_registry=${await npm('registry')}`,
   ];
   writeFileSync(join(folder, 'Dockerfile'), lines.join('\n'));
   const { command, env } = privateEngine();
@@ -59,7 +60,7 @@ describe('podlife in a pod', () => {
       metadata: { name },
       data: { 'podlife.yaml': JSON.stringify({ witnessImage: cluster.witnessImage, ...more }) },
     });
-  const endOf = (selector, container) =>
+  const endOf = (selector, container, limitMs = 600_000) =>
     until(
       'podlife to exit',
       async () => {
@@ -69,7 +70,7 @@ describe('podlife in a pod', () => {
           end && { ...end, node: pod.spec.nodeName, log: await kubectl(['logs', pod.metadata.name, '-c', container]) }
         );
       },
-      900_000,
+      limitMs,
     );
 
   before(async () => {
@@ -143,7 +144,10 @@ describe('podlife in a pod', () => {
         ],
       },
     });
-    return { plugin: await endOf(`plugin=${name}`, 'plugin'), junit: (await endOf(`plugin=${name}`, 'worker')).log };
+    return {
+      plugin: await endOf(`plugin=${name}`, 'plugin'),
+      junit: (await endOf(`plugin=${name}`, 'worker', 30_000)).log,
+    };
   }
 
   it("the plugin hands its results to Sonobuoy's worker", async () => {

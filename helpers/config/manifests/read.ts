@@ -79,19 +79,22 @@ export function parseManifests(text: string, file: string): Found[] {
   const place = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const hint = /^[^#"'\n]*\{\{/m.test(text) ? ' If it is a template, render it first, as "helm template" does.' : '';
   const options = { version: '1.1', uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
-  return parseAllDocuments(text, { ...options, customTags: withoutTimes, lineCounter }).flatMap((document) => {
-    const [error] = document.errors;
-    const problem = error?.code.toLowerCase().replaceAll('_', ' ');
-    if (error) throw new Refusal(`${place(error.pos[0])} is not valid YAML or JSON (${problem ?? ''}).${hint}`);
-    const where = place(document.contents?.range[0] ?? 0);
-    let value: unknown;
-    try {
-      value = JSON.parse(JSON.stringify([document.toJS()], withoutNulls));
-    } catch {
-      throw new Refusal(`${where} has an alias that is unknown, holds itself, or is used too often.`);
-    }
-    return objectsIn(value, where, hint);
-  });
+  // The parser does not take a lone CR for the line break that it is.
+  return parseAllDocuments(text.replace(/\r\n?/g, '\n'), { ...options, customTags: withoutTimes, lineCounter }).flatMap(
+    (document) => {
+      const [error] = document.errors;
+      const problem = error?.code.toLowerCase().replaceAll('_', ' ');
+      if (error) throw new Refusal(`${place(error.pos[0])} is not valid YAML or JSON (${problem ?? ''}).${hint}`);
+      const where = place(document.contents?.range[0] ?? 0);
+      let value: unknown;
+      try {
+        value = JSON.parse(JSON.stringify([document.toJS()], withoutNulls));
+      } catch {
+        throw new Refusal(`${where} has an alias that is unknown, holds itself, or is used too often.`);
+      }
+      return objectsIn(value, where, hint);
+    },
+  );
 }
 
 /** A template leaves `key:` with no value where the API takes the key to be absent. */

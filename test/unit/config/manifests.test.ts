@@ -26,6 +26,7 @@ function read(content, name = 'app.yaml') {
 describe("reading a user's manifests", () => {
   const forms = {
     CRLF: () => shopText.replaceAll('\n', '\r\n'),
+    CR: () => shopText.replaceAll('\n', '\r'),
     'a byte order mark': () => `\uFEFF${shopText}`,
     'UTF-16, as PowerShell redirects': () => Buffer.from(`\uFEFF${shopText}`, 'utf16le'),
     'empty documents': () => `---\n# Source: none\n---\n${shopText}\n---\n\n---\n`,

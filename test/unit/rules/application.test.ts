@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { readRecord } from '../../../helpers/history/record-file.js';
+import { readRecord, recorded } from '../../../helpers/history/record-file.js';
 import { readResults } from '../../../helpers/history/results-file.js';
 import { applyCheck } from '../../../helpers/scenario/apply.js';
 import { scenariosToJudge } from '../../../suites/workloads.js';
@@ -15,8 +15,10 @@ function altered(id, alter) {
   const { begin, whole } = readRecord(join(folder, record));
   const draft = new Draft(begin, whole);
   alter(draft);
-  const check = scenariosToJudge([id]).flatMap(({ checks }) => checks).find((each) => each.id === id);
-  return applyCheck(check.judge, { begin, history: draft.history, end: draft.end });
+  const check = scenariosToJudge([id])
+    .flatMap(({ checks }) => checks)
+    .find((each) => each.id === id);
+  return applyCheck(check.judge, recorded(draft.begin, draft.entries).scenario);
 }
 
 describe("the checks of a user's workloads", () => {
@@ -62,7 +64,12 @@ describe("the checks of a user's workloads", () => {
     ['deployment-front.rollout', 'inconclusive', 'the client went unheard', lostSeconds('roll-out')],
     ['deployment-front.drain', 'inconclusive', 'the client went unheard', lostSeconds('cordon')],
     ['deployment-front.reboot', 'inconclusive', 'no request was made', (draft) => draft.remove({ type: 'requests' })],
-    ['statefulset-ledger.crash', 'inconclusive', 'its volume was not looked at', (draft) => draft.remove({ of: 'volume-mark' })],
+    [
+      'statefulset-ledger.crash',
+      'inconclusive',
+      'its volume was not looked at',
+      (draft) => draft.remove({ of: 'volume-mark' }),
+    ],
   ];
   for (const [id, verdict, when, alter] of cases)
     it(`${id}: ${verdict} if ${when}`, () => {
