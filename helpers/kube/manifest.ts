@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { parse } from 'yaml';
 import type { KubeObject } from './objects.js';
 
@@ -6,7 +7,7 @@ const texts = new Map<string, string>();
 
 /** The text of a file under `manifests/`. */
 export function manifestText(path: string): string {
-  const text = texts.get(path) ?? readFileSync(new URL(import.meta.resolve(`#manifests/${path}`)), 'utf8');
+  const text = texts.get(path) ?? readFileSync(createRequire(import.meta.url).resolve(`#manifests/${path}`), 'utf8');
   texts.set(path, text);
   return text;
 }

@@ -1,24 +1,13 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { describe, it } from 'mocha';
-import { readManifests } from '../../helpers/config/manifests/read.js';
 import { runLabel } from '../../helpers/kube/objects.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { readResults } from '../../helpers/history/results-file.js';
 import { podlife, root, temporaryFolder } from '../support/cli.js';
-import { testCluster } from '../support/test-cluster.js';
-
-/** A configuration file for the test cluster, and the run folder that it names. */
-function configured(settings) {
-  const { context, kubeconfig, witnessImage } = testCluster();
-  const folder = temporaryFolder();
-  const [config, out] = [join(folder, 'podlife.yaml'), join(folder, 'run')];
-  writeFileSync(config, JSON.stringify({ context, kubeconfig, witnessImage, out, ...settings }));
-  const verdicts = () => Object.fromEntries(readResults(out).checks.map(({ id, verdict }) => [id, verdict]));
-  return { config, out, verdicts };
-}
+import { configured, testCluster } from '../support/test-cluster.js';
 
 const labelled = (kind) => testCluster().kube.list(kind, { labelSelector: runLabel });
 
@@ -87,38 +76,6 @@ describe('runs on an existing cluster', () => {
     for (const { metadata, spec } of await kube.list('Node')) {
       expect(spec.unschedulable).to.equal(undefined);
       await execa(engine.command, ['exec', metadata.name, 'test', '!', '-e', '/run/incident'], { env: engine.env });
-    }
-  });
-
-  it('update a copy of a workload from standard input, and leave its running original alone', async () => {
-    const { kube, witnessImage, csiImage } = testCluster();
-    const home = await kube.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } });
-    try {
-      const objects = readManifests([join(root, 'examples/shop')]).filter(({ metadata }) => metadata.name !== 'ledger');
-      for (const { metadata } of objects) metadata.namespace = 'shop';
-      const input = JSON.stringify({ kind: 'List', items: objects }).replace('podlife-witness', witnessImage);
-      for (const object of JSON.parse(input).items) await kube.create(object);
-      const originals = async () => (await kube.list('Pod', { namespace: 'shop' })).map(({ metadata }) => metadata.uid);
-      await waitFor(
-        { what: 'the original', limitMs: 60_000, everyMs: 300 },
-        async () => (await originals()).length === 2 || notYet('no pods'),
-      );
-      const before = await originals();
-
-      const { config, verdicts } = configured({
-        csiImage,
-        nodeDriver: 'none',
-        only: ['workload.*.rollout', 'workload.*.reboot'],
-        skip: ['invariant.*'],
-      });
-      const { all } = await podlife(['run', '--config', config, '--workload', '-'], { input });
-      expect(verdicts(), all).to.deep.equal({
-        'workload.deployment-front.rollout': 'pass',
-        'workload.deployment-front.reboot': 'skipped',
-      });
-      expect(await originals()).to.deep.equal(before);
-    } finally {
-      await kube.delete(home);
     }
   });
 

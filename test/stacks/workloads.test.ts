@@ -1,10 +1,13 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { describe, it } from 'mocha';
+import { after, before, describe, it } from 'mocha';
 import { ensureCached } from '../../helpers/cluster/cache.js';
-import { root } from '../support/cli.js';
+import { readManifests } from '../../helpers/config/manifests/read.js';
+import { notYet, waitFor } from '../../helpers/kube/wait.js';
+import { podlife, root } from '../support/cli.js';
 import { imageArchive } from '../support/image-archive.js';
+import { mochaHooks as clusterHooks, configured, testCluster } from '../support/test-cluster.js';
 import { serversRoot } from './rig/parts.js';
 import { runPodlife } from './rig/run.js';
 import { job } from './rig/workshop.js';
@@ -84,5 +87,42 @@ describe("a user's own workloads", () => {
     expect(await logsOf('statefulset-postgres-well.crash', 'postgres-well')).to.contain(
       'automatic recovery in progress',
     );
+  });
+});
+
+describe("a user's workloads on their own cluster", () => {
+  before(clusterHooks.beforeAll);
+  after(clusterHooks.afterAll);
+
+  it('a copy from standard input is updated, and its running original is left alone', async () => {
+    const { kube, witnessImage, csiImage } = testCluster();
+    const home = await kube.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } });
+    try {
+      const objects = readManifests([join(root, 'examples/shop')]).filter(({ metadata }) => metadata.name !== 'ledger');
+      for (const { metadata } of objects) metadata.namespace = 'shop';
+      const input = JSON.stringify({ kind: 'List', items: objects }).replace('podlife-witness', witnessImage);
+      for (const object of JSON.parse(input).items) await kube.create(object);
+      const originals = async () => (await kube.list('Pod', { namespace: 'shop' })).map(({ metadata }) => metadata.uid);
+      await waitFor(
+        { what: 'the original', limitMs: 60_000, everyMs: 300 },
+        async () => (await originals()).length === 2 || notYet('no pods'),
+      );
+      const before = await originals();
+
+      const { config, verdicts } = configured({
+        csiImage,
+        nodeDriver: 'none',
+        only: ['workload.*.rollout', 'workload.*.reboot'],
+        skip: ['invariant.*'],
+      });
+      const { all } = await podlife(['run', '--config', config, '--workload', '-'], { input });
+      expect(verdicts(), all).to.deep.equal({
+        'workload.deployment-front.rollout': 'pass',
+        'workload.deployment-front.reboot': 'skipped',
+      });
+      expect(await originals()).to.deep.equal(before);
+    } finally {
+      await kube.delete(home);
+    }
   });
 });

@@ -58,6 +58,9 @@ export function useBrowser(): (
     // tsx wraps named functions in this, also inside those that a test hands to the page.
     await page.addInitScript('globalThis.__name = (named) => named');
     await page.goto(url.href + address);
+    // A row with `content-visibility: auto` has no innerText until a frame has shown it.
+    if (options?.javaScriptEnabled !== false)
+      await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))');
     return opened;
   };
 }

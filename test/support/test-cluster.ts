@@ -1,4 +1,6 @@
 // Root hooks that give all of test/cluster one kind cluster: the context in PODLIFE_TEST_CONTEXT, or else a new one.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Context } from 'mocha';
 import {
   type Engine,
@@ -8,9 +10,11 @@ import {
   defaultWitnessImage,
   findEngineOf,
 } from '../../helpers/cluster/own-cluster.js';
+import { readResults } from '../../helpers/history/results-file.js';
 import type { Kube } from '../../helpers/kube/client.js';
 import { connect } from '../../helpers/kube/connect.js';
 import { createProgress } from '../../helpers/report/progress.js';
+import { temporaryFolder } from './cli.js';
 
 export interface TestCluster {
   kube: Kube;
@@ -30,6 +34,16 @@ let own: OwnCluster | undefined;
 export function testCluster(): TestCluster {
   if (!cluster) throw new Error('There is no cluster. Run mocha with --config test/cluster/.mocharc.yml.');
   return cluster;
+}
+
+/** A configuration file for the test cluster, and the run folder that it names. */
+export function configured(settings) {
+  const { context, kubeconfig, witnessImage } = testCluster();
+  const folder = temporaryFolder();
+  const [config, out] = [join(folder, 'podlife.yaml'), join(folder, 'run')];
+  writeFileSync(config, JSON.stringify({ context, kubeconfig, witnessImage, out, ...settings }));
+  const verdicts = () => Object.fromEntries(readResults(out).checks.map(({ id, verdict }) => [id, verdict]));
+  return { config, out, verdicts };
 }
 
 async function existing(context: string): Promise<Omit<TestCluster, 'kube'>> {

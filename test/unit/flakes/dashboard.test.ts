@@ -69,7 +69,7 @@ function onMadeUpRuns(open: ReturnType<typeof useBrowser>) {
 
   it('filters by name and by need of attention', async () => {
     const { page } = await open(formatDashboard(summaryOf([at()])));
-    const shown = () => page.locator('.test:visible .opener').allInnerTexts();
+    const shown = () => page.locator('.test:visible .opener').allTextContents();
     await page.getByLabel('Filter tests').fill('STATIC');
     expect(await shown()).to.eql(['static.steady']);
     await page.getByLabel('Only those that need attention').check();

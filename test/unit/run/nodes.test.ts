@@ -26,6 +26,7 @@ describe('what may be disrupted', () => {
   it('leaves out the control plane elsewhere, and insists on --nodes', () => {
     expect(allowedDisruptions(settings({ allowDisruption: true, nodes: 'a=b' }), false)).to.deep.equal([
       'files',
+      'cordon',
       'restart',
       'reboot',
     ]);
