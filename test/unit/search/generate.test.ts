@@ -1,5 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { witnessSpecOf } from '../../../helpers/fixtures/round/witness-spec.js';
+import { buildWitness } from '../../../helpers/fixtures/witness/build.js';
 import { keyOf, pairsMet, possiblePairs } from '../../../helpers/search/coverage.js';
 import { generate } from '../../../helpers/search/generate.js';
 import { abilitiesOf, actions, apiActions, faultKinds, planSchema } from '../../../helpers/search/plan.js';
@@ -20,6 +22,19 @@ const everything = [...apiActions, ...groups.flat()];
 const round = (key, more = {}) => generate({ key, pods: 16, abilities: everything, counts: {}, ...more });
 
 describe('the rounds of a hunt', () => {
+  it('have only pods that can be made as witnesses', () => {
+    const surroundings = { image: 'busybox', user: 1, logFolder: '/log' };
+    const areMade = (key) => {
+      for (const plan of round(key).pods) {
+        const { containers, initContainers = [] } = buildWitness(plan.name, witnessSpecOf(plan), surroundings).spec;
+        expect([...containers, ...initContainers].map(({ name }) => name)).to.have.members(
+          plan.containers.map(({ name }) => name),
+        );
+      }
+    };
+    fc.assert(fc.property(fc.string(), areMade), { seed: 1, numRuns: 10 });
+  });
+
   it('can always be saved as a replay file, and ask only for what the cluster can do', () => {
     const isSound = (key, allowed) => {
       const abilities = [...apiActions, ...allowed.flat()];
