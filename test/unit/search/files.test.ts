@@ -6,7 +6,7 @@ import { mergeHunts } from '../../../helpers/commands/hunt/merge.js';
 import { formatHunt } from '../../../helpers/report/hunt.js';
 import { exitCodeOfHunt, readFindings, writeFindings } from '../../../helpers/search/findings.js';
 import { formatReplay, readReplay } from '../../../helpers/search/replay-file.js';
-import { podlife, temporaryFolder } from '../../support/cli.js';
+import { podlife, root, temporaryFolder } from '../../support/cli.js';
 
 const plain = {
   name: 'p01',
@@ -23,6 +23,15 @@ function saved(content) {
   writeFileSync(join(folder, 'replay.json'), content);
   return join(folder, 'replay.json');
 }
+
+describe('the files of a real hunt, in format 1', () => {
+  it('open whole', () => {
+    const folder = join(root, 'test/samples/hunt-1');
+    const saved = (name) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
+    expect(readFindings(folder)).to.deep.equal(saved('findings.json'));
+    expect(readReplay(join(folder, 'replay.json'))).to.deep.equal(saved('replay.json'));
+  });
+});
 
 describe('a replay file', () => {
   const text = formatReplay({ pods: [plain], signature: 'a.b' });
