@@ -43,6 +43,7 @@
 
 - check: reboot.readiness-steady
   kubelet: '<1.35'
+  intermittent: true
   symptom: '^Ready pods turned unready and then ready again'
   reason: A restarted kubelet keeps readiness only since 1.35.
   link: https://github.com/kubernetes/kubernetes/pull/134746
