@@ -71,7 +71,8 @@ await runStep({ title: 'Build', npmArgs: ['run', 'build'] });
 await Promise.all([
   runStep({
     title: 'Tests that need a cluster',
-    npmArgs: ['run', 'test:cluster'],
+    // Those whole runs take minutes, so they are the nightly job's.
+    npmArgs: ['run', 'test:cluster', '--', '--ignore', 'test/cluster/runs.test.ts'],
     count: countTests,
     inBackground: true,
   }),

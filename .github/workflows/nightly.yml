@@ -187,7 +187,7 @@ jobs:
   # The private engine needs root on Debian, and a cache that is not on the container's overlay.
   stacks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 150
+    timeout-minutes: 170
     container:
       image: mambaorg/micromamba:debian12
       options: --privileged --user root --cgroupns host --init
@@ -203,6 +203,9 @@ jobs:
       - run: npm ci
       - run: npm run nightly -- --runtime containerd-2 --release 1.34.3 --repeat 1 --history podlife-runs/containerd-2
         timeout-minutes: 30
+      - run: npm run test:cluster
+        if: ${{ !cancelled() }}
+        timeout-minutes: 20
       - run: npm run test:stacks
         if: ${{ !cancelled() }}
         timeout-minutes: 110
