@@ -112,6 +112,11 @@
   reason: A new kubelet removes the cgroup of a pod that it has no spec for, which kills it before its TERM. No report of it was found.
   link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet_pods.go
 
+- check: hunt.one-life
+  symptom: '\.static-versions-after-kubelet-restart$'
+  reason: A new kubelet starts a changed static pod at once, and only later finds the old one among the orphans. Reported upstream, and closed.
+  link: https://github.com/kubernetes/kubernetes/issues/112814
+
 - check: hunt.no-early-kill
   symptom: '\.static-pod-after-kubelet-restart$'
   reason: A new kubelet has no spec for a static pod whose manifest has gone or changed, and gives it 2 s at most. Its source says so.

@@ -21,7 +21,9 @@ export function oneLife(histories: History[]): Overall {
         const longest = lives.slice(0, index + 1).reduce((a, b) => (b.lastSeen > a.lastSeen ? b : a));
         // A life that was not seen to end had fallen silent, or it would overlap.
         if (longest.death === undefined && next.start >= longest.lastSeen) return [];
-        const symptom = next.version === longest.version ? 'one-pod' : 'static-versions';
+        // A restart that came once both were running is no cause of it.
+        const restart = afterRestart(history, { ...longest, lastSeen: next.start });
+        const symptom = next.version === longest.version ? 'one-pod' : `static-versions${restart}`;
         return { ...startedAfter(next, longest), symptom, history, pod: next.pod };
       }),
     );

@@ -115,6 +115,28 @@ const rows = {
       'they overlap',
       [manifest(1, 'a'), manifest(5, 'b'), life(2, 15, { who: 'main@a' }), life(8, 19, { who: 'main@b' })],
     ],
+    [
+      'static-versions-after-kubelet-restart',
+      'a new kubelet starts the second',
+      [
+        manifest(1, 'a'),
+        manifest(5, 'b'),
+        kubeletRestart(6),
+        life(2, 9, { who: 'main@a' }),
+        life(8, 19, { who: 'main@b' }),
+      ],
+    ],
+    [
+      'static-versions',
+      'the kubelet restarts once they overlap',
+      [
+        manifest(1, 'a'),
+        manifest(5, 'b'),
+        kubeletRestart(10),
+        life(2, 15, { who: 'main@a' }),
+        life(8, 19, { who: 'main@b' }),
+      ],
+    ],
   ],
   'term-first': [
     ['held', 'TERM follows the delete', [made(), deleted(10), life(2, 20, { term: 10.2 })]],
