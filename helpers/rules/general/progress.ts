@@ -9,6 +9,7 @@ import { isTerminal } from '../pods.js';
 import { showing } from '../ruling.js';
 import { happened, seenInLog } from '../waits.js';
 import { type Run, ofEachPod, runsOf } from './pod-rule.js';
+import { appsAreDone, restarts } from './restarts.js';
 import { sandboxOf } from './starts.js';
 
 /** Something that the kubelet has to do for a pod. */
@@ -109,9 +110,7 @@ function afterDeath(pod: PodHistory, run: Run, runs: Run[]): Duty[] {
   if (from === undefined) return [];
   if (role === 'init' && exitCode === 0)
     return [{ symptom: 'after-init', what: `the container after ${lane} to start`, from, at: nextStart(runs, from) }];
-  const restarts = ({ role: its, exitCode: code }: Run): boolean =>
-    its === 'sidecar' || { Always: true, OnFailure: code !== 0 }[pod.spec.restartPolicy] === true;
-  if (restarts(run)) {
+  if (restarts(pod, run)) {
     // A new sandbox begins with the init containers, which then owe the rest.
     const again = runs.filter(
       (each) => each.container === container || (each.role !== 'app' && each.place < run.place),
@@ -119,11 +118,7 @@ function afterDeath(pod: PodHistory, run: Run, runs: Run[]): Duty[] {
     const duty = { symptom: `${role}-restart`, what: `${lane} to run again`, from, at: nextStart(again, from) };
     return [{ ...duty, backOffMs: backOffAfter(pod, run, runs) }];
   }
-  const lastRuns = pod.spec.containers.flatMap((each) =>
-    each.role === 'app' ? [runs.findLast(({ spec }) => spec === each)] : [],
-  );
-  const areDone = lastRuns.every((last) => last?.death !== undefined && last.death <= from && !restarts(last));
-  if (role === 'app' && !areDone) return [];
+  if (role === 'app' && !appsAreDone(pod, runs, from)) return [];
   // One that a probe stopped is restarted, whatever its exit code.
   return [{ symptom: 'end', what: `${pod.lane} to reach a terminal phase`, from, at: nextStart(runs, from) }];
 }

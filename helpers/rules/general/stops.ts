@@ -9,6 +9,7 @@ import { type Ruling, brokenAt, held, notExercised, showing } from '../ruling.js
 import { minimumGraceMs, tolerances } from '../tolerances.js';
 import { type Run, ofEachPod } from './pod-rule.js';
 import { periodInForce } from './processes.js';
+import { appsAreDone } from './restarts.js';
 
 /** A first process hears no TERM until it has set its trap. */
 const trapSetMs = 2000;
@@ -174,6 +175,7 @@ function shorterPeriods(pod: PodHistory, run: Run, begun: number, runs: Run[]): 
       (stopAsked?.earliest ?? Infinity) < earliest ||
       pod.spec.deadlineSeconds !== undefined ||
       sandboxLosses(pod).length > 0 ||
+      appsAreDone(pod, runs, at) ||
       runs.some((each) => each.lastSeen > at && (stopBegan(each) ?? Infinity) - sleepMs(each) < at);
     const symptom = wasStopping ? 'shortened' : graceSeconds === 0 ? 'forced' : 'first-delete';
     const gotItAll = livedPeriodAfter(pod, run, begun - sleepMs(run));

@@ -259,6 +259,19 @@ const rows = {
       'a second delete does nothing',
       [made([app()], long), deleted(10), deleted(12, 'pod', { graceSeconds: 1 }), life(2, 40, { term: 10.2 })],
     ],
+    ...[
+      ['shortened', 'the app has just finished, so its sidecar is being stopped anyway', 'OnFailure'],
+      ['first-delete', 'the app has just exited, and would have run again', 'Always'],
+    ].map(([symptom, when, restartPolicy]) => [
+      symptom,
+      when,
+      [
+        made([sidecar, app()], { ...long, restartPolicy }),
+        life(2, 40.6, { who: 'side', term: 10.6 }),
+        life(3, 9.7, { exit: 0 }),
+        deleted(10, 'pod', { graceSeconds: 3 }),
+      ],
+    ]),
     [
       'second-period-after-hook',
       'a hung hook doubles it',
