@@ -97,6 +97,11 @@
   reason: A container that is backed off when its pod ends is reported as lost, with exit code 137. No report of it was found.
   link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/status/status_manager.go
 
+- check: hunt.steady-status
+  symptom: '\.address-after-the-end$'
+  reason: Garbage collection can remove a deleted pod's sandbox before its last status is made, which then has no address. No report of it was found.
+  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/pleg/generic.go
+
 - check: hunt.progress
   symptom: '\.sandbox-lost-under-never$'
   reason: Under restartPolicy Never the kubelet neither replaces a lost sandbox nor fails the pod. Open upstream.

@@ -100,7 +100,8 @@ function addressKept(pod: PodHistory): Ruling[] {
   const blank = ended.find(({ state }) => !state.address);
   if (!blank) return [held()];
   const message = `${lane} lost its address in a status update, as ${blank.state.phase}.`;
-  return [showing(blank.deleting ? 'address-of-deleted-pod' : 'address', brokenAt({ lane, from: blank.at }, message))];
+  const ofDeletedPod = blank === ended[0] ? 'address-of-deleted-pod' : 'address-after-the-end';
+  return [showing(blank.deleting ? ofDeletedPod : 'address', brokenAt({ lane, from: blank.at }, message))];
 }
 
 function containerKept(pod: PodHistory, name: string, runs: Run[]): Ruling[] {

@@ -366,6 +366,18 @@ const rows = {
   'steady-status': [
     ['held', 'the address stays', [made(), shown(3, { address: 'a' }), shown(6, { phase: 'Failed', address: 'a' })]],
     ['address', 'it goes', [made(), shown(3, { address: 'a' }), shown(6, { phase: 'Failed' })]],
+    ...[
+      ['address-of-deleted-pod', 'the first terminal status of a deleted pod lacks it', [undefined, 'a']],
+      ['address-after-the-end', 'a later one does', ['a', undefined]],
+    ].map(([symptom, when, addresses]) => [
+      symptom,
+      when,
+      [
+        made(),
+        shown(3, { address: 'a' }),
+        ...addresses.map((address, index) => shown(6 + index, { phase: 'Failed', deleting: true, address })),
+      ],
+    ]),
     [
       'exit-forgotten-in-back-off',
       'a back-off becomes unknown',
