@@ -1,8 +1,9 @@
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { describe, it } from 'mocha';
+import { join as quoted } from 'shlex';
 import { runLabel } from '../../helpers/kube/objects.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { readResults } from '../../helpers/history/results-file.js';
@@ -88,5 +89,72 @@ describe('runs on an existing cluster', () => {
     const { exitCode, all } = await podlife(['run', '--config', config]);
     expect(exitCode, all).to.equal(0);
     expect(verdicts()).to.deep.equal({ 'web.rolling-update': 'pass', 'web.reboot': 'pass' });
+  });
+});
+
+describe('a replay on an existing cluster', () => {
+  function replayOf(...steps) {
+    const file = join(temporaryFolder(), 'replay.json');
+    const containers = [{ name: 'main', role: 'app', onTerm: 'linger' }];
+    const pod = {
+      name: 'p01',
+      restartPolicy: 'Always',
+      graceSeconds: 25,
+      containers,
+      faults: [],
+      steps,
+      restSeconds: 0,
+    };
+    writeFileSync(file, JSON.stringify({ formatVersion: 1, pods: [pod] }));
+    return file;
+  }
+  const at = (event) => ({ at: { event, container: 'main' }, afterMs: 3000 });
+
+  /** A folder with the `docker` and `kubectl` that reach the test cluster. */
+  function commandsFolder(controlPlane) {
+    const [folder, { command }] = [temporaryFolder(), testCluster().engine];
+    const shim = (name, words) =>
+      writeFileSync(join(folder, name), `#!/bin/sh\nPATH=\${PATH#*:} exec ${quoted(words)} "$@"`, { mode: 0o755 });
+    shim('docker', [command]);
+    shim('kubectl', [command, 'exec', '-i', controlPlane, 'kubectl', '--kubeconfig=/etc/kubernetes/admin.conf']);
+    return folder;
+  }
+
+  it('is refused if it asks for a disruption that is not allowed', async () => {
+    const replay = replayOf({ do: 'restart-kubelet', ...at('start') });
+    const { exitCode, all } = await podlife(['hunt', '--replay', replay, '--config', configured({}).config]);
+    expect(exitCode, all).to.equal(2);
+    expect(all).to.contain('restart-kubelet').and.contain('--allow-disruption');
+  });
+
+  it("gives a script that shows the same without podlife, with the pod's whole life in the API", async () => {
+    const { config, out } = configured({});
+    const replay = replayOf({ do: 'delete', ...at('start') }, { do: 'shorten', seconds: 1, ...at('term') });
+    const hunt = await podlife(['hunt', '--replay', replay, '--config', config]);
+    expect(hunt.exitCode, hunt.all).to.equal(0);
+    const { findings } = JSON.parse(readFileSync(join(out, 'findings.json'), 'utf8'));
+    expect(
+      findings.map(({ signature }) => signature),
+      hunt.all,
+    ).to.include('no-late-kill.shortened');
+
+    const { kube, engine, witnessImage } = testCluster();
+    const nodes = (await kube.list('Node')).map(({ metadata }) => metadata.name);
+    const named = (role) => nodes.find((name) => name.endsWith(role));
+    const { all } = await execa('bash', [join(out, 'findings/no-late-kill.shortened/reproduce.sh')], {
+      env: {
+        ...engine.env,
+        PATH: `${commandsFolder(named('control-plane'))}:${engine.env.PATH ?? process.env.PATH}`,
+        NODE: named('worker'),
+        IMAGE: witnessImage,
+      },
+      all: true,
+    });
+    const timeOf = (event) =>
+      Date.parse(`2000-01-01T${new RegExp(`^(\\S+) p\\d+/main ${event}$`, 'm').exec(all)?.[1]}Z`);
+    expect(timeOf('alive') - timeOf('term'), all).to.be.within(22_000, 28_000);
+    expect(all).to.match(
+      /api ADDED p\d+ Pending[^]*api MODIFIED p\d+ Running ip=\d.* main=map\[running[^]*api DELETED/,
+    );
   });
 });

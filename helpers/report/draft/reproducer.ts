@@ -17,6 +17,7 @@ interface Step {
 
 const longestWatchSeconds = 150;
 
+// The watch has a Go template, because kubectl cannot use a JSONPath with a range for a second event.
 const opening = `#!/usr/bin/env bash
 # For a kind cluster that can be thrown away. Each container logs its life to a file on the node.
 NODE=\${NODE:-kind-worker} IMAGE=\${IMAGE:-busybox:1.36}
@@ -30,8 +31,9 @@ kubectl create namespace ${ownNamespace}
 until k get serviceaccount default >/dev/null 2>&1; do sleep 0.2; done
 on_node sh -c 'mkdir -p ${logFolder} && : >${logFolder}/log'
 api=$(mktemp)
-fields='{.type} {.object.metadata.name} {.object.status.phase} ip={.object.status.podIP}{range .object.status.initContainerStatuses[*]} {.name}={.state}{end}{range .object.status.containerStatuses[*]} {.name}={.state}{end}'
-exec 3< <(exec kubectl get pods -A -l '!k8s-app,!tier' --watch-only --output-watch-events -o jsonpath="$fields{'\\n'}")
+states='{{range .initContainerStatuses}} {{.name}}={{.state}}{{end}}{{range .containerStatuses}} {{.name}}={{.state}}{{end}}'
+fields='{{.type}} {{.object.metadata.name}} {{with .object.status}}{{.phase}} ip={{or .podIP ""}}'$states'{{end}}{{"\\n"}}'
+exec 3< <(exec kubectl get pods -A -l '!k8s-app,!tier' --watch-only --output-watch-events -o go-template="$fields")
 watch=$!
 while read -r line; do echo "$(date -u +%T) api $line"; done <&3 >"$api" &`;
 
