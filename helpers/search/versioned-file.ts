@@ -15,8 +15,9 @@ export function readVersioned<T>(file: string, what: string, mostBytes: number, 
   } catch (error) {
     throw refuse(`it is not JSON, or it is cut short. ${messageOf(error)}`);
   }
-  const version = z.object({ formatVersion: z.number() }).safeParse(value).data?.formatVersion;
+  const version = z.object({ formatVersion: z.unknown() }).safeParse(value).data?.formatVersion;
   if (version === undefined) throw refuse('it has no formatVersion, so no hunt wrote it.');
+  if (typeof version !== 'number') throw refuse('its formatVersion must be a number, without quotes.');
   if (version !== 1) throw refuse(`its format version is ${version}; upgrade podlife to read it.`);
   const { data, error } = schema.safeParse(value);
   if (!error) return data;

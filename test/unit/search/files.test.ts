@@ -47,6 +47,7 @@ describe('a replay file', () => {
     ['is empty', ' \n', 'it is empty'],
     ['is cut short', text.slice(0, 90), 'cut short'],
     ['is some other JSON', '[]', 'no formatVersion'],
+    ['quotes its version', text.replace('"formatVersion": 1', '"formatVersion": "1"'), 'must be a number'],
     ['is from a later release', text.replace('"formatVersion": 1', '"formatVersion": 2'), 'upgrade podlife'],
     ['is huge', ' '.repeat(300_000), 'over the limit of 256 KiB'],
     ['names an unknown operation', text.replace('"force"', '"format-disk"'), 'pods[0].steps[0].do'],
