@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
@@ -7,6 +7,8 @@ import { join as quoted } from 'shlex';
 import { runLabel } from '../../helpers/kube/objects.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { readResults } from '../../helpers/history/results-file.js';
+import { readFindings } from '../../helpers/search/findings.js';
+import { formatReplay } from '../../helpers/search/replay-file.js';
 import { podlife, root, temporaryFolder } from '../support/cli.js';
 import { configured, testCluster } from '../support/test-cluster.js';
 
@@ -105,7 +107,7 @@ describe('a replay on an existing cluster', () => {
       steps,
       restSeconds: 0,
     };
-    writeFileSync(file, JSON.stringify({ formatVersion: 1, pods: [pod] }));
+    writeFileSync(file, formatReplay({ pods: [pod] }));
     return file;
   }
   const at = (event) => ({ at: { event, container: 'main' }, afterMs: 3000 });
@@ -132,7 +134,7 @@ describe('a replay on an existing cluster', () => {
     const replay = replayOf({ do: 'delete', ...at('start') }, { do: 'shorten', seconds: 1, ...at('term') });
     const hunt = await podlife(['hunt', '--replay', replay, '--config', config]);
     expect(hunt.exitCode, hunt.all).to.equal(0);
-    const { findings } = JSON.parse(readFileSync(join(out, 'findings.json'), 'utf8'));
+    const { findings } = readFindings(out);
     expect(
       findings.map(({ signature }) => signature),
       hunt.all,

@@ -36,6 +36,13 @@ const hook = { preStop: { action: 'exec', seconds: 3 } };
 const hookRan = (from, to) => [[from, 'prestop-start'], ...(to ? [[to, 'prestop-end']] : [])];
 const manifest = (at, version) =>
   did(at, { op: 'write-manifest', node, path: '/m', pod: 'pod', version, spec: spec() });
+/** Version `b` of a static pod starts at 8 s. */
+const replaced = (oldEnds) => [
+  manifest(1, 'a'),
+  manifest(5, 'b'),
+  life(2, oldEnds, { who: 'main@a' }),
+  life(8, 19, { who: 'main@b' }),
+];
 const long = { graceSeconds: 30 };
 const csiPod = [made([app()], { claims: ['data'] }), csi(1.2, 'stage'), csi(1.5, 'publish'), deleted(10), gone(30)];
 
@@ -110,33 +117,9 @@ const rows = {
       'one version follows another',
       [manifest(1, 'a'), manifest(5, 'b'), life(2, 6, { who: 'main@a' }), life(8, 9, { who: 'main@b' })],
     ],
-    [
-      'static-versions',
-      'they overlap',
-      [manifest(1, 'a'), manifest(5, 'b'), life(2, 15, { who: 'main@a' }), life(8, 19, { who: 'main@b' })],
-    ],
-    [
-      'static-versions-after-kubelet-restart',
-      'a new kubelet starts the second',
-      [
-        manifest(1, 'a'),
-        manifest(5, 'b'),
-        kubeletRestart(6),
-        life(2, 9, { who: 'main@a' }),
-        life(8, 19, { who: 'main@b' }),
-      ],
-    ],
-    [
-      'static-versions',
-      'the kubelet restarts once they overlap',
-      [
-        manifest(1, 'a'),
-        manifest(5, 'b'),
-        kubeletRestart(10),
-        life(2, 15, { who: 'main@a' }),
-        life(8, 19, { who: 'main@b' }),
-      ],
-    ],
+    ['static-versions', 'they overlap', replaced(15)],
+    ['static-versions-after-kubelet-restart', 'a new kubelet starts the second', [...replaced(9), kubeletRestart(6)]],
+    ['static-versions', 'the kubelet restarts once they overlap', [...replaced(15), kubeletRestart(10)]],
   ],
   'term-first': [
     ['held', 'TERM follows the delete', [made(), deleted(10), life(2, 20, { term: 10.2 })]],
