@@ -1,9 +1,10 @@
 import { execa } from 'execa';
+import { manifestText } from '../kube/manifest.js';
 import { awaitBoot } from './container-boot.js';
 import type { NodeDriver, NodeShell } from './driver.js';
 import { checkedName } from './node-name.js';
 import { processChannel } from './process-channel.js';
-import { systemctlShutdown } from './self-shutdown.js';
+import { refuseDangerousShutdown, systemctlShutdown } from './self-shutdown.js';
 
 /** On `kindest/node`, one pod that ignores TERM holds a stop for its whole timeout. */
 const stopSeconds = 10;
@@ -18,9 +19,19 @@ export function containerDriver({ command, env }: { command: string; env: Record
     return (await engine('inspect', '--format', format, node)).replace(/:0$/, '') || 'no';
   };
 
+  /** By node, the step that dismisses its guard. A node that is down can run no timer, so this machine stands in. */
+  const guards = new Map<string, () => void>();
+  const guard = (node: string, policy: string): void => {
+    const args = ['-c', manifestText('driver/restart-unattended.sh'), 'sh', command, node, policy];
+    const child = execa('sh', args, { env, detached: true, stdout: 'ignore', stderr: 'ignore', reject: false });
+    guards.set(node, () => child.stdin.end('\n'));
+  };
+
   /** To the engine a container that powers itself off has failed, and kind's policy would start it again at once. */
   const powerOff = async (node: string, shell: NodeShell): Promise<void> => {
+    await refuseDangerousShutdown({ name: node }, shell);
     const policy = await restartPolicy(node);
+    guard(node, policy);
     await engine('update', '--restart=no', node);
     try {
       await systemctlShutdown({ name: node }, ['poweroff'], shell);
@@ -40,11 +51,16 @@ export function containerDriver({ command, env }: { command: string; env: Record
     async shutDown(node, how, shell) {
       // One request, so that the node comes back even if podlife is killed meanwhile.
       if (how === 'clean') await engine('restart', '-t', String(stopSeconds), node);
-      if (how === 'abrupt') await engine('kill', node);
       if (how === 'graceful') await powerOff(node, shell);
+      if (how === 'abrupt') {
+        guard(node, await restartPolicy(node));
+        await engine('kill', node);
+      }
     },
     async boot(node) {
       await engine('start', node);
+      guards.get(node)?.();
+      guards.delete(node);
     },
     power: {
       restartPolicy,

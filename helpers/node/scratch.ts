@@ -1,10 +1,17 @@
 import { join } from 'shlex';
+import { manifestText } from '../kube/manifest.js';
 import type { NodeAccess } from './node-access.js';
 
 /** Holds a folder a run. It is on disk, so it outlives pods and reboots. */
 export const scratchRoot = '/var/lib/podlife';
 
+/** Well under the 40 s after which a silent node turns NotReady. */
+const timerSeconds = 20;
+const renewalMs = 2000;
+
 export interface Change {
+  /** The journal's entry, which is the command that undoes it. */
+  file: string;
   undo(): Promise<void>;
   /** Drops the journal entry and leaves the change in place. */
   forget(): Promise<void>;
@@ -37,11 +44,33 @@ export class Scratch {
       await this.node.run(['rm', '-f', file]);
     };
     return {
+      file,
       forget,
       undo: async () => {
         await this.node.run(undo);
         await forget();
       },
+    };
+  }
+
+  /**
+   * For a change that takes the node out of service. A timer on the node undoes it unless podlife keeps renewing it, so
+   * it does not outlast a podlife that was killed or cut off. Gives the step that undoes it, which rejects if the timer
+   * came first: the history would then show a longer disruption than there was.
+   */
+  async journalWithTimer(description: string, undo: string[]): Promise<() => Promise<void>> {
+    const { node } = this;
+    const { file } = await this.journal(description, undo);
+    const timer = `${this.path}/undo-timer`;
+    await node.writeFile(timer, manifestText('node/undo-timer.sh'));
+    await node.script('detach', ['bash', timer, file, String(timerSeconds)]);
+    const renew = (): void => void node.attempt(['touch', '--no-create', file]).catch(() => undefined);
+    const renewing = setInterval(renew, renewalMs).unref();
+    return async () => {
+      clearInterval(renewing);
+      await node.run(undo);
+      if ((await node.attempt(['rm', file])).code !== 0)
+        throw new Error(`${node.name} heard nothing from podlife for ${timerSeconds} s, and ended ${description}.`);
     };
   }
 

@@ -42,13 +42,11 @@ export const nodeOperations: Kinds<
     async apply({ node }, { hosts, undoWith }) {
       const host = await hosts.open(node);
       const unit = host.layout.kubeletUnit ?? '';
-      const id = await processIdOf(host, unit);
-      // To `kill`, 0 is its own process group.
-      if (id === '0') throw new Refused(`No kubelet runs on ${node}.`);
+      if ((await processIdOf(host, unit)) === '0') throw new Refused(`No kubelet runs on ${node}.`);
       const resume = ['systemctl', 'kill', '--signal=CONT', unit];
-      const change = await host.scratch.journal(`the pause of ${unit}`, resume);
-      undoWith('first', () => change.undo());
-      await host.access.run(['kill', '-STOP', id]);
+      undoWith('first', await host.scratch.journalWithTimer(`the pause of ${unit}`, resume));
+      // systemd knows which process that is by now. Before its release 252 the flag had no final m.
+      await host.access.run(['systemctl', 'kill', '--signal=STOP', '--kill-who=main', unit]);
       return {};
     },
   },
@@ -85,8 +83,7 @@ export const nodeOperations: Kinds<
       const { access, scratch } = host;
       const server = await apiServerOf(host);
       const undo = ['bash', '-c', manifestText('node/api-block.sh'), 'api-block', 'remove', ...server];
-      const change = await scratch.journal('a firewall rule against the API server', undo);
-      undoWith('first', () => change.undo());
+      undoWith('first', await scratch.journalWithTimer('a firewall rule against the API server', undo));
       await access.script('api-block', ['add', ...server]);
       if (await access.script('api-block', ['try', ...server]))
         throw new Error(`${node} still reaches the API server.`);
@@ -124,14 +121,14 @@ async function processIdOf({ access }: Host, unit: string): Promise<string> {
 }
 
 async function keepStopped({ access, scratch }: Host, unit: string, meanwhile: () => Promise<unknown>): Promise<Span> {
-  const change = await scratch.journal(`the stop of ${unit}`, ['systemctl', 'start', unit]);
+  const start = await scratch.journalWithTimer(`the stop of ${unit}`, ['systemctl', 'start', unit]);
   try {
     await access.run(['systemctl', 'stop', unit]);
     const from = Date.now();
     await meanwhile();
     return { from, to: Date.now() };
   } finally {
-    await change.undo();
+    await start();
   }
 }
 
