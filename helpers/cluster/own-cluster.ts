@@ -7,6 +7,7 @@ import { createWithKind, kubeconfigIn, loadWithKind, runSetup } from './kind.js'
 import { folderOfCluster, openEntry, readEntry, saveEntry, type Entry } from './ledger.js';
 import { findImages, loadImage } from './load-images.js';
 import { engineIsRunning, privateEngine, stopEngineIfUnused } from './private/daemon.js';
+import { limitNodes } from './private/node-limits.js';
 import { privateProvider } from './private/private-provider.js';
 import { removeCluster, removeLeftovers } from './removal.js';
 import { usersProvider } from './users-provider.js';
@@ -85,6 +86,7 @@ export async function createOwnCluster(
     for (const line of await removeLeftovers({ kept: false, dryRun: false })) progress.say(line);
     const prepared = await provider.prepare(entry, job);
     await progress.step(`Creating the cluster ${name}`, () => createWithKind(entry, prepared, job));
+    if (engine.kind === 'private') await limitNodes(engine, name, job);
     const loadArchive = (file: string): Promise<void> => loadWithKind(file, entry, prepared, job);
     for (const image of images) await progress.step(`Loading ${image.name}`, () => loadImage(image, job, loadArchive));
     const { setup } = options;

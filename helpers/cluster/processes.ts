@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 
 /** Pids are reused, so a process is known by its pid and when it started. */
-export const processId = z.object({ pid: z.number().int().min(1), started: z.string() });
+export const processId = z.object({ pid: z.number().int().min(2), started: z.string() });
 export type ProcessId = z.infer<typeof processId>;
 
 function startOf(pid: number): string | undefined {
@@ -20,7 +20,8 @@ function startOf(pid: number): string | undefined {
 
 /** Undefined when no such process runs. */
 export function identify(pid: number | undefined): ProcessId | undefined {
-  if (pid === undefined) return undefined;
+  // To kill(2), 1 is init, 0 the caller's own group, and the group of 1 every process there is.
+  if (pid === undefined || pid <= 1) return undefined;
   try {
     const started = startOf(pid);
     return started ? { pid, started } : undefined;
@@ -33,13 +34,26 @@ export function isAlive(id: ProcessId | undefined): id is ProcessId {
   return id !== undefined && identify(id.pid)?.started === id.started;
 }
 
-/** Signals a process, or with a negative number a group. False when there is none. */
-export function signalProcess(target: number, signal: NodeJS.Signals | 0): boolean {
+function send(target: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(target, signal);
   } catch {
     return false;
   }
+}
+
+/** False when it has ended. */
+export function signalProcess(id: ProcessId, signal: NodeJS.Signals): boolean {
+  return isAlive(id) && send(id.pid, signal);
+}
+
+/**
+ * Signals the group that a process leads, or led. False when that is empty. A pid is not given out again while its
+ * group has members, so another process with that pid shows that the group has gone.
+ */
+export function signalGroup({ pid, started }: ProcessId, signal: NodeJS.Signals | 0): boolean {
+  const isReused = (identify(pid)?.started ?? started) !== started;
+  return pid > 1 && !isReused && send(-pid, signal);
 }
 
 /** False when the time ran out first. */
@@ -55,8 +69,8 @@ export async function becomes(condition: () => boolean | Promise<boolean>, withi
 /** Ends a process and the group that it leads: politely, then by force. */
 export async function endGroup(leader: ProcessId | undefined, graceMs = 3000): Promise<void> {
   if (!isAlive(leader)) return;
-  signalProcess(-leader.pid, 'SIGTERM');
+  signalGroup(leader, 'SIGTERM');
   await becomes(() => !isAlive(leader), graceMs);
-  signalProcess(-leader.pid, 'SIGKILL');
+  signalGroup(leader, 'SIGKILL');
   await becomes(() => !isAlive(leader), 5000);
 }

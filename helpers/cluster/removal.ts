@@ -7,7 +7,7 @@ import { commandNoteSuffix } from './command.js';
 import { ask, askLines, containersOf } from './engine.js';
 import { closeEntry, folderOfCluster, readEntries, readEntry, readNote, standingOf, type Entry } from './ledger.js';
 import { engineLeftovers, reviveEngine, stopEngineIfUnused } from './private/daemon.js';
-import { becomes, endGroup, isAlive, processId, signalProcess } from './processes.js';
+import { becomes, endGroup, isAlive, processId, signalGroup, signalProcess } from './processes.js';
 
 async function removeContainers({ engine, name }: Entry): Promise<void> {
   const containers = await containersOf(engine, name);
@@ -23,12 +23,12 @@ async function endCommands(entry: Entry, engineIsUp: boolean): Promise<void> {
   const folder = folderOfCluster(entry.name);
   const notes = (await readdir(folder)).filter((file) => file.endsWith(commandNoteSuffix));
   const leaders = notes.map((file) => readNote(join(folder, file), processId)).filter(isAlive);
-  for (const { pid } of leaders) signalProcess(pid, 'SIGKILL');
-  const allGone = (): boolean => leaders.every(({ pid }) => !signalProcess(-pid, 0));
+  for (const leader of leaders) signalProcess(leader, 'SIGKILL');
+  const allGone = (): boolean => leaders.every((leader) => !signalGroup(leader, 0));
   if (engineIsUp && !allGone()) {
     await becomes(() => removeContainers(entry).then(allGone, allGone), 10_000);
   }
-  for (const { pid } of leaders) signalProcess(-pid, 'SIGKILL');
+  for (const leader of leaders) signalGroup(leader, 'SIGKILL');
 }
 
 const podmanVolumes = z.array(z.object({ Name: z.string(), Labels: z.record(z.string(), z.string()).nullish() }));

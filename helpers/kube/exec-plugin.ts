@@ -65,11 +65,11 @@ export class ExecPlugin {
     const stop = (): void => {
       child.stdout.destroy();
       child.stderr.destroy();
-      try {
-        if (child.pid) process.kill(-child.pid, 'SIGKILL');
-      } catch {
-        // It has just gone.
-      }
+      const { pid, exitCode, signalCode } = child;
+      if (pid === undefined) return;
+      // Once it has ended, a process with its pid is someone else's, and so is that one's group.
+      const isReused = (exitCode ?? signalCode) !== null && signal(pid, 0);
+      if (!isReused) signal(-pid, 'SIGKILL');
     };
     deadline.addEventListener('abort', stop);
     const { stdout, stderr, exitCode, code } = await child;
@@ -100,5 +100,14 @@ export class ExecPlugin {
       .replace(/(bearer +|(?:token|password|secret|key)["']?(?:=|: *["']))[^\s"']+/gi, '$1[redacted]')
       .replace(/[\s\p{Cc}]+/gu, ' ')
       .slice(-400);
+  }
+}
+
+/** False when there is no such process or group. */
+function signal(target: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(target, name);
+  } catch {
+    return false;
   }
 }

@@ -90,7 +90,8 @@ export const fileOperations: Kinds<
 
   'kill-fuse': {
     async apply({ node, daemon }, { hosts }) {
-      await (await hosts.open(node)).access.run(['kill', '-KILL', daemon]);
+      const { access, scratch } = await hosts.open(node);
+      await access.script('fuse-kill', [daemon, scratch.path]);
       return {};
     },
   },

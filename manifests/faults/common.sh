@@ -58,6 +58,9 @@ read_container() { # BUNDLE
   [ ! -e "$1/init.pid" ] || pid=$(<"$1/init.pid")
 }
 
+# Whether a process is in the container that read_container last read. A file of ids outlasts the processes.
+is_in_container() { [[ $1 -gt 1 ]] && grep -qsF -- "$id" "/proc/$1/cgroup"; } # PID
+
 # Reads runc's arguments into $verb, $bundle and, for a kill, $signal. Then as read_container.
 read_runc_call() {
   signal=${*: -1}
@@ -81,7 +84,7 @@ is_named() { [ "$pod" = "$1" ]; }
 signal_containers() { # SIGNAL COMMAND...
   local each pod sandbox container id pid
   for each in /run/containerd/*.task/k8s.io/*; do
-    read_container "$each" && "${@:2}" && kill "-$1" "$pid" 2>/dev/null
+    read_container "$each" && "${@:2}" && is_in_container "$pid" && kill "-$1" "$pid" 2>/dev/null
   done
   return 0
 }

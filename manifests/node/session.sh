@@ -24,7 +24,8 @@ run() {
 }
 
 # cancel ID. A lost connection cancels nothing: the command may be what broke it, and must not stop half done.
-cancel() { kill -KILL -- "-${groups[$1]}" 2>/dev/null; }
+# The id of a command that has ended may be another process's by now.
+cancel() { ! jobs -pr | grep -qxF -- "${groups[$1]:-none}" || kill -KILL -- "-${groups[$1]}" 2>/dev/null; }
 
 # follow FILE OFFSET LINE reads from OFFSET if LINE is still there, and else from the beginning. It prints
 # line:FROM:BYTES_SINCE:TEXT. Polling batches the heartbeats, where inotify would wake for each.

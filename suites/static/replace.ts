@@ -27,7 +27,7 @@ export default scenario(
   { needs: ['static-pods', 'tool:curl'], disrupts: ['files'], seconds: 35, pods: 3 },
   async ({ node, watchFor }) => {
     const replace = async (name: string): Promise<void> => {
-      const [fixedUid, hostPort] = [name === 'fixed-uid', name === 'host-port' ? node.freePort() : undefined];
+      const [fixedUid, hostPort] = [name === 'fixed-uid', name === 'host-port' ? await node.freePort() : undefined];
       const old = await node.staticPod({
         name,
         fixedUid,

@@ -16,8 +16,8 @@ export default scenario(
   async ({ witness, node }) => {
     const specs = [
       { name: 'plain' },
-      { name: 'port', hostPort: node.freePort(0) },
-      { name: 'killed', hostPort: node.freePort(1), onTerm: 'linger' as const },
+      { name: 'port', hostPort: await node.freePort(0) },
+      { name: 'killed', hostPort: await node.freePort(1), onTerm: 'linger' as const },
       { name: 'forced' },
     ];
     const pods = await Promise.all(specs.map((spec) => witness.start({ ...spec, graceSeconds: 2 })));

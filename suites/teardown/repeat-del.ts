@@ -6,7 +6,7 @@ export default scenario(
   { needs: ['cni'], disrupts: ['files'], seconds: 10 },
   async ({ witness, recordCni, node }) => {
     const cni = await recordCni();
-    const pod = await witness.start({ hostPort: node.freePort() });
+    const pod = await witness.start({ hostPort: await node.freePort() });
     await pod.delete();
     await cni.tornDown(pod);
     await cni.repeatDel(pod, 'dangling');

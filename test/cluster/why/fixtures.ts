@@ -125,7 +125,10 @@ export async function openFixtures(cluster: TestCluster, nodeSelector = 'node-ro
   async function start(folder: string, ...command: string[]) {
     const pid = await shell('cd "$1"; shift; setsid "$@" </dev/null &>/dev/null & echo $!', folder, ...command);
     let killed: Promise<unknown> | undefined;
-    const kill = () => (killed ??= node.attempt(['kill', '-KILL', pid]));
+    // By its start, since the id of one that has ended may be another's.
+    const started = await shell('cut -d" " -f22 "/proc/$1/stat"', pid);
+    const ifSame = '[ "$(cut -d" " -f22 "/proc/$1/stat")" = "$2" ] && kill -KILL "$1"';
+    const kill = () => (killed ??= node.attempt(['bash', '-c', ifSame, 'kill', pid, started]));
     undos.push(kill);
     return { pid, kill };
   }

@@ -1,11 +1,14 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
+import { becomes } from '../../../helpers/cluster/processes.js';
 import { nightly } from '../../../scripts/nightly/command.js';
 import { beginNight, listNights, nameOfNight } from '../../../scripts/nightly/nights.js';
 import { defaultReleases } from '../../../scripts/nightly/options.js';
 import { ciCommandsIn, commandText } from '../../support/ci-commands.js';
+import { temporaryFolder } from '../../support/cli.js';
 import { capture, check, results, save, saveRun, useFolder } from './support.js';
 
 const standIn = fileURLToPath(new URL('stand-in-podlife.ts', import.meta.url));
@@ -15,7 +18,7 @@ describe('the nightly job', () => {
   const at = useFolder();
   const text = (...names: string[]) => readFileSync(at(...names), 'utf8');
   const run = (plan: Record<string, string>, ...args: string[]) => {
-    const releases = Object.keys(plan).flatMap((release) => ['--release', release]);
+    const releases = Object.keys(plan).flatMap((release) => (release === 'waiting' ? [] : ['--release', release]));
     const podlife: [string, ...string[]] = [process.execPath, '--import', 'tsx', standIn, JSON.stringify(plan)];
     return capture(() => nightly(['--history', at(), ...releases, ...args], podlife));
   };
@@ -80,9 +83,11 @@ describe('the nightly job', () => {
     // Mocha's own listener would abort the test run.
     const listeners = process.listeners('SIGINT');
     process.removeAllListeners('SIGINT');
-    const { code } = await run({ '1.34.3': 'interrupt', '1.33.4': 'P' }).finally(() =>
-      listeners.forEach((listener) => process.on('SIGINT', listener)),
-    );
+    const waiting = join(temporaryFolder(), 'waiting');
+    const [{ code }] = await Promise.all([
+      run({ '1.34.3': 'interrupt', '1.33.4': 'P', waiting }),
+      becomes(() => existsSync(waiting), 20_000).then(() => process.emit('SIGINT', 'SIGINT')),
+    ]).finally(() => listeners.forEach((listener) => process.on('SIGINT', listener)));
     expect(readdirSync(at(listNights(at())[0]))).to.have.members(['1.34.3', '1.34.3.exit']);
     expect(text('summary.md')).to.contain('interrupted; podlife exited 130');
     expect(code).to.equal(130);

@@ -18,6 +18,6 @@ if (attempts === 'no cluster') process.exit(2);
 else if (attempts === 'interrupt') {
   process.on('SIGINT', () => finish('I', 130));
   setTimeout(() => process.exit(99), 30_000);
-  // Its parent is the test's process, in which the nightly job is listening.
-  process.kill(process.ppid, 'SIGINT');
+  // The test sees this file, and interrupts the nightly job in its own process.
+  writeFileSync(JSON.parse(plan).waiting, '');
 } else finish(attempts, attempts.includes('F') ? 1 : 0);
