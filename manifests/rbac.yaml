@@ -78,6 +78,12 @@ metadata: { name: podlife-workload }
 rules:
   - { apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [get, list, watch, create, patch, delete] }
   - { apiGroups: [''], resources: [serviceaccounts], verbs: [create, patch, delete] }
+  - { apiGroups: [batch], resources: [jobs], verbs: [get, create, delete] }
+  # These keep the copy from everyone else's pods.
+  - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, list, create, patch, delete] }
+  - { apiGroups: [''], resources: [services], verbs: [watch] }
+  - { apiGroups: [''], resources: [resourcequotas], verbs: [get, create] }
+  - { apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, create, delete] }
 ---
 # Lets `why`, and the explanations in a run's failures, read workloads and whatever refuses requests.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -9,13 +9,13 @@ import { mochaSelects } from '../helpers/commands/mocha-grep.js';
 import { defineSuite } from '../helpers/commands/mocha-suite.js';
 import { prepareRun } from './request.js';
 
-const { settings, scenarios, selection, baseline } = await prepareRun({});
+const { settings, scenarios, selection, baseline, application } = await prepareRun({});
 if (settings.dryRun) throw new Error('mocha cannot make a dry run. Use "podlife run --dry-run".');
 prepareJobSummary(settings.summary);
 // mocha's reporter has stdout, and would write over live lines.
 const progress = createProgress(process.stderr, process.stdin, { ...process.env, CI: 'true' });
 const signal = interruptSignal((line) => progress.say(line));
-const run = new LiveRun({ settings, scenarios, signal, progress, configFile: process.env.PODLIFE_CONFIG });
+const run = new LiveRun({ settings, scenarios, application, signal, progress, configFile: process.env.PODLIFE_CONFIG });
 
 process.on('exit', () => {
   if (signal.aborted) process.exitCode = exitCode.interrupted;

@@ -46,7 +46,7 @@ function readApplication(settings: Settings): Application | undefined {
   const application = applicationOf(readManifests(settings.workload), settings);
   if (application.workloads.length === 0)
     throw new Refusal(
-      `There is no Deployment, StatefulSet or DaemonSet to test in ${settings.workload.join(' or ').replace(/^-$/, 'standard input')}.`,
+      `There is no Deployment, StatefulSet or DaemonSet to test in ${settings.workload.join(' or ').replace(/^-$/, 'standard input')}.${application.notes.map((note) => `\n  ${note}`).join('')}`,
     );
   return application;
 }

@@ -20,7 +20,7 @@ interface Promised {
 
 const promises = {
   'stops-on-term': {
-    guarantee: 'Every container of a deleted pod exits by itself within its period.',
+    guarantee: 'Every container of a deleted pod exits by itself within its period, with code 0 or 143.',
     consequence: 'Every update and drain waits out the period, and then cuts off whatever it was doing.',
     rule: rules.stopsOnTerm,
   },
@@ -35,13 +35,14 @@ const promises = {
     rule: rules.drainsCleanly,
   },
   reboot: {
-    guarantee: "After its node reboots it is ready and reachable again, with no crash loop and with its volumes' data.",
+    guarantee:
+      'After its node reboots it is ready and reachable again, with no crash loop, and its volumes keep a synced file.',
     consequence: 'A reboot leaves it broken until someone steps in.',
     rule: rules.survivesReboot,
   },
   crash: {
     guarantee:
-      "After its node is killed it is ready and reachable again, with no crash loop and with its volumes' data.",
+      'After its node is killed it is ready and reachable again, with no crash loop, and its volumes keep a synced file.',
     consequence: 'A power cut or a kernel panic leaves it broken until someone steps in.',
     rule: rules.survivesReboot,
   },
@@ -72,8 +73,7 @@ export function scenariosToJudge(checkIds: string[]): Scenario[] {
 
 function scenariosOf(ids: string[], application?: Application): Scenario[] {
   const { workloads = [], fitsOneNode = false } = application ?? {};
-  const pods = workloads.reduce((total, { replicas }) => total + replicas, 1);
-  const spares = workloads.map(({ kind, name }) => ({ kind, name }));
+  const pods = workloads.reduce((total, { replicas }) => total + replicas, 2);
 
   /** Where the spread of its pods does not matter, copies run side by side if each can keep to a node. */
   const make = (title: string, names: CheckName[], traits: Traits & { anyNode?: boolean }, act: Act): Scenario => {
@@ -123,13 +123,13 @@ function scenariosOf(ids: string[], application?: Application): Scenario[] {
     make(
       'reboot the node of the workloads',
       ['reboot'],
-      { anyNode: true, disrupts: ['reboot'], spares, seconds: 50 },
+      { anyNode: true, disrupts: ['reboot'], spares: workloads, seconds: 50 },
       (installed, judgedFor) => installed.reboot('clean', judgedFor('reboot')),
     ),
     make(
       'kill the node of the workloads',
       ['crash'],
-      { anyNode: true, needs: ['abrupt-stop'], disrupts: ['reboot'], spares, seconds: 50 },
+      { anyNode: true, needs: ['abrupt-stop'], disrupts: ['reboot'], spares: workloads, seconds: 50 },
       (installed, judgedFor) => installed.reboot('abrupt', judgedFor('crash')),
     ),
   ];

@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import semver from 'semver';
 import { parse, parseAllDocuments, visit } from 'yaml';
 import { z } from 'zod';
+import { expandsTooFar } from '../history/expanded-size.js';
 import { Refusal, messageOf } from '../history/exit.js';
 import { decodeText } from '../history/text.js';
 import { tail } from './command.js';
@@ -44,6 +45,7 @@ function parseConfig(text: string): KindConfig {
     });
   }
   const values = documents.map((document) => document.toJS() as unknown).filter((value) => value !== null);
+  if (expandsTooFar(values)) throw new Error('it has an alias that holds itself, or is used too often.');
   if (values.length !== 1) throw new Error(`it must hold one kind Cluster, and holds ${values.length} documents.`);
   const parsed = configSchema.safeParse(values[0]);
   if (parsed.success) return parsed.data;

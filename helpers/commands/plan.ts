@@ -1,4 +1,7 @@
+import { describeEgress, egressOf } from '../config/egress.js';
 import type { Application } from '../config/manifests/application.js';
+import type { Settings } from '../config/schema.js';
+import { withoutSecrets } from '../history/redact.js';
 import { eligibilityOn } from '../run/eligibility.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
@@ -72,11 +75,15 @@ export function formatPlan(planned: Planned[], tested?: Tested): string[] {
 }
 
 /** The lines of `--dry-run` about the user's own manifests. */
-export function describeCopy(application?: Application): string[] {
+export function describeCopy(application: Application | undefined, settings: Settings): string[] {
   if (!application) return [];
+  const [{ outsideAddresses }, egress] = [application, egressOf(settings)];
   const ports = application.workloads.flatMap(({ kind, name, ports: dialled, unusedPorts }) => [
     ...dialled.map((port) => {
-      const traffic = port.protocol === 'tcp' ? 'connections only' : `${port.protocol.toUpperCase()} GET ${port.path}`;
+      const traffic =
+        port.protocol === 'tcp'
+          ? 'connections only'
+          : `${port.protocol.toUpperCase()} GET ${withoutSecrets(port.path)}`;
       return `  ${kind}/${name} on ${port.name}: ${traffic}`;
     }),
     ...unusedPorts.map((port) => `  ${kind}/${name} gets none on ${port}`),
@@ -84,7 +91,10 @@ export function describeCopy(application?: Application): string[] {
   return [
     'Each workload scenario copies these into a namespace of its own:',
     ...application.objects.map(({ kind, metadata }) => `  ${kind}/${metadata.name}`),
-    ...application.changes,
+    ...application.notes,
+    `The copy reaches ${describeEgress(egress)}.${egress.all ? '' : ' The run proves that first, or is refused. --allow-egress opens more.'}`,
+    ...(outsideAddresses.length > 0 ? ['The manifests name these outside addresses:'] : []),
+    ...outsideAddresses.map((address) => `  ${address}`),
     ...(ports.length > 0 ? ['A client sends this traffic:', ...ports] : []),
     '',
   ];

@@ -30,7 +30,7 @@ function isLeftEmpty(value: unknown, path: Path): boolean {
 }
 
 function itemsOf(text: string, [key, subkey]: Path): unknown {
-  if (key === 'allowDisruption') return text.split(',').map((kind) => kind.trim());
+  if (key === 'allowDisruption' || key === 'allowEgress') return text.split(',').map((item) => item.trim());
   if (key !== 'command' && subkey !== 'options') return [text];
   try {
     return split(text);

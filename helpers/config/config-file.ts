@@ -10,6 +10,7 @@ import {
   parseAllDocuments,
   visit,
 } from 'yaml';
+import { expandsTooFar } from '../history/expanded-size.js';
 import { messageOf } from '../history/exit.js';
 import { readBounded } from '../history/read-bounded.js';
 import type { Path } from './json-schema.js';
@@ -66,7 +67,9 @@ export function parseConfigFile(saved: string): ConfigFile {
   if (second) repeated.push({ line: lineAt(second.range[0]), message: 'A second document starts here. Use only one.' });
   if (unresolved.length > 0) return broken([...repeated, ...unresolved]);
   try {
-    return { values: document.toJS({ maxAliasCount: 1000 }), understood: true, mistakes: repeated, lineOf };
+    const values: unknown = document.toJS({ maxAliasCount: 1000 });
+    if (expandsTooFar(values)) throw new Error('there is an alias of itself, or one that is used too often');
+    return { values, understood: true, mistakes: repeated, lineOf };
   } catch (error) {
     return broken([{ line: lineOf([]), message: `Cannot expand the aliases: ${messageOf(error)}.` }]);
   }

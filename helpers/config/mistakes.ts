@@ -118,11 +118,6 @@ function suggest(typed: string, candidates: readonly string[]): string {
 }
 
 function quote(value: unknown): string {
-  let text: string;
-  try {
-    text = redact(JSON.stringify(value));
-  } catch {
-    return 'an alias of itself';
-  }
+  const text = redact(JSON.stringify(value));
   return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }

@@ -19,6 +19,13 @@ function compiles(pattern: string): boolean {
   }
 }
 
+const addressRange = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
+export const isAddressRange = (target: string): boolean => addressRange.safeParse(target).success;
+const egressTarget = text.refine(
+  (target) => isAddressRange(target) || /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(target),
+  'must be a namespace, an address range such as 10.2.0.0/16, or all',
+);
+
 export const knownIssueSchema = z.strictObject({
   check: text.describe('The id of the check.'),
   kubernetes: range.optional().describe("The API server's releases that are affected, as a semver range."),
@@ -77,6 +84,10 @@ export const settingsSchema = z.strictObject({
   suite: list.default([]).describe('Files with your own scenarios.'),
   workload: list.default([]).describe('Your own manifests: files, folders, or - for standard input.'),
   leaveOut: list.default([]).describe('Globs on KIND or KIND/NAME, for objects of those manifests.'),
+  allowEgress: z
+    .array(egressTarget)
+    .default([])
+    .describe('What a copy of those manifests may reach beside itself: namespaces, address ranges, or all.'),
   out: text.optional().describe('The run folder.'),
   summary: text.optional().describe('A file to append a Markdown summary of the run to.'),
   baseline: text.optional().describe('An earlier run folder to compare with.'),

@@ -21,7 +21,7 @@ export function containerFindings(pod: Pod, warnings: Warnings, now: number): Fi
     .slice(0, 3);
 }
 
-function cannotStart(pod: Pod, { name, image, state }: Status, warnings: Warnings): Finding | undefined {
+function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnings: Warnings): Finding | undefined {
   const { reason = '', message = reason } = state?.waiting ?? {};
   if (pullReasons.includes(reason)) {
     const detail =
@@ -29,13 +29,17 @@ function cannotStart(pod: Pod, { name, image, state }: Status, warnings: Warning
     const advice = `Check the name ${image}, the pod's imagePullSecrets, and that ${pod.spec?.nodeName ?? 'the node'} reaches the registry.`;
     return { says: `The image of the container ${name} cannot be pulled: ${detail}`, cause: 'image', next: { advice } };
   }
-  if (!reason.endsWith('Error')) return undefined;
+  // One whose command the runtime could not start has no log to read.
+  const lastRun = state?.running ? undefined : (state?.terminated ?? lastState?.terminated);
+  const neverRan = ['StartError', 'ContainerCannotRun'].includes(lastRun?.reason ?? '');
+  if (!neverRan && !reason.endsWith('Error')) return undefined;
+  const error = reason.endsWith('Error') ? message : (lastRun?.message ?? message);
   const next = {
     advice: `Correct the container ${name} in the pod's spec:`,
     kubectl: ['describe', ...kubectlTarget(pod)],
   };
   return (
-    missingObject(pod, message) ?? { says: `The container ${name} cannot start: ${message}`, cause: 'container', next }
+    missingObject(pod, error) ?? { says: `The container ${name} cannot start: ${error}`, cause: 'container', next }
   );
 }
 

@@ -17,16 +17,27 @@ export interface ServicePort {
   isDeclared: boolean;
 }
 
-export interface WorkloadOutline {
+/** Tells a running original, under any release name. */
+export interface Likeness {
+  kind: string;
+  name: string;
+  /** Its pods' label `app.kubernetes.io/name`. */
+  product?: string;
+  /** The last part of each container's image, with no tag. */
+  images?: string[];
+}
+
+export interface WorkloadOutline extends Likeness {
   /** `KIND-NAME`, in lower case. */
   id: string;
   kind: (typeof workloadKinds)[number];
-  name: string;
   /** Of a DaemonSet, as many as its controller asked for. */
   replicas: number;
   ports: ServicePort[];
   /** The ports that get no traffic, each with the reason. */
   unusedPorts: string[];
+  /** The names of those volumes. */
+  emptyDirs?: string[];
   /** The disruption budgets that cover it. */
   budgets: string[];
   /** Why a change to its template does not replace all its pods. */
@@ -42,6 +53,10 @@ export interface Installed {
   workloads: WorkloadOutline[];
   /** How the copy's claims differ from what the manifests ask for. */
   storage?: string;
+  /** An install hook that failed or did not finish. */
+  failedHook?: { message: string };
+  /** What kept the copy inside. Absent where nothing did. */
+  confinedBy?: 'network-policy' | 'node-rules';
 }
 
 /** `new` is a request on a connection of its own, and `connect` is only the connection. */

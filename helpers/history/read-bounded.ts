@@ -20,6 +20,7 @@ export function readBounded(file: string, what: string, mostBytes: number): stri
   } catch (error) {
     throw new Refusal(`Cannot read the ${what} ${file}: ${messageOf(error)}`);
   }
-  if (length > mostBytes) throw new Refusal(`The ${what} ${file} is over the limit of ${mostBytes / 1024} KiB.`);
+  const limit = mostBytes < 2 ** 20 ? `${mostBytes / 1024} KiB` : `${mostBytes / 2 ** 20} MiB`;
+  if (length > mostBytes) throw new Refusal(`The ${what} ${file} is over the limit of ${limit}.`);
   return decodeText(bytes.subarray(0, length));
 }

@@ -1,50 +1,131 @@
-const secretKey = String.raw`[\w.-]*(?:token|password|passwd|secret[_-]?(?:access[_-]?)?key|client[_-]?secret|private[_-]?key|api[_-]?key|etcd_key|key-data)`;
+/** Takes credentials out of text: by their shape, and by their value where podlife has seen that in a manifest. */
+import { type Finder, findersOf } from './secret-forms.js';
 
-const secrets: [RegExp, string][] = [
-  [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, '[redacted]'],
-  [/\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g, '[redacted]'],
-  [/\b(Bearer )[\w.~+/=-]{8,}/g, '$1[redacted]'],
-  [/(:\/\/[^\s/:@]{1,128}:)[^\s/@]{1,256}@/g, '$1[redacted]@'],
-  [new RegExp(String.raw`("${secretKey}"\s*:\s*")(?:[^"\\]|\\.)+`, 'gi'), '$1[redacted]'],
-  [new RegExp(String.raw`((?<![\w.-])${secretKey}=)[^\s"'&,]+`, 'gi'), '$1[redacted]'],
+const mark = '[redacted]';
+
+const secretWords = new RegExp(
+  [
+    'passw|passphrase|secret|token|credential|authorization|cookie|masterauth|key_data',
+    '(?<!by|com|proxy_)pass$|(^|_)(pass_|(pwd|auth|salt)$)',
+    '(api|access|account|app|encryption|etcd|licen[cs]e|master|private|signing)_?key',
+  ].join('|'),
+);
+/** These say where a secret is kept, or how. */
+const aboutSecret = /_(names?|namespace|path|file|dir|ref|url|endpoint|seconds|ttl|mode|type|enabled)$/;
+
+/** Of a variable, a flag, a header or a key, in any spelling: `DB_PASS`, `--requirepass`, `apiKey`. */
+export function isSecretName(name: string): boolean {
+  const words = name
+    .replace(/([a-z])([A-Z])/g, '$1_$2')
+    .replace(/[\W_]+/g, '_')
+    .toLowerCase();
+  return secretWords.test(words) && !aboutSecret.test(words);
+}
+
+/** In each, what follows the first group is the credential. */
+const shapes = [
+  /()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
+  /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
+  /\b(Bearer |Authorization\W{1,5}Basic )[\w.~+/=-]{8,}/g,
+  // A URL's password, which may hold an @ and is no port; the same in an encoded URL; a token in place of its user.
+  /(:\/\/[^\s/:@]{0,128}:)(?!\d+\/)[^\s"']{1,256}(?=@)/g,
+  /(%3A%2F%2F[\w.-]{0,128}%3A)[^\s"'&]{1,512}(?=%40)/gi,
+  /(:\/\/)[\w-]{20,256}(?=@)/g,
+  /(\b\w{1,64}:)[^\s"'@]{1,256}(?=@(?:tcp|unix)\()/g,
+  /([?&](?:key|sig|signature|code)=)[^\s"'&]+/gi,
+  // The kubelet and the runtimes quote the command of a probe or a hook, and the whole spec of a container.
+  /\b(command )\\*["'`][\s\S]{0,8000}?["'`](?= timed out| exited with)/g,
+  /\b(lifecycle hook )\([\s\S]{0,8000}?\)(?= for Container)/g,
+  /(&Container)\{[\s\S]*?(?:\}(?= start failed)|$)/g,
 ];
 
-/** Takes credentials out of text that came from a cluster, a node or a command. */
+const key = String.raw`(?<![\w.-])(?<name>[\w.-]{1,64})`;
+const value = String.raw`(?<value>"(?:[^"\\\n]|\\.)+"|\\"[^"\n]+?\\"|'[^'\n]+'|[^\s"'&,;\\]+)`;
+/** `name=value`, `"name": "value"`, `--name value` and `name: value`. They look ahead, since a value can hold another. */
+const assignments = [
+  String.raw`${key}=`,
+  String.raw`${key}\\?["']\s{0,8}:\s{0,8}(?=\\?["'])`,
+  String.raw`(?<![\w-])--?(?<name>[a-z][\w.-]{0,63})(?: {1,8}|["'], ?)(?!-)`,
+  String.raw`${key}(?<prose>:) {1,8}`,
+].map((lead) => new RegExp(`${lead}(?=${value})`, 'g'));
+const saysNothing = /^(true|false|yes|no|on|off|null|none|nil|\d|\[redacted\].*)$/i;
+
+export interface Assignment {
+  name: string;
+  /** Without its quotes. */
+  value: string;
+  index: number;
+  /** It has the form of a sentence too, as in "failed to fetch token: pods not found". */
+  mayBeProse: boolean;
+}
+
+export function assignmentsIn(text: string): Assignment[] {
+  const matches = assignments.flatMap((pattern) => [...text.matchAll(pattern)]);
+  const found = matches.map(({ 0: lead, index, groups: { name = '', value: quoted = '', prose } = {} }) => {
+    const quotes = /^\\?["']/.exec(quoted)?.[0].length ?? 0;
+    const mayBeProse =
+      prose !== undefined && !/^[A-Z\d_]{5,}$/.test(name) && !/passw|(api|secret|access).?key/i.test(name);
+    return {
+      name,
+      value: quoted.slice(quotes, quoted.length - quotes),
+      index: index + lead.length + quotes,
+      mayBeProse,
+    };
+  });
+  return found.filter((each) => !saysNothing.test(each.value)).sort((a, b) => a.index - b.index);
+}
+
+/** The credentials that `redact` knows by their form alone, such as the password in a URL. */
+export function credentialsIn(text: string): string[] {
+  return shapes.flatMap((shape) => [...text.matchAll(shape)].map(([whole, lead = '']) => whole.slice(lead.length)));
+}
+
+/** For text that came from a cluster, a node or a command. */
 export function redact(text: string): string {
-  return secrets.reduce((clean, [pattern, replacement]) => clean.replace(pattern, replacement), text);
+  const shaped = shapes.reduce((clean, shape) => clean.replace(shape, `$1${mark}`), text);
+  let [clean, end] = ['', 0];
+  for (const { name, value: secret, index, mayBeProse } of assignmentsIn(shaped)) {
+    if (index < end || mayBeProse || !isSecretName(name)) continue;
+    clean += shaped.slice(end, index) + mark;
+    end = index + secret.length;
+  }
+  return clean + shaped.slice(end);
 }
 
-/** Shorter values are in every text by chance. */
-const shortestSecret = 4;
-/** Longest first, since one may hold another. */
-let knownSecrets: string[] = [];
+/** A flag and its value are two words. */
+export function redactWords(words: string[]): string[] {
+  const isValue = (flag = ''): boolean => /^--?[\w.-]+$/.test(flag) && isSecretName(flag);
+  return words.map((word, index) => (isValue(words[index - 1]) && !word.startsWith('-') ? mark : redact(word)));
+}
 
-/** From now on `withoutSecrets` takes these values out, and each of their lines. */
+const known = new Set<string>();
+/** Longest first, since one secret may hold another. Made when they are next needed. */
+let finders: Finder[] | undefined;
+
+/** From now on `withoutSecrets` takes these values out, as they are and in the usual encodings. */
 export function keepSecret(values: string[]): void {
-  const parts = values.flatMap((value) => [value, ...value.split('\n')]).map((part) => part.trim());
-  knownSecrets = [...new Set([...knownSecrets, ...parts])]
-    .filter(({ length }) => length >= shortestSecret)
-    .sort((a, b) => b.length - a.length);
+  const before = known.size;
+  for (const each of values) if (each !== '' && !saysNothing.test(each)) known.add(each);
+  if (known.size > before) finders = undefined;
 }
 
-export function isSecretName(name: string): boolean {
-  return new RegExp(`^${secretKey}$|secret$`, 'i').test(name);
-}
-
-/** `redact`, for prose. A secret can be a word such as `true` or `postgres`, so names and structure must not go through this. */
+/** `redact`, for prose. A secret can be a word such as `postgres`, so names and structure must not go through this. */
 export function withoutSecrets(text: string): string {
-  return redact(knownSecrets.reduce((clean, secret) => clean.replaceAll(secret, '[redacted]'), text));
+  finders ??= [...known].flatMap(findersOf).sort((a, b) => b.length - a.length);
+  return redact(
+    finders.reduce(
+      (clean, { anchor, pattern }) => (clean.includes(anchor) ? clean.replaceAll(pattern(), mark) : clean),
+      text,
+    ),
+  );
 }
 
-/** The keys of a record that hold what a cluster or a container said. */
+/** The keys of a record, or of an object, that hold what a cluster or a container said. */
 const proseKeys = ['message', 'text', 'summary', 'failure', 'error'];
 
-export function redactingReplacer(key: string, value: unknown): unknown {
-  if (typeof value !== 'string') return value;
-  return proseKeys.includes(key) ? withoutSecrets(value) : redact(value);
-}
-
-/** A replacer for whole objects. A user's own may hold a secret in its data or its environment. */
-export function hideValues(key: string, value: unknown): unknown {
-  return ['value', 'data', 'stringData', 'binaryData'].includes(key) ? '[left out]' : value;
+export function redactingReplacer(name: string, item: unknown): unknown {
+  if ((name === 'command' || name === 'undo') && Array.isArray(item) && item.every((word) => typeof word === 'string'))
+    return redactWords(item);
+  if (typeof item !== 'string') return item;
+  return proseKeys.includes(name) ? withoutSecrets(item) : redact(item);
 }

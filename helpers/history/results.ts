@@ -45,6 +45,8 @@ export interface Attempt {
   notChecked?: string[];
   /** It is inconclusive for a reason that another try would not remove. */
   lasting?: boolean;
+  /** The check's own code threw. No other attempt makes up for that, and it is among the run's `errors`. */
+  threw?: boolean;
   /** Why it was not judged again, and is as it was stored with the run. */
   keptFor?: string;
   /** What it was before its record was damaged, for when that file is put back. */
@@ -149,6 +151,8 @@ export interface RunHeader {
   judging: Judging;
   /** What was unhealthy before the run began, and is blamed on nobody. */
   unhealthyBefore: string[];
+  /** With `--workload`: what was left out of the copy, changed in it or not judged. They are among the `notes` too. */
+  copyNotes?: string[];
 }
 
 export interface Evicted extends Eviction {

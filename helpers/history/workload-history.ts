@@ -71,6 +71,7 @@ export function workloadOf(history: History, id: string): WorkloadHistory {
   const outline = installed?.workloads.find((each) => each.id === id);
   premise(installed && outline, `The workload ${id} was not installed.`);
   const workload = new WorkloadHistory(history, outline);
+  premise(!installed.failedHook, installed.failedHook?.message ?? '', { lasting: true });
   const diagnosis = history.all('diagnosis').find(({ name }) => name === id);
   premise(!diagnosis, `${workload.title} never became ready.\n${diagnosis?.text ?? ''}`, { lasting: true });
   skipUnless(outline.replicas > 0, `${workload.title} asks for no pod on these nodes.`);

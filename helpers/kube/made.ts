@@ -22,6 +22,7 @@ const labelledKinds: Kind[] = [
   'ConfigMap',
   'PersistentVolumeClaim',
   'PodDisruptionBudget',
+  'NetworkPolicy',
   'PriorityClass',
   'CSIDriver',
 ];

@@ -24,14 +24,17 @@ export interface Kinds {
   Deployment: Model<k8s.V1Deployment>;
   EndpointSlice: Model<k8s.V1EndpointSlice>;
   Event: Model<k8s.CoreV1Event>;
+  Job: Model<k8s.V1Job>;
   Lease: Model<k8s.V1Lease>;
   Namespace: Model<k8s.V1Namespace>;
+  NetworkPolicy: Model<k8s.V1NetworkPolicy>;
   Node: Model<k8s.V1Node>;
   PersistentVolume: Model<k8s.V1PersistentVolume>;
   PersistentVolumeClaim: Model<k8s.V1PersistentVolumeClaim>;
   Pod: Model<k8s.V1Pod>;
   PodDisruptionBudget: Model<k8s.V1PodDisruptionBudget>;
   PriorityClass: Model<k8s.V1PriorityClass>;
+  ResourceQuota: Model<k8s.V1ResourceQuota>;
   Secret: Model<k8s.V1Secret>;
   Service: Model<k8s.V1Service>;
   ServiceAccount: Model<k8s.V1ServiceAccount>;
@@ -50,7 +53,9 @@ const groupVersions: Partial<Record<Kind, string>> = {
   DaemonSet: 'apps/v1',
   Deployment: 'apps/v1',
   EndpointSlice: 'discovery.k8s.io/v1',
+  Job: 'batch/v1',
   Lease: 'coordination.k8s.io/v1',
+  NetworkPolicy: 'networking.k8s.io/v1',
   PodDisruptionBudget: 'policy/v1',
   PriorityClass: 'scheduling.k8s.io/v1',
   StatefulSet: 'apps/v1',

@@ -1,5 +1,6 @@
 /** Looks at containers that have no witness: their logs, their processes, and what the runtime says of their end. */
 import { createInterface } from 'node:readline';
+import { withoutSecrets } from '../history/redact.js';
 import type { Snapshots } from '../history/states.js';
 import type { Kube } from '../kube/client.js';
 import type { Pod } from '../kube/objects.js';
@@ -7,7 +8,8 @@ import type { Host } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
 import type { Clock } from './clock.js';
 
-const [logLines, longestLine] = [20, 500];
+/** A line is redacted before it is cut to length, since half of a secret would not be recognised. */
+const [logLines, longestLine, longestRead] = [20, 500, 5000];
 /** For a log that is gone, the kubelet sends its own error as if the container had printed that. */
 const kubeletError = /^(unable to retrieve container logs for|failed to try resolving symlinks in path) /;
 
@@ -26,10 +28,12 @@ export async function readLogTail(kube: Kube, pod: Pod, { signal, ...query }: Lo
   const path = `${await kube.pathOf(pod)}/log`;
   const log = await kube.transport.open(path, { query: { ...query, tailLines: logLines }, signal });
   const reader = createInterface({ input: log }).on('line', (line) => {
-    if (!kubeletError.test(line) && tail.push(line.slice(0, longestLine)) > logLines) tail.shift();
+    if (!kubeletError.test(line) && tail.push(line.slice(0, longestRead)) > logLines) tail.shift();
   });
   await new Promise((resolve) => reader.on('close', resolve).on('error', resolve));
-  return { pod: pod.metadata.name, container: query.container, text: tail.join('\n') };
+  const shown = withoutSecrets(tail.join('\n')).split('\n');
+  const text = shown.map((line) => line.slice(0, longestLine)).join('\n');
+  return { pod: pod.metadata.name, container: query.container, text };
 }
 
 /** A status puts the runtime's name before a container's id. */

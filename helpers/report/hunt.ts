@@ -1,10 +1,18 @@
 /** What a hunt says: its progress, its summary, and the page of one finding. */
 import { join } from 'node:path';
-import { rollup, sum } from 'd3-array';
+import { sum } from 'd3-array';
 import { join as joinWords } from 'shlex';
 import type { ScenarioRecord } from '../history/record.js';
 import type { Ruling } from '../rules/ruling.js';
-import { type Finding, type Findings, statuses, whyIdle, worstFirst } from '../search/findings.js';
+import {
+  type Finding,
+  type Findings,
+  operationsUnmet,
+  rulesUntested,
+  statuses,
+  whyUnearned,
+  worstFirst,
+} from '../search/findings.js';
 import { html, webLink } from './html.js';
 import { formatPage } from './page.js';
 import { timelineOf } from './run-page/records.js';
@@ -48,7 +56,7 @@ export function describeUpstream({ upstream }: Finding): string | undefined {
 
 /** `flags` make the same cluster again. */
 export function formatHunt(all: Findings, folder: string, flags: string[] = []): string {
-  const { hunts, rules, coverage, findings } = all;
+  const { hunts, findings } = all;
   const entries = worstFirst(findings).flatMap((finding) => {
     const { status, signature, message, size, replay, draft, timeline } = finding;
     const shrunk = [
@@ -74,13 +82,7 @@ export function formatHunt(all: Findings, folder: string, flags: string[] = []):
       '',
     ];
   });
-  const idle = Object.entries(rules).flatMap(([id, { held, broken }]) => (held + broken === 0 ? id : []));
-  const byOperation = rollup(
-    Object.entries(coverage),
-    (pairs) => sum(pairs, ([, count]) => count),
-    ([key]) => key.split(' ')[0],
-  );
-  const unused = [...byOperation].flatMap(([operation = '', count]) => (count === 0 ? operation : []));
+  const [idle, unused, unearned] = [rulesUntested(all), operationsUnmet(all).unmet, whyUnearned(all)];
   const closing = [
     ...hunts.map(
       ({ foundOn, seed, searchMs, interrupted }) =>
@@ -90,7 +92,7 @@ export function formatHunt(all: Findings, folder: string, flags: string[] = []):
     unused.length > 0 && `Operations that met no pod: ${unused.join(', ')}.`,
     idle.length > 0 && `Rules that no pod put to the test: ${idle.join(', ')}.`,
     ...hunts.flatMap(({ errors }) => errors.map((error) => `Error: ${error}`)),
-    whyIdle(all)?.replace(/.+/, '$& So this hunt vouches for nothing.'),
+    unearned.length > 0 && `${unearned.join(' ')} So this hunt vouches for nothing.`,
     `Findings: ${join(folder, 'findings.json')}`,
   ];
   return printable([...entries, ...closing.filter(Boolean)].join('\n'));

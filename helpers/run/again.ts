@@ -18,7 +18,7 @@ const repeated = [
   'csiImage',
   'storageClass',
 ] as const;
-const lists = ['suite', 'workload', 'leaveOut', 'load'] as const;
+const lists = ['suite', 'workload', 'leaveOut', 'allowEgress', 'load'] as const;
 
 /** The flags, bar the selection, that make the same run again. */
 export function againFlags(settings: Settings, seed: number, configFile?: string): string[] {

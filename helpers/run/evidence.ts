@@ -4,10 +4,12 @@ import { stringify } from 'yaml';
 import { readCniConfig } from '../node/cni-config.js';
 import { messageOf } from '../history/exit.js';
 import { makeFolder } from '../history/make-folder.js';
-import { hideValues, withoutSecrets } from '../history/redact.js';
+import { hideValuesAndCommands } from '../history/hide-values.js';
+import { withoutSecrets } from '../history/redact.js';
 import type { Attempt } from '../fixtures/attempt.js';
 import type { Host } from '../node/hosts.js';
 import { otherPodsNamed } from './named-pods.js';
+import { excerptOf } from './node-log-excerpt.js';
 
 const logLines = 20_000;
 
@@ -46,11 +48,12 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
     return `${[...earlier, ...rows.sort()].join('\n')}\n`;
   };
 
+  const run = { namespace: target.namespace, podUids: observers.api.podUids };
   const secondsOn = (node: string, at: number): number => Math.floor((at - observers.clocks.of(node).offset) / 1000);
   const onNode = async (node: string): Promise<void> => {
     const log = (unit: 'kubeletUnit' | 'runtimeUnit') => async (): Promise<string> => {
       const { access, layout } = await hosts.inspect(node);
-      return access.run([
+      const whole = await access.run([
         'journalctl',
         '--no-pager',
         '--output=short-iso-precise',
@@ -58,6 +61,7 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
         `--since=@${secondsOn(node, since)}`,
         `--lines=${logLines}`,
       ]);
+      return excerptOf(whole, run);
     };
     await save(`${node}.kubelet.log`, log('kubeletUnit'));
     await save(`${node}.runtime.log`, log('runtimeUnit'));
@@ -68,18 +72,20 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
     });
   };
 
-  const named = otherPodsNamed(failure, { namespace: target.namespace, podUids: observers.api.podUids, prefix });
+  const named = otherPodsNamed(failure, { ...run, prefix });
   const aboutNamed = ({ access, layout }: Host): Promise<void> =>
-    save(`${access.name}.named-pods.log`, () => {
+    save(`${access.name}.named-pods.log`, async () => {
       const from = secondsOn(access.name, observers.startedAt);
-      return access.script('log-about', [layout.kubeletUnit ?? 'kubelet', `${from}`, `${logLines}`, named.join('\n')]);
+      const args = [layout.kubeletUnit ?? 'kubelet', `${from}`, `${logLines}`, named.join('\n')];
+      return excerptOf(await access.script('log-about', args), run);
     });
 
   // Secrets are not watched, so none is among these.
   const objects = observer
     .objects()
     .map(
-      ({ object, gone }) => `---\n${gone ? '# Gone. This is its last state.\n' : ''}${stringify(object, hideValues)}`,
+      ({ object, gone }) =>
+        `---\n${gone ? '# Gone. This is its last state.\n' : ''}${stringify(object, hideValuesAndCommands)}`,
     );
   const logs = history
     .snapshots('log')

@@ -67,7 +67,11 @@ export class Leftovers {
       const left = (await this.objects()).filter(
         ({ metadata }) => !spared || (metadata.name !== spared && metadata.namespace !== spared),
       );
-      for (const object of left.filter(({ metadata }) => !asked.has(metadata.uid))) {
+      // It confines a copy's pods for as long as they run.
+      const isStillNeeded = ({ kind, metadata }: KubeObject): boolean =>
+        kind === 'NetworkPolicy' &&
+        left.some((pod) => pod.kind === 'Pod' && pod.metadata.namespace === metadata.namespace);
+      for (const object of left.filter((each) => !asked.has(each.metadata.uid) && !isStillNeeded(each))) {
         await removeMade(kube, object);
         asked.add(object.metadata.uid);
       }

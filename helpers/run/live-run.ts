@@ -1,3 +1,4 @@
+import type { Application } from '../config/manifests/application.js';
 import type { Settings } from '../config/schema.js';
 import { Refusal, messageOf } from '../history/exit.js';
 import { writeResults } from '../history/results-file.js';
@@ -11,6 +12,7 @@ import { type Selected, idsOf } from '../scenario/select.js';
 import { announceDrains, followUp, planDrains } from './drains.js';
 import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
+import { checkCopy } from './preflight.js';
 import { Repeats } from './repeats.js';
 import { RunFolder } from './run-folder.js';
 import { describeRun } from './run-header.js';
@@ -23,6 +25,8 @@ export interface LiveOptions extends Job {
   progress: RunProgress;
   /** All that are loaded. Their general rules watch over the selected ones. */
   scenarios?: Scenario[];
+  /** What `--workload` names. */
+  application?: Application;
   /** Injects a fault once the cluster is ready, before any scenario. */
   prepare?: (victim: Omit<Victim, 'onError'>) => Promise<Undo>;
   /** The name of that fault. */
@@ -56,7 +60,7 @@ export class LiveRun implements Run {
 
   async start(selection: Selected[]): Promise<void> {
     const { options, folder } = this;
-    const { settings, progress, scenarios, prepare, fault } = options;
+    const { settings, progress, scenarios, application, prepare, fault } = options;
     this.strayErrors = catchStrayErrors();
     folder.claim();
     this.tested = await setUp(settings, this.runId, options).catch((error: unknown) => {
@@ -66,7 +70,10 @@ export class LiveRun implements Run {
     const { testbed } = this.tested;
     try {
       announceDrains(testbed, await planDrains(testbed, selection));
-      const header = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
+      if (application && selection.some(({ scenario }) => scenario.traits.needs.includes('manifests')))
+        await checkCopy(testbed, application, options);
+      const described = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
+      const header = { ...described, copyNotes: application?.notes };
       const workers = (): Promise<Victim['workers']> =>
         Promise.all(testbed.target.workers.map((node) => testbed.hosts.inspect(node)));
       this.undoFault = await prepare?.({ kube: testbed.target.kube, workers: await workers(), signal: testbed.signal });

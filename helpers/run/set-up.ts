@@ -1,4 +1,5 @@
 import type { Settings } from '../config/schema.js';
+import { createRunPriority } from '../fixtures/priority.js';
 import { announceScc } from '../fixtures/scc.js';
 import { Refusal, messageOf } from '../history/exit.js';
 import { cleanCluster, deadRuns } from './dead-runs.js';
@@ -28,7 +29,10 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
     // First, since it shows others that this run is alive.
     await createRunNamespace(testbed, signal);
     await reachNodes(testbed);
-    if (!own) await clearDeadRuns(tested, job);
+    if (!own) {
+      await clearDeadRuns(tested, job);
+      testbed.priorityClass = await createRunPriority(testbed);
+    }
     await progress.step(own ? 'Checking that pods start and DNS works' : 'Checking that pods start', () =>
       checkReadiness(tested, signal),
     );

@@ -3,27 +3,16 @@ import type { Settings } from '../config/schema.js';
 import { Refusal } from '../history/exit.js';
 import type { Kube } from '../kube/client.js';
 import type { Kinds } from '../kube/objects.js';
+import { whyClassIsUnsafe } from '../kube/storage-class.js';
 
-/** A claim takes a free volume of its class before one is made for it, and would leave someone's disk released or deleted. */
 export async function chooseStorageClass(
   kube: Kube,
   settings: Settings,
 ): Promise<Pick<Target, 'storageClass' | 'noStorageClass'>> {
   const storageClass = await findStorageClass(kube, settings);
   if (!storageClass) return { noStorageClass: 'The cluster has no default StorageClass' };
-  const { name } = storageClass.metadata;
-  const free: string[] = [];
-  await kube.scan('PersistentVolume', {}, ({ metadata, spec }) => {
-    if (spec?.storageClassName === name && !spec.claimRef) free.push(metadata.name);
-  });
-  const [first] = free;
-  if (first !== undefined)
-    return {
-      noStorageClass: `A claim on the StorageClass ${name} could take ${first}, a volume that podlife did not make`,
-    };
-  if (storageClass.provisioner === 'kubernetes.io/no-provisioner')
-    return { noStorageClass: `The StorageClass ${name} makes no volumes` };
-  return { storageClass };
+  const noStorageClass = await whyClassIsUnsafe(kube, storageClass);
+  return noStorageClass === undefined ? { storageClass } : { noStorageClass };
 }
 
 async function findStorageClass(kube: Kube, { storageClass }: Settings): Promise<Kinds['StorageClass'] | undefined> {

@@ -4,10 +4,11 @@ import type { History } from '../history/history.js';
 import { outlineOf } from '../history/outline.js';
 import type { Recorded } from '../history/record-file.js';
 import type { ScenarioRecord } from '../history/record.js';
+import { withoutSecrets } from '../history/redact.js';
 import type { Attempt, CheckResult, Results, RunHeader } from '../history/results.js';
 import { describeEvicted } from '../report/evictions.js';
 import type { GeneralRule } from '../rules/general/overall.js';
-import { applyGeneralRule } from '../scenario/apply.js';
+import { applyGeneralRule, checkBroke } from '../scenario/apply.js';
 import { Judge } from '../scenario/judge.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
 import type { Check, GeneralCheck, Scenario } from '../scenario/scenario.js';
@@ -145,10 +146,22 @@ export class Tally {
     const required = requiredButSkipped({ checks, judging: this.header.judging }).map(
       (id) => `${id} was skipped, and --require names it.`,
     );
+    const thrown = checks.flatMap(({ id, attempts }) =>
+      attempts.flatMap(({ threw, message }) => (threw ? `${id}: ${message}` : [])),
+    );
+    // Those that were stored with a run are of its checks as they were then.
+    const others = ending.errors.filter((error) => !error.includes(`: ${checkBroke}`)).map(withoutSecrets);
     return {
       ...this.header,
       ...ending,
-      notes: [...notes, ...(ending.evicted ?? []).map(describeEvicted), ...this.judge.notes(checks), ...required],
+      errors: [...others, ...new Set(thrown)],
+      notes: [
+        ...notes,
+        ...(this.header.copyNotes ?? []),
+        ...(ending.evicted ?? []).map(describeEvicted),
+        ...this.judge.notes(checks),
+        ...required,
+      ],
       checks,
     };
   }

@@ -10,8 +10,10 @@ import { describeMeasures } from '../rules/measures.js';
 import { type Remarks, collectRemarks } from './remarks.js';
 import type { Evidence, Judge } from './scenario.js';
 
+export const checkBroke = 'The check itself broke: ';
+
 /** `keptFor` says what the record's format lacks, where that is why there is no verdict. */
-export type Outcome = Pick<Attempt, 'verdict' | 'message' | 'keptFor' | 'breaches' | 'lasting'> & Remarks;
+export type Outcome = Pick<Attempt, 'verdict' | 'message' | 'keptFor' | 'breaches' | 'lasting' | 'threw'> & Remarks;
 
 /** `run` gives the outlines of the whole run. */
 export function applyCheck(judge: Judge<unknown>, history: History, run: () => ScenarioRecord[] = () => []): Outcome {
@@ -78,7 +80,7 @@ function outcomeOf(error: unknown): Omit<Outcome, keyof Remarks> {
       ...((error as { lasting?: boolean }).lasting && { lasting: true }),
     };
   if (!isNamed(error, 'NotRecorded'))
-    return { verdict: 'inconclusive', message: `The check itself broke: ${messageOf(error)}` };
+    return { verdict: 'inconclusive', message: `${checkBroke}${messageOf(error)}`, lasting: true, threw: true };
   const keptFor = `format 1 does not hold ${error.message}`;
   return { verdict: 'inconclusive', message: `It cannot be judged, since ${keptFor}.`, keptFor };
 }

@@ -107,12 +107,14 @@ function attemptOf({ begin, end }: History, outcome: Outcome): Attempt {
   return { repeat: begin.repeat, try: begin.try, ...outcome, durationMs, node: begin.node, record: recordPath(begin) };
 }
 
-/** One verdict from every attempt, and the attempt that best explains it. A failure is never outvoted. */
+/** One verdict from every attempt, and the attempt that best explains it. A failure is never outvoted, and nor is a throw. */
 export function combine(attempts: Attempt[], repeats: number): { verdict: CheckResult['verdict']; telling?: Attempt } {
   const first = (verdict: Attempt['verdict']): Attempt | undefined =>
     attempts.find((attempt) => attempt.verdict === verdict);
   const failed = first('fail');
   if (failed) return { verdict: repeats > 1 && first('pass') ? 'flaky' : 'fail', telling: failed };
+  const thrown = attempts.find(({ threw }) => threw);
+  if (thrown) return { verdict: 'inconclusive', telling: thrown };
   const byRepeat = Array.from({ length: repeats }, (_, index) => attempts.filter(({ repeat }) => repeat === index + 1));
   const undecided = byRepeat.find((tries) => tries.every(({ verdict }) => verdict === 'inconclusive'));
   if (undecided) return { verdict: 'inconclusive', telling: undecided.at(-1) };

@@ -1,3 +1,4 @@
+import type { Likeness } from '../history/application.js';
 import { refuseUnknownKeys } from '../config/mistakes.js';
 import type { Disruption } from '../config/schema.js';
 import type { Fixtures } from '../fixtures/fixtures.js';
@@ -46,7 +47,7 @@ export interface Traits {
   /** What else it makes, for `--dry-run`. */
   creates?: string;
   /** Workloads of the user's that must have no pod on its node, since it takes that down. */
-  spares?: { kind: string; name: string }[];
+  spares?: Likeness[];
 }
 
 const traitKeys = Object.keys({

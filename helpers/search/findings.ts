@@ -48,6 +48,10 @@ const findingsSchema = z.object({
       interrupted: z.boolean(),
       errors: z.array(z.string()),
       peakMemoryMb: count,
+      /** It played a replay file, and its coverage lists only that file's operations. */
+      isReplay: z.boolean().optional(),
+      /** Why it judged nothing. A merge writes it, since the sums would hide that. */
+      idle: z.string().optional(),
     }),
   ),
   /** By "OPERATION STATE", how often they met. Every pair that could have is listed. */
@@ -108,7 +112,7 @@ export function merge(all: Findings[]): Findings {
   };
   return {
     formatVersion: 1,
-    hunts: all.flatMap(({ hunts }) => hunts),
+    hunts: all.flatMap((each) => each.hunts.map((hunt) => ({ ...hunt, idle: hunt.idle ?? whyIdle(each) }))),
     coverage: byKey(
       ({ coverage }) => coverage,
       (counts) => sum(counts),
@@ -131,12 +135,44 @@ export function merge(all: Findings[]): Findings {
   };
 }
 
-/** Why the hunt vouches for nothing, if so. */
-export function whyIdle({ coverage, rules }: Findings): string | undefined {
+function whyIdle({ coverage, rules }: Findings): string | undefined {
   if (!Object.values(coverage).some(Boolean)) return 'No operation met a pod.';
   // A pod that never starts still goes.
   const judgedLives = sum(['no-late-kill', 'true-status'], (id) => (rules[id]?.held ?? 0) + (rules[id]?.broken ?? 0));
   return judgedLives > 0 ? undefined : "No container's life could be judged.";
+}
+
+export function operationsUnmet({ coverage }: Findings): { unmet: string[]; of: number } {
+  const byOperation = rollup(
+    Object.entries(coverage),
+    (pairs) => sum(pairs, ([, met]) => met),
+    ([key]) => key.split(' ', 1).join(''),
+  );
+  return { unmet: [...byOperation].flatMap(([operation, met]) => (met === 0 ? operation : [])), of: byOperation.size };
+}
+
+export function rulesUntested({ rules }: Findings): string[] {
+  return Object.entries(rules).flatMap(([id, { held, broken }]) => (held + broken === 0 ? id : []));
+}
+
+/** Why finding nothing new would mean nothing, a sentence each. Merged hunts may make up for each other's gaps, but none may be idle. */
+export function whyUnearned(findings: Findings): string[] {
+  const { hunts, rules } = findings;
+  const idle = whyIdle(findings);
+  if (idle !== undefined && hunts.length === 1) return [idle];
+  const { unmet, of } = operationsUnmet(findings);
+  const [untested, allRules] = [rulesUntested(findings).length, Object.keys(rules).length];
+  const isSearch = hunts.some(({ isReplay }) => !isReplay);
+  return [
+    ...hunts.flatMap((hunt) => {
+      const why = hunt.idle ?? idle;
+      return why === undefined ? [] : `The hunt with seed ${hunt.seed}, begun at ${hunt.startedAt}, was idle. ${why}`;
+    }),
+    ...(2 * unmet.length > of ? [`Only ${of - unmet.length} of ${of} operations met a pod, which is under half.`] : []),
+    ...(isSearch && 2 * untested > allRules
+      ? [`Only ${allRules - untested} of ${allRules} rules judged a pod, which is under half.`]
+      : []),
+  ];
 }
 
 export function exitCodeOfHunt(findings: Findings): number {
@@ -144,5 +180,5 @@ export function exitCodeOfHunt(findings: Findings): number {
   if (hunts.some(({ interrupted }) => interrupted) && hunts.length === 1) return exitCode.interrupted;
   if (findings.findings.some(({ status }) => status !== 'known')) return exitCode.failed;
   const isTroubled = hunts.some(({ errors, interrupted }) => errors.length > 0 || interrupted);
-  return isTroubled || whyIdle(findings) !== undefined ? exitCode.undecided : exitCode.ok;
+  return isTroubled || whyUnearned(findings).length > 0 ? exitCode.undecided : exitCode.ok;
 }

@@ -9,6 +9,16 @@ if [ ! -x "$real" ]; then
   exit 1
 fi
 
+# The runtime sets up each sandbox's loopback interface by itself. There a pod of a confined copy gets its rules, before
+# any of its containers can start.
+if [ "$CNI_IFNAME" = lo ]; then
+  if [[ $CNI_COMMAND == ADD && ";$CNI_ARGS" =~ \;K8S_POD_NAMESPACE=(podlife-([a-z0-9]+)-[a-z0-9-]+) ]]; then
+    rules=/var/lib/podlife/${BASH_REMATCH[2]}/confined/${BASH_REMATCH[1]}
+    [ ! -e "$rules.sh" ] || bash "$rules.sh" "$rules" new "$CNI_NETNS" </dev/null >&2 || exit 1
+  fi
+  exec "$real" "$@"
+fi
+
 [[ ";$CNI_ARGS" =~ \;K8S_POD_NAME=((podlife-([a-z0-9]+)-[0-9]+-)[^\;]*) ]] || exec "$real" "$@"
 pod=${BASH_REMATCH[1]}
 run=/var/lib/podlife/${BASH_REMATCH[3]}

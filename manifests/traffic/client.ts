@@ -3,6 +3,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { connect } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Dialling, Requests, ServicePort } from '../../helpers/history/application.js';
 
 export type Target = ServicePort & { host: string };
@@ -17,6 +18,8 @@ const pauseMs: Record<Dialling, number> = { new: 20, connect: 50, 'kept-alive': 
 /** A connection stays with one pod, so it takes several to reach them all. */
 const keptAlive = 4;
 const mostAtOnce = 20;
+/** A slower path is real work, and asking it so often would be a load test. */
+const quickMs = 250;
 /** A connection that closes this soon after a request went out was being closed as idle. */
 const idleRaceMs = 250;
 
@@ -42,6 +45,29 @@ function open({ host, port }: Target): Promise<Outcome> {
     });
     socket.on('error', (error) => resolve({ dropped: reasonOf(error) }));
   });
+}
+
+/** By port, a path other than the readiness probe's that was answered quickly and without an error, be it with 404. */
+const otherPaths = new Map<string, string>();
+
+async function findOtherPath(target: Target): Promise<void> {
+  const candidates = ['/', '/podlife'].filter((path) => path !== target.path);
+  while (!otherPaths.has(target.name)) {
+    for (const path of candidates) {
+      const sentAt = Date.now();
+      const { dropped } = await request({ ...target, path, isReadinessPath: false }, false);
+      if (dropped === undefined && Date.now() - sentAt < quickMs && !otherPaths.has(target.name))
+        otherPaths.set(target.name, path);
+    }
+    await delay(pauseMs['kept-alive']);
+  }
+}
+
+/** A 503 on the readiness path is on purpose only if other paths are still served. So every second request asks one. */
+function inTurn(target: Target, count: number): Target {
+  const other = otherPaths.get(target.name);
+  if (other === undefined) return { ...target, isReadinessPath: false };
+  return count % 2 === 0 ? target : { ...target, path: other, isReadinessPath: false };
 }
 
 function request(target: Target, agent: http.Agent | false, resent = false): Promise<Outcome> {
@@ -80,8 +106,8 @@ function dial(target: Target, how: Dialling): void {
   const { Agent } = target.protocol === 'https' ? https : http;
   const senders =
     how === 'kept-alive'
-      ? Array.from({ length: keptAlive }, () => ({ agent: new Agent({ keepAlive: true }), room: 1 }))
-      : [{ agent: false as const, room: mostAtOnce }];
+      ? Array.from({ length: keptAlive }, () => ({ agent: new Agent({ keepAlive: true }), room: 1, sent: 0 }))
+      : [{ agent: false as const, room: mostAtOnce, sent: 0 }];
   let [from, printed] = [Date.now(), Promise.resolve()];
   let begun: Promise<Outcome & { at: number }>[] = [];
   setInterval(() => {
@@ -94,13 +120,15 @@ function dial(target: Target, how: Dialling): void {
     }
     for (const sender of senders.filter(({ room }) => room > 0)) {
       sender.room--;
-      const outcome = how === 'connect' ? open(target) : request(target, sender.agent);
+      const outcome = how === 'connect' ? open(target) : request(inTurn(target, sender.sent++), sender.agent);
       begun.push(outcome.then((each) => ({ ...each, at })).finally(() => sender.room++));
     }
   }, pauseMs[how]);
 }
 
 process.on('SIGTERM', () => process.exit());
-for (const target of JSON.parse(process.argv.at(-1) ?? '[]') as Target[])
+for (const target of JSON.parse(process.argv.at(-1) ?? '[]') as Target[]) {
+  if (target.protocol !== 'tcp' && target.isReadinessPath) void findOtherPath(target);
   for (const how of target.protocol === 'tcp' ? (['connect'] as const) : (['new', 'kept-alive'] as const))
     dial(target, how);
+}

@@ -1,5 +1,5 @@
-# Below every other pod, so that no pod but one of this class is preempted in its place.
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
-metadata: { name: $name }
-value: -2000000000
+metadata: { name: $name, labels: $labels }
+value: $value
+preemptionPolicy: $preemptionPolicy

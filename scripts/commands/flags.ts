@@ -70,5 +70,10 @@ export function withWorkload(command: Command): Command {
       'test these manifests: a file, a folder, or - for standard input (repeatable)',
       collect,
     )
-    .option('--leave-out <glob>', 'leave KIND or KIND/NAME out of their copy (repeatable)', collect);
+    .option('--leave-out <glob>', 'leave KIND or KIND/NAME out of their copy (repeatable)', collect)
+    .option(
+      '--allow-egress <target>',
+      'let the copy reach a namespace, an address range, or all (repeatable; default: only itself, DNS and the API)',
+      collect,
+    );
 }

@@ -66,10 +66,10 @@ async function run(flags: Flags): Promise<Ended> {
     const { dryRun } = await import('../../helpers/commands/doctor.js');
     const { describeCopy } = await import('../../helpers/commands/plan.js');
     const lines = await withProgress((job) => dryRun(settings, selection, { ...job, configFile: flags.config }));
-    console.log(printable([...describeCopy(application), ...lines].join('\n')));
+    console.log(printable([...describeCopy(application, settings), ...lines].join('\n')));
     return { exitCode: 0 };
   }
-  for (const change of application?.changes ?? []) console.error(printable(change));
+  for (const change of application?.notes ?? []) console.error(printable(change));
   const [{ LiveRun }, { runUnderMocha }, { conclude, prepareJobSummary }] = await Promise.all([
     import('../../helpers/run/live-run.js'),
     import('../../helpers/commands/mocha-suite.js'),
@@ -77,7 +77,7 @@ async function run(flags: Flags): Promise<Ended> {
   ]);
   prepareJobSummary(settings.summary);
   const { results, folder } = await withProgress(async (job) => {
-    const live = new LiveRun({ settings, scenarios, configFile: flags.config, ...job });
+    const live = new LiveRun({ settings, scenarios, application, configFile: flags.config, ...job });
     return { results: await runUnderMocha(selection, live), folder: live.folder.path };
   });
   return { exitCode: conclude(results, folder, baseline, console.log, settings.summary), folder };

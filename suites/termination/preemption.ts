@@ -20,7 +20,7 @@ function preemptorStarts(history: History): Waited & { life?: Life } {
 
 export default scenario(
   'displace a pod with one of higher priority',
-  { needs: ['preemption'], seconds: 30, pods: 2, creates: 'a PriorityClass below all others' },
+  { needs: ['preemption'], seconds: 30, pods: 2, creates: 'two PriorityClasses below all others' },
   async ({ witness, label, watchFor }) => {
     // The two will not share a node, so no other pod's going would make room.
     const victim = await witness.start({

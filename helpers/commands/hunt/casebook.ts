@@ -7,6 +7,7 @@ import { makeFolder } from '../../history/make-folder.js';
 import { outlineOf } from '../../history/outline.js';
 import { recordPath } from '../../history/record-file.js';
 import { replaceFile } from '../../history/results-file.js';
+import { redact } from '../../history/redact.js';
 import type { RunHeader } from '../../history/results.js';
 import { formatDraft } from '../../report/draft/draft.js';
 import { reproducerOf } from '../../report/draft/reproducer.js';
@@ -84,7 +85,7 @@ export class Casebook {
   }
 
   noteError(message: string): void {
-    if (this.totals.errors.length < mostErrors) this.totals.errors.push(message);
+    if (this.totals.errors.length < mostErrors) this.totals.errors.push(redact(message));
   }
 
   /** Counts only the replays of the plan that is on file. */

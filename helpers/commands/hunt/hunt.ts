@@ -66,13 +66,19 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
     const abilities = await findAbilities(tested.testbed);
     const nodes = await chooseNodes(tested, abilities, options);
     const foundOn = [releaseOf(header), header.cluster.runtime, options.fault && `the fault ${options.fault.name}`];
-    const pairs = possiblePairs([...nodes.values()].flat());
+    const { replay } = options;
+    // Every pod is deleted in the end.
+    const played = replay && [...abilitiesOf(replay), 'delete' as const];
+    const pairs = possiblePairs([...nodes.values()].flat()).filter(
+      ({ operation }) => played?.includes(operation) ?? true,
+    );
     casebook = new Casebook(
       folder.path,
       { ...header, foundOn: foundOn.filter(Boolean).join(', ') },
       pairs,
       recogniser(options.scenarios, header),
     );
+    if (replay) casebook.totals.isReplay = true;
     hunted = { casebook, flags: replayFlags(header, options) };
     casebook.save();
     await search({ tested, folder, header, abilities, nodes, casebook, stop }, options);

@@ -28,8 +28,8 @@ export function mergeHunts(folders: string[], out: string): Findings {
     findings.map((finding) => ({ ...finding, from: join(folder, folderOfFinding(finding.signature)) })),
   );
   const kept = [...group(found, ({ signature }) => signature).values()].map(bestOf);
-  const missing = kept.find(({ from }) => !existsSync(from));
-  if (missing) throw new Refusal(`${missing.from} is missing. A hunt is merged with its whole folder.`);
+  const missing = kept.map(({ from }) => join(from, 'replay.json')).find((file) => !existsSync(file));
+  if (missing) throw new Refusal(`${missing} is missing. A hunt is merged with its whole folder.`);
   refuseIfTaken(out);
   try {
     makeFolder(out);

@@ -1,87 +1,87 @@
 /** Decides what of a user's manifests is copied, and refuses what must not be, before any cluster is touched. */
+import { group } from 'd3-array';
 import picomatch from 'picomatch';
 import { type WorkloadOutline, workloadKinds } from '../../history/application.js';
 import { Refusal } from '../../history/exit.js';
-import { isSecretName, keepSecret } from '../../history/redact.js';
-import { selects } from '../../history/selector.js';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
+import { egressOf } from '../egress.js';
 import { isMapping } from '../json-schema.js';
 import type { Settings } from '../schema.js';
-import { portsOf } from './ports.js';
-import { reachOf } from './reach.js';
-import { type Controller, builtInKind, ofKind, podTemplateOf } from './shapes.js';
+import { type Home, outsideAddressesOf } from './addresses.js';
+import { keepHarmlessFields } from './harmless-fields.js';
+import { keepOwnLabels } from './labels.js';
+import { removeNodePowers } from './node-powers.js';
+import { outlineOf } from './outline.js';
+import { reachOf, reachPastPodsOf, takesOutsideTraffic } from './reach.js';
+import { type Controller, builtInKind, ofKind, podTemplateOf, titleOf } from './shapes.js';
+import { refuseIfTooLarge } from './size.js';
 
-export interface Application {
-  /** As they were written, bar the Namespace. */
-  objects: KubeObject[];
-  /** The names that its Namespace has in the manifests. */
-  namespaces: string[];
+/** Its `objects` are those that a copy has, less what could do harm. */
+export interface Application extends Home {
   namespaceLabels: Record<string, string>;
   workloads: WorkloadOutline[];
-  /** What is left out of the copy or changed in it, a sentence each. */
-  changes: string[];
+  /** By KIND/NAME, the Jobs and pods that an install waits for, with the hook that each is. */
+  hooks: Record<string, string | undefined>;
+  /** What is left out of the copy, changed in it or not judged, a sentence each. */
+  notes: string[];
+  outsideAddresses: string[];
   /** It asks nothing of its nodes or the cluster, so a copy can run on any one node, beside other copies. */
   fitsOneNode: boolean;
 }
 
 type Autoscaler = KubeObject & { spec?: { minReplicas?: number; scaleTargetRef?: { kind: string; name: string } } };
 
-const titleOf = ({ kind, metadata }: KubeObject): string => `${kind}/${metadata.name}`;
+/** Whose cluster it is, and whether the copy's network is confined. */
+interface Setting {
+  isUsersCluster: boolean;
+  isConfined: boolean;
+}
 
 export function applicationOf(
   all: KubeObject[],
-  settings: Pick<Settings, 'context' | 'leaveOut' | 'ports'>,
+  settings: Pick<Settings, 'context' | 'leaveOut' | 'allowEgress' | 'ports'>,
 ): Application {
-  keepSecret(all.flatMap(secretsOf));
+  const setting = { isUsersCluster: settings.context !== undefined, isConfined: !egressOf(settings).all };
   const isLeftOut = leftOutBy(settings.leaveOut, all);
-  const changes: string[] = [];
-  const objects = all.flatMap((object) => {
+  const notes: string[] = [];
+  const written = all.flatMap((object) => {
     if (builtInKind(object) === 'Namespace' || titleOf(object) === 'ConfigMap/kube-root-ca.crt') return [];
     // Its pods may need it, and its checks do.
-    const staysInside = builtInKind(object) === 'Service' && reachOf(object) !== undefined;
-    const why = whyNotCopied(object) ?? (isLeftOut(object) && !staysInside ? 'as asked' : undefined);
-    if (why) changes.push(`${titleOf(object)} is left out, ${why}.`);
-    else if (staysInside) changes.push(`${titleOf(object)} gets an address only inside the cluster.`);
+    const staysInside = ofKind([object], 'Service').some(takesOutsideTraffic);
+    const why = whyNotCopied(object, setting) ?? (isLeftOut(object) && !staysInside ? 'as asked' : undefined);
+    if (why) notes.push(`${titleOf(object)} is left out, ${why}.`);
+    else if (staysInside) notes.push(`${titleOf(object)} gets an address only inside the cluster.`);
     return why ? [] : withReplicasFixed(object, all);
   });
-  const reaching = objects.filter((object) => reachOf(object) !== undefined && !isLeftOut(object));
-  if (settings.context !== undefined && reaching.length > 0) throw refusalOf(reaching);
-
-  const services = ofKind(objects, 'Service');
+  refuseIfReaching(written, setting);
+  refuseIfTooLarge(written);
+  const services = ofKind(written, 'Service');
   refuseUnknownPorts(settings.ports, services);
-  const controllers = workloadKinds.flatMap((kind): Controller[] => ofKind(objects, kind));
-  const namespaces = ofKind(all, 'Namespace');
-  const names = [...namespaces.map(({ metadata }) => metadata.name), ...all.map(({ metadata }) => metadata.namespace)];
+
+  const objects = structuredClone(written);
+  notes.push(...makeHarmless(objects, setting), ...describeUnjudged(written));
+  const controllers = workloadKinds.flatMap((kind): Controller[] => ofKind(written, kind));
+  const homes = ofKind(all, 'Namespace');
+  const names = [...homes.map(({ metadata }) => metadata.name), ...all.map(({ metadata }) => metadata.namespace)];
+  const namespaces = [...new Set(names.flatMap((name) => name || []))];
+  // Other namespaces' policies, meshes and operators select a namespace by the rest.
+  const namespaceLabels = homes
+    .flatMap(({ metadata }) => Object.entries(metadata.labels ?? {}))
+    .filter(([key]) => !setting.isUsersCluster || key.startsWith('pod-security.kubernetes.io/'));
   return {
     objects,
-    namespaces: [...new Set(names.flatMap((name) => name || []))],
-    namespaceLabels: Object.assign({}, ...namespaces.map(({ metadata }) => metadata.labels)) as Record<string, string>,
-    workloads: controllers.map((controller) => ({
-      ...outlineOf(controller, objects),
-      ...portsOf(podTemplateOf(controller) ?? {}, services, settings.ports),
-    })),
-    changes,
-    fitsOneNode: reaching.every((object) => builtInKind(object) === 'Service') && !objects.some(choosesNodes),
+    namespaces,
+    namespaceLabels: Object.fromEntries(namespaceLabels),
+    workloads: controllers.map((controller) => outlineOf(controller, written, settings.ports)),
+    hooks: Object.fromEntries(written.map((object) => [titleOf(object), installHookOf(object)])),
+    notes,
+    outsideAddresses: outsideAddressesOf({ objects: written, namespaces }),
+    fitsOneNode: !written.some(reachOf) && !objects.some(choosesNodes),
   };
 }
 
 export function isApplication(value: unknown): value is Application {
   return isMapping(value) && 'fitsOneNode' in value;
-}
-
-export function idOf({ kind, metadata }: KubeObject): string {
-  return `${kind}-${metadata.name}`.toLowerCase().replace(/[^a-z0-9.-]/g, '-');
-}
-
-function secretsOf(object: KubeObject): string[] {
-  const { data = {}, stringData = {} } = ofKind([object], 'Secret')[0] ?? {};
-  const spec = podTemplateOf(object)?.spec;
-  const variables = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].flatMap(({ env = [] }) => env);
-  return [
-    ...Object.values(data).flatMap((value) => [value, Buffer.from(value, 'base64').toString()]),
-    ...Object.values(stringData).flatMap((value) => [value, Buffer.from(value).toString('base64')]),
-    ...variables.flatMap(({ name, value = '' }) => (isSecretName(name) ? value : [])),
-  ];
 }
 
 /** A glob that matches nothing is a typing mistake. */
@@ -94,11 +94,26 @@ function leftOutBy(globs: string[], objects: KubeObject[]): (object: KubeObject)
   return (object) => globs.some((glob) => matches(glob, object));
 }
 
-function whyNotCopied({ kind, metadata }: KubeObject): string | undefined {
+function whyNotCopied(object: KubeObject, { isConfined }: Setting): string | undefined {
+  const { kind, metadata } = object;
   if (kind === 'HorizontalPodAutoscaler') return 'so that the number of pods stays at its minimum';
+  if (builtInKind(object) === 'CronJob') return 'so that it does not run, and its pods get no checks';
+  if (kind.endsWith('NetworkPolicy') && isConfined) return "since it could widen the copy's confinement";
   if (metadata.ownerReferences?.length) return 'since its owner makes it';
   const hook = metadata.annotations?.['helm.sh/hook'];
-  return hook === undefined || hook.includes('install') ? undefined : 'since Helm does not run that hook in an install';
+  if (hook !== undefined && !hook.includes('install')) return 'since Helm does not run that hook in an install';
+  const phase = metadata.annotations?.['argocd.argoproj.io/hook'];
+  return phase === undefined || argoInstall.test(phase)
+    ? undefined
+    : 'since Argo CD does not run that hook in an install';
+}
+
+const argoInstall = /\b(Pre|Post)?Sync\b/;
+
+function installHookOf(object: KubeObject): string | undefined {
+  if (!['Job', 'Pod'].includes(builtInKind(object) ?? '')) return undefined;
+  const { 'helm.sh/hook': helm = '', 'argocd.argoproj.io/hook': argo = '' } = object.metadata.annotations ?? {};
+  return /(pre|post)-install/.exec(helm)?.[0] ?? argoInstall.exec(argo)?.[0];
 }
 
 function withReplicasFixed(object: KubeObject, all: KubeObject[]): KubeObject {
@@ -111,14 +126,56 @@ function withReplicasFixed(object: KubeObject, all: KubeObject[]): KubeObject {
   return scaler ? ({ ...object, spec: { ...spec, replicas: scaler.spec?.minReplicas ?? 1 } } as KubeObject) : object;
 }
 
-function refusalOf(reaching: KubeObject[]): Refusal {
-  return new Refusal(
+function refuseIfReaching(objects: KubeObject[], { isUsersCluster, isConfined }: Setting): void {
+  if (!isUsersCluster && !isConfined) return;
+  const reach = isUsersCluster ? reachOf : reachPastPodsOf;
+  const reaching = objects.filter((object) => reach(object) !== undefined);
+  if (reaching.length === 0) return;
+  throw new Refusal(
     [
-      'On your own cluster a copy must stay inside its namespace, and these would not:',
-      ...reaching.map((object) => `  ${titleOf(object)} ${reachOf(object) ?? ''}`),
+      isUsersCluster
+        ? 'On your own cluster a copy must stay inside its namespace, and these would not:'
+        : 'podlife confines the network of a copy, and cannot confine these:',
+      ...reaching.map((object) => `  ${titleOf(object)} ${reach(object) ?? ''}`),
       `To go on without them, add: ${reaching.map((object) => `--leave-out ${titleOf(object)}`).join(' ')}`,
+      ...(isUsersCluster ? [] : ['To let the copy reach whatever this machine does, add: --allow-egress all']),
     ].join('\n'),
   );
+}
+
+/** Changes the objects, and says how. */
+function makeHarmless(objects: KubeObject[], { isUsersCluster, isConfined }: Setting): string[] {
+  const notes = objects.flatMap((object) => {
+    const spec = podTemplateOf(object)?.spec;
+    // The kubelet would reject each pod that is not for one of the run's nodes, and its controller make another.
+    const lost = spec?.nodeName ? ['nodeName'] : [];
+    delete spec?.nodeName;
+    if (isConfined) lost.push(...removeNodePowers(object));
+    if (isUsersCluster) lost.push(...keepHarmlessFields(object));
+    return lost.length > 0 ? `${titleOf(object)} is copied without ${lost.join(', ')}.` : [];
+  });
+  const keys = isUsersCluster ? keepOwnLabels(objects) : [];
+  const labels = `The copy does not carry these labels and annotations, which others may act on: ${keys.join(', ')}.`;
+  return keys.length > 0 ? [...notes, labels] : notes;
+}
+
+function describeUnjudged(objects: KubeObject[]): string[] {
+  const others = objects.filter((object) => !workloadKinds.some((kind) => kind === builtInKind(object)));
+  const isCustom = ({ apiVersion }: KubeObject): boolean =>
+    /\..*\//.test(apiVersion) && !/^[\w.]+\.k8s\.io\//.test(apiVersion);
+  const makesPods = (object: KubeObject): boolean =>
+    podTemplateOf(object) !== undefined || (isCustom(object) && JSON.stringify(object).includes('"containers":['));
+  const unknown = group(
+    others.filter((object) => isCustom(object) && !makesPods(object)),
+    ({ kind }) => kind,
+  );
+  const only = 'podlife judges only Deployments, StatefulSets and DaemonSets';
+  return [
+    ...others.filter(makesPods).map((object) => `${titleOf(object)} gets no checks: ${only}.`),
+    ...[...unknown.values()].map(
+      (alike) => `If an operator makes pods for ${alike.map(titleOf).join(', ')}, they get no checks.`,
+    ),
+  ];
 }
 
 function refuseUnknownPorts(overrides: Settings['ports'], services: Kinds['Service'][]): void {
@@ -134,38 +191,11 @@ function refuseUnknownPorts(overrides: Settings['ports'], services: Kinds['Servi
   }
 }
 
-function outlineOf(controller: Controller, objects: KubeObject[]): Omit<WorkloadOutline, 'ports' | 'unusedPorts'> {
-  const { replicas = 1, strategy, paused, template } = (controller as Kinds['Deployment']).spec ?? {};
-  const { updateStrategy } = (controller as Kinds['StatefulSet']).spec ?? {};
-  const budgets = ofKind(objects, 'PodDisruptionBudget').filter(
-    (budget) => budget.spec?.selector && selects(budget.spec.selector, template?.metadata?.labels),
-  );
-  const firstThatHolds = (reasons: Record<string, unknown>): string | undefined =>
-    Object.keys(reasons).find((reason) => reasons[reason]);
-  return {
-    id: idOf(controller),
-    kind: controller.kind as WorkloadOutline['kind'],
-    name: controller.metadata.name,
-    replicas,
-    budgets: budgets.map(({ metadata }) => metadata.name),
-    neverRolls: firstThatHolds({
-      'its update strategy is OnDelete': updateStrategy?.type === 'OnDelete',
-      'its update strategy has a partition': updateStrategy?.rollingUpdate?.partition,
-      'it is paused': paused,
-    }),
-    updatesWithDowntime: firstThatHolds({
-      'its strategy is Recreate': strategy?.type === 'Recreate',
-      'a StatefulSet stops its only pod before it starts the next': controller.kind === 'StatefulSet' && replicas === 1,
-    }),
-  };
-}
-
 function choosesNodes(object: KubeObject): boolean {
   const spec = podTemplateOf(object)?.spec;
   if (!spec) return false;
   const { 'kubernetes.io/os': os, ...selector } = spec.nodeSelector ?? {};
   return [
-    spec.nodeName,
     Object.keys(selector).length > 0 || (os ?? 'linux') !== 'linux',
     JSON.stringify(spec.affinity ?? {}).includes('"required'),
     spec.topologySpreadConstraints?.some(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule'),

@@ -1,35 +1,63 @@
-/** How an object of a user's manifests would act outside the namespace of its copy. */
+/** How an object of a user's manifests would act outside the namespace of its copy. Each answer completes "KIND/NAME …". */
 import type { Kinds, KubeObject } from '../../kube/objects.js';
-import { builtInKind, podTemplateOf } from './shapes.js';
+import { addedPowersOf } from './node-powers.js';
+import { builtInKind, containersOf, podTemplateOf } from './shapes.js';
+
+type Role = KubeObject & { rules?: { resources?: string[]; verbs?: string[] }[] };
+type Binding = KubeObject & { roleRef?: { kind?: string; name?: string } };
+type Webhooks = KubeObject & { webhooks?: unknown };
 
 const contained = [
-  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'CronJob', 'Pod', 'PodDisruptionBudget'],
+  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'Pod', 'PodDisruptionBudget'],
   ...['Service', 'Endpoints', 'NetworkPolicy', 'ConfigMap', 'Secret', 'PersistentVolumeClaim'],
   ...['ServiceAccount', 'Role', 'RoleBinding', 'LimitRange', 'ResourceQuota'],
 ];
 const takesTraffic = /^(Ingress|IngressRoute\w*|Gateway|\w*Route|VirtualService|HTTPProxy)$/;
 const clusterWide = /^Cluster|WebhookConfiguration$|Class$|^(CustomResourceDefinition|PersistentVolume|APIService)$/;
 
-/** Completes "KIND/NAME …". Nothing if it stays inside. */
+/** On a user's cluster. Nothing if it stays inside. */
 export function reachOf(object: KubeObject): string | undefined {
   const kind = builtInKind(object) ?? '';
   if (takesTraffic.test(object.kind)) return 'takes traffic from outside';
   if (clusterWide.test(object.kind)) return 'belongs to the whole cluster';
   if (!contained.includes(kind)) return 'is of a kind whose effects podlife does not know';
-  if (kind === 'Service') return outsideAddressOf(object);
-  if (kind === 'PersistentVolumeClaim') return existingVolumeOf(object as Kinds['PersistentVolumeClaim']);
-  const claims = (object as Kinds['StatefulSet']).spec?.volumeClaimTemplates ?? [];
-  return claims.map(existingVolumeOf).find(Boolean) ?? useOfNode(object);
+  if (kind === 'Role') return unknownRightOf(object);
+  if (kind === 'RoleBinding') return clusterRoleOf(object);
+  return claimSpecsOf(object).map(existingVolumeOf).find(Boolean) ?? useOfNode(object);
 }
 
-function outsideAddressOf({ spec }: Kinds['Service']): string | undefined {
-  if (spec?.type === 'LoadBalancer' || spec?.type === 'NodePort')
-    return `takes traffic from outside, as a ${spec.type}`;
-  return spec?.externalIPs?.length ? 'takes traffic from outside, on its externalIPs' : undefined;
+/** On podlife's own cluster: what a node or the API server would dial for it, past the confinement of its pods. */
+export function reachPastPodsOf(object: KubeObject): string | undefined {
+  if (
+    object.kind.endsWith('WebhookConfiguration') &&
+    JSON.stringify((object as Webhooks).webhooks ?? []).includes('"url":')
+  )
+    return 'has the API server call a URL';
+  const isVolume = builtInKind(object) === 'PersistentVolume';
+  const source = isVolume
+    ? Object.keys((object as Kinds['PersistentVolume']).spec ?? {}).find((key) => !onNode.test(key))
+    : volumeSourcesOf(object).find((key) => key !== 'hostPath' && !ownVolumes.includes(key));
+  return source && `has the node mount a ${source} volume`;
 }
 
-function existingVolumeOf({ spec }: Pick<Kinds['PersistentVolumeClaim'], 'spec'>): string | undefined {
-  return (spec?.volumeName ?? spec?.selector) ? 'claims a volume that already exists' : undefined;
+export function takesOutsideTraffic({ spec }: Kinds['Service']): boolean {
+  return spec?.type === 'LoadBalancer' || spec?.type === 'NodePort' || Boolean(spec?.externalIPs?.length);
+}
+
+type ClaimSpec = NonNullable<Kinds['PersistentVolumeClaim']['spec']>;
+
+/** Of a claim, of a StatefulSet's templates, and of a pod's ephemeral volumes. */
+function claimSpecsOf(object: KubeObject): ClaimSpec[] {
+  const claims = [
+    ...(object.kind === 'PersistentVolumeClaim' ? [object as Kinds['PersistentVolumeClaim']] : []),
+    ...(object.kind === 'StatefulSet' ? ((object as Kinds['StatefulSet']).spec?.volumeClaimTemplates ?? []) : []),
+    ...(podTemplateOf(object)?.spec?.volumes ?? []).map(({ ephemeral }) => ephemeral?.volumeClaimTemplate),
+  ];
+  return claims.flatMap((claim) => claim?.spec ?? []);
+}
+
+function existingVolumeOf({ volumeName, selector }: ClaimSpec): string | undefined {
+  return volumeName || selector ? 'claims a volume that already exists' : undefined;
 }
 
 /** These sources are the pod's own. Any other, such as `hostPath` or `nfs`, is the same for the copy as for the original. */
@@ -37,20 +65,48 @@ const ownVolumes = [
   ...['name', 'configMap', 'secret', 'projected', 'downwardAPI'],
   ...['emptyDir', 'ephemeral', 'image', 'persistentVolumeClaim'],
 ];
+/** The keys of a PersistentVolume that is a folder of a node. */
+const onNode = /^(hostPath|local|accessModes|capacity|claimRef|mountOptions|nodeAffinity|\w+(Policy|ClassName|Mode))$/;
+
+function volumeSourcesOf(object: KubeObject): string[] {
+  return podTemplateOf(object)?.spec?.volumes?.flatMap((volume) => Object.keys(volume)) ?? [];
+}
 
 function useOfNode(object: KubeObject): string | undefined {
   const spec = podTemplateOf(object)?.spec;
   if (!spec) return undefined;
-  const containers = [...(spec.initContainers ?? []), ...spec.containers];
-  const shared = spec.volumes?.flatMap(Object.keys).find((key) => !ownVolumes.includes(key));
+  const containers = containersOf(spec);
+  const shared = volumeSourcesOf(object).find((key) => !ownVolumes.includes(key));
   if (shared) return `mounts a ${shared} volume, which its copy would share with the original`;
   const uses = {
     hostNetwork: spec.hostNetwork,
     hostPID: spec.hostPID,
     hostIPC: spec.hostIPC,
     'a hostPort': containers.some(({ ports }) => ports?.some(({ hostPort }) => hostPort)),
-    'a privileged container': containers.some(({ securityContext }) => securityContext?.privileged),
   };
-  const use = Object.entries(uses).find(([, used]) => used)?.[0];
+  const use = Object.entries(uses).find(([, used]) => used)?.[0] ?? containers.flatMap(addedPowersOf)[0];
   return use && `reaches its node, with ${use}`;
+}
+
+const reading = ['get', 'list', 'watch', 'use'];
+/** For leader election, and for keeping state. None of them makes a pod or a volume, or opens the network. */
+const writable = ['configmaps', 'secrets', 'events', 'leases', 'endpoints', 'endpoints/restricted'];
+/** To label them, or to restart them. */
+const onPods = ['patch', 'update', 'delete'];
+
+function unknownRightOf({ rules = [] }: Role): string | undefined {
+  for (const { resources = [], verbs = [] } of rules) {
+    for (const resource of resources.filter((each) => !writable.includes(each))) {
+      const allowed = /^pods(\/status)?$/.test(resource) ? [...reading, ...onPods] : reading;
+      const verb = verbs.find((each) => !allowed.includes(each));
+      if (verb) return `lets the copy ${verb === '*' ? 'change' : verb} ${resource}, which podlife could not vet`;
+    }
+  }
+  return undefined;
+}
+
+function clusterRoleOf({ roleRef: { kind, name = '' } = {} }: Binding): string | undefined {
+  return kind === 'ClusterRole' && name !== 'view'
+    ? `grants the ClusterRole ${name}, which podlife cannot vet`
+    : undefined;
 }

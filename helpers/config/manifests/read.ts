@@ -4,11 +4,12 @@ import { basename, join } from 'node:path';
 import { isatty } from 'node:tty';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
-import { LineCounter, type Tags, parseAllDocuments } from 'yaml';
 import { Refusal, messageOf } from '../../history/exit.js';
 import { readBounded } from '../../history/read-bounded.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { isMapping } from '../json-schema.js';
+import { Allowance, most, parseDocuments } from './documents.js';
+import { keepSecretsOf } from './secrets.js';
 import { mistakesInObject } from './shapes.js';
 
 /** A file, a folder, `-` for standard input, or an object. */
@@ -20,7 +21,6 @@ interface Found {
   where: string;
 }
 
-const mostBytes = 4 * 1024 * 1024;
 const mostObjects = 500;
 const renderers: Record<string, string | undefined> = {
   'Chart.yaml': 'helm template',
@@ -30,7 +30,8 @@ const renderers: Record<string, string | undefined> = {
 
 export function readManifests(sources: ManifestSource[]): KubeObject[] {
   const unique = new Map<string, Found>();
-  for (const found of [...new Set(sources)].flatMap(objectsOf)) {
+  const allowance = new Allowance();
+  for (const found of [...new Set(sources)].flatMap((source) => objectsOf(source, allowance))) {
     const { kind, metadata } = found.object;
     const title = `${kind} ${metadata.name}`;
     const first = unique.get(title);
@@ -39,15 +40,17 @@ export function readManifests(sources: ManifestSource[]): KubeObject[] {
     if (unique.set(title, found).size > mostObjects)
       throw new Refusal(`The manifests are over the limit of ${mostObjects} objects.`);
   }
-  return [...unique.values()].map(({ object }) => object);
+  const objects = [...unique.values()].map(({ object }) => object);
+  objects.forEach(keepSecretsOf);
+  return objects;
 }
 
-function objectsOf(source: ManifestSource): Found[] {
-  if (source instanceof URL) return objectsOf(fileURLToPath(source));
+function objectsOf(source: ManifestSource, allowance: Allowance): Found[] {
+  if (source instanceof URL) return objectsOf(fileURLToPath(source), allowance);
   if (typeof source !== 'string') return objectsIn(structuredClone(source), 'an object');
   if (source === '-' && isatty(0)) throw new Refusal('--workload - reads standard input, and nothing is piped to it.');
   return filesOf(source).flatMap((file) =>
-    parseManifests(readBounded(file, 'manifest file', mostBytes), file === '-' ? 'standard input' : file),
+    parseManifests(readBounded(file, 'manifest file', most.bytes), file === '-' ? 'standard input' : file, allowance),
   );
 }
 
@@ -69,31 +72,10 @@ function filesOf(path: string): string[] {
   return files.map((name) => join(path, name));
 }
 
-/** kubectl reads YAML 1.1, so `0400` is octal and `yes` is true, but it leaves dates and `12:30` as text. */
-function withoutTimes(tags: Tags): Tags {
-  return tags.filter((tag) => typeof tag === 'string' || (tag.format !== 'TIME' && !tag.tag.endsWith(':timestamp')));
-}
-
-export function parseManifests(text: string, file: string): Found[] {
-  const lineCounter = new LineCounter();
-  const place = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
+export function parseManifests(text: string, file: string, allowance = new Allowance()): Found[] {
   const hint = /^[^#"'\n]*\{\{/m.test(text) ? ' If it is a template, render it first, as "helm template" does.' : '';
-  const options = { version: '1.1', uniqueKeys: false, prettyErrors: false, logLevel: 'silent' } as const;
-  // The parser does not take a lone CR for the line break that it is.
-  return parseAllDocuments(text.replace(/\r\n?/g, '\n'), { ...options, customTags: withoutTimes, lineCounter }).flatMap(
-    (document) => {
-      const [error] = document.errors;
-      const problem = error?.code.toLowerCase().replaceAll('_', ' ');
-      if (error) throw new Refusal(`${place(error.pos[0])} is not valid YAML or JSON (${problem ?? ''}).${hint}`);
-      const where = place(document.contents?.range[0] ?? 0);
-      let value: unknown;
-      try {
-        value = JSON.parse(JSON.stringify([document.toJS()], withoutNulls));
-      } catch {
-        throw new Refusal(`${where} has an alias that is unknown, holds itself, or is used too often.`);
-      }
-      return objectsIn(value, where, hint);
-    },
+  return parseDocuments(text, file, hint, allowance).flatMap(({ value, where }) =>
+    objectsIn(JSON.parse(JSON.stringify([value], withoutNulls)), where, hint),
   );
 }
 

@@ -1,6 +1,6 @@
 /** What podlife itself relies on in a manifest. The API server checks the rest. */
 import { z } from 'zod';
-import type { Kinds, KubeObject, Pod } from '../../kube/objects.js';
+import type { Container, Kinds, KubeObject, Pod, PodSpec } from '../../kube/objects.js';
 
 export type Controller = Kinds['Deployment'] | Kinds['StatefulSet'] | Kinds['DaemonSet'];
 export type PodTemplate = { metadata?: Partial<Pod['metadata']> } & Pick<Pod, 'spec'>;
@@ -13,13 +13,17 @@ const terms = z.object({ nodeSelectorTerms: z.array(z.object({ matchFields: list
 
 const container = z.object({
   name: z.string(),
+  image: z.string().optional(),
   ports: list(z.object({ containerPort: z.int() })),
   env: list(z.object({ name: z.string(), value: z.string().optional() })),
+  volumeMounts: list(anything),
+  securityContext: z.object({ capabilities: z.object({ add: list(z.string()) }).optional() }).optional(),
 });
 const podSpec = z.object({
   containers: z.array(container).min(1),
   initContainers: list(container),
   volumes: list(anything),
+  securityContext: z.object({ sysctls: list(z.object({ name: z.string() })) }).optional(),
   tolerations: list(anything),
   imagePullSecrets: list(anything),
   topologySpreadConstraints: list(anything),
@@ -40,14 +44,18 @@ const selector = z.object({
   matchExpressions: list(z.object({ key: z.string(), operator: z.string(), values: list(z.string()) })),
 });
 const claim = z.object({ metadata: z.object({ name: z.string() }), spec: anything });
-const controller = z.object({ replicas: z.int().min(0).max(100).optional(), selector, template });
+const count = z.int().min(0).optional();
+const controller = z.object({ replicas: count, selector, template });
+const words = list(z.string());
 
 const specs: Record<string, z.ZodType | undefined> = {
   Deployment: controller,
   DaemonSet: controller,
   ReplicaSet: controller,
   StatefulSet: controller.extend({ volumeClaimTemplates: list(claim) }),
-  Job: z.object({ template }),
+  Job: z.object({ template, parallelism: count, completions: count }),
+  ReplicationController: z.object({ replicas: count, template }),
+  HorizontalPodAutoscaler: z.object({ minReplicas: count }),
   CronJob: z.object({ jobTemplate: z.object({ spec: z.object({ template }) }) }),
   Pod: podSpec,
   PersistentVolumeClaim: anything,
@@ -78,6 +86,8 @@ export function mistakesInObject(value: unknown): string[] {
   if (issues(object).length > 0) return issues(object);
   const kind = builtInKind(value as KubeObject) ?? '';
   if (kind === 'Secret') return issues(z.object({ data: texts, stringData: texts }));
+  if (kind === 'Role') return issues(z.object({ rules: list(z.object({ resources: words, verbs: words })) }));
+  if (kind === 'RoleBinding') return issues(z.object({ roleRef: anything, subjects: list(anything) }));
   const spec = Object.hasOwn(specs, kind) ? specs[kind] : undefined;
   return spec ? issues(z.object({ spec })) : [];
 }
@@ -88,4 +98,12 @@ export function podTemplateOf(object: KubeObject): PodTemplate | undefined {
   const kind = builtInKind(object) ?? '';
   if (kind === 'Pod') return object;
   return Object.hasOwn(specs, kind) ? (spec?.jobTemplate?.spec.template ?? spec?.template) : undefined;
+}
+
+export function containersOf(spec: PodSpec | undefined): Container[] {
+  return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])];
+}
+
+export function titleOf({ kind, metadata }: KubeObject): string {
+  return `${kind}/${metadata.name}`;
 }

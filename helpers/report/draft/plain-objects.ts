@@ -1,7 +1,7 @@
 /** Turns what an attempt made into objects that need nothing of podlife's. */
 import { stringify } from 'yaml';
 import type { History } from '../../history/history.js';
-import { hideValues } from '../../history/redact.js';
+import { hideValues, hideValuesAndCommands } from '../../history/hide-values.js';
 import type { Container, KubeObject, PodSpec } from '../../kube/objects.js';
 
 /** The script puts its own values in their place. */
@@ -32,16 +32,22 @@ export function plainObject(history: History, made: KubeObject, csiVolumes: stri
   if (kind === 'PersistentVolumeClaim' && csiVolumes.includes(metadata.name))
     object.spec = { ...spec, storageClassName: undefined, volumeName: undefined };
   const template = (kind === 'Pod' ? object : spec?.template) as Template | undefined;
+  const containers = [...(template?.spec?.initContainers ?? []), ...(template?.spec?.containers ?? [])];
+  const hide = containers.length > 0 && containers.every(isWitness) ? hideValues : hideValuesAndCommands;
   if (template?.spec) simplify(template.spec, history.short(metadata.name), history.begin.node);
   for (const each of [object, template]) dropRunLabel(each?.metadata);
   const hidden = stringify(
     object,
-    (key: string, value: unknown) => (isEmpty(value) && key !== 'emptyDir' ? undefined : hideValues(key, value)),
+    (key: string, value: unknown) => (isEmpty(value) && key !== 'emptyDir' ? undefined : hide(key, value)),
     {
       lineWidth: 0,
     },
   );
   return plainNames(history, hidden);
+}
+
+function isWitness({ command }: Container): boolean {
+  return command?.includes('podlife-witness') ?? false;
 }
 
 function isEmpty(value: unknown): boolean {
@@ -57,10 +63,10 @@ function simplify(spec: PodSpec, pod: string, node?: string): void {
   const onOwnNode = terms?.length === 1 && terms[0]?.matchFields?.[0]?.values?.[0] === node;
   delete spec.affinity?.nodeAffinity;
   spec.nodeSelector = onOwnNode ? { 'kubernetes.io/hostname': placeholders.node } : undefined;
+  // The run's own class, which no step makes.
+  if (/^podlife-[a-z0-9]+$/.test(spec.priorityClassName ?? '')) delete spec.priorityClassName;
   spec.tolerations = spec.tolerations?.filter(({ effect }) => effect === 'NoExecute');
-  const witnesses = [...(spec.initContainers ?? []), ...spec.containers].filter(({ command }) =>
-    command?.includes('podlife-witness'),
-  );
+  const witnesses = [...(spec.initContainers ?? []), ...spec.containers].filter(isWitness);
   if (witnesses.length === 0) return;
   for (const container of witnesses) simplifyWitness(container, pod);
   const others = spec.volumes?.filter(({ name }) => name !== 'witness') ?? [];

@@ -1,8 +1,8 @@
 /** An operation as the shell commands that do the same on kind. */
 import { join, quote } from 'shlex';
+import { hideValuesAndCommands } from '../../history/hide-values.js';
 import type { History } from '../../history/history.js';
 import type { Performed } from '../../history/operations.js';
-import { hideValues } from '../../history/redact.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { ownNamespace, placeholders, plainNames, plainObject } from './plain-objects.js';
 
@@ -69,7 +69,7 @@ export function shellOf(
           '--type',
           Array.isArray(body) ? 'json' : 'merge',
           '--patch',
-          plain(JSON.stringify(body ?? {}, hideValues)),
+          plain(JSON.stringify(body ?? {}, hideValuesAndCommands)),
         ),
       ];
     }
@@ -115,7 +115,7 @@ export function shellOf(
       return [`on_node crictl stopp ${sandbox(operation.pod)}`];
     case 'kill-sandbox':
       return [
-        `on_node sh -c 'kill -9 $(grep -lsF "\${0:?}" /proc/[0-9]*/cgroup | cut -d/ -f3)' ${sandbox(operation.pod)}`,
+        `on_node sh -c 'kill -9 $(grep -lsF "\${0:?}" /proc/[0-9]*/cgroup | cut -d/ -f3 | grep -vx 1)' ${sandbox(operation.pod)}`,
       ];
     case 'empty-cni-result':
       return [`on_node sh -c 'truncate -s 0 /var/lib/cni/results/*-"$0"-eth0' ${sandbox(operation.pod)}`];

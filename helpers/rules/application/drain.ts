@@ -83,7 +83,19 @@ function leaves(workload: WorkloadHistory, cordon: Cordon): Ruling {
     },
   ]);
   if (stuck ?? left.answer !== 'held') return stuck ?? left;
-  return allOf([held(`It left ${cordon.node}.`), left, served(workload, cordon)]);
+  return allOf([held(`It left ${cordon.node}.`), left, served(workload, cordon), emptyDirsLost(workload)]);
+}
+
+/** Only its owner can tell a cache from a database. */
+function emptyDirsLost({ outline: { emptyDirs = [] } }: WorkloadHistory): Ruling {
+  if (emptyDirs.length === 0) return held();
+  const volumes = `emptyDir ${emptyDirs.join(', ')}`;
+  return {
+    ...held(`The drain threw away all data in its ${volumes}.`),
+    notChecked: [
+      `Whether it can lose its ${volumes}, which the drain threw away. kubectl drain refuses such a pod without --delete-emptydir-data. Data that must last needs a claim.`,
+    ],
+  };
 }
 
 /** A drain evicts no pod of a DaemonSet, but may evict what that depends on. */

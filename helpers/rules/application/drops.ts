@@ -2,7 +2,7 @@
 import type { WorkloadHistory } from '../../history/workload-history.js';
 import { runsIn } from '../../history/container-runs.js';
 import type { Span } from '../../history/record.js';
-import type { Ruling } from '../ruling.js';
+import { type Ruling, allOf, heldBut } from '../ruling.js';
 import { type Advice, advised, failedHook, lastLinesOf } from './advice.js';
 import { dropsIn, staysServed } from './traffic.js';
 
@@ -19,6 +19,7 @@ export function servedWhileReplaced(workload: WorkloadHistory, span: Span, noneR
     .some(({ uid }) => !workload.podsAt(span.from).some((old) => old.uid === uid));
 
   const advice = [
+    drops.some(({ why }) => why === 'HTTP 503') && stopped.length > 0 && shedsRequests,
     during.some(({ at }) => workload.readyAt(at).length === 0) && noneReady,
     hasNewPod &&
       !apps.some(({ readinessProbe }) => readinessProbe) && {
@@ -37,8 +38,19 @@ export function servedWhileReplaced(workload: WorkloadHistory, span: Span, noneR
   const otherwise = drops.every(({ how }) => how === 'kept-alive') ? cutsConnections : stopsTooSoon;
   const culprit = stopped.findLast(({ at }) => at <= firstDrop + 1000) ?? stopped[0];
   const [run] = runsIn(history, culprit ? [culprit] : []).filter(({ init }) => !init);
-  return advised(staysServed(workload, span), advice.length > 0 ? advice : [otherwise], lastLinesOf(workload, run?.id));
+  const served = staysServed(workload, span);
+  const wonRace = served.answer === 'held' && workload.outline.ports.length > 0 && stopped.length > 0;
+  if (wonRace && !apps.some(({ preStop }) => preStop)) return allOf([served, heldBut(slowerNodes)]);
+  return advised(served, advice.length > 0 ? advice : [otherwise], lastLinesOf(workload, run?.id));
 }
+
+const slowerNodes =
+  'A cluster whose nodes take longer to stop sending to a pod. It has no preStop delay, so unless it serves on for some seconds after TERM, it only won that race here.';
+
+const shedsRequests: Advice = {
+  cause: "as it stops it answers 503 on other paths than its readiness probe's, while requests still come to it.",
+  change: 'on TERM fail only the readiness path, and serve every other request until it exits.',
+};
 
 const cutsConnections: Advice = {
   cause: 'a kept-alive connection stays with its pod, which fails or cuts off the requests on it as it stops.',

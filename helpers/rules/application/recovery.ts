@@ -58,7 +58,7 @@ export function crashLoopAfter(workload: WorkloadHistory, reboot: Rebooted): Rul
   return crashLoopSince(workload, bootOf(reboot), 'the boot');
 }
 
-/** It is ready and reachable again, with no crash loop and with its volumes' data. */
+/** It is ready and reachable again, with no crash loop, and its volumes have kept podlife's file. */
 export function survivesReboot(workload: WorkloadHistory): Ruling {
   const { history, title } = workload;
   const reboot = rebootOf(workload);
@@ -102,7 +102,11 @@ function dataKept(workload: WorkloadHistory, reboot: Rebooted): Ruling {
       return heldBut(`The data of ${claim}, which took no file: ${mark?.message ?? 'it is not bound.'}`);
     const look = history.snapshots('volume-mark', claim).find(({ began }) => began > reboot.upAt);
     if (!look) return notExercised(`The volume of ${claim} could not be looked at after the boot.`);
-    if (look.shows.found) return held(`${claim} kept its data.`);
+    if (look.shows.found)
+      return allOf([
+        held(`A file that podlife synced to the volume of ${claim} is still there.`),
+        heldBut(`The application's own data in ${claim}: podlife read back only its own file.`),
+      ]);
     const place = { lane: `volume/${claim}`, from: look.at };
     return advised(brokenAt(place, `A file that was synced to the volume of ${claim} beforehand is gone.`), [
       {

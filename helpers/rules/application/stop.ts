@@ -10,6 +10,9 @@ import { tolerances } from '../tolerances.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';
 
 const killed = 137;
+/** A process that TERM ends at once has 143, and so has a JVM that has run its shutdown hooks. */
+const cleanExits = [0, 143];
+const signals: Record<number, string | undefined> = { 134: 'ABRT', 135: 'BUS', 137: 'KILL', 139: 'SEGV' };
 const shells = /^(sh|bash|dash|ash|zsh|npm|yarn|su|sudo)\b|\.sh$/;
 
 /** The first pod that the scenario deleted, and the containers that it ran then. */
@@ -43,8 +46,8 @@ export function stopsOnTerm(workload: WorkloadHistory): Ruling {
 
 function exitsInTime(workload: WorkloadHistory, run: ContainerRun, asked: Time): Ruling {
   const { history, periodMs } = workload;
-  const { container, finishedAt, exitCode = 0, source } = run;
-  if (finishedAt === undefined)
+  const { container, finishedAt, exitCode, source } = run;
+  if (finishedAt === undefined || exitCode === undefined)
     return notExercised(`Neither the runtime nor the pod's status said how the container ${container} ended.`);
   const spec = workload.spec?.containers.find(({ name }) => name === container);
   const ms = Math.max(0, finishedAt - asked.at);
@@ -64,6 +67,8 @@ function exitsInTime(workload: WorkloadHistory, run: ContainerRun, asked: Time):
   // The kubelet gives two more seconds to a container whose hook took all of the period.
   const overran = spec?.preStop !== undefined && ms > periodMs;
   if (!wasKilled && !overran) {
+    if (!cleanExits.includes(exitCode))
+      return fail(`did not stop cleanly: it exited with code ${exitCode} ${after}.`, uncleanExit(exitCode));
     const margin = `${formatSeconds(Math.max(0, periodMs - ms))} of its ${formatSeconds(periodMs)} to spare`;
     return held(`${container} exited with code ${exitCode} ${after}, with ${margin}.`, measure);
   }
@@ -75,6 +80,16 @@ function exitsInTime(workload: WorkloadHistory, run: ContainerRun, asked: Time):
     );
   const what = wasKilled ? 'did not exit by itself: it was killed' : 'outlasted its period: it exited';
   return fail(`${what} ${after}. Its period is ${formatSeconds(periodMs)}.`, structural ?? tooSlow(workload, run));
+}
+
+function uncleanExit(exitCode: number): Advice {
+  const signal = signals[exitCode];
+  return {
+    cause: signal
+      ? `its process, or a child whose code it passes on, was ended by ${signal} as it shut down.`
+      : 'its shutdown failed, or it takes being told to stop for an error.',
+    change: 'have it finish its work on TERM and exit with 0.',
+  };
 }
 
 /** What keeps it from exiting in time, however fast the machine is. */

@@ -40,7 +40,7 @@ export function judgedWait(history: History, wait: Waited): Judged {
  */
 export function overall(
   rulings: Judged[],
-  words: { broken: string; held: (count: number) => string; none: string },
+  words: { broken: string; held: (count: number) => string; none: string; listsAll?: boolean },
 ): Overall {
   const having = (answer: Ruling['answer']): Judged[] => rulings.filter((ruling) => ruling.answer === answer);
   const messages = (some: Judged[]): string[] =>
@@ -50,7 +50,7 @@ export function overall(
   const base = { measures: [], notChecked: someOf(messages(doubts)), rulings };
   const [first] = breaches;
   if (first) {
-    const message = `${words.broken}:${listed(messages(breaches))}`;
+    const message = `${words.broken}:${words.listsAll ? ['', ...messages(breaches)].join('\n  ') : listed(messages(breaches))}`;
     return { ...base, answer: 'broken', message, measures: first.measures, brokenIn: first.history };
   }
   if (lost.length > 0)

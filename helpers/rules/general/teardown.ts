@@ -68,8 +68,8 @@ export function noTeardownErrors(histories: History[]): Overall {
   const rulings = histories.flatMap((history) =>
     unstaged(history).flatMap(({ name, uid = name, node = '', gone, lane }): Judged[] => {
       const named = new RegExp(`${name}(?![a-z0-9-])`);
-      const error = errors.find((each) => each.includes(uid) || named.test(each));
-      if (error) return [{ ...broken(error), history }];
+      const own = errors.filter((each) => each.includes(uid) || named.test(each));
+      if (own.length > 0) return own.map((error) => ({ ...broken(error), history }));
       if (!read.includes(node)) return [];
       if (keptFromReading && lastRead < (gone?.at ?? Infinity))
         return [lostIn(history, `No log was read after ${lane} was seen to go. ${keptFromReading.why}`)];
@@ -81,6 +81,8 @@ export function noTeardownErrors(histories: History[]): Overall {
     broken: 'Teardown errors were reported',
     held: (count) => `None for ${count} pods, in events or the kubelet logs of ${read.length} nodes.`,
     none: "No kubelet's log was read.",
+    // A known issue must match each of them, so none may be left out.
+    listsAll: true,
   });
   if (ruling.answer === 'broken') return ruling;
   skipUnless(

@@ -73,15 +73,19 @@ describe('the steps of a draft', () => {
     const env = [{ name: 'KEY', value: 'hunter2' }];
     const own = {
       kind: 'Pod',
-      metadata: { name: `${prefix}own`, annotations: { note: 'x\nEOF\n$(reboot)' } },
-      spec: { containers: [{ name: 'c', env }] },
+      metadata: { name: `${prefix}own`, labels: { note: 'x\nEOF\n$(echo obeyed)' }, annotations: { db: 'hunter2' } },
+      spec: {
+        containers: [{ name: 'c', env, args: ['-a', 'hunter2'], readinessProbe: { exec: { command: ['hunter2'] } } }],
+      },
     };
     const secret = { kind: 'Secret', metadata: { name: `${prefix}s` }, stringData: { key: 'hunter2' } };
-    const steps = scriptOf([own, secret], did(2, { op: 'run', node: 'worker', command: ['echo', "'; reboot #"] }));
+    const steps = scriptOf([own, secret], did(2, { op: 'run', node: 'worker', command: ['echo', "'; echo obeyed #"] }));
     expect(steps).not.to.contain('hunter2');
-    expect(objectsIn(steps)[0].metadata.annotations).to.deep.equal(own.metadata.annotations);
+    expect(objectsIn(steps)[0].metadata.labels).to.deep.equal(own.metadata.labels);
     const run = steps.split('\n').find((line) => line.startsWith('on_node echo'));
-    expect(execFileSync('bash', ['-c', `on_node() { "$@"; }; ${run}`], { encoding: 'utf8' })).to.equal("'; reboot #\n");
+    expect(execFileSync('bash', ['-c', `on_node() { "$@"; }; ${run}`], { encoding: 'utf8' })).to.equal(
+      "'; echo obeyed #\n",
+    );
   });
 });
 
