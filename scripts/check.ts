@@ -72,7 +72,7 @@ await Promise.all([
   runStep({
     title: 'Tests that need a cluster',
     // Those whole runs take minutes, so they are the nightly job's.
-    npmArgs: ['run', 'test:cluster', '--', '--ignore', 'test/cluster/runs.test.ts'],
+    npmArgs: ['run', 'test:cluster', '--', '--ignore', 'test/cluster/{runs,harm}.test.ts'],
     count: countTests,
     inBackground: true,
   }),

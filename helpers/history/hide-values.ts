@@ -15,6 +15,7 @@ const valueKeys = [
 
 /** A replacer for an object whose commands are podlife's own. */
 export function hideValues(key: string, value: unknown): unknown {
+  if (key === 'managedFields') return undefined;
   if (valueKeys.includes(key) || (typeof value === 'string' && isSecretName(key))) return leftOut;
   if (key === 'path' && typeof value === 'string') return value.replace(/\?(?!prestop=).*/s, `?${leftOut}`);
   if (key !== 'annotations' || typeof value !== 'object' || value === null) return redactingReplacer(key, value);

@@ -59,7 +59,7 @@ describe('clean, after a run that was killed', () => {
     expect(await onNode(node, traces)).to.equal('');
   });
 
-  it('with a node down and out of service, starts that node and lifts the taint', async () => {
+  it('with a node down and out of service, finds that node started, and lifts the taint', async () => {
     const { found, said } = await killedAt(
       'reboot.out-of-service',
       async () => (await kube.list('Node', { labelSelector: taintLabel }))[0],

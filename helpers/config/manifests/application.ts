@@ -13,6 +13,7 @@ import { keepOwnLabels } from './labels.js';
 import { removeNodePowers } from './node-powers.js';
 import { outlineOf } from './outline.js';
 import { reachOf, reachPastPodsOf, takesOutsideTraffic } from './reach.js';
+import { keepSecretsOf } from './secrets.js';
 import { type Controller, builtInKind, ofKind, podTemplateOf, titleOf } from './shapes.js';
 import { refuseIfTooLarge } from './size.js';
 
@@ -41,6 +42,7 @@ export function applicationOf(
   all: KubeObject[],
   settings: Pick<Settings, 'context' | 'leaveOut' | 'allowEgress' | 'ports'>,
 ): Application {
+  all.forEach(keepSecretsOf);
   const setting = { isUsersCluster: settings.context !== undefined, isConfined: !egressOf(settings).all };
   const isLeftOut = leftOutBy(settings.leaveOut, all);
   const notes: string[] = [];

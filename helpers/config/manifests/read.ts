@@ -9,7 +9,6 @@ import { readBounded } from '../../history/read-bounded.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { isMapping } from '../json-schema.js';
 import { Allowance, most, parseDocuments } from './documents.js';
-import { keepSecretsOf } from './secrets.js';
 import { mistakesInObject } from './shapes.js';
 
 /** A file, a folder, `-` for standard input, or an object. */
@@ -40,9 +39,7 @@ export function readManifests(sources: ManifestSource[]): KubeObject[] {
     if (unique.set(title, found).size > mostObjects)
       throw new Refusal(`The manifests are over the limit of ${mostObjects} objects.`);
   }
-  const objects = [...unique.values()].map(({ object }) => object);
-  objects.forEach(keepSecretsOf);
-  return objects;
+  return [...unique.values()].map(({ object }) => object);
 }
 
 function objectsOf(source: ManifestSource, allowance: Allowance): Found[] {

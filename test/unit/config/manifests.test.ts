@@ -4,18 +4,20 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
 import { stringify } from 'yaml';
-import { applicationOf } from '../../../helpers/config/manifests/application.js';
 import { parseManifests, readManifests } from '../../../helpers/config/manifests/read.js';
 import { copyOf } from '../../../helpers/fixtures/application/copy.js';
 import { withoutSecrets } from '../../../helpers/history/redact.js';
 import { root, temporaryFolder } from '../../support/cli.js';
+import { application, named, object, workload } from '../../support/manifests.js';
 
 const shopFile = join(root, 'examples/shop/shop.yaml');
 const shopText = readFileSync(shopFile, 'utf8');
 const shop = () => readManifests([shopFile]);
-const object = (kind, name, more = {}, apiVersion = 'v1') => ({ apiVersion, kind, metadata: { name }, ...more });
-const application = (objects, more = {}) => applicationOf(objects, { leaveOut: [], ports: [], ...more });
-const named = (objects, kind, name) => objects.find((each) => each.kind === kind && each.metadata.name === name);
+
+const bomb = (seed) =>
+  [`a0: &a0 ${seed}`, ...Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`)].join(
+    '\n',
+  );
 
 function read(content, name = 'app.yaml') {
   const file = join(temporaryFolder(), name);
@@ -51,7 +53,13 @@ describe("reading a user's manifests", () => {
     'a template': ['kind: Service\nmetadata:\n  name: {{ .Release.Name }}\n', /render it first/],
     'what is no object': ['replicas: 2\n', /app.yaml:1 is not a valid Kubernetes object/],
     'two objects of one name': [`${shopText}---\n${shopText.replace('Welcome', 'Bye')}`, /both define ConfigMap pages/],
-    'too large a file': ['#'.repeat(5 * 2 ** 20), /4 MiB|limit/],
+    'too large a file': ['#'.repeat(17 * 2 ** 20), /limit of 16 MiB/],
+    'too many values, before it parses them': [`a: [${'1,'.repeat(700_000)}`, /limit of 600000 lines and values/],
+    'aliases of an empty list': [bomb('[]'), /app.yaml:1 has an alias that .* used too often/],
+    'aliases of an empty mapping': [bomb('{}'), /used too often/],
+    'aliases of a long text': [`a: &a ${'x'.repeat(2 ** 20)}\nb: [${'*a,'.repeat(20)}]`, /used too often/],
+    'an alias of itself': ['a: &a [*a]', /alias/],
+    'an unknown alias, without its name': ['a: *hunter2', /app.yaml:1 is not valid YAML(?!.*hunter2)/],
     'too many objects': [
       JSON.stringify(Array.from({ length: 501 }, (_, n) => object('ConfigMap', `c${n}`))),
       /limit of 500/,
@@ -59,6 +67,27 @@ describe("reading a user's manifests", () => {
   };
   for (const [what, [content, says]] of Object.entries(refusals))
     it(`refuses ${what}`, () => expect(() => read(content)).to.throw(says));
+
+  it('reads 6 MB of definitions, as a large chart has', () => {
+    const field = (n) =>
+      `      field${n}:\n        description: ${'Says what it is for. '.repeat(5)}\n        type: string\n`;
+    const fields = Array.from({ length: 4000 }, (_, n) => field(n)).join('');
+    const definition = (n) =>
+      `apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: d${n}}\nspec:\n  schema:\n    properties:\n${fields}`;
+    const text = [shopText, ...Array.from({ length: 10 }, (_, n) => definition(n))].join('---\n');
+    expect(text.length).to.be.above(6e6);
+    expect(application(read(text)).objects).to.have.length(shop().length + 10);
+  });
+
+  it('holds the limits for all files together', () => {
+    const folder = temporaryFolder();
+    for (const name of ['a', 'b', 'c'])
+      writeFileSync(
+        join(folder, `${name}.json`),
+        JSON.stringify(object('ConfigMap', name, { data: { a: 'x'.repeat(6 * 2 ** 20) } })),
+      );
+    expect(() => readManifests([folder])).to.throw(/c.json:1 the manifests are over the limit of 16 MiB/);
+  });
 
   it('reads a folder to any depth but not its hidden files, and says how to render a chart', () => {
     const folder = temporaryFolder();
@@ -103,7 +132,9 @@ describe('what is copied of them', () => {
 
   it("on a user's cluster, each object that reaches outside is refused by name, unless it is left out", () => {
     const refused = () => application([...shop(), ...outside()], { context: 'staging' });
-    for (const { kind, metadata } of outside()) expect(refused).to.throw(`--leave-out ${kind}/${metadata.name}`);
+    expect(refused).to.throw(
+      'add: --leave-out ClusterRoleBinding/admin --leave-out Ingress/front --leave-out Database/orders',
+    );
     const leaveOut = ['ClusterRole*', 'ingress', 'Service/public', 'Database'];
     const copy = copyOf(application([...shop(), ...outside()], { context: 'staging', leaveOut }), 'copy');
     expect(copy).to.have.length(shop().length + 1);
@@ -115,6 +146,22 @@ describe('what is copied of them', () => {
     named(objects, 'Deployment', 'front').spec.template.spec.volumes = [{ name: 'pages', hostPath: { path: '/srv' } }];
     expect(() => application(objects, { context: 'staging' })).to.throw('Deployment/front mounts a hostPath volume');
   });
+
+  const autoscaler = (minReplicas) =>
+    object('HorizontalPodAutoscaler', 'web', {
+      spec: { minReplicas, scaleTargetRef: { kind: 'Deployment', name: 'web' } },
+    });
+  const many = (count, spec, kind) => Array.from({ length: count }, (_, n) => workload(`web-${n}`, { spec, kind }));
+  const claims = ['a', 'b', 'c'].map((name) => ({ metadata: { name }, spec: {} }));
+  const tooLarge = {
+    replicas: [many(1, { replicas: 101 }), 'Deployment/web-0 would have 101 pods'],
+    "an autoscaler's minimum": [[workload('web'), autoscaler(5000)], 'Deployment/web would have 5000 pods'],
+    "a Job's completions": [many(1, { completions: 1000 }, 'Job'), 'Job/web-0 would have 1000 pods'],
+    'the sum of replicas': [many(3, { replicas: 100 }), 'would make 300 pods, which is over the limit of 250'],
+    'the sum of claims': [many(1, { replicas: 100, volumeClaimTemplates: claims }, 'StatefulSet'), '300 claims'],
+  };
+  for (const [what, [objects, says]] of Object.entries(tooLarge))
+    it(`a limit holds for ${what}`, () => expect(() => application(objects)).to.throw(says));
 
   it('a glob or a port that matches nothing is a mistake', () => {
     expect(() => application(shop(), { leaveOut: ['Ingres'] })).to.throw('matches no object');

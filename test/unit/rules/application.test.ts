@@ -71,6 +71,43 @@ describe("the checks of a user's workloads", () => {
       (draft) => draft.remove({ of: 'volume-mark' }),
     ],
   ];
+  const exitsWith = (exitCode) => (draft) => {
+    for (const { shows } of draft.all({ of: 'container-run' })) shows.exitCode = exitCode;
+  };
+  const installed = (draft) => draft.all({ type: 'application' })[0];
+  const failHook = (draft) => (installed(draft).failedHook = { message: 'The pre-install hook Job/migrate failed.' });
+  cases.push(
+    ...[1, 137, 139].map((code) => [
+      'deployment-front.stops-on-term',
+      'fail',
+      `it exits with ${code}`,
+      exitsWith(code),
+    ]),
+    ['deployment-front.stops-on-term', 'pass', 'it exits with 143', exitsWith(143)],
+    ['deployment-front.stops-on-term', 'inconclusive', 'an install hook failed', failHook],
+  );
+
+  const unchecked = [
+    ['statefulset-ledger.reboot', "The application's own data in data-ledger-0", () => undefined],
+    [
+      'deployment-front.drain',
+      'its emptyDir data, which the drain threw away',
+      (draft) => (installed(draft).workloads[0].emptyDirs = ['data']),
+    ],
+    [
+      'deployment-front.rollout',
+      'It has no preStop delay',
+      (draft) => draft.all({ type: 'spec' }).forEach(({ spec }) => delete spec.containers[0].preStop),
+    ],
+  ];
+  for (const [id, part, alter] of unchecked)
+    it(`${id}: a pass does not speak for "${part}"`, () => {
+      const { verdict, message, notChecked } = altered(`workload.${id}`, alter);
+      expect(verdict, message).to.equal('pass');
+      expect(notChecked.join()).to.contain(part);
+      expect(message).not.to.contain('kept its data');
+    });
+
   for (const [id, verdict, when, alter] of cases)
     it(`${id}: ${verdict} if ${when}`, () => {
       const outcome = altered(`workload.${id}`, alter);

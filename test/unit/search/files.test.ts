@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { mergeHunts } from '../../../helpers/commands/hunt/merge.js';
 import { formatHunt } from '../../../helpers/report/hunt.js';
-import { exitCodeOfHunt, readFindings, writeFindings } from '../../../helpers/search/findings.js';
+import { exitCodeOfHunt, merge, readFindings, writeFindings } from '../../../helpers/search/findings.js';
 import { formatReplay, readReplay } from '../../../helpers/search/replay-file.js';
 import { podlife, root, temporaryFolder } from '../../support/cli.js';
 
@@ -125,6 +125,34 @@ describe("a hunt's exit code", () => {
   });
 });
 
+describe('a hunt that found nothing', () => {
+  const coverage = { 'delete running': 1, 'force running': 0, 'reboot running': 0 };
+  const untested = { held: 0, broken: 0, notExercised: 9 };
+  const rules = { ...hunted(1).rules, 'one-life': untested, progress: untested };
+
+  it('is not green if under half of its operations met a pod, or under half of its rules judged one', () => {
+    expect(
+      [
+        { ...hunted(1), coverage },
+        { ...hunted(1), rules },
+      ].map(exitCodeOfHunt),
+    ).to.deep.equal([3, 3]);
+    expect(formatHunt({ ...hunted(1), coverage }, 'out')).to.contain('Only 1 of 3 operations met a pod');
+  });
+
+  it('needs only a few rules if it is a replay', () => {
+    expect(exitCodeOfHunt({ ...hunted(1, [], { isReplay: true }), rules })).to.equal(0);
+  });
+
+  it('is named if it was idle, however often it is merged with green ones', () => {
+    const green = (seed) => ({ ...hunted(seed), coverage: { 'delete running': 2 } });
+    expect(exitCodeOfHunt(merge([green(1), green(2)]))).to.equal(0);
+    const merged = merge([merge([green(1), { ...hunted(7), coverage: { 'delete running': 0 } }]), green(2)]);
+    expect(exitCodeOfHunt(merged)).to.equal(3);
+    expect(formatHunt(merged, 'out').match(/seed \d+(?=, begun at .* was idle)/g)).to.deep.equal(['seed 7']);
+  });
+});
+
 describe('merging hunts', () => {
   const out = () => join(temporaryFolder(), 'merged');
 
@@ -152,6 +180,12 @@ describe('merging hunts', () => {
       6,
       2,
     ]);
+  });
+
+  it('keeps no emptied folder in place of a whole one', () => {
+    const [hollow, whole] = [1, 2].map((seed) => huntFolder(seed, [finding('a.b')]));
+    rmSync(join(hollow, 'findings/a.b/replay.json'));
+    expect(() => mergeHunts([hollow, whole], out())).to.throw('replay.json is missing');
   });
 
   it('refuses a hunt given twice, a folder that holds none, a signature that is a path, and writing over a hunt', () => {
