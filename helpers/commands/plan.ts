@@ -1,7 +1,6 @@
 import { describeEgress, egressOf } from '../config/egress.js';
 import type { Application } from '../config/manifests/application.js';
 import type { Settings } from '../config/schema.js';
-import { withoutSecrets } from '../history/redact.js';
 import { eligibilityOn } from '../run/eligibility.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
@@ -83,7 +82,7 @@ export function describeCopy(application: Application | undefined, settings: Set
       const traffic =
         port.protocol === 'tcp'
           ? 'connections only'
-          : `${port.protocol.toUpperCase()} GET ${withoutSecrets(port.path)}`;
+          : `${port.protocol.toUpperCase()} GET ${port.path.replace(/\?.*/s, '?…')}`;
       return `  ${kind}/${name} on ${port.name}: ${traffic}`;
     }),
     ...unusedPorts.map((port) => `  ${kind}/${name} gets none on ${port}`),

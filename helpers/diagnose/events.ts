@@ -1,5 +1,4 @@
 // An event tells of the past. Whoever quotes one must first see that it still holds.
-import { withoutSecrets } from '../history/redact.js';
 import type { Kinds, KubeObject } from '../kube/objects.js';
 import type { Inquiry } from './inquiry.js';
 import { dated } from './wording.js';
@@ -29,7 +28,6 @@ export async function eventsOf(inquiry: Inquiry, { kind, metadata }: KubeObject)
   const uids = [metadata.uid, metadata.annotations?.['kubernetes.io/config.mirror']].filter(Boolean);
   return (listing?.items ?? [])
     .filter(({ involvedObject }) => uids.includes(involvedObject.uid))
-    .map((event) => ({ ...event, message: event.message && withoutSecrets(event.message) }))
     .sort((a, b) => eventTime(b) - eventTime(a));
 }
 

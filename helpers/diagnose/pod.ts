@@ -1,5 +1,5 @@
 import { keepSecretsOf } from '../config/manifests/secrets.js';
-import { redactingReplacer } from '../history/redact.js';
+import { withoutSecrets } from '../history/redact.js';
 import { type Pod, describeObject, isReady } from '../kube/objects.js';
 import { eventsOf } from './events.js';
 import { type Finding, isUnwell } from './explanation.js';
@@ -17,13 +17,19 @@ import { whyPodStays } from './stuck-pod.js';
 import { brokenVolumes } from './volumes.js';
 import { terminatingFor } from './wording.js';
 
-export async function examinePod(inquiry: Inquiry, asStored: Pod): Promise<Finding> {
-  // Its status and its events can quote its arguments and its environment.
-  keepSecretsOf(asStored);
-  const pod = {
-    ...asStored,
-    status: JSON.parse(JSON.stringify(asStored.status ?? {}, redactingReplacer)) as Pod['status'],
-  };
+/** The causes quote the pod's status and events, which can hold its arguments and its environment. */
+export async function examinePod(inquiry: Inquiry, pod: Pod): Promise<Finding> {
+  keepSecretsOf(pod);
+  const redacted = (finding: Finding): Finding => ({
+    ...finding,
+    says: withoutSecrets(finding.says),
+    because: finding.because?.map(redacted),
+  });
+  const finding = await examine(inquiry, pod);
+  return { ...finding, because: finding.because?.map(redacted) };
+}
+
+async function examine(inquiry: Inquiry, pod: Pod): Promise<Finding> {
   const name = describeObject(pod);
   const { phase = 'Pending' } = pod.status ?? {};
   if (pod.metadata.deletionTimestamp) {

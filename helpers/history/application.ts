@@ -2,6 +2,9 @@
 
 export const workloadKinds = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
 
+/** The init container by which each pod of a copy proves that it is confined. */
+export const gateName = 'podlife-gate';
+
 /** A port of a Service that selects the workload. */
 export interface ServicePort {
   /** `SERVICE:PORT` */

@@ -17,7 +17,6 @@ const valueKeys = [
 export function hideValues(key: string, value: unknown): unknown {
   if (key === 'managedFields') return undefined;
   if (valueKeys.includes(key) || (typeof value === 'string' && isSecretName(key))) return leftOut;
-  if (key === 'path' && typeof value === 'string') return value.replace(/\?(?!prestop=).*/s, `?${leftOut}`);
   if (key !== 'annotations' || typeof value !== 'object' || value === null) return redactingReplacer(key, value);
   const annotations = Object.entries(value as Record<string, unknown>);
   return Object.fromEntries(annotations.map(([name, text]) => [name, name.startsWith('podlife/') ? text : leftOut]));

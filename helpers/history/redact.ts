@@ -1,5 +1,5 @@
 /** Takes credentials out of text: by their shape, and by their value where podlife has seen that in a manifest. */
-import { type Finder, findersOf } from './secret-forms.js';
+import { KnownSecrets } from './secret-forms.js';
 
 const mark = '[redacted]';
 
@@ -11,7 +11,8 @@ const secretWords = new RegExp(
   ].join('|'),
 );
 /** These say where a secret is kept, or how. */
-const aboutSecret = /_(names?|namespace|path|file|dir|ref|url|endpoint|seconds|ttl|mode|type|enabled)$/;
+const aboutSecret =
+  /_(names?|namespace|path|file|dir|ref|url|endpoint|seconds|mode|type|enabled|backend|stdin)$|_ttl(_|$)/;
 
 /** Of a variable, a flag, a header or a key, in any spelling: `DB_PASS`, `--requirepass`, `apiKey`. */
 export function isSecretName(name: string): boolean {
@@ -25,8 +26,13 @@ export function isSecretName(name: string): boolean {
 /** In each, what follows the first group is the credential. */
 const shapes = [
   /()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
-  /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-  /\b(Bearer |Authorization\W{1,5}Basic )[\w.~+/=-]{8,}/g,
+  /()(?<![\w-])eyJ[\w-]{8,2048}\.[\w-]{8,8192}\.[\w-]{0,2048}/g,
+  /\b(Bearer |bearer (?!token\b)|[Aa]uthorization\W{1,5}[A-Za-z-]{4,20} )[\w.~+/=-]{8,8192}/g,
+  /\b((?:Set-)?Cookie: )[^\n"']{1,8192}/g,
+  // As these tools and languages take one.
+  /(\bcurl\b[^\n|;]{0,200} (?:-u|--user) ?["']?[^\s:]{1,64}:)[^\s"']{1,256}/g,
+  /(\b(?:mysql|mariadb)[\w-]{0,8} (?:[^\n|;]{0,200} )?-p|\b(?:redis|valkey)-cli (?:[^\n|;]{0,200} )?-a )["']?[^\s"']{1,256}/g,
+  /(\b(?:PASSWORD|IDENTIFIED BY) ')[^'\n]{1,256}(?=')/gi,
   // A URL's password, which may hold an @ and is no port; the same in an encoded URL; a token in place of its user.
   /(:\/\/[^\s/:@]{0,128}:)(?!\d+\/)[^\s"']{1,256}(?=@)/g,
   /(%3A%2F%2F[\w.-]{0,128}%3A)[^\s"'&]{1,512}(?=%40)/gi,
@@ -40,11 +46,12 @@ const shapes = [
 ];
 
 const key = String.raw`(?<![\w.-])(?<name>[\w.-]{1,64})`;
-const value = String.raw`(?<value>"(?:[^"\\\n]|\\.)+"|\\"[^"\n]+?\\"|'[^'\n]+'|[^\s"'&,;\\]+)`;
-/** `name=value`, `"name": "value"`, `--name value` and `name: value`. They look ahead, since a value can hold another. */
+const value = String.raw`(?<value>"(?:[^"\\\n]|\\.){1,4096}"|\\"[^"\n]{1,4096}?\\"|'[^'\n]{1,4096}'|[^\s"'&,;<\\]{1,512})`;
+/** `name=value`, `"name": "value"`, `<name>value`, `--name value` and `name: value`. They look ahead, since a value can hold another. */
 const assignments = [
-  String.raw`${key}=`,
-  String.raw`${key}\\?["']\s{0,8}:\s{0,8}(?=\\?["'])`,
+  String.raw`${key}(?:=| = )`,
+  String.raw`${key}\\?["']\s{0,8}:\s{0,8}(?=\\?["']|\d{4})`,
+  String.raw`<${key}>`,
   String.raw`(?<![\w-])--?(?<name>[a-z][\w.-]{0,63})(?: {1,8}|["'], ?)(?!-)`,
   String.raw`${key}(?<prose>:) {1,8}`,
 ].map((lead) => new RegExp(`${lead}(?=${value})`, 'g'));
@@ -98,26 +105,16 @@ export function redactWords(words: string[]): string[] {
   return words.map((word, index) => (isValue(words[index - 1]) && !word.startsWith('-') ? mark : redact(word)));
 }
 
-const known = new Set<string>();
-/** Longest first, since one secret may hold another. Made when they are next needed. */
-let finders: Finder[] | undefined;
+const known = new KnownSecrets();
 
 /** From now on `withoutSecrets` takes these values out, as they are and in the usual encodings. */
-export function keepSecret(values: string[]): void {
-  const before = known.size;
-  for (const each of values) if (each !== '' && !saysNothing.test(each)) known.add(each);
-  if (known.size > before) finders = undefined;
+export function keepSecret(values: string[], { asTheyAre = false } = {}): void {
+  for (const each of values) if (each !== '' && !saysNothing.test(each)) known.add(each, asTheyAre);
 }
 
 /** `redact`, for prose. A secret can be a word such as `postgres`, so names and structure must not go through this. */
 export function withoutSecrets(text: string): string {
-  finders ??= [...known].flatMap(findersOf).sort((a, b) => b.length - a.length);
-  return redact(
-    finders.reduce(
-      (clean, { anchor, pattern }) => (clean.includes(anchor) ? clean.replaceAll(pattern(), mark) : clean),
-      text,
-    ),
-  );
+  return redact(known.replaceIn(text, mark));
 }
 
 /** The keys of a record, or of an object, that hold what a cluster or a container said. */
@@ -127,5 +124,7 @@ export function redactingReplacer(name: string, item: unknown): unknown {
   if ((name === 'command' || name === 'undo') && Array.isArray(item) && item.every((word) => typeof word === 'string'))
     return redactWords(item);
   if (typeof item !== 'string') return item;
+  // That of a probe can have a token in its query. A witness's hook has its seconds there.
+  if (name === 'path') return redact(item.replace(/\?(?!prestop=).*/s, `?${mark}`));
   return proseKeys.includes(name) ? withoutSecrets(item) : redact(item);
 }

@@ -1,33 +1,68 @@
 /** The forms in which a program may print a secret that it was given. */
 
-export interface Finder {
+interface Finder {
   /** Of what it finds. */
   length: number;
   /** Is in every text that it matches, and is quicker to look for. */
   anchor: string;
-  pattern: () => string | RegExp;
+  /** Absent where the anchor is all that it finds. */
+  pattern?: () => RegExp;
 }
 
 /** A shorter text is in many words by chance, so it counts only as a word of its own. */
 const shortestPart = 4;
-/** A longer value is a file. Programs print its lines, and those are secrets of their own. */
+/** A longer value is a file. */
 const longestEscaped = 256;
+/** Manifests can hold many thousands of secret lines, so they are looked up by this many characters of their anchors. */
+const keyLength = 6;
 const entities: Record<string, string | undefined> = { '<': 'lt', '>': 'gt', '&': 'amp', '"': 'quot', "'": 'apos' };
 
-export function findersOf(secret: string): Finder[] {
+export class KnownSecrets {
+  private readonly secrets = new Set<string>();
+  private readonly byKey = new Map<string, Finder[]>();
+  private readonly withShortAnchor: Finder[] = [];
+
+  /** `asItIs` is for a line of a long file, which is not worth its many encodings. */
+  add(secret: string, asItIs = false): void {
+    if (this.secrets.has(secret)) return;
+    this.secrets.add(secret);
+    for (const finder of asItIs ? [exactly(secret)] : findersOf(secret)) {
+      const key = finder.anchor.slice(0, keyLength);
+      if (key.length < keyLength) this.withShortAnchor.push(finder);
+      else if (this.byKey.has(key)) this.byKey.get(key)?.push(finder);
+      else this.byKey.set(key, [finder]);
+    }
+  }
+
+  replaceIn(text: string, mark: string): string {
+    const found = new Set(this.withShortAnchor.filter(({ anchor }) => text.includes(anchor)));
+    for (let at = 0; this.byKey.size > 0 && at + keyLength <= text.length; at++)
+      for (const finder of this.byKey.get(text.slice(at, at + keyLength)) ?? [])
+        if (text.startsWith(finder.anchor, at)) found.add(finder);
+    // One secret may hold another.
+    const longestFirst = [...found].sort((a, b) => b.length - a.length);
+    return longestFirst.reduce((clean, { anchor, pattern }) => clean.replaceAll(pattern?.() ?? anchor, mark), text);
+  }
+}
+
+function exactly(text: string): Finder {
+  return { length: text.length, anchor: text };
+}
+
+function findersOf(secret: string): Finder[] {
   const { length } = secret;
-  const bytes = Buffer.from(secret);
-  const exactly = (text: string): Finder => ({ length: text.length, anchor: text, pattern: () => text });
-  if (length > longestEscaped) return [secret, bytes.toString('base64')].map(exactly);
+  if (length > longestEscaped) return [secret, Buffer.from(secret).toString('base64')].map(exactly);
   const anchor = secret.split(/[^A-Za-z\d]+/).reduce((most, run) => (run.length > most.length ? run : most));
-  const pattern = (): RegExp => {
+  let compiled: RegExp | undefined;
+  const compile = (): RegExp => {
     const body = Array.from(secret, formsOf).join('');
     return new RegExp(length < shortestPart ? String.raw`(?<![\w-])${body}(?![\w-])` : body, 'g');
   };
+  const bytes = Buffer.from(secret);
   const hex = bytes.toString('hex');
   const encoded = [bytes.toString('base64'), hex, hex.toUpperCase(), ...withinBase64(bytes)];
   const telling = new Set(encoded.filter((text) => text.length >= 2 * shortestPart));
-  return [{ length, anchor, pattern }, ...[...telling].map(exactly)];
+  return [{ length, anchor, pattern: () => (compiled ??= compile()) }, ...[...telling].map(exactly)];
 }
 
 /** What it leaves in the base64 of a longer text, such as `user:password`, at each of the three places that it can have. */

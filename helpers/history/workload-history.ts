@@ -1,10 +1,13 @@
 import { max } from 'd3-array';
-import type { WorkloadOutline } from './application.js';
+import { type WorkloadOutline, gateName } from './application.js';
 import { seconds } from './duration.js';
 import type { Seen } from './entries.js';
 import type { History } from './history.js';
 import { premise, skipUnless } from './premise.js';
 import type { SpecSummary } from './states.js';
+
+/** A gate opens in a second or two, once its node has a network. */
+const gateMs = 10_000;
 
 /** One workload of the application that an attempt installed. Pods are told apart by UID, as a StatefulSet reuses names. */
 export class WorkloadHistory {
@@ -56,6 +59,17 @@ export class WorkloadHistory {
   /** When one of its pods last changed. */
   get changedAt(): number | undefined {
     return max(this.states, ({ at }) => at);
+  }
+
+  /** For a wait that ran out. Makes the check inconclusive if podlife's own gate was keeping a pod from starting. */
+  needsOpenGates(): void {
+    const { now } = this.history;
+    const held = this.podsAt(now).find(({ state }) =>
+      state.containers.some(
+        ({ name, is, startedAt = now }) => name === gateName && is === 'running' && now - startedAt > gateMs,
+      ),
+    );
+    premise(!held, `podlife held ${held?.name ?? ''} back, since it could not prove that the pod is confined.`);
   }
 
   /** Makes the check inconclusive unless all its pods were ready when something was done to it. */

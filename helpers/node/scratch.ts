@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import { join } from 'shlex';
 import { manifestText } from '../kube/manifest.js';
 import type { NodeAccess } from './node-access.js';
@@ -61,7 +62,7 @@ export class Scratch {
   async journalWithTimer(description: string, undo: string[]): Promise<() => Promise<void>> {
     const { node } = this;
     const { file } = await this.journal(description, undo);
-    const timer = `${this.path}/undo-timer`;
+    const timer = `${this.path}/timer-${basename(file)}`;
     await node.writeFile(timer, manifestText('node/undo-timer.sh'));
     await node.script('detach', ['bash', timer, file, String(timerSeconds)]);
     const renew = (): void => void node.attempt(['touch', '--no-create', file]).catch(() => undefined);

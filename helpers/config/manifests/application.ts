@@ -14,7 +14,7 @@ import { removeNodePowers } from './node-powers.js';
 import { outlineOf } from './outline.js';
 import { reachOf, reachPastPodsOf, takesOutsideTraffic } from './reach.js';
 import { keepSecretsOf } from './secrets.js';
-import { type Controller, builtInKind, ofKind, podTemplateOf, titleOf } from './shapes.js';
+import { type Controller, builtInKind, ofKind, podSpecsOf, podTemplateOf, titleOf } from './shapes.js';
 import { refuseIfTooLarge } from './size.js';
 
 /** Its `objects` are those that a copy has, less what could do harm. */
@@ -165,8 +165,7 @@ function describeUnjudged(objects: KubeObject[]): string[] {
   const others = objects.filter((object) => !workloadKinds.some((kind) => kind === builtInKind(object)));
   const isCustom = ({ apiVersion }: KubeObject): boolean =>
     /\..*\//.test(apiVersion) && !/^[\w.]+\.k8s\.io\//.test(apiVersion);
-  const makesPods = (object: KubeObject): boolean =>
-    podTemplateOf(object) !== undefined || (isCustom(object) && JSON.stringify(object).includes('"containers":['));
+  const makesPods = (object: KubeObject): boolean => podSpecsOf(object).length > 0;
   const unknown = group(
     others.filter((object) => isCustom(object) && !makesPods(object)),
     ({ kind }) => kind,

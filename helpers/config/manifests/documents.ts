@@ -1,19 +1,5 @@
-/** Parses YAML as kubectl does, within limits. It takes js-yaml, since `yaml` needs some 50 times a file's size in memory. */
-import {
-  CORE_SCHEMA,
-  EVENT_ID,
-  type Event,
-  NOT_RESOLVED,
-  type ScalarTagDefinition,
-  YAMLException,
-  binaryTag,
-  boolYaml11Tag,
-  constructFromEvents,
-  defineScalarTag,
-  intYaml11Tag,
-  mergeTag,
-  parseEvents,
-} from 'js-yaml';
+/** Parses YAML as kubectl does, within limits. js-yaml 4 is as lenient as kubectl, and needs far less memory than `yaml`. */
+import { FAILSAFE_SCHEMA, type LoadOptions, Type, YAMLException, loadAll } from 'js-yaml';
 import { Refusal } from '../../history/exit.js';
 import { expandedSize } from '../../history/expanded-size.js';
 
@@ -23,7 +9,7 @@ export interface Document {
   where: string;
 }
 
-/** kube-prometheus-stack with its CRDs has under a third of the first, and a fifth of the second. */
+/** kube-prometheus-stack with its CRDs, at 4.7 MB, is among the largest that people bring. */
 export const most = { bytes: 16 * 2 ** 20, values: 600_000 };
 
 /** What the files of one application may still take. */
@@ -32,70 +18,70 @@ export class Allowance {
 
   /** Before the parser, which needs memory for each value. Every value begins a line or follows one of these. */
   takeText(text: string, file: string): void {
-    const separator = /[\n,[{]|[-?] /g;
+    const separator = /\r\n?|[\n,[{]|[-?] /g;
     while (this.left.separators >= 0 && separator.test(text)) this.left.separators--;
     if (this.left.separators < 0)
       throw new Refusal(`With ${file} the manifests are over the limit of ${most.values} lines and values.`);
   }
 
-  takeDocument({ value, where }: Document, hasAlias: boolean): void {
+  takeDocument({ value, where }: Document, textLength: number): void {
     const { values, characters } = expandedSize(value);
     this.left.values -= values;
     this.left.characters -= characters;
     if (this.left.values >= 0 && this.left.characters >= 0) return;
     const limits = `the limit of ${most.bytes / 2 ** 20} MiB or of ${most.values} values`;
     throw new Refusal(
-      hasAlias
+      // Only aliases make it larger than its text.
+      values + characters > 2 * textLength
         ? `${where} has an alias that holds itself, or is used too often: it takes the manifests over ${limits}.`
         : `With ${where} the manifests are over ${limits}.`,
     );
   }
 }
 
-const asText = (tag: string): ScalarTagDefinition =>
-  defineScalarTag(tag, { resolve: (text) => text, identify: () => false });
-
-/** kubectl reads YAML 1.1, so `0400` is octal and `yes` is true, but it leaves dates and `12:30` as text. */
-const schema = CORE_SCHEMA.withTags(
-  mergeTag,
-  boolYaml11Tag,
-  {
-    ...intYaml11Tag,
-    resolve: (text, ...rest) =>
-      text.includes(':') ? NOT_RESOLVED : intYaml11Tag.resolve(text.replace(/^0o/, '0'), ...rest),
-  },
-  asText(binaryTag.tagName),
-  asText('tag:yaml.org,2002:timestamp'),
-);
-
-/** `hint` ends the message of a mistake. No message quotes the text, since that can hold secrets. */
-export function parseDocuments(saved: string, file: string, hint: string, allowance: Allowance): Document[] {
-  const source = saved.replace(/\r\n?/g, '\n');
-  allowance.takeText(source, file);
-  const [events, values] = parse(source, file, hint);
-  const starts = events.flatMap(({ type }, index) => (type === EVENT_ID.DOCUMENT ? index : []));
-  let [line, counted] = [1, 0];
-  return values.map((value, index) => {
-    const own = events.slice(starts[index], starts[index + 1]);
-    const first = own[1];
-    const offset = first && 'start' in first ? first.start : first && 'valueStart' in first ? first.valueStart : 0;
-    for (; counted < offset; counted++) if (source[counted] === '\n') line++;
-    const document = { value, where: `${file}:${line}` };
-    allowance.takeDocument(
-      document,
-      own.some(({ type }) => type === EVENT_ID.ALIAS),
-    );
-    return document;
-  });
+function scalar(name: string, pattern: RegExp, construct: (text: string) => unknown): Type {
+  const resolve = (text: string | null): boolean => pattern.test(text ?? '');
+  return new Type(`tag:yaml.org,2002:${name}`, { kind: 'scalar', resolve, construct });
 }
 
-function parse(source: string, file: string, hint: string): [Event[], unknown[]] {
+function integerOf(text: string): number {
+  const size = Number(text.replace(/^[-+]|_/g, '').replace(/^0([0-7]+)$/, '0o$1'));
+  return text.startsWith('-') ? -size : size;
+}
+
+/** kubectl reads YAML 1.1, so `0400` is octal and `yes` is true, but it leaves dates and `12:30` as text. It ignores other tags. */
+const schema = FAILSAFE_SCHEMA.extend({
+  implicit: [
+    scalar('null', /^(~|null|Null|NULL|)$/, () => null),
+    scalar('bool', /^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON|n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/, (text) =>
+      /^(y|t|on)/i.test(text),
+    ),
+    scalar('int', /^[-+]?(0b[01_]+|0o[0-7_]+|0x[\da-fA-F_]+|\d[\d_]*)$/, integerOf),
+    scalar('float', /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d{1,2})?$/, Number),
+    scalar('merge', /^<<$/, String),
+  ],
+  explicit: (['scalar', 'sequence', 'mapping'] as const).map((kind) => new Type('', { kind, multi: true })),
+});
+
+/** `hint` ends the message of a mistake. No message quotes the text, since that can hold secrets. */
+export function parseDocuments(source: string, file: string, hint: string, allowance: Allowance): Document[] {
+  allowance.takeText(source, file);
+  const firstLines: number[] = [];
+  let depth = 0;
+  const listener: LoadOptions['listener'] = (event, { line }) => {
+    if (event === 'open' && depth === 0) firstLines.push(line + 1);
+    depth += event === 'open' ? 1 : -1;
+  };
+  const options = { schema, json: true, listener, maxTotalMergeKeys: most.values };
   try {
-    const events = parseEvents(source, {});
-    return [events, constructFromEvents(events, { source, schema, json: true, maxTotalMergeKeys: most.values })];
+    return loadAll(source, null, options).map((value, index) => {
+      const document = { value, where: `${file}:${firstLines[index] ?? 1}` };
+      allowance.takeDocument(document, source.length);
+      return document;
+    });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const problem = error.reason.replace(/ ?(["'!:]|<).*/s, '');
-    throw new Refusal(`${file}:${(error.mark?.line ?? 0) + 1} is not valid YAML or JSON (${problem}).${hint}`);
+    const problem = error.reason.replace(/ ?["'!:<].*/s, '');
+    throw new Refusal(`${file}:${error.mark.line + 1} is not valid YAML or JSON (${problem}).${hint}`);
   }
 }

@@ -1,6 +1,6 @@
 /** What lets a pod past its confinement, or at its node's kernel, which on podlife's own cluster is this machine's. */
-import type { Container, KubeObject } from '../../kube/objects.js';
-import { containersOf, podTemplateOf } from './shapes.js';
+import type { Container, KubeObject, PodSpec } from '../../kube/objects.js';
+import { containersOf, podSpecsOf } from './shapes.js';
 
 /** Those of the baseline Pod Security level and the runtimes' defaults, and two that act only on the pod's own processes. */
 const harmlessCapabilities = [
@@ -21,8 +21,10 @@ export function addedPowersOf({ securityContext }: Container): string[] {
 
 /** Takes them from the object's pods, and gives what it took. */
 export function removeNodePowers(object: KubeObject): string[] {
-  const spec = podTemplateOf(object)?.spec;
-  if (!spec) return [];
+  return [...new Set(podSpecsOf(object).flatMap(removeFrom))];
+}
+
+function removeFrom(spec: PodSpec): string[] {
   const containers = containersOf(spec);
   const removed = [...(spec.hostNetwork ? ['hostNetwork'] : []), ...containers.flatMap(addedPowersOf)];
   for (const container of containers) {
@@ -36,10 +38,10 @@ export function removeNodePowers(object: KubeObject): string[] {
     delete securityContext.procMount;
     if (securityContext.capabilities?.add)
       securityContext.capabilities.add = securityContext.capabilities.add.filter(isHarmless);
-    removed.push(...removeProbeHosts(container));
+    removed.push(...removeProbeHosts(container), ...removeNodeAddress(container));
   }
   delete spec.hostNetwork;
-  return [...new Set(removed)];
+  return removed;
 }
 
 /** The kubelet would dial that host from the node. Without it, it dials the pod. */
@@ -50,4 +52,11 @@ function removeProbeHosts({ readinessProbe, livenessProbe, startupProbe, lifecyc
     .filter(({ host }) => host);
   for (const action of actions) delete action.host;
   return actions.map(() => 'the host of a probe or a hook');
+}
+
+/** Kubernetes lets a plugin pass traffic from a pod to its own node whatever a policy says, and agents listen there. */
+function removeNodeAddress({ env = [] }: Container): string[] {
+  const variables = env.filter(({ valueFrom }) => valueFrom?.fieldRef?.fieldPath.startsWith('status.hostIP'));
+  for (const variable of variables) Object.assign(variable, { valueFrom: undefined, value: '127.0.0.1' });
+  return variables.map(({ name }) => `its node's address in ${name}`);
 }

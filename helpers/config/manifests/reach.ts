@@ -1,7 +1,7 @@
 /** How an object of a user's manifests would act outside the namespace of its copy. Each answer completes "KIND/NAME …". */
 import type { Kinds, KubeObject } from '../../kube/objects.js';
 import { addedPowersOf } from './node-powers.js';
-import { builtInKind, containersOf, podTemplateOf } from './shapes.js';
+import { builtInKind, containersOf, podSpecsOf, podTemplateOf } from './shapes.js';
 
 type Role = KubeObject & { rules?: { resources?: string[]; verbs?: string[] }[] };
 type Binding = KubeObject & { roleRef?: { kind?: string; name?: string } };
@@ -69,7 +69,7 @@ const ownVolumes = [
 const onNode = /^(hostPath|local|accessModes|capacity|claimRef|mountOptions|nodeAffinity|\w+(Policy|ClassName|Mode))$/;
 
 function volumeSourcesOf(object: KubeObject): string[] {
-  return podTemplateOf(object)?.spec?.volumes?.flatMap((volume) => Object.keys(volume)) ?? [];
+  return podSpecsOf(object).flatMap(({ volumes = [] }) => volumes.flatMap((volume) => Object.keys(volume)));
 }
 
 function useOfNode(object: KubeObject): string | undefined {

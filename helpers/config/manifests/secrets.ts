@@ -1,4 +1,5 @@
 /** Finds the secrets in a user's object, so that they can be taken out of what its containers and the cluster say. */
+import { isUtf8 } from 'node:buffer';
 import { unescape } from 'node:querystring';
 import { assignmentsIn, credentialsIn, isSecretName, keepSecret } from '../../history/redact.js';
 import type { KubeObject } from '../../kube/objects.js';
@@ -17,45 +18,87 @@ const naming = [
   'ownerReferences',
   'status',
 ];
-/** Stands for a secret, or says where one is. */
-const reference = /^(\$[{(A-Z_]|\{\{|%|<|\/[a-z\d_./-]*$)/;
-/** In a Secret, what is shorter than this is a setting, unless its name says otherwise. */
+/** A whole value that the kubelet or a shell replaces. */
+const variable = /^\$(\(\w+\)|\{\w+\})$/;
+/** In a script or a file, these stand for a secret, or say where one is. */
+const reference = /^(\$[{(A-Z_]|\{\{|%|-|\/[a-z\d_./-]*$)/;
+/** A line of a file of settings: `pass: word`, `requirepass word`. */
+const setting =
+  /^[ \t-]{0,80}(?<name>[\w.-]{1,64}):?[ \t]{1,80}["']?(?<value>[^\s"']{1,256})["';]{0,2}[ \t\r]{0,80}$/gm;
+/** What is shorter is more often a setting than a secret: as a value of a Secret, and as a part of one. */
 const [shortestValue, shortestField] = [4, 8];
+/** No ConfigMap or Secret holds more. A text that is longer than a page is a file or a script. */
+const [longestText, pageLength, mostFields] = [2 ** 20, 4096, 200];
 
 export function keepSecretsOf(object: KubeObject): void {
   // A definition has a schema and prose, and much of both.
   if (object.kind === 'CustomResourceDefinition') return;
   const { data = {}, stringData = {} } = ofKind([object], 'Secret')[0] ?? {};
-  const decoded = Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]);
-  keepSecret(Object.values(data).filter(({ length }) => length >= shortestField));
-  for (const [key = '', value = ''] of [...decoded, ...Object.entries(stringData)]) {
-    const parts = [value, ...value.split('\n')].map((part) => part.trim());
-    const fields = assignmentsIn(value).map((field) => field.value);
-    keepSecret(parts.filter(({ length }) => length >= shortestValue));
-    keepSecret(fields.filter(({ length }) => length >= shortestField));
-    visit(key, value);
+  keepSecret(
+    Object.values(data).filter(({ length }) => length >= shortestField),
+    { asTheyAre: true },
+  );
+  for (const [key, encoded] of Object.entries(data)) {
+    const bytes = Buffer.from(encoded, 'base64');
+    if (isUtf8(bytes)) keepValueOfSecret(key, bytes.toString());
   }
+  for (const [key, value] of Object.entries(stringData)) keepValueOfSecret(key, value);
   visit('', object);
+}
+
+function keepValueOfSecret(key: string, whole: string): void {
+  const value = whole.slice(0, longestText);
+  const parts = [value, ...value.split('\n')].map((part) => part.trim());
+  keepSecret(
+    parts.filter(({ length }) => length >= shortestValue),
+    { asTheyAre: value.length > pageLength },
+  );
+  const fields = assignmentsIn(value.slice(0, 16 * pageLength)).map((field) => field.value);
+  keepSecret(fields.filter(({ length }) => length >= shortestField).slice(0, mostFields));
+  visit(key, value);
 }
 
 function visit(key: string, value: unknown): void {
   if (naming.includes(key)) return;
-  if (typeof value === 'string') keepSecret(secretsIn(key, value));
-  else if (Array.isArray(value))
-    // In a command, a flag names the word after it.
-    value.forEach((item, index) => visit(/^--?[\w.-]+$/.exec(String(value[index - 1]))?.[0] ?? '', item));
-  else if (isMapping(value))
+  if (typeof value === 'string') keepSecret(secretsIn(key, value.slice(0, longestText)));
+  else if (Array.isArray(value)) {
+    // A command reads as a line, in which a flag names the word after it.
+    if (value.every((item) => typeof item === 'string')) visit('', value.map(asWord).join(' '));
+    for (const item of value) visit('', item);
+  } else if (isMapping(value))
     for (const [name, item] of Object.entries(value))
       visit(name === 'value' && typeof value.name === 'string' ? value.name : name, item);
 }
 
+function asWord(word: string): string {
+  return /[\s&,;<\\]/.test(word) && !/['\n]/.test(word) ? `'${word}'` : word;
+}
+
 function secretsIn(name: string, text: string): string[] {
-  const named = [{ name, value: text.trim() }, ...assignmentsIn(text)].flatMap((each) =>
-    isSecretName(each.name) && !each.value.startsWith('-') ? each.value : [],
+  const whole = [{ name, value: text.trim() }].filter(({ value }) => !variable.test(value));
+  // In `echo "password: not set"` the word after the colon is none.
+  const assigned = assignmentsIn(text).filter(({ index }) => !/\w: +$/.test(text.slice(Math.max(0, index - 9), index)));
+  const settings = [...text.matchAll(setting)].map(({ groups: { name: key = '', value = '' } = {} }) => ({
+    name: key,
+    value,
+  }));
+  const inside = [...assigned, ...settings].filter(({ value }) => !reference.test(value));
+  const credentials = credentialsIn(text).flatMap((each) =>
+    [each, unescape(each)].map((form) => form.replace(/^["']/, '')),
   );
-  const words = text.split(/[\s"'`=,;()[\]{}]+/).map((word) => word.replace(/^-p/, ''));
-  const credentials = credentialsIn(text).flatMap((each) => [each, unescape(each)]);
-  return [...named, ...credentials, ...words.filter(looksGenerated)].filter((secret) => !reference.test(secret));
+  const words = text.length > pageLength ? [] : text.split(/[\s"'`=,;()[\]{}]+/).map((word) => word.replace(/^-p/, ''));
+  return [
+    ...[...whole, ...inside].filter(isSecret).map(({ value }) => value),
+    ...credentials.filter((each) => !reference.test(each)),
+    ...words.filter(looksGenerated),
+  ].slice(0, mostFields);
+}
+
+/** The less a name says, the longer its value must be: `TOKEN_LIFE=30` and `SECRET_STORE=file` are settings. */
+function isSecret({ name, value: { length } }: { name: string; value: string }): boolean {
+  if (!isSecretName(name)) return false;
+  if (/(pass(word|wd|phrase)?|pwd)$/i.test(name)) return true;
+  return length >= (/(token|secret|key|auth)$/i.test(name) ? shortestValue : shortestField);
 }
 
 /** Names in Kubernetes are in lower case, and have dashes if they are long. */

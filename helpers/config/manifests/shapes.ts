@@ -15,7 +15,13 @@ const container = z.object({
   name: z.string(),
   image: z.string().optional(),
   ports: list(z.object({ containerPort: z.int() })),
-  env: list(z.object({ name: z.string(), value: z.string().optional() })),
+  env: list(
+    z.object({
+      name: z.string(),
+      value: z.string().optional(),
+      valueFrom: z.object({ fieldRef: z.object({ fieldPath: z.string() }).optional() }).optional(),
+    }),
+  ),
   volumeMounts: list(anything),
   securityContext: z.object({ capabilities: z.object({ add: list(z.string()) }).optional() }).optional(),
 });
@@ -106,4 +112,15 @@ export function containersOf(spec: PodSpec | undefined): Container[] {
 
 export function titleOf({ kind, metadata }: KubeObject): string {
   return `${kind}/${metadata.name}`;
+}
+
+/** The pod that a built-in kind has, or each that a custom resource spells out, as an Argo Rollout does. */
+export function podSpecsOf(object: KubeObject): PodSpec[] {
+  const inside = (value: unknown): PodSpec[] => {
+    if (typeof value !== 'object' || value === null) return [];
+    return 'containers' in value && podSpec.safeParse(value).success
+      ? [value as PodSpec]
+      : Object.values(value).flatMap(inside);
+  };
+  return inside((object as { spec?: unknown }).spec);
 }

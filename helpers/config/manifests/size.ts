@@ -2,14 +2,14 @@
 import { sum } from 'd3-array';
 import { Refusal } from '../../history/exit.js';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
-import { podTemplateOf, titleOf } from './shapes.js';
+import { podSpecsOf, titleOf } from './shapes.js';
 
 /** Three nodes hold 330 pods. */
 const most = { ofOne: 100, pods: 250, claims: 250 };
 
 /** A Job's finished pods stay, so they count too. */
 export function podCountOf(object: KubeObject, nodes = 3): number {
-  if (!podTemplateOf(object)) return 0;
+  if (podSpecsOf(object).length === 0) return 0;
   if (object.kind === 'DaemonSet') return nodes;
   const {
     replicas,

@@ -75,6 +75,7 @@ export function drainsCleanly(workload: WorkloadHistory): Ruling {
 function leaves(workload: WorkloadHistory, cordon: Cordon): Ruling {
   const wait = leavesNode(workload, cordon);
   const stuck = wait.at === undefined ? neverLeaves(workload, cordon) : undefined;
+  if (wait.at === undefined && !stuck) workload.needsOpenGates();
   const left = advised(happened(wait), [
     {
       cause:

@@ -68,6 +68,7 @@ export function survivesReboot(workload: WorkloadHistory): Ruling {
   const loop = crashLoopAfter(workload, reboot);
   if (loop) return loop;
   const wait = steadyAgain(workload, reboot);
+  if (wait.at === undefined) workload.needsOpenGates();
   const ready = advised(happened(wait), [
     {
       cause: 'it waits for something that only its first start had, or that has not come back.',

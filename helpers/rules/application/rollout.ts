@@ -42,6 +42,7 @@ export function updatesCleanly(workload: WorkloadHistory): Ruling {
   workload.needsHealthAt(from, 'its update');
   const wait = updateEnds(workload);
   const loop = wait.at === undefined ? crashLoopSince(workload, from, 'the update') : undefined;
+  if (wait.at === undefined && !loop) workload.needsOpenGates();
   const finished =
     loop ??
     advised(happened(wait), [

@@ -87,7 +87,7 @@ function uncleanExit(exitCode: number): Advice {
   return {
     cause: signal
       ? `its process, or a child whose code it passes on, was ended by ${signal} as it shut down.`
-      : 'its shutdown failed, or it takes being told to stop for an error.',
+      : `its shutdown failed, or it takes being told to stop for an error.${exitCode === 2 ? ' As PID 1, a Go program with no handler for TERM exits with 2.' : ''}`,
     change: 'have it finish its work on TERM and exit with 0.',
   };
 }

@@ -136,6 +136,13 @@ describe('a copy on any cluster', () => {
       expect(copy[0].spec.template.spec).not.to.have.property('nodeName');
     });
 
+    it(`is not told its node's address, on ${whose}`, () => {
+      const env = [{ name: 'AGENT', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } }];
+      expect(podOf({ main: { env } }, settings).spec.containers[0].env).to.deep.equal([
+        { name: 'AGENT', value: '127.0.0.1' },
+      ]);
+    });
+
     it(`has the kubelet dial no other host, on ${whose}`, () => {
       const lifecycle = { preStop: { httpGet: { host: 'registry.prod', port: 80 } } };
       expect(podOf({ main: { lifecycle } }, settings).spec.containers[0].lifecycle).to.deep.equal({
@@ -157,6 +164,8 @@ describe('a copy on any cluster', () => {
       { capabilities: { add: ['CHOWN'] } },
       [{ containerPort: 9100, hostPort: 9100 }],
     ]);
+    const rollout = { ...workload('web', { ...asked, kind: 'Rollout' }), apiVersion: 'argoproj.io/v1alpha1' };
+    expect(copied([rollout], {})[0].spec.template).to.deep.equal(podOf(asked, {}));
     expect(podOf(asked, { allowEgress: ['all'] }).spec).to.deep.equal(template('web', asked).spec);
   });
 

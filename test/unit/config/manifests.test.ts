@@ -45,7 +45,18 @@ describe("reading a user's manifests", () => {
     expect(spec).to.deep.equal({ mode: 256, day: '2024-01-02', at: '12:30' });
   });
 
+  it('is as lenient as kubectl with brackets and tags, and follows merges', () => {
+    const spec =
+      'spec:\n  args: [\n    "a", 1_000, -0x10, 1.5\n  ]\n  base: &base { up: yes, tagged: !own text }\n  more: { <<: *base, up: Off }';
+    expect(read(`apiVersion: a/v1\nkind: A\nmetadata: {name: a}\n${spec}`)[0].spec).to.deep.equal({
+      args: ['a', 1000, -16, 1.5],
+      base: { up: true, tagged: 'text' },
+      more: { up: false, tagged: 'text' },
+    });
+  });
+
   const refusals = {
+    'a later document, by its first line': ['# a\n---\n---\n\n# b\nreplicas: 2\n', /app.yaml:6 is not a valid/],
     'broken YAML, by its line and without its text': [
       'a: 1\npassword: [hunter2\n',
       /app.yaml:\d+ is not valid YAML(?!.*hunter2)/,
@@ -157,6 +168,10 @@ describe('what is copied of them', () => {
     replicas: [many(1, { replicas: 101 }), 'Deployment/web-0 would have 101 pods'],
     "an autoscaler's minimum": [[workload('web'), autoscaler(5000)], 'Deployment/web would have 5000 pods'],
     "a Job's completions": [many(1, { completions: 1000 }, 'Job'), 'Job/web-0 would have 1000 pods'],
+    'a custom resource': [
+      [{ ...workload('web', { kind: 'Rollout', spec: { replicas: 500 } }), apiVersion: 'argoproj.io/v1alpha1' }],
+      'Rollout/web would have 500 pods',
+    ],
     'the sum of replicas': [many(3, { replicas: 100 }), 'would make 300 pods, which is over the limit of 250'],
     'the sum of claims': [many(1, { replicas: 100, volumeClaimTemplates: claims }, 'StatefulSet'), '300 claims'],
   };

@@ -4,7 +4,7 @@ import { describe, it } from 'mocha';
 import { keepSecretsOf } from '../../../helpers/config/manifests/secrets.js';
 import { hideValuesAndCommands } from '../../../helpers/history/hide-values.js';
 import { redact, redactingReplacer, withoutSecrets } from '../../../helpers/history/redact.js';
-import { findersOf } from '../../../helpers/history/secret-forms.js';
+import { KnownSecrets } from '../../../helpers/history/secret-forms.js';
 import { excerptOf } from '../../../helpers/run/node-log-excerpt.js';
 import { object, workload } from '../../support/manifests.js';
 
@@ -22,6 +22,12 @@ describe('a credential that podlife has never seen', () => {
     String.raw`msg="{\"apiKey\":\"s3cr3t\"}"`,
     'redis-server --requirepass s3cr3t',
     'Authorization: Basic s3cr3ts3cr3t',
+    'authorization: Token s3cr3ts3cr3t',
+    'Cookie: theme=dark; session=s3cr3t',
+    'password = s3cr3t',
+    '<password>s3cr3t</password>',
+    'curl -s -u admin:s3cr3t localhost; mysql -h db -ps3cr3t; redis-cli -a s3cr3t ping',
+    "CREATE USER shop WITH PASSWORD 's3cr3t'",
     'Readiness probe failed: command "redis-cli -a s3cr3t ping" timed out after 1s',
     `Exec lifecycle hook ([mysqladmin -ps3cr3t]) for Container "db" failed - error: command 'mysqladmin -ps3cr3t' exited with 1`,
     'container &Container{Name:db,Args:[-a\ns3cr3t],Ports:[]ContainerPort{},} start failed in pod db',
@@ -36,8 +42,10 @@ describe('a credential that podlife has never seen', () => {
     expect(redact(text)).to.equal(text);
   });
 
-  it("is taken out of a scenario's own command", () => {
-    expect(JSON.stringify({ command: ['login', '--password', 's3cr3t'] }, redactingReplacer)).not.to.contain('s3cr3t');
+  it("is taken out of a record's commands and paths", () => {
+    expect(
+      JSON.stringify({ command: ['login', '--password', 's3cr3t'], path: '/up?t=s3cr3t' }, redactingReplacer),
+    ).not.to.contain('s3cr3t');
   });
 });
 
@@ -51,6 +59,9 @@ describe('a secret of the manifests', () => {
     'a URL in a Secret': (word) => secret({ url: `amqp://cache.shop.svc/?ticket=${word}` }),
     'a ConfigMap': (word) => object('ConfigMap', 'a', { data: { DB_PASSWORD: word } }),
     'a file in a ConfigMap': (word) => object('ConfigMap', 'a', { data: { 'my.cnf': `[client]\npassword=${word}` } }),
+    'a directive in a ConfigMap': (word) =>
+      object('ConfigMap', 'a', { data: { 'redis.conf': `port 6379\nrequirepass ${word}\n` } }),
+    'a probe': (word) => inMain({ readinessProbe: { exec: { command: ['redis-cli', '-a', word, 'ping'] } } }),
     'a variable': (word) => inMain({ env: [{ name: 'MYSQL_PWD', value: word }] }),
     'a URL in a variable': (word) => inMain({ env: [{ name: 'CACHE', value: `redis://:${word}@cache` }] }),
     'an argument': (word) => inMain({ args: ['--requirepass', word] }),
@@ -64,6 +75,22 @@ describe('a secret of the manifests', () => {
       keepSecretsOf(holding(word));
       expect(withoutSecrets(`using ${word} now`)).to.equal('using [redacted] now');
     });
+
+  it('may look like a variable, a flag or a path', () => {
+    for (const value of ['$Uper-s3cret!', '%xk39.fjq2', '<hunter.22>', '-hunter.23', '/k3j4h5g6f7']) {
+      keepSecretsOf(inMain({ env: [{ name: 'DB_PASSWORD', value }] }));
+      expect(withoutSecrets(`using ${value}`)).to.equal('using [redacted]');
+    }
+  });
+
+  it("is neither a setting nor a word of a script's prose", () => {
+    const env = Object.entries({ TOKEN_LIFE: '30', SECRET_STORE: 'file', DB_PASSWORD: '$(OTHER)' }).map(
+      ([name, value]) => ({ name, value }),
+    );
+    keepSecretsOf(inMain({ env, command: ['sh', '-c', 'echo "password: not set"; login --password-stdin error'] }));
+    const text = 'error: did not start within 30 s, no such file $(OTHER)';
+    expect(withoutSecrets(text)).to.equal(text);
+  });
 
   it('is known with no name, if it looks generated', () => {
     keepSecretsOf(inMain({ args: ['-pXk29dmQ7az', 'release-name-redis-0'] }));
@@ -89,11 +116,11 @@ describe('a secret of the manifests', () => {
   };
   for (const [name, encode] of Object.entries(encodings))
     it(`is found in ${name}`, () => {
-      const isFound = (text) =>
-        findersOf(text).some(
-          ({ anchor, pattern }) =>
-            encode(text).includes(anchor) && encode(text).replaceAll(pattern(), '') !== encode(text),
-        );
+      const isFound = (text) => {
+        const known = new KnownSecrets();
+        known.add(text);
+        return known.replaceIn(encode(text), '') !== encode(text);
+      };
       const unit = fc.constantFrom(...'abXY09 "\\<>&@/%+\'\té😀');
       fc.assert(fc.property(fc.string({ unit, minLength: 8, maxLength: 30 }), isFound), { seed: 19 });
     });

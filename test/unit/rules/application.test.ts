@@ -76,7 +76,17 @@ describe("the checks of a user's workloads", () => {
   };
   const installed = (draft) => draft.all({ type: 'application' })[0];
   const failHook = (draft) => (installed(draft).failedHook = { message: 'The pre-install hook Job/migrate failed.' });
+  const neverReady = (gate) => (draft) => {
+    const [{ at }] = draft.all({ type: 'sent', operation: { op: 'reboot' } });
+    for (const { state } of draft.all({ kind: 'Pod', at: (seen) => seen > at })) {
+      state.ready = false;
+      state.containers.push({ name: 'podlife-gate', init: true, is: gate, restarts: 0, startedAt: at });
+    }
+    draft.end.at += 400_000;
+  };
   cases.push(
+    ['deployment-front.reboot', 'fail', 'it is never ready again', neverReady('terminated')],
+    ['deployment-front.reboot', 'inconclusive', "that is because podlife's gate holds it", neverReady('running')],
     ...[1, 137, 139].map((code) => [
       'deployment-front.stops-on-term',
       'fail',
