@@ -13,6 +13,8 @@ interface Finder {
 const shortestPart = 4;
 /** A longer value is a file. */
 const longestEscaped = 256;
+/** The forms of a secret take some 3 KB. Past this many, which no real manifests have, the rest are looked for as they are. */
+const mostEncoded = 50_000;
 /** Manifests can hold many thousands of secret lines, so they are looked up by this many characters of their anchors. */
 const keyLength = 6;
 const entities: Record<string, string | undefined> = { '<': 'lt', '>': 'gt', '&': 'amp', '"': 'quot', "'": 'apos' };
@@ -26,7 +28,7 @@ export class KnownSecrets {
   add(secret: string, asItIs = false): void {
     if (this.secrets.has(secret)) return;
     this.secrets.add(secret);
-    for (const finder of asItIs ? [exactly(secret)] : findersOf(secret)) {
+    for (const finder of asItIs || this.secrets.size > mostEncoded ? [exactly(secret)] : findersOf(secret)) {
       const key = finder.anchor.slice(0, keyLength);
       if (key.length < keyLength) this.withShortAnchor.push(finder);
       else if (this.byKey.has(key)) this.byKey.get(key)?.push(finder);
