@@ -1,12 +1,13 @@
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { after, before, describe, it } from 'mocha';
 import { ensureCached } from '../../helpers/cluster/cache.js';
 import { readManifests } from '../../helpers/config/manifests/read.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
-import { podlife, root } from '../support/cli.js';
+import { podlife, root, temporaryFolder } from '../support/cli.js';
 import { imageArchive } from '../support/image-archive.js';
+import { object, workload } from '../support/manifests.js';
 import { mochaHooks as clusterHooks, configured, testCluster } from '../support/test-cluster.js';
 import { serversRoot } from './rig/parts.js';
 import { runPodlife } from './rig/run.js';
@@ -45,6 +46,57 @@ describe("a user's own workloads", () => {
       each.isFile(),
     ))
       expect(readFileSync(join(file.parentPath, file.name), 'utf8'), file.name).not.to.contain('correct-horse');
+  });
+
+  it('a pod that the copy itself makes, which has no gate, is confined from its first instant', async () => {
+    const image = 'localhost/podlife/busybox:1';
+    const setup = `until kubectl run db --image ${image} --expose --port 5432 -- httpd -f -p 5432 -h /etc; do sleep 1; done
+      kubectl wait --for=condition=Ready pod/db --timeout=120s`;
+    const dials = {
+      image,
+      name: 'main',
+      command: ['sh', '-c', 'wget -q -T 5 -O - http://$DB:5432/hostname >/dev/termination-log 2>&1'],
+    };
+    // It ends on TERM with a code that says what became of its pod.
+    const operator = `const folder = '/var/run/secrets/kubernetes.io/serviceaccount/', read = (name) => require('fs').readFileSync(folder + name, 'utf8');
+      process.env.NODE_TLS_REJECT_UNAUTHORIZED = '0';
+      const api = (path, body) => fetch('https://kubernetes.default/api/v1/namespaces/' + read('namespace') + '/pods' + path,
+        { method: body ? 'POST' : 'GET', body, headers: { authorization: 'Bearer ' + read('token'), 'content-type': 'application/json' } }).then((answer) => answer.json());
+      (async () => {
+        const { address } = await require('dns').promises.lookup('db.default.svc');
+        const containers = [{ ...${JSON.stringify(dials)}, env: [{ name: 'DB', value: address }] }];
+        await api('', JSON.stringify({ metadata: { name: 'child' }, spec: { restartPolicy: 'Never', containers } }));
+        let ended;
+        while (!(ended = (await api('/child')).status.containerStatuses?.[0].state.terminated)) await new Promise((again) => setTimeout(again, 300));
+        process.on('SIGTERM', () => process.exit(/refused/.test(ended.message) ? 0 : 40 + ended.exitCode));
+        require('net').createServer().listen(8080);
+      })();`;
+    const manifests = join(temporaryFolder(), 'operator.json');
+    const main = {
+      image: 'localhost/podlife/nodejs:22',
+      command: ['node', '-e', operator],
+      readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 1 },
+    };
+    const subjects = [{ kind: 'ServiceAccount', name: 'default' }];
+    const objects = [
+      object('Role', 'pods', { rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['create', 'get'] }] }),
+      object('RoleBinding', 'pods', {
+        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'pods' },
+        subjects,
+      }),
+      workload('operator', { main }),
+    ];
+    writeFileSync(manifests, JSON.stringify(objects));
+    const said = async (name, allowEgress) => {
+      const { check } = await runPodlife(
+        name,
+        {},
+        { engine: 'private', workload: manifests, setup, allowEgress, only: ['*.stops-on-term'] },
+      );
+      return check('workload.deployment-operator.stops-on-term').message;
+    };
+    expect(await said('operator', [])).to.contain('exited with code 0');
+    expect(await said('operator-allowed', ['default'])).to.contain('exited with code 40');
   });
 
   it('nginx, PostgreSQL and Node.js, set up well and badly, get the verdicts that their own logs bear out', async () => {
@@ -111,7 +163,6 @@ describe("a user's workloads on their own cluster", () => {
 
       const { config, verdicts } = configured({
         csiImage,
-        nodeDriver: 'none',
         only: ['workload.*.rollout', 'workload.*.reboot'],
         skip: ['invariant.*'],
       });
