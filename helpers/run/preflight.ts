@@ -1,9 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { describeEgress, egressOf } from '../config/egress.js';
-import type { Application } from '../config/manifests/application.js';
-import { checkStorage } from '../fixtures/application/storage.js';
 import { Attempt } from '../fixtures/attempt.js';
-import { tryConfinement } from '../fixtures/confinement/trial.js';
 import { furnish, namespaceManifest } from '../fixtures/run-namespace.js';
 import { needsScc } from '../fixtures/scc.js';
 import type { Testbed } from '../fixtures/testbed.js';
@@ -19,8 +15,8 @@ import { readCniConfig } from '../node/cni-config.js';
 import { beginning } from './attempt.js';
 import { cleanUp } from './clean-up.js';
 import { journalNodes, keepClaim, nodeAnnotations, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
-import { type Role, checkRights, lackOfRights } from './rights.js';
-import type { Job, Tested } from './open-cluster.js';
+import { type Role, checkRights } from './rights.js';
+import type { Tested } from './open-cluster.js';
 
 export async function checkDriverRights(testbed: Testbed): Promise<void> {
   const {
@@ -97,32 +93,8 @@ export async function checkReadiness({ testbed, own }: Tested, signal: AbortSign
   void cleanUp(attempt).then(() => attempt.observer.close());
 }
 
-/** Refuses, before any of the user's containers starts, unless a copy of their application can do no harm here. */
-export async function checkCopy(testbed: Testbed, { objects }: Application, { signal, progress }: Job): Promise<void> {
-  // Its checks are then skipped, with that reason.
-  if (await lackOfRights(testbed.target.kube, 'podlife-workload')) return;
-  await checkStorage(testbed, objects);
-  const egress = egressOf(testbed.settings);
-  if (egress.all) return;
-  const ended = new AbortController();
-  const attempt = unrecordedAttempt(testbed, 'confinement', AbortSignal.any([signal, ended.signal]));
-  try {
-    const { means } = await progress.step('Checking that a copy can be confined', () => tryConfinement(attempt));
-    const how = means === 'network-policy' ? 'A NetworkPolicy' : 'A firewall in each of its pods';
-    progress.say(`${how} lets the copy reach ${describeEgress(egress)}.`);
-  } catch (error) {
-    signal.throwIfAborted();
-    if (error instanceof Refusal) throw error;
-    throw new Refusal(
-      `podlife cannot prove that a copy is confined, so it has started none of your containers. ${messageOf(error)}\nTo let the copy reach all that the cluster does, add --allow-egress all.`,
-    );
-  } finally {
-    ended.abort();
-    void cleanUp(attempt).then(() => attempt.observer.close());
-  }
-}
-
-function unrecordedAttempt(testbed: Testbed, scenario: string, signal: AbortSignal): Attempt {
+/** For the pods of a set-up, which no check judges. */
+export function unrecordedAttempt(testbed: Testbed, scenario: string, signal: AbortSignal): Attempt {
   const begin = beginning(testbed, { scenario, repeat: 1, try: 1, node: testbed.target.workers[0] });
   setMaxListeners(0, signal);
   return new Attempt(testbed, new Recorder(begin, () => undefined), [], signal);

@@ -1,6 +1,5 @@
 /** Decides what of a user's manifests is copied, and refuses what must not be, before any cluster is touched. */
 import { group } from 'd3-array';
-import picomatch from 'picomatch';
 import { type WorkloadOutline, workloadKinds } from '../../history/application.js';
 import { Refusal } from '../../history/exit.js';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
@@ -8,6 +7,7 @@ import { egressOf } from '../egress.js';
 import { isMapping } from '../json-schema.js';
 import type { Settings } from '../schema.js';
 import { type Home, outsideAddressesOf } from './addresses.js';
+import { installHookOf, leftOutBy, whyNotCopied, withReplicasFixed } from './choice.js';
 import { keepHarmlessFields } from './harmless-fields.js';
 import { keepOwnLabels } from './labels.js';
 import { removeNodePowers } from './node-powers.js';
@@ -30,8 +30,6 @@ export interface Application extends Home {
   fitsOneNode: boolean;
 }
 
-type Autoscaler = KubeObject & { spec?: { minReplicas?: number; scaleTargetRef?: { kind: string; name: string } } };
-
 /** Whose cluster it is, and whether the copy's network is confined. */
 interface Setting {
   isUsersCluster: boolean;
@@ -50,7 +48,8 @@ export function applicationOf(
     if (builtInKind(object) === 'Namespace' || titleOf(object) === 'ConfigMap/kube-root-ca.crt') return [];
     // Its pods may need it, and its checks do.
     const staysInside = ofKind([object], 'Service').some(takesOutsideTraffic);
-    const why = whyNotCopied(object, setting) ?? (isLeftOut(object) && !staysInside ? 'as asked' : undefined);
+    const why =
+      whyNotCopied(object, setting.isConfined) ?? (isLeftOut(object) && !staysInside ? 'as asked' : undefined);
     if (why) notes.push(`${titleOf(object)} is left out, ${why}.`);
     else if (staysInside) notes.push(`${titleOf(object)} gets an address only inside the cluster.`);
     return why ? [] : withReplicasFixed(object, all);
@@ -84,48 +83,6 @@ export function applicationOf(
 
 export function isApplication(value: unknown): value is Application {
   return isMapping(value) && 'fitsOneNode' in value;
-}
-
-/** A glob that matches nothing is a typing mistake. */
-function leftOutBy(globs: string[], objects: KubeObject[]): (object: KubeObject) => boolean {
-  const matches = (glob: string, object: KubeObject): boolean =>
-    picomatch.isMatch(titleOf(object), glob.includes('/') ? glob : `${glob}/*`, { nocase: true });
-  const idle = globs.find((glob) => !objects.some((object) => matches(glob, object)));
-  if (idle !== undefined)
-    throw new Refusal(`--leave-out "${idle}" matches no object of the manifests. Give KIND or KIND/NAME.`);
-  return (object) => globs.some((glob) => matches(glob, object));
-}
-
-function whyNotCopied(object: KubeObject, { isConfined }: Setting): string | undefined {
-  const { kind, metadata } = object;
-  if (kind === 'HorizontalPodAutoscaler') return 'so that the number of pods stays at its minimum';
-  if (builtInKind(object) === 'CronJob') return 'so that it does not run, and its pods get no checks';
-  if (kind.endsWith('NetworkPolicy') && isConfined) return "since it could widen the copy's confinement";
-  if (metadata.ownerReferences?.length) return 'since its owner makes it';
-  const hook = metadata.annotations?.['helm.sh/hook'];
-  if (hook !== undefined && !hook.includes('install')) return 'since Helm does not run that hook in an install';
-  const phase = metadata.annotations?.['argocd.argoproj.io/hook'];
-  return phase === undefined || argoInstall.test(phase)
-    ? undefined
-    : 'since Argo CD does not run that hook in an install';
-}
-
-const argoInstall = /\b(Pre|Post)?Sync\b/;
-
-function installHookOf(object: KubeObject): string | undefined {
-  if (!['Job', 'Pod'].includes(builtInKind(object) ?? '')) return undefined;
-  const { 'helm.sh/hook': helm = '', 'argocd.argoproj.io/hook': argo = '' } = object.metadata.annotations ?? {};
-  return /(pre|post)-install/.exec(helm)?.[0] ?? argoInstall.exec(argo)?.[0];
-}
-
-function withReplicasFixed(object: KubeObject, all: KubeObject[]): KubeObject {
-  const { spec } = object as Kinds['Deployment'];
-  const scaler = (all as Autoscaler[]).find(
-    (each) =>
-      each.kind === 'HorizontalPodAutoscaler' &&
-      `${each.spec?.scaleTargetRef?.kind ?? ''}/${each.spec?.scaleTargetRef?.name ?? ''}` === titleOf(object),
-  );
-  return scaler ? ({ ...object, spec: { ...spec, replicas: scaler.spec?.minReplicas ?? 1 } } as KubeObject) : object;
 }
 
 function refuseIfReaching(objects: KubeObject[], { isUsersCluster, isConfined }: Setting): void {
