@@ -72,7 +72,16 @@ await Promise.all([
   runStep({
     title: 'Tests that need a cluster',
     // Those whole runs take minutes, so they are the nightly job's.
-    npmArgs: ['run', 'test:cluster', '--', '--ignore', 'test/cluster/{runs,harm}.test.ts'],
+    npmArgs: [
+      'run',
+      'test:cluster',
+      '--',
+      '--ignore',
+      'test/cluster/{runs,harm}.test.ts',
+      '--fgrep',
+      '@nightly',
+      '--invert',
+    ],
     count: countTests,
     inBackground: true,
   }),

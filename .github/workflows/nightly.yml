@@ -187,7 +187,7 @@ jobs:
   # The private engine needs root on Debian, and a cache that is not on the container's overlay.
   stacks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 170
+    timeout-minutes: 190
     container:
       image: mambaorg/micromamba:debian12
       options: --privileged --user root --cgroupns host --init
@@ -205,10 +205,10 @@ jobs:
         timeout-minutes: 30
       - run: npm run test:cluster
         if: ${{ !cancelled() }}
-        timeout-minutes: 20
+        timeout-minutes: 35
       - run: npm run test:stacks
         if: ${{ !cancelled() }}
-        timeout-minutes: 110
+        timeout-minutes: 115
       - uses: actions/upload-artifact@v4
         if: always()
         with:

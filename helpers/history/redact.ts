@@ -87,16 +87,23 @@ export function credentialsIn(text: string): string[] {
   return shapes.flatMap((shape) => [...text.matchAll(shape)].map(([whole, lead = '']) => whole.slice(lead.length)));
 }
 
+/** Is in every secret's name. A node's log has megabytes of assignments, and few lines with one of these. */
+const hint = /pass|pwd|secret|token|credential|auth|cookie|salt|key/i;
+
 /** For text that came from a cluster, a node or a command. */
 export function redact(text: string): string {
   const shaped = shapes.reduce((clean, shape) => clean.replace(shape, `$1${mark}`), text);
+  return shaped.replace(/.+/g, (line) => (hint.test(line) ? redactAssignments(line) : line));
+}
+
+function redactAssignments(line: string): string {
   let [clean, end] = ['', 0];
-  for (const { name, value: secret, index, mayBeProse } of assignmentsIn(shaped)) {
+  for (const { name, value: secret, index, mayBeProse } of assignmentsIn(line)) {
     if (index < end || mayBeProse || !isSecretName(name)) continue;
-    clean += shaped.slice(end, index) + mark;
+    clean += line.slice(end, index) + mark;
     end = index + secret.length;
   }
-  return clean + shaped.slice(end);
+  return clean + line.slice(end);
 }
 
 /** A flag and its value are two words. */

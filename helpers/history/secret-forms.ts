@@ -17,6 +17,8 @@ const longestEscaped = 256;
 const mostEncoded = 50_000;
 /** Manifests can hold many thousands of secret lines, so they are looked up by this many characters of their anchors. */
 const keyLength = 6;
+/** From here on one pass over a text is quicker than a search for each key. */
+const manyKeys = 500;
 const entities: Record<string, string | undefined> = { '<': 'lt', '>': 'gt', '&': 'amp', '"': 'quot', "'": 'apos' };
 
 export class KnownSecrets {
@@ -38,9 +40,14 @@ export class KnownSecrets {
 
   replaceIn(text: string, mark: string): string {
     const found = new Set(this.withShortAnchor.filter(({ anchor }) => text.includes(anchor)));
-    for (let at = 0; this.byKey.size > 0 && at + keyLength <= text.length; at++)
-      for (const finder of this.byKey.get(text.slice(at, at + keyLength)) ?? [])
-        if (text.startsWith(finder.anchor, at)) found.add(finder);
+    const lookAt = (at: number, finders: Finder[] = []): void => {
+      for (const finder of finders) if (text.startsWith(finder.anchor, at)) found.add(finder);
+    };
+    if (this.byKey.size > manyKeys)
+      for (let at = 0; at < text.length; at++) lookAt(at, this.byKey.get(text.slice(at, at + keyLength)));
+    else
+      for (const [key, finders] of this.byKey)
+        for (let at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + 1)) lookAt(at, finders);
     // One secret may hold another.
     const longestFirst = [...found].sort((a, b) => b.length - a.length);
     return longestFirst.reduce((clean, { anchor, pattern }) => clean.replaceAll(pattern?.() ?? anchor, mark), text);

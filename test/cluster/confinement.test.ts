@@ -53,11 +53,13 @@ describe("a copy's network, on a real cluster", () => {
   ];
   const ports = [{ service: 'cache', protocol: 'none' }];
 
-  it('reaches itself, DNS and the API, and another namespace only with --allow-egress', async () => {
+  it('reaches itself, DNS and the API, and no other namespace', async () => {
     const confined = await runWorkload(dialling('confined'), { only, ports });
     expect(confined.exitCode, confined.all).to.equal(0);
     expect(await reached('confined')).to.deep.equal([]);
+  });
 
+  it('reaches that namespace in each of those ways with --allow-egress @nightly', async () => {
     const allowed = await runWorkload(dialling('allowed'), { only, ports, allowEgress: [tenant.namespace] });
     expect(allowed.exitCode, allowed.all).to.equal(0);
     expect(await reached('allowed')).to.include.members(
@@ -65,7 +67,7 @@ describe("a copy's network, on a real cluster", () => {
     );
   });
 
-  it('with no node access is confined by the plugin, or else refused before a container starts', async () => {
+  it('with no node access is confined by the plugin, or else refused before a container starts @nightly', async () => {
     const { exitCode, all } = await runWorkload(dialling('unreached'), { only, ports, nodeDriver: 'none' });
     // The private engine's plugin enforces no policy. kindnet does.
     if (all.includes('A NetworkPolicy lets the copy reach')) expect(exitCode, all).to.equal(0);

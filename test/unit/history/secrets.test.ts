@@ -102,6 +102,12 @@ describe('a secret of the manifests', () => {
     expect(withoutSecrets('zq7, azq7, zq8')).to.equal('[redacted], azq7, zq8');
   });
 
+  it('is found among thousands', () => {
+    const known = new KnownSecrets();
+    for (let n = 0; n < 2000; n++) known.add(`${n}thousand`);
+    expect(known.replaceIn('a 1234thousand b', '*')).to.equal('a * b');
+  });
+
   const json = (text) => JSON.stringify(text).slice(1, -1);
   const encodings = {
     JSON: json,
