@@ -55,13 +55,10 @@ function countChecks(folder: string): Count {
   };
 }
 
-async function checkWithoutCluster(): Promise<void> {
-  // These print only their errors.
-  await Promise.all([
-    runStep({ title: 'Lint', npmArgs: ['run', 'lint'] }),
-    runStep({ title: 'Types', npmArgs: ['run', 'typecheck'] }),
-  ]);
-  await runStep({ title: 'Tests that need no cluster', npmArgs: ['run', 'test:unit'], count: countTests });
+/** These print only their errors. */
+async function checkSource(): Promise<void> {
+  await runStep({ title: 'Types', npmArgs: ['run', 'typecheck'] });
+  await runStep({ title: 'Lint', npmArgs: ['run', 'lint'] });
 }
 
 const runFolder = `${runsFolder}/check-${timeStamp()}`;
@@ -85,7 +82,8 @@ await Promise.all([
     count: countTests,
     inBackground: true,
   }),
-  checkWithoutCluster(),
+  checkSource(),
+  runStep({ title: 'Tests that need no cluster', npmArgs: ['run', 'test:unit'], count: countTests }),
 ]);
 await runStep({
   title: 'The suite, on a new cluster',
