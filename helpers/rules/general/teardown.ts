@@ -71,7 +71,8 @@ export function noTeardownErrors(histories: History[]): Overall {
       const own = errors.filter((each) => each.includes(uid) || named.test(each));
       if (own.length > 0) return own.map((error) => ({ ...broken(error), history }));
       if (!read.includes(node)) return [];
-      if (keptFromReading && lastRead < (gone?.at ?? Infinity))
+      // One that a controller made as its scenario was cleaned up is never seen to go, blind spot or not.
+      if (keptFromReading && lastRead < (gone?.at ?? history.now))
         return [lostIn(history, `No log was read after ${lane} was seen to go. ${keptFromReading.why}`)];
       const readSince = lastRead >= (gone?.earliest ?? history.begin.at);
       return [{ ...(readSince ? held() : notExercised(`No log was read after ${lane} had gone.`)), history }];

@@ -7,6 +7,7 @@ import {
   cni,
   deleted,
   did,
+  ends,
   gone,
   historyOf,
   life,
@@ -273,6 +274,15 @@ describe('a general rule over a run', () => {
     const outcome = applyGeneralRule(rules.noTeardownErrors, [history]);
     expect(outcome.verdict).to.equal('pass');
     expect(outcome.notChecked.join()).to.include("Part of the kubelet's log on worker");
+  });
+
+  describe('with a pod that was made during its clean-up, and a blind spot that ends after the last read', () => {
+    const earlier = historyOf(went('a'), ends(10), shown(11, { name: 'replacement' }), { type: 'closed', at: 12_000 });
+    const verdictIfReadAt = (at) =>
+      applyGeneralRule(rules.noTeardownErrors, [earlier, historyOf(blind('api', 8, 51), logs(at), ends(50))]).verdict;
+
+    it('passes if the logs were read after that clean-up', () => expect(verdictIfReadAt(50)).to.equal('pass'));
+    it('is inconclusive if they were not', () => expect(verdictIfReadAt(9)).to.equal('inconclusive'));
   });
 
   it('lists a node whose log could not be read', () => {
