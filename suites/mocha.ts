@@ -15,7 +15,8 @@ prepareJobSummary(settings.summary);
 // mocha's reporter has stdout, and would write over live lines.
 const progress = createProgress(process.stderr, process.stdin, { ...process.env, CI: 'true' });
 const signal = interruptSignal((line) => progress.say(line));
-const run = new LiveRun({ settings, scenarios, application, signal, progress, configFile: process.env.PODLIFE_CONFIG });
+const configFile = process.env.PODLIFE_CONFIG;
+const run = new LiveRun({ settings, scenarios, application, baseline, signal, progress, configFile });
 
 process.on('exit', () => {
   if (signal.aborted) process.exitCode = exitCode.interrupted;

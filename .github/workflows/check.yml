@@ -26,3 +26,11 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npm run check
+        timeout-minutes: 40 # Leaves the job time to upload.
+      - uses: actions/upload-artifact@v7
+        if: always()
+        with:
+          name: runs
+          path: podlife-runs
+          overwrite: true
+          retention-days: 14

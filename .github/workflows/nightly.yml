@@ -29,10 +29,11 @@ concurrency:
 env:
   RELEASES: ${{ inputs.releases || '1.37.0 1.36.1 1.35.0 1.34.3' }}
   REPEAT: ${{ inputs.repeat || 3 }}
-  # The cache carries only what rates need. Records and evidence stay in each night's artifacts.
+  # The cache carries only what the reports need. Records and evidence stay in each night's artifacts.
   HISTORY_FILES: |
     podlife-history/*/*.exit
     podlife-history/*/*/results.json
+    podlife-history/*/*/findings.json
 
 jobs:
   plan:
@@ -65,12 +66,12 @@ jobs:
           node-version: 22
           cache: npm
       - run: npm ci
-      - run: npm run nightly -- --run-only --night "$NIGHT" --release "$RELEASE" --repeat "$REPEAT"
+      - run: npm run nightly -- --run-only --hunt-minutes 0 --night "$NIGHT" --release "$RELEASE" --repeat "$REPEAT"
         timeout-minutes: 165 # Leaves the job time to upload.
         env:
           NIGHT: ${{ needs.plan.outputs.night }}
           RELEASE: ${{ matrix.release }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: run-${{ matrix.release }}
@@ -78,58 +79,9 @@ jobs:
           overwrite: true
           retention-days: 30
 
-  report:
-    needs: [plan, release]
-    if: ${{ !cancelled() && needs.plan.result == 'success' }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 15
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 22
-          cache: npm
-      - run: npm ci
-      - uses: actions/cache/restore@v4
-        id: history
-        with:
-          path: ${{ env.HISTORY_FILES }}
-          key: podlife-history-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: podlife-history-
-      - uses: actions/download-artifact@v4
-        with:
-          pattern: run-*
-          path: podlife-history
-          merge-multiple: true
-      - name: Prune and report
-        run: |
-          mapfile -t releases < <(jq -r '"--release=" + .[]' <<< "$PLANNED")
-          npm run nightly -- --report-only --night "$NIGHT" "${releases[@]}"
-        env:
-          NIGHT: ${{ needs.plan.outputs.night }}
-          PLANNED: ${{ needs.plan.outputs.releases }}
-      - if: ${{ always() && hashFiles('podlife-history/summary.md') != '' }}
-        run: cat podlife-history/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/cache/save@v4
-        if: ${{ always() && steps.history.outcome == 'success' }}
-        with:
-          path: ${{ env.HISTORY_FILES }}
-          key: ${{ steps.history.outputs.cache-primary-key }}
-      - uses: actions/upload-artifact@v4
-        if: always()
-        with:
-          name: dashboard
-          path: |
-            podlife-history/dashboard.html
-            podlife-history/summary.md
-            ${{ env.HISTORY_FILES }}
-          overwrite: true
-          retention-days: 30
-
   # Each runner draws a new seed, and prints it.
   hunt:
+    needs: plan
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     strategy:
@@ -145,19 +97,21 @@ jobs:
           node-version: 22
           cache: npm
       - run: npm ci
-      - run: npx podlife hunt --minutes 60 --out podlife-runs/hunt
+      - run: npm run nightly -- --hunt-only --night "$NIGHT" --hunt-minutes 60
         timeout-minutes: 80
-      - uses: actions/upload-artifact@v4
+        env:
+          NIGHT: ${{ needs.plan.outputs.night }}
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
-          name: hunt-${{ matrix.runner }}
-          path: podlife-runs/hunt
+          name: run-hunt-${{ matrix.runner }}
+          path: podlife-history
           overwrite: true
-          retention-days: 7
+          retention-days: 30
 
-  findings:
-    needs: hunt
-    if: ${{ !cancelled() }}
+  report:
+    needs: [plan, release, hunt]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     steps:
@@ -169,25 +123,46 @@ jobs:
           node-version: 22
           cache: npm
       - run: npm ci
-      - uses: actions/download-artifact@v4
+      - uses: actions/cache/restore@v5
+        id: history
         with:
-          pattern: hunt-*
-          path: podlife-runs/hunts
-      - run: |
-          mapfile -t hunts < <(find podlife-runs/hunts -name findings.json -printf '%h\n')
-          npx podlife hunt --out podlife-runs/findings --merge "${hunts[@]}"
-      - uses: actions/upload-artifact@v4
+          path: ${{ env.HISTORY_FILES }}
+          key: podlife-history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: podlife-history-
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: run-*
+          path: podlife-history
+          merge-multiple: true
+      - name: Prune and report
+        run: |
+          mapfile -t releases < <(jq -r '"--release=" + .[]' <<< "$PLANNED")
+          npm run nightly -- --report-only --night "$NIGHT" "${releases[@]}"
+        env:
+          NIGHT: ${{ needs.plan.outputs.night }}
+          PLANNED: ${{ needs.plan.outputs.releases }}
+      - if: ${{ always() && hashFiles('podlife-history/summary.md') != '' }}
+        run: cat podlife-history/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/cache/save@v5
+        if: ${{ always() && steps.history.outcome == 'success' }}
+        with:
+          path: ${{ env.HISTORY_FILES }}
+          key: ${{ steps.history.outputs.cache-primary-key }}
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
-          name: findings
-          path: podlife-runs/findings
+          name: dashboard
+          path: |
+            podlife-history/dashboard.html
+            podlife-history/summary.md
+            ${{ env.HISTORY_FILES }}
           overwrite: true
           retention-days: 30
 
   # The private engine needs root on Debian, and a cache that is not on the container's overlay.
   stacks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 190
+    timeout-minutes: 250
     container:
       image: mambaorg/micromamba:debian12
       options: --privileged --user root --cgroupns host --init
@@ -201,15 +176,18 @@ jobs:
         with:
           node-version: 22
       - run: npm ci
-      - run: npm run nightly -- --runtime containerd-2 --release 1.34.3 --repeat 1 --history podlife-runs/containerd-2
+      - run: npm run nightly -- --runtime containerd-2 --release 1.34.3 --repeat 1 --hunt-minutes 0 --history podlife-runs/containerd-2
         timeout-minutes: 30
       - run: npm run test:cluster
         if: ${{ !cancelled() }}
         timeout-minutes: 35
+      - run: npm run test:outages
+        if: ${{ !cancelled() }}
+        timeout-minutes: 60
       - run: npm run test:stacks
         if: ${{ !cancelled() }}
         timeout-minutes: 115
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: stacks
@@ -232,7 +210,7 @@ jobs:
       - run: npm ci
       - run: npx podlife prove --out podlife-runs/prove
         timeout-minutes: 225
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: prove

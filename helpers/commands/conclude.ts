@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { compareRuns } from '../flakes/changes.js';
-import { cannotWrite, exitCode, messageOf } from '../history/exit.js';
+import { cannotWrite, messageOf } from '../history/exit.js';
 import { makeFolder } from '../history/make-folder.js';
 import type { Results } from '../history/results.js';
 import { formatChanges } from '../report/changes.js';
@@ -32,7 +32,7 @@ export function conclude(
     // The exit code speaks of the cluster, and the run folder has all that the summary would.
     print(`\n${printable(messageOf(error))}`);
   }
-  return changes?.regressed && !results.interrupted ? exitCode.failed : exitCodeOf(results);
+  return exitCodeOf(results, changes?.regressed);
 }
 
 function append(file: string, text: string): void {

@@ -20,6 +20,7 @@ export class SavedRun implements Run {
   constructor(
     path: string,
     private readonly saved: Results,
+    private readonly baseline?: Results[],
   ) {
     this.folder = new RunFolder(path);
   }
@@ -27,6 +28,7 @@ export class SavedRun implements Run {
   start(selection: Selected[]): Promise<void> {
     this.refuseIfIncomplete(selection);
     this.tally = new Tally(this.saved, this.folder, selection);
+    this.tally.breakdown = this.saved.breakdown;
     for (const [repeat, files] of recordsByRepeat(this.folder, this.saved))
       this.judgeRepeat(repeat, [...files, ...this.missing(repeat, files)], selection);
     return Promise.resolve();
@@ -48,7 +50,7 @@ export class SavedRun implements Run {
       ...this.notes,
       ...(kept.length > 0 ? [old] : []),
     ]);
-    writeReports(this.folder.path, results);
+    writeReports(this.folder.path, results, this.baseline);
     return Promise.resolve(results);
   }
 

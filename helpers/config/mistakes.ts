@@ -52,6 +52,10 @@ export function contradictions(values: Record<string, unknown>, name: (key: keyo
       values.inCluster ? given('context', 'kubeconfig') : [],
       `cannot go with ${name('inCluster')}, which uses the pod's service account. Drop one of them.`,
     ),
+    ...blame(
+      values.out ? given('keepRuns') : [],
+      `prunes podlife-runs, but ${name('out')} puts the run elsewhere. Drop one of them.`,
+    ),
     ...blame(noCommand ? ['nodeDriver'] : [], 'the command driver needs command.exec in the configuration file.'),
   ];
 }

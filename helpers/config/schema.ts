@@ -89,6 +89,11 @@ export const settingsSchema = z.strictObject({
     .default([])
     .describe('What a copy of those manifests may reach beside itself: namespaces, address ranges, or all.'),
   out: text.optional().describe('The run folder.'),
+  keepRuns: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Remove the oldest run folders in podlife-runs, so that this many stay.'),
   summary: text.optional().describe('A file to append a Markdown summary of the run to.'),
   baseline: text.optional().describe('An earlier run folder to compare with.'),
   witnessImage: text.optional().describe('A busybox image.'),

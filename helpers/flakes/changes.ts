@@ -32,9 +32,9 @@ const kinds: VerdictChange['kind'][] = ['broken', 'mended', 'other'];
 export function compareRuns(baseline: Results[], current: Results): RunChanges {
   const before = worstVerdicts(baseline.flatMap((run) => run.checks));
   const selected = new Set(current.checks.map(({ id }) => id));
-  const changed = current.checks.flatMap(({ id, verdict, message }): VerdictChange[] => {
+  const changed = current.checks.flatMap(({ id, verdict, message, lostToBreakdown }): VerdictChange[] => {
     const old = before.get(id);
-    if (old === undefined || old === verdict) return [];
+    if (old === undefined || old === verdict || lostToBreakdown) return [];
     return [{ id, kind: kindOf(old, verdict), before: old, after: verdict, message }];
   });
   return {
@@ -75,7 +75,7 @@ export function readBaseline(folder: string): Results[] {
   const isRun = (path: string): boolean => existsSync(join(path, 'results.json'));
   if (isRun(folder)) {
     const run = readResults(folder);
-    if (run.interrupted) throw unfinished(`The baseline ${folder}`);
+    if (isUnfinished(run)) throw unfinished(`The baseline ${folder}`);
     return [run];
   }
 
@@ -93,15 +93,19 @@ export function readBaseline(folder: string): Results[] {
         `Give one of them, such as ${children.at(-1) ?? folder}, or compare rates with "podlife flakes --baseline".`,
     );
   }
-  const cutShort = children.find((_path, index) => runs[index]?.interrupted);
+  const cutShort = children.find((_path, index) => isUnfinished(runs[index]));
   if (cutShort !== undefined) throw unfinished(`In the baseline ${folder}, ${cutShort}`);
   return runs;
+}
+
+function isUnfinished(run: Results | undefined): boolean {
+  return run?.interrupted === true || run?.breakdown !== undefined;
 }
 
 /** A check that never finished is no pass in the baseline, so its breaking would go unnoticed. */
 function unfinished(subject: string): Refusal {
   return new Refusal(
-    `${subject} was interrupted or is still running, so its verdicts are incomplete. Give a run that finished.`,
+    `${subject} was interrupted, lost its cluster or is still running, so its verdicts are incomplete. Give a run that finished.`,
   );
 }
 

@@ -74,7 +74,9 @@ export interface CheckResult {
   /** For a `fail` on a release that upstream has since fixed: "Fixed in 1.22.5 and 1.23.0: kubernetes/kubernetes#104743". */
   fixedIn?: string;
   /** The entry that describes the breach seen. */
-  knownIssue?: { reason: string; link?: string };
+  knownIssue?: { reason: string; link?: string; intermittent?: boolean };
+  /** It is inconclusive because of the run's breakdown. */
+  lostToBreakdown?: boolean;
   /** The command that runs it again, where it did not pass. */
   again?: string;
 }
@@ -170,9 +172,17 @@ export interface Evicted extends Eviction {
   };
 }
 
+/** Why a run was ended early: the API server, a node or the engine was lost, or nothing could be judged. */
+export interface Breakdown {
+  cause: string;
+  /** From this time on, in milliseconds since the epoch, a breach may be its doing, and is no verdict. */
+  since: number;
+}
+
 export interface Results extends RunHeader {
   durationMs: number;
   interrupted: boolean;
+  breakdown?: Breakdown;
   /** Failures of podlife itself, outside any one scenario. With any, the run does not exit 0. */
   errors: string[];
   /** For the user's attention, such as a known issue whose check passed. */

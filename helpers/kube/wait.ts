@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { aborted } from 'node:util';
 
 export interface Wait {
   /** Completes "waited for …". */
@@ -55,4 +56,9 @@ export async function pauseUntil(wait: Omit<Wait, 'what'>, over: () => unknown):
   await waitFor({ what: '', ...wait }, async () => (await over()) || notYet('')).catch((error: unknown) => {
     if (!(error instanceof WaitRanOut)) throw error;
   });
+}
+
+/** Nothing if the signal aborts first. The work is then left to itself. */
+export async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  return Promise.race([work, aborted(signal, work).then(() => undefined)]);
 }

@@ -4,10 +4,13 @@ import { awaitBoot } from './container-boot.js';
 import type { NodeDriver, NodeShell } from './driver.js';
 import { checkedName } from './node-name.js';
 import { processChannel } from './process-channel.js';
+import { lines } from './scratch.js';
 import { refuseDangerousShutdown, systemctlShutdown } from './self-shutdown.js';
 
 /** On `kindest/node`, one pod that ignores TERM holds a stop for its whole timeout. */
 const stopSeconds = 10;
+/** An engine that takes longer may only be starved. */
+const answerMs = 10_000;
 
 /** For kind: each node is a container of the same name. Nothing here reaches the machine's kernel. */
 export function containerDriver({ command, env }: { command: string; env: Record<string, string> }): NodeDriver {
@@ -46,6 +49,14 @@ export function containerDriver({ command, env }: { command: string; env: Record
     async connect(node) {
       await awaitBoot(engine, checkedName(node));
       return processChannel(command, ['exec', '-i', node, 'bash'], env);
+    },
+    async stateOf(node) {
+      const args = ['ps', '--all', '--format', '{{.Names}} {{.State}}'];
+      const { failed, timedOut, stdout } = await execa(command, args, { env, timeout: answerMs, reject: false });
+      if (failed) return timedOut ? undefined : 'engine lost';
+      const state = lines(stdout).find((line) => line.startsWith(`${node} `));
+      if (state === undefined) return 'removed';
+      return (['running', 'paused'] as const).find((each) => state.endsWith(each)) ?? 'stopped';
     },
     cannotShutDown: () => undefined,
     async shutDown(node, how, shell) {

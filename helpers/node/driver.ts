@@ -18,6 +18,8 @@ export const closingMs = 1000;
  */
 export type Shutdown = 'clean' | 'graceful' | 'abrupt';
 
+export type MachineState = 'running' | 'paused' | 'stopped' | 'removed' | 'engine lost';
+
 export interface NodeShell {
   /** Runs a command on the node and gives its output. */
   run(command: string[]): Promise<string>;
@@ -29,6 +31,8 @@ export interface NodeDriver {
   readonly name: 'container' | 'ssh' | 'pod' | 'command';
   /** May reject, or give a channel that ends at once, while the node is down. */
   connect(node: string): Promise<Channel>;
+  /** For a driver that can see a node from outside. Nothing if it cannot tell. */
+  stateOf?(node: string): Promise<MachineState | undefined>;
   /** Why this driver cannot take a node down that way, and what would enable it. Nothing if it can. */
   cannotShutDown(how: Shutdown): string | undefined;
   /** Begins the shutdown. The node may boot again by itself. */

@@ -4,14 +4,15 @@ import type { RunChanges } from '../flakes/changes.js';
 import type { CheckResult, Results, Verdict } from '../history/results.js';
 import { formatChanges } from './changes.js';
 import { codeBlock, markdownText } from './markdown.js';
-import { type RunOutcome, outcomeOf } from './outcome.js';
+import { outcomeOf } from './outcome.js';
 import { colorsFor, glyphs, plainText } from './terminal-text.js';
 import {
-  attentionVerdicts,
+  costOfBreakdown,
   countVerdicts,
   formatElapsed,
   knownMeaning,
   messageWithRate,
+  needingAttention,
   partsOfFix,
   plural,
   releaseOf,
@@ -20,19 +21,14 @@ import {
 
 /** GitHub drops a job summary of more than 1 MiB. */
 const [mostDetailed, mostListed, longestLine, longestBlock] = [30, 100, 400, 4000];
-const regressed: RunOutcome = {
-  tone: 'fail',
-  word: 'Failed',
-  why: 'A check that passed in the baseline no longer does.',
-};
 
 /** It has an empty line at each end, since it is appended among the summaries of other steps. */
 export function formatJobSummary(results: Results, folder: string, changes?: RunChanges): string {
   const { checks, cluster, durationMs, shard } = results;
   const having = (...wanted: Verdict[]): CheckResult[] =>
     worstFirst(checks).filter(({ verdict }) => wanted.includes(verdict));
-  const [attention, own] = [having(...attentionVerdicts), outcomeOf(results)];
-  const { tone, word, why } = changes?.regressed && !results.interrupted && own.word !== 'Failed' ? regressed : own;
+  const attention = needingAttention(checks);
+  const { tone, word, why } = outcomeOf(results, changes);
   const counts = countVerdicts(checks).map(({ verdict, count }) => `${count} ${verdict}`);
   const facts = [
     `${plural(checks.length, 'check')} in ${formatElapsed(durationMs)}`,
@@ -44,6 +40,7 @@ export function formatJobSummary(results: Results, folder: string, changes?: Run
   const blocks = [
     `## ${glyphs[tone]} ${word}: podlife on ${text(releaseOf(results))}`,
     text(why),
+    text(costOfBreakdown(results) ?? ''),
     text(facts.filter(Boolean).join(' · ')),
     list(
       attention.map(

@@ -1,4 +1,5 @@
 /** Whether a run passed, in the words that lead the page and the job summary. */
+import type { RunChanges } from '../flakes/changes.js';
 import { exitCode } from '../history/exit.js';
 import type { Results, Verdict } from '../history/results.js';
 import { exitCodeOf, requiredButSkipped } from '../scenario/outcome.js';
@@ -12,14 +13,22 @@ export interface RunOutcome {
   why: string;
 }
 
-export function outcomeOf(results: Results): RunOutcome {
-  const { checks, errors } = results;
+export function outcomeOf(results: Results, changes?: RunChanges): RunOutcome {
+  const { checks, errors, breakdown } = results;
   const count = (...wanted: Verdict[]): number => checks.filter(({ verdict }) => wanted.includes(verdict)).length;
   const all = plural(checks.length, 'check');
-  const code = exitCodeOf(results);
+  const code = exitCodeOf(results, changes?.regressed);
   if (code === exitCode.interrupted) return { tone: 'inconclusive', word: 'Interrupted', why: interruptedNotice };
-  if (code === exitCode.failed)
-    return { tone: 'fail', word: 'Failed', why: `${count('fail', 'flaky')} of ${all} found a guarantee broken.` };
+  if (code === exitCode.failed) {
+    const { length: lost } = changes?.verdicts.filter(({ kind }) => kind === 'broken') ?? [];
+    const reasons = [
+      count('fail', 'flaky') > 0 && `${count('fail', 'flaky')} of ${all} found a guarantee broken.`,
+      lost > 0 && `${plural(lost, 'check')} that passed in the baseline no longer ${lost === 1 ? 'does' : 'do'}.`,
+      breakdown && `Then the run was ended early. ${breakdown.cause}`,
+    ];
+    return { tone: 'fail', word: 'Failed', why: reasons.filter(Boolean).join(' ') };
+  }
+  if (breakdown) return { tone: 'inconclusive', word: 'Undecided', why: breakdown.cause };
   if (code === exitCode.ok) {
     const known = count('known') > 0 ? `, apart from ${plural(count('known'), 'known issue')}` : '';
     return { tone: 'pass', word: 'Passed', why: `No check failed${known}.` };

@@ -1,3 +1,4 @@
+import type { RunChanges } from '../flakes/changes.js';
 import type { Results } from '../history/results.js';
 import { html } from './html.js';
 import { outcomeOf } from './outcome.js';
@@ -12,15 +13,15 @@ import { timelineDefinitions, timelineStyle } from './timeline/symbols.js';
 import { countVerdicts, releaseOf, worstFirst } from './wording.js';
 
 /** The text of report.html. `recordOf` takes a path relative to the run folder, and is asked only for what is drawn. */
-export function formatRunPage(results: Results, recordOf: RecordSource): string {
+export function formatRunPage(results: Results, recordOf: RecordSource, changes?: RunChanges): string {
   const checks = worstFirst(results.checks);
   const records = chooseRecords(checks);
   const counts = countVerdicts(checks).map(({ verdict, count }) => `${count} ${verdict}`);
   return formatPage({
-    title: `${outcomeOf(results).word}: podlife on ${releaseOf(results)}, ${counts.join(', ') || 'no checks'}`,
+    title: `${outcomeOf(results, changes).word}: podlife on ${releaseOf(results)}, ${counts.join(', ') || 'no checks'}`,
     style: runPageStyle + timelineStyle,
     script: runPageScript,
-    body: html`${timelineDefinitions} ${overview(results)}
+    body: html`${timelineDefinitions} ${overview(results, changes)}
       <section id="checks">
         <div class="bar">
           <h2>Checks</h2>

@@ -3,11 +3,12 @@ import { group } from 'd3-array';
 import type { CheckResult, Results, Verdict } from '../history/results.js';
 import { type Colors, colorsFor, defuseCiCommands, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 import {
-  attentionVerdicts,
+  costOfBreakdown,
   countVerdicts,
   explanation,
   formatElapsed,
   interruptedNotice,
+  needingAttention,
   notCheckedLines,
   plural,
   releaseOf,
@@ -21,7 +22,8 @@ export function formatSummary(results: Results, folder: string, colors: Colors =
   const having = (...wanted: Verdict[]): CheckResult[] => checks.filter(({ verdict }) => wanted.includes(verdict));
   const skippedByReason = group(having('skipped'), ({ message }) => message);
   const paragraphs = [
-    ...having(...attentionVerdicts).map((check) => [heading(check, results, colors), ...details(check, folder)]),
+    breakdown(results, colors),
+    ...needingAttention(checks).map((check) => [heading(check, results, colors), ...details(check, folder)]),
     having('known').flatMap((check) => known(check, colors)),
     [...skippedByReason].flatMap(([reason, alike]) => skipped(reason, alike, colors)),
     partlyChecked(having('pass'), colors),
@@ -35,11 +37,17 @@ export function formatSummary(results: Results, folder: string, colors: Colors =
   return defuseCiCommands(texts.join('\n\n'));
 }
 
+function breakdown(results: Results, colors: Colors): string[] {
+  if (!results.breakdown) return [];
+  const title = `${glyphs.inconclusive} The run was ended early. ${firstLine(results.breakdown.cause)}`;
+  return [colors.bold(paint(colors, 'inconclusive', title)), indent(costOfBreakdown(results) ?? '')];
+}
+
 function heading(check: CheckResult, results: Results, colors: Colors): string {
   const { verdict, id } = check;
   const node = tellingAttempt(check)?.node;
   const title = colors.bold(paint(colors, verdict, `${glyphs[verdict]} ${firstLine(id)}`));
-  const place = `on ${node ? `${node}, ` : ''}${releaseOf(results)}`;
+  const place = `on ${node ? `${node}, ` : ''}${releaseOf(results, node)}`;
   return `${title}   ${verdict === 'fail' ? '' : `${verdict} `}${firstLine(place)}`;
 }
 

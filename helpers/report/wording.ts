@@ -1,4 +1,5 @@
 /** What the summary, junit.xml and report.html say alike. */
+import { group } from 'd3-array';
 import { formatSeconds } from '../history/duration.js';
 import { type Attempt, type CheckResult, type Results, type Verdict, verdicts } from '../history/results.js';
 
@@ -15,8 +16,29 @@ export function areaOf({ id }: CheckResult): string {
   return id.split('.', 1).join('');
 }
 
-export function releaseOf({ cluster }: Pick<Results, 'cluster'>): string {
-  return `Kubernetes ${cluster.kubernetesVersion.replace(/^v/, '')}`;
+/** The API server's release and, where they differ from it, those of the kubelets, or of this node's. */
+export function releaseOf({ cluster }: Pick<Results, 'cluster'>, node?: string): string {
+  const nodes = cluster.nodes.filter(({ name }) => name === (node ?? name));
+  // A vendor's suffix can differ between the API server and a kubelet of one release.
+  const bare = (version: string): string => version.replace(/^v|[-+].*/g, '');
+  const kubelets = [...new Set(nodes.map(({ kubeletVersion }) => bare(kubeletVersion)))].filter(Boolean);
+  const release = `Kubernetes ${cluster.kubernetesVersion.replace(/^v/, '')}`;
+  if (kubelets.every((kubelet) => kubelet === bare(cluster.kubernetesVersion))) return release;
+  const listed = new Intl.ListFormat('en-GB').format(kubelets.sort());
+  return `${release} with ${kubelets.length > 1 ? 'kubelets' : 'kubelet'} ${listed}`;
+}
+
+/** Those that need attention for a reason of their own, worst first. */
+export function needingAttention(checks: CheckResult[]): CheckResult[] {
+  return worstFirst(checks).filter((check) => attentionVerdicts.includes(check.verdict) && !check.lostToBreakdown);
+}
+
+/** One line for all the checks that a breakdown cost. */
+export function costOfBreakdown({ checks, breakdown }: Pick<Results, 'checks' | 'breakdown'>): string | undefined {
+  if (!breakdown) return undefined;
+  const lost = checks.filter(({ lostToBreakdown }) => lostToBreakdown);
+  const byArea = [...group(lost, areaOf)].map(([area, { length }]) => `${length} in ${area}`);
+  return `That left ${lost.length} of ${plural(checks.length, 'check')} inconclusive${lost.length > 0 ? `: ${byArea.join(', ')}` : ''}.`;
 }
 
 export function worstFirst(checks: CheckResult[]): CheckResult[] {

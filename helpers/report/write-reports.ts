@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { compareRuns } from '../flakes/changes.js';
 import { makeFolder } from '../history/make-folder.js';
 import { readOutline } from '../history/record-file.js';
 import { replaceFile, writeResults } from '../history/results-file.js';
@@ -7,16 +8,18 @@ import type { Results } from '../history/results.js';
 import { formatJUnit } from './junit.js';
 import { formatMetrics } from './metrics.js';
 import { formatRunPage } from './run-page.js';
+import type { RecordSource } from './run-page/records.js';
 
 /** Writes results.json, junit.xml, metrics.prom and report.html into the run folder. */
-export function writeReports(folder: string, results: Results): void {
+export function writeReports(folder: string, results: Results, baseline?: Results[]): void {
   makeFolder(folder);
   writeResults(folder, results);
   replaceFile(join(folder, 'junit.xml'), formatJUnit(results));
   replaceFile(join(folder, 'metrics.prom'), formatMetrics(results));
-  const page = formatRunPage(results, (path) => {
+  const recordOf: RecordSource = (path) => {
     const file = join(folder, path);
     return existsSync(file) ? readOutline(file) : undefined;
-  });
+  };
+  const page = formatRunPage(results, recordOf, baseline && compareRuns(baseline, results));
   replaceFile(join(folder, 'report.html'), page);
 }

@@ -10,7 +10,9 @@ import { isNamed } from '../history/premise.js';
 import type { Recorded } from '../history/record-file.js';
 import type { Beginning, Ending } from '../history/record.js';
 import { Recorder } from '../history/recorder.js';
+import { unlessAborted } from '../kube/wait.js';
 import type { Scenario } from '../scenario/scenario.js';
+import { BrokenDown, type Watchdog } from './breakdown/watchdog.js';
 import { cleanUpAsNeeded } from './clean-up.js';
 import { strayErrorOwner } from './interruption.js';
 import type { RunFolder } from './run-folder.js';
@@ -19,6 +21,7 @@ import type { RunFolder } from './run-folder.js';
 export interface Running {
   testbed: Testbed;
   folder: RunFolder;
+  watchdog: Watchdog;
   /** The name of `prove`'s fault, if one is in force. */
   fault?: string;
   /** Aborts when the run is stopped. */
@@ -57,7 +60,7 @@ export async function runAttempt(
   place: Pick<Beginning, 'repeat' | 'try' | 'node'>,
   disruption?: SharedDisruption,
 ): Promise<Recorded> {
-  const { testbed, folder, signal } = running;
+  const { testbed, folder, watchdog, signal } = running;
   const ended = new AbortController();
   const interrupt = (): void => ended.abort(signal.reason);
   signal.addEventListener('abort', interrupt);
@@ -68,16 +71,18 @@ export async function runAttempt(
   const { disrupts, shares } = work.traits;
   const shared = shares && disruption && { kind: shares, disruption };
   const attempt = new Attempt(testbed, recorder, disrupts, ended.signal, shared);
+  const endAllowance = watchdog.vitals.allowFor(recorder.history);
   try {
     return await actAndCleanUp(running, work, { attempt, recorder, ended });
   } finally {
+    endAllowance();
     signal.removeEventListener('abort', interrupt);
     disruption?.leave(attempt);
   }
 }
 
 async function actAndCleanUp(
-  { testbed, fault, signal }: Running,
+  { testbed, fault, watchdog, signal }: Running,
   work: Work,
   { attempt, recorder, ended }: { attempt: Attempt; recorder: Recorder; ended: AbortController },
 ): Promise<Recorded> {
@@ -87,9 +92,9 @@ async function actAndCleanUp(
   testbed.observers.lookAtSelf();
   recorder.append({ type: 'end', ...ending, at: Date.now() });
   try {
-    await work.review(attempt, recorder.readBack());
+    await unlessAborted(work.review(attempt, recorder.readBack()), watchdog.signal);
   } finally {
-    for (const failure of await cleanUpAsNeeded(attempt, signal)) {
+    for (const failure of await cleanUpAsNeeded(attempt, signal, watchdog.signal)) {
       const lane = `node/${attempt.node}`;
       const detail = `Clean-up: ${failure}`;
       recorder.append({ type: 'note', lane, kind: 'note', at: Date.now(), detail, failed: true });
@@ -99,7 +104,7 @@ async function actAndCleanUp(
     recorder.append({ type: 'closed', at: Date.now() });
   }
   const recorded = recorder.readBack();
-  await work.reviewCleanUp?.(attempt, recorded);
+  if (work.reviewCleanUp) await unlessAborted(work.reviewCleanUp(attempt, recorded), watchdog.signal);
   return recorded;
 }
 
@@ -129,7 +134,10 @@ async function act(work: Work, attempt: Attempt, ended: AbortController): Promis
   const settleMs = disrupts.includes('reboot') && !attempt.testbed.target.throwaway ? bootSeconds * 1000 : 1000;
   const abandoned = new Promise<never>((_, reject) => {
     const giveUp = (): void => reject(ended.signal.reason as Error);
-    ended.signal.addEventListener('abort', () => void delay(settleMs, undefined, { ref: false }).then(giveUp));
+    ended.signal.addEventListener('abort', () => {
+      const waitMs = ended.signal.reason instanceof BrokenDown ? 0 : settleMs;
+      void delay(waitMs, undefined, { ref: false }).then(giveUp);
+    });
   });
   try {
     const facts = await Promise.race([acting, abandoned]);

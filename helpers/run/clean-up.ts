@@ -1,9 +1,8 @@
-import { aborted } from 'node:util';
 import type { Attempt } from '../fixtures/attempt.js';
 import { messageOf } from '../history/exit.js';
 import { livesOf } from '../history/lives.js';
 import { type KubeObject, describeObject, isMirror, removableFinalizers } from '../kube/objects.js';
-import { notYet, waitFor } from '../kube/wait.js';
+import { notYet, unlessAborted, waitFor } from '../kube/wait.js';
 import { onObject, refOf } from '../operations/objects.js';
 
 /** Undoes all that an attempt did. Every step is tried, and the failures are returned. */
@@ -15,11 +14,18 @@ export async function cleanUp(attempt: Attempt): Promise<string[]> {
   return failures;
 }
 
-/** An interrupted run deletes a throwaway cluster whole, so it does not wait there for pods to serve out their periods. */
-export async function cleanUpAsNeeded(attempt: Attempt, interrupt: AbortSignal): Promise<string[]> {
-  if (!attempt.testbed.target.throwaway) return cleanUp(attempt);
-  if (interrupt.aborted) return [];
-  return Promise.race([cleanUp(attempt), aborted(interrupt, attempt).then(() => [])]);
+/**
+ * An interrupted run deletes a throwaway cluster whole, so it does not wait there for pods to serve out their periods.
+ * On a cluster that has broken down, the run's tear-down undoes what it can.
+ */
+export async function cleanUpAsNeeded(
+  attempt: Attempt,
+  interrupt: AbortSignal,
+  breakdown: AbortSignal,
+): Promise<string[]> {
+  const needless = attempt.testbed.target.throwaway ? interrupt : breakdown;
+  if (needless.aborted) return [];
+  return (await unlessAborted(cleanUp(attempt), needless)) ?? [];
 }
 
 async function removeObjects({ testbed, history, operator, observer }: Attempt): Promise<void> {

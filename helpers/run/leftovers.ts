@@ -2,7 +2,7 @@ import { uncordon } from '../operations/drain.js';
 import { setOutOfService } from '../operations/out-of-service.js';
 import { madeByPodlife, nodeMarks, removeMade } from '../kube/made.js';
 import type { Kube } from '../kube/client.js';
-import { type KubeObject, describeObject, isMirror } from '../kube/objects.js';
+import { type KubeObject, type Pod, describeObject, isMirror } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch, witnessPattern } from '../node/scratch.js';
@@ -16,6 +16,8 @@ export class Leftovers {
     private readonly nodes: NodeAccess[],
     /** Leaves the run's namespace, which lists its nodes, and empties it. */
     private readonly keepsNamespace = false,
+    /** No kubelet there will confirm that a pod has stopped, so the run's pods on these are deleted by force. */
+    private readonly lostNodes: string[] = [],
   ) {}
 
   async describe(): Promise<string[]> {
@@ -54,6 +56,10 @@ export class Leftovers {
     return this.keepsNamespace ? objects.filter((object) => !stays(object)) : objects;
   }
 
+  private isStranded(object: KubeObject): boolean {
+    return object.kind === 'Pod' && this.lostNodes.includes((object as Pod).spec?.nodeName ?? '');
+  }
+
   private async unmarkNodes(): Promise<void> {
     const { kube } = this;
     for (const { mark, node } of await nodeMarks(kube, this.runId))
@@ -73,6 +79,7 @@ export class Leftovers {
         left.some((pod) => pod.kind === 'Pod' && pod.metadata.namespace === metadata.namespace);
       for (const object of left.filter((each) => !asked.has(each.metadata.uid) && !isStillNeeded(each))) {
         await removeMade(kube, object);
+        if (this.isStranded(object)) await kube.delete(object, { gracePeriodSeconds: 0 });
         asked.add(object.metadata.uid);
       }
       return (

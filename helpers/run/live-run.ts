@@ -9,10 +9,12 @@ import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
+import { Watchdog } from './breakdown/watchdog.js';
 import { checkCopy } from './check-copy.js';
 import { announceDrains, followUp, planDrains } from './drains.js';
 import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
+import { pruneRuns } from './prune.js';
 import { Repeats } from './repeats.js';
 import { RunFolder } from './run-folder.js';
 import { describeRun } from './run-header.js';
@@ -27,8 +29,9 @@ export interface LiveOptions extends Job {
   scenarios?: Scenario[];
   /** What `--workload` names. */
   application?: Application;
+  baseline?: Results[];
   /** Injects a fault once the cluster is ready, before any scenario. */
-  prepare?: (victim: Omit<Victim, 'onError'>) => Promise<Undo>;
+  prepare?: (victim: Victim) => Promise<Undo>;
   /** The name of that fault. */
   fault?: string;
 }
@@ -43,7 +46,8 @@ export class LiveRun implements Run {
   private readonly decided = new Map<string, { known: Promise<void>; announce: () => void }>();
   /** Aborts when the run folder cannot be written: a verdict without its record could not be shown. */
   private readonly unwritable = new AbortController();
-  private readonly stopped: AbortSignal;
+  private stopped: AbortSignal;
+  private watchdog?: Watchdog;
   private strayErrors: string[] = [];
   private tested!: Tested;
   private evicted: Evicted[] = [];
@@ -62,6 +66,8 @@ export class LiveRun implements Run {
     const { options, folder } = this;
     const { settings, progress, scenarios, application, prepare, fault } = options;
     this.strayErrors = catchStrayErrors();
+    if (settings.keepRuns !== undefined)
+      for (const line of pruneRuns(runsFolder, settings.keepRuns - 1)) progress.say(line);
     folder.claim();
     this.tested = await setUp(settings, this.runId, options).catch((error: unknown) => {
       folder.release();
@@ -76,7 +82,12 @@ export class LiveRun implements Run {
       const header = { ...described, copyNotes: application?.notes };
       const workers = (): Promise<Victim['workers']> =>
         Promise.all(testbed.target.workers.map((node) => testbed.hosts.inspect(node)));
-      this.undoFault = await prepare?.({ kube: testbed.target.kube, workers: await workers(), signal: testbed.signal });
+      this.undoFault = await prepare?.({
+        kube: testbed.target.kube,
+        workers: await workers(),
+        signal: testbed.signal,
+        onError: (error) => this.errors.push(messageOf(error)),
+      });
       this.setUpMs = this.elapsedMs();
       this.tally = new Tally(header, folder, selection, scenarios);
       // Should podlife be killed, `judge` can make results from this and the records.
@@ -93,8 +104,12 @@ export class LiveRun implements Run {
     }
     const finished = ({ scenario, checks }: Selected): void =>
       this.announce(checks.flatMap((check) => (check.general ? [] : this.tally.resultOf(scenario, check))));
+    const watchdog = Watchdog.over(testbed);
+    watchdog.signal.addEventListener('abort', () => (this.tally.breakdown = watchdog.brokenDown?.breakdown));
+    this.watchdog = watchdog;
+    this.stopped = AbortSignal.any([this.stopped, watchdog.signal]);
     this.scenariosEnded = new Repeats(
-      { testbed, folder, tally: this.tally, fault, signal: this.stopped },
+      { testbed, folder, watchdog, tally: this.tally, fault, signal: this.stopped },
       { progress, errors: this.errors, evicted: this.evicted, finished },
     )
       .run(selection)
@@ -111,6 +126,7 @@ export class LiveRun implements Run {
     await this.scenariosEnded;
     this.options.progress.running([], 0, 0);
     this.evicted = await followUp(this.tested.testbed, this.evicted, this.stopped).catch(() => this.evicted);
+    this.watchdog?.stop();
     const scenariosEndedMs = this.elapsedMs();
     try {
       // Before the tear-down too, which may be cut short.
@@ -142,9 +158,10 @@ export class LiveRun implements Run {
   }
 
   private async tearDown(): Promise<void> {
-    if (!this.options.signal.aborted)
+    const brokenDown = this.watchdog?.brokenDown;
+    if (!this.options.signal.aborted && !brokenDown)
       await this.undoFault?.().catch((error: unknown) => this.errors.push(messageOf(error)));
-    this.errors.push(...(await tearDown(this.tested, this.options)));
+    this.errors.push(...(await tearDown(this.tested, this.options, brokenDown)));
   }
 
   /** Only the first failure is told, since the rest have its cause. */
@@ -156,7 +173,7 @@ export class LiveRun implements Run {
 
   private report(scenariosEndedMs: number): void {
     try {
-      writeReports(this.folder.path, this.results(scenariosEndedMs));
+      writeReports(this.folder.path, this.results(scenariosEndedMs), this.options.baseline);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.stopFor(error);

@@ -22,6 +22,7 @@ export function ownerAnnotations(disrupts = false): Record<string, string> {
     'podlife/started': identify(process.pid)?.started ?? '',
     'podlife/seen-at': new Date().toISOString(),
     'podlife/disrupts': String(disrupts),
+    ...(disrupts && { 'podlife/asking': 'true' }),
   };
 }
 

@@ -14,7 +14,8 @@ import { groupByWorkload } from '../kube/workloads.js';
 import { readCniConfig } from '../node/cni-config.js';
 import { beginning } from './attempt.js';
 import { cleanUp } from './clean-up.js';
-import { journalNodes, keepClaim, nodeAnnotations, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
+import { journalNodes, keepClaim, nodeAnnotations, ownerAnnotations } from './ownership.js';
+import { becomeSoleDisrupter } from './sole-disrupter.js';
 import { type Role, checkRights } from './rights.js';
 import type { Tested } from './open-cluster.js';
 
@@ -56,10 +57,7 @@ export async function createRunNamespace(testbed: Testbed, signal: AbortSignal):
   await kube.create(
     namespaceManifest(testbed, namespace, { ...ownerAnnotations(disrupts), ...nodeAnnotations(testbed) }),
   );
-  const others = disrupts ? await kube.list('Namespace', { labelSelector: runLabel }) : [];
-  const rival = others.find((other) => other.metadata.name !== namespace && runDisrupts(other) && runIsAlive(other));
-  if (rival)
-    throw new Refusal(`Another run, ${rival.metadata.name}, is disrupting this cluster's nodes. Wait for it to end.`);
+  if (disrupts) await becomeSoleDisrupter(kube, namespace, signal);
   keepClaim(testbed);
   journalNodes(testbed);
   await Promise.all([furnish(testbed, namespace, signal), testbed.observers.start()]);

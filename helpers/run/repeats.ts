@@ -93,6 +93,9 @@ export class Repeats {
 
   /** Those that share a disruption make each try together. Every attempt is kept. */
   private async tryUntilDecided(together: Repeat[], node: string): Promise<void> {
+    const { watchdog, signal } = this.running;
+    await watchdog.settled(signal);
+    if (signal.aborted) return;
     const isBarred = ({ selected }: Repeat): boolean =>
       this.lost !== undefined && (selected.scenario.traits.disrupts.length > 0 || node === this.lost);
     for (const { selected, repeat } of together.filter(isBarred)) {
@@ -106,6 +109,7 @@ export class Repeats {
         try {
           const work = scenarioWork(this.running, selected);
           const recorded = await runAttempt(this.running, work, { repeat, try: tries, node }, disruption);
+          await watchdog.settled(signal);
           return this.reasonToTryAgain(selected, recorded);
         } catch (error) {
           this.reporting.errors.push(`${selected.scenario.title}: ${messageOf(error)}`);

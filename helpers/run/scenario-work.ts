@@ -20,7 +20,8 @@ interface Trouble {
 }
 
 /** One try at a scenario. Whatever does not pass leaves its evidence, and a breach leaves the draft of a report. */
-export function scenarioWork({ folder, tally, signal }: Running & { tally: Tally }, selected: Selected): Work {
+export function scenarioWork(running: Running & { tally: Tally }, selected: Selected): Work {
+  const { folder, tally, watchdog, signal } = running;
   const { scenario } = selected;
   let kept = false;
 
@@ -60,9 +61,14 @@ export function scenarioWork({ folder, tally, signal }: Running & { tally: Tally
     },
 
     review(attempt, recorded) {
-      const own = tally
-        .judgeAttempt(selected, recorded)
-        .filter((judged) => hasEvidence(judged.attempt.verdict))
+      const judged = tally.judgeAttempt(selected, recorded);
+      const undecided = judged.find(({ attempt }) => attempt.verdict === 'inconclusive' && !attempt.lasting);
+      const isDecided = judged.some(({ attempt }) => ['pass', 'fail', 'known'].includes(attempt.verdict));
+      const ending = { at: Date.now(), scenario: scenario.id };
+      if (isDecided) watchdog.starvation.noteEnding(ending);
+      else if (undecided) watchdog.starvation.noteEnding({ ...ending, doubt: undecided.attempt.message });
+      const own = judged
+        .filter(({ attempt }) => hasEvidence(attempt.verdict))
         .map(({ check, attempt: { verdict, message } }) => ({
           message,
           broken: verdict === 'inconclusive' ? undefined : check,

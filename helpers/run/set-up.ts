@@ -2,6 +2,8 @@ import type { Settings } from '../config/schema.js';
 import { createRunPriority } from '../fixtures/priority.js';
 import { announceScc } from '../fixtures/scc.js';
 import { Refusal, messageOf } from '../history/exit.js';
+import { salvage } from './breakdown/salvage.js';
+import type { BrokenDown } from './breakdown/watchdog.js';
 import { cleanCluster, deadRuns } from './dead-runs.js';
 import { Leftovers } from './leftovers.js';
 import { nodesOf } from './ownership.js';
@@ -75,7 +77,8 @@ export function removalLimit({ budgets: { removal } }: Settings): number {
 }
 
 /** Every step is tried, and the failures are returned. */
-export async function tearDown({ testbed, own }: Tested, { progress, signal, cluster }: Job): Promise<string[]> {
+export async function tearDown({ testbed, own }: Tested, job: Job, brokenDown?: BrokenDown): Promise<string[]> {
+  const { progress, signal, cluster, configFile } = job;
   const failures: string[] = [];
   const note = (error: unknown): void => void failures.push(messageOf(error));
   const { hosts, settings } = testbed;
@@ -87,11 +90,16 @@ export async function tearDown({ testbed, own }: Tested, { progress, signal, clu
       runId,
       hosts.opened.map(({ access }) => access),
     );
-    const remove = (): Promise<string[]> => leftovers.remove(removalLimit(settings), `${namespace}-nodes`);
+    const remove = (): Promise<string[]> =>
+      brokenDown
+        ? salvage(testbed, brokenDown.symptoms, configFile)
+        : leftovers.remove(removalLimit(settings), `${namespace}-nodes`);
     failures.push(...(await progress.step("Removing podlife's objects", remove)));
   }
   testbed.close();
-  if (isUsedAgain) await hosts.driver?.close().catch(note);
+  // The pod driver's own pods go through the API.
+  const isApiLost = brokenDown?.symptoms.some(({ lost }) => lost === 'api');
+  if (isUsedAgain && !isApiLost) await hosts.driver?.close().catch(note);
   if (!own || cluster) return failures;
   if (throwaway) await progress.step(`Deleting the cluster ${own.name}`, () => own.destroy()).catch(note);
   else progress.say(await own.keep());

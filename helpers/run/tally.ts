@@ -5,7 +5,7 @@ import { outlineOf } from '../history/outline.js';
 import type { Recorded } from '../history/record-file.js';
 import type { ScenarioRecord } from '../history/record.js';
 import { withoutSecrets } from '../history/redact.js';
-import type { Attempt, CheckResult, Results, RunHeader } from '../history/results.js';
+import type { Attempt, Breakdown, CheckResult, Results, RunHeader } from '../history/results.js';
 import { describeEvicted } from '../report/evictions.js';
 import type { GeneralRule } from '../rules/general/overall.js';
 import { applyGeneralRule, checkBroke } from '../scenario/apply.js';
@@ -19,6 +19,8 @@ import type { RunFolder } from './run-folder.js';
 export interface Judged {
   check: Check;
   attempt: Attempt;
+  /** When its scenario ended. */
+  endedAt?: number;
 }
 
 export interface Breach {
@@ -34,7 +36,9 @@ export function hasEvidence(verdict: Attempt['verdict']): boolean {
 /** Judges the records of a run, and keeps the attempts so far, by check. */
 export class Tally {
   readonly judge: Judge;
-  private readonly attempts = new Map<string, Attempt[]>();
+  /** It can be told after the attempts that it spoilt. */
+  breakdown?: Breakdown;
+  private readonly attempts = new Map<string, Omit<Judged, 'check'>[]>();
   private readonly selection: Selected[];
   private readonly held: { rule: GeneralRule; repeat?: number }[] = [];
 
@@ -59,12 +63,13 @@ export class Tally {
             .filter((other) => other.begin.at <= begin.at)
             .map(outlineOf);
     return checks.flatMap((check) =>
-      check.general ? [] : { check, attempt: this.judge.attempt(check, scenario, outlines) },
+      check.general ? [] : { check, attempt: this.judge.attempt(check, scenario, outlines), endedAt: scenario.end?.at },
     );
   }
 
   /** What the general checks make of all the attempts of one repeat. */
-  judgeRepeat(repeat: number, histories: History[]): Judged[] {
+  judgeRepeat(repeat: number, all: History[]): Judged[] {
+    const histories = all.filter(({ now }) => !this.isAfterBreakdown(now));
     return this.selection.flatMap(({ scenario, checks }) => {
       const own = histories.filter(
         ({ begin, end }) => begin.scenario === scenario.id && end && end.outcome !== 'interrupted',
@@ -101,14 +106,15 @@ export class Tally {
   }
 
   add(judged: Judged[]): void {
-    for (const { check, attempt } of judged) {
+    for (const { check, attempt, endedAt } of judged) {
       const { verdict, record } = attempt;
       const ifThere = (path: string): string | undefined =>
         existsSync(join(this.folder.path, path)) ? path : undefined;
       const evidence =
         record !== undefined && hasEvidence(verdict) ? ifThere(this.folder.evidencePath(record)) : undefined;
       const draft = evidence && ifThere(`${evidence}/${check.id}.md`);
-      this.attempts.set(check.id, [...(this.attempts.get(check.id) ?? []), { ...attempt, evidence, draft }]);
+      const earlier = this.attempts.get(check.id) ?? [];
+      this.attempts.set(check.id, [...earlier, { attempt: { ...attempt, evidence, draft }, endedAt }]);
     }
   }
 
@@ -129,7 +135,15 @@ export class Tally {
   }
 
   resultOf(scenario: Scenario, check: Check): CheckResult {
-    return this.judge.result(scenario, check, this.attempts.get(check.id) ?? []);
+    const judged = this.attempts.get(check.id) ?? [];
+    const attempts = judged.map(({ attempt, endedAt }) =>
+      this.isAfterBreakdown(endedAt) ? withoutBlame(attempt) : attempt,
+    );
+    const result = this.judge.result(scenario, check, attempts);
+    if (!this.breakdown || result.verdict !== 'inconclusive') return result;
+    const hadGivenUp = judged.some(({ attempt, endedAt }) => attempt.lasting && !this.isAfterBreakdown(endedAt));
+    if (hadGivenUp) return result;
+    return { ...result, message: `Not judged. ${this.breakdown.cause}`, lostToBreakdown: true, again: undefined };
   }
 
   resultById(id: string): CheckResult {
@@ -154,6 +168,7 @@ export class Tally {
     return {
       ...this.header,
       ...ending,
+      breakdown: this.breakdown,
       errors: [...others, ...new Set(thrown)],
       notes: [
         ...notes,
@@ -165,4 +180,15 @@ export class Tally {
       checks,
     };
   }
+
+  private isAfterBreakdown(at: number | undefined): boolean {
+    return this.breakdown !== undefined && at !== undefined && at > this.breakdown.since;
+  }
+}
+
+/** A pod that does not go from a node that has gone breaks no promise. */
+function withoutBlame(attempt: Attempt): Attempt {
+  if (attempt.verdict !== 'fail' && attempt.verdict !== 'known') return attempt;
+  const message = `This was seen as the cluster broke down, so it is no verdict: ${attempt.message}`;
+  return { ...attempt, verdict: 'inconclusive', message, measures: [], breaches: undefined, draft: undefined };
 }

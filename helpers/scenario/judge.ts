@@ -75,7 +75,11 @@ export class Judge {
       attempts,
       consequence: broken ? check.consequence : undefined,
       fixedIn: broken ? describeFix(check, this.versionsOn(telling?.node).kubelet) : undefined,
-      knownIssue: knownIssue && { reason: knownIssue.reason, link: knownIssue.link },
+      knownIssue: knownIssue && {
+        reason: knownIssue.reason,
+        link: knownIssue.link,
+        intermittent: knownIssue.intermittent,
+      },
       again: verdict === 'pass' || verdict === 'skipped' ? undefined : join(again),
     };
   }

@@ -8,11 +8,16 @@ export function requiredButSkipped({ checks, judging }: Pick<Results, 'checks' |
   return checks.filter(({ id, verdict }) => verdict === 'skipped' && required(id)).map(({ id }) => id);
 }
 
-export function exitCodeOf(results: Results): number {
+/** `regressed` says that a pass of the baseline became anything else. */
+export function exitCodeOf(results: Results, regressed = false): number {
   const any = (...wanted: Verdict[]): boolean => results.checks.some(({ verdict }) => wanted.includes(verdict));
   if (results.interrupted) return exitCode.interrupted;
-  if (any('fail', 'flaky')) return exitCode.failed;
+  if (regressed || any('fail', 'flaky')) return exitCode.failed;
   const undecided =
-    any('inconclusive') || !any('pass', 'known') || results.errors.length > 0 || requiredButSkipped(results).length > 0;
+    any('inconclusive') ||
+    results.breakdown !== undefined ||
+    !any('pass', 'known') ||
+    results.errors.length > 0 ||
+    requiredButSkipped(results).length > 0;
   return undecided ? exitCode.undecided : exitCode.ok;
 }

@@ -40,7 +40,8 @@ spec:
           containers:
             - name: podlife
               image: localhost/podlife:0.1
-              args: [run, --in-cluster, --config, /etc/podlife/podlife.yaml]
+              # A bad night has written 100 MB, so 30 runs fit the claim.
+              args: [run, --in-cluster, --keep-runs, '30', --config, /etc/podlife/podlife.yaml]
               workingDir: /data
               resources: { requests: { cpu: 250m, memory: 256Mi }, limits: { memory: 1Gi } }
               securityContext:

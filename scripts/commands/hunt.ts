@@ -35,7 +35,7 @@ Examples:
 Exit code: 1 for a finding that is new, or fixed in a later release, else 3 if a round went wrong or nothing
 was exercised, 2 for wrong usage or a failed set-up, 130 if interrupted, else 0.`;
 
-function minutesFrom(least: number): (typed: string) => number {
+export function minutesFrom(least: number): (typed: string) => number {
   return (typed) => {
     const minutes = /^\d*\.?\d+$/.test(typed.trim()) ? Number(typed) : NaN;
     if (minutes >= least && minutes <= mostMinutes) return minutes;
@@ -91,12 +91,12 @@ async function merge(folders: string[], out = `${runsFolder}/hunt-${timeStamp()}
 }
 
 async function run(flags: HuntFlags): Promise<number> {
-  const [{ loadCatalogue }, { refuseStrangers }, { loadSettings }, { readProofs }, { readReplay }, { budgetsUnder }] =
+  const [{ loadCatalogue }, { refuseStrangers }, { loadSettings }, { faultNamed }, { readReplay }, { budgetsUnder }] =
     await Promise.all([
       import('../../suites/catalogue.js'),
       import('../../suites/request.js'),
       import('../../helpers/config/settings.js'),
-      import('../../helpers/config/proofs.js'),
+      import('../../helpers/commands/fault.js'),
       import('../../helpers/search/replay-file.js'),
       import('../../helpers/commands/prove/trial-settings.js'),
     ]);
@@ -109,14 +109,7 @@ async function run(flags: HuntFlags): Promise<number> {
     scenarios,
   );
   const replay = flags.replay === undefined ? undefined : readReplay(flags.replay);
-  const { faults } = readProofs();
-  const fault = faults.find(({ name }) => name === flags.fault);
-  if (flags.fault !== undefined && !fault)
-    throw new Refusal(
-      `There is no fault "${flags.fault}". The faults are: ${faults.map(({ name }) => name).join(', ')}.`,
-    );
-  if (fault && given.context !== undefined)
-    throw new Refusal("--fault breaks a cluster, so it is only for podlife's own.");
+  const fault = faultNamed(flags.fault, given);
   const settings = {
     ...given,
     suite: [],

@@ -56,7 +56,8 @@ async function judge(folder: string, { baseline, strict, suite = [] }: Flags): P
         : 'A later podlife made it.';
     throw new Refusal(`${folder} has checks that are not loaded: ${unknown.join(', ')}. ${fix}`);
   }
-  const run = new SavedRun(folder, { ...saved, judging: { ...saved.judging, strict: strict ?? saved.judging.strict } });
+  const judging = { ...saved.judging, strict: strict ?? saved.judging.strict };
+  const run = new SavedRun(folder, { ...saved, judging }, earlier);
   return conclude(
     await runUnderMocha(
       selectWhere(scenarios, (id) => ids.includes(id)),

@@ -14,6 +14,8 @@ import {
   withWorkload,
 } from './flags.js';
 
+type RunFlags = Flags & { sonobuoy?: string; fault?: string };
+
 const examples = `
 Examples:
   podlife run                                               every check, on a new kind cluster
@@ -34,11 +36,13 @@ export function runCommand(): Command {
   withWorkload(command);
   withNewCluster(command)
     .option('--load <image>', 'bring in an image of your Docker or Podman, or an archive (repeatable)', collect)
+    .option('--fault <name>', "break it with one of prove's faults, to see a pipeline turn red")
     .option('--keep', 'leave it running');
   withDisruption(withContext(command).option('--in-cluster', "in place of --context: use the pod's service account"));
   return withConfig(withCsiImage(withImage(command)))
     .option('--storage-class <name>', "for claims (default: the cluster's default)")
     .option('--out <folder>', 'the run folder (default: a new one in podlife-runs)')
+    .option('--keep-runs <n>', 'first remove the oldest run folders in podlife-runs, so that n stay with this one')
     .option('--summary <file>', 'append a Markdown summary, as for $GITHUB_STEP_SUMMARY')
     .option('--sonobuoy <folder>', "hand the results over in Sonobuoy's results folder")
     .option('--baseline <folder>', 'an earlier run; exit 1 if a pass became anything else')
@@ -48,7 +52,7 @@ export function runCommand(): Command {
     .option('--strict', 'count known issues as failures')
     .option('--dry-run', 'list what would run, and change nothing')
     .addHelpText('after', examples)
-    .action(async (flags: Flags & { sonobuoy?: string }) => {
+    .action(async (flags: RunFlags) => {
       const { sonobuoy } = flags;
       const { exitCode } = await (sonobuoy === undefined
         ? run(flags)
@@ -57,10 +61,12 @@ export function runCommand(): Command {
     });
 }
 
-async function run(flags: Flags): Promise<Ended> {
+async function run(flags: RunFlags): Promise<Ended> {
   const { prepareRun } = await import('../../suites/request.js');
   const { settings, scenarios, selection, baseline, application } = await prepareRun(flags);
   const { withProgress } = await import('../../helpers/run/interruption.js');
+  const { faultNamed, injectFault } = await import('../../helpers/commands/fault.js');
+  const fault = faultNamed(flags.fault, settings);
 
   if (settings.dryRun) {
     const { dryRun } = await import('../../helpers/commands/doctor.js');
@@ -77,7 +83,16 @@ async function run(flags: Flags): Promise<Ended> {
   ]);
   prepareJobSummary(settings.summary);
   const { results, folder } = await withProgress(async (job) => {
-    const live = new LiveRun({ settings, scenarios, application, configFile: flags.config, ...job });
+    const live = new LiveRun({
+      settings,
+      scenarios,
+      application,
+      baseline,
+      configFile: flags.config,
+      fault: fault?.name,
+      prepare: fault && ((victim) => injectFault(fault, victim)),
+      ...job,
+    });
     return { results: await runUnderMocha(selection, live), folder: live.folder.path };
   });
   return { exitCode: conclude(results, folder, baseline, console.log, settings.summary), folder };

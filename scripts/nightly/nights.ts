@@ -1,11 +1,13 @@
-// The history folder: NIGHT/RELEASE/ is a run folder, and NIGHT/RELEASE.exit holds the exit code of its run.
+// The history folder: NIGHT/RELEASE/ is a run folder and NIGHT/hunt-ID/ a hunt's. NAME.exit beside each holds its exit code.
+import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, rmSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
-import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
+import { Refusal, messageOf } from '../../helpers/history/exit.js';
 import { readResults, replaceFile } from '../../helpers/history/results-file.js';
 import type { Results } from '../../helpers/history/results.js';
 import { makeFolder } from '../../helpers/history/make-folder.js';
+import { type Findings, readFindings } from '../../helpers/search/findings.js';
 
 export interface ReleaseRun {
   night: string;
@@ -13,6 +15,14 @@ export interface ReleaseRun {
   exitCode?: number;
   /** Absent when the set-up failed, or the file cannot be read. */
   results?: Results;
+}
+
+export interface NightsHunt {
+  night: string;
+  name: string;
+  exitCode?: number;
+  /** Absent when the set-up failed, or the file cannot be read. */
+  findings?: Findings;
 }
 
 const dayMs = 24 * 60 * 60 * 1000;
@@ -50,8 +60,25 @@ export function listNights(history: string): string[] {
 
 /** Newest first. */
 export function listReleases(history: string, night: string): string[] {
-  const names = entriesOf(join(history, night)).map(({ name }) => name.replace(/\.exit$/, ''));
-  return semver.rsort([...new Set(names)].filter((name) => semver.valid(name) === name));
+  return semver.rsort(namesIn(history, night).filter((name) => semver.valid(name) === name));
+}
+
+/** Jobs that share a night each hunt under a name of their own. */
+export function newHuntName(): string {
+  return `hunt-${randomBytes(3).toString('hex')}`;
+}
+
+export function readHunts(history: string, night: string): NightsHunt[] {
+  return namesIn(history, night)
+    .filter((name) => /^hunt-[\da-f]{6}$/.test(name))
+    .map((name) => {
+      const folder = join(history, night, name);
+      return { night, name, exitCode: savedExitCode(folder), findings: unlessRefused(() => readFindings(folder)) };
+    });
+}
+
+function namesIn(history: string, night: string): string[] {
+  return [...new Set(entriesOf(join(history, night)).map(({ name }) => name.replace(/\.exit$/, '')))].sort();
 }
 
 function entriesOf(folder: string): { name: string; isDirectory(): boolean }[] {
@@ -62,44 +89,44 @@ function entriesOf(folder: string): { name: string; isDirectory(): boolean }[] {
   }
 }
 
-export function saveExitCode(history: string, night: string, release: string, code: number): void {
-  replaceFile(join(history, night, `${release}.exit`), `${code}\n`);
+export function saveExitCode(folder: string, code: number): void {
+  replaceFile(`${folder}.exit`, `${code}\n`);
+}
+
+function savedExitCode(folder: string): number | undefined {
+  return existsSync(`${folder}.exit`) ? Number.parseInt(readFileSync(`${folder}.exit`, 'utf8')) : undefined;
 }
 
 export function readReleaseRun(history: string, night: string, release: string): ReleaseRun {
   const folder = join(history, night, release);
-  const run: ReleaseRun = { night, release };
-  if (existsSync(`${folder}.exit`)) run.exitCode = Number.parseInt(readFileSync(`${folder}.exit`, 'utf8'));
+  return { night, release, exitCode: savedExitCode(folder), results: unlessRefused(() => readResults(folder)) };
+}
+
+/** The reports say what is missing. */
+function unlessRefused<T>(read: () => T): T | undefined {
   try {
-    run.results = readResults(folder);
+    return read();
   } catch (error) {
-    // The flake report names a damaged file with its cause.
-    if (!(error instanceof Refusal)) throw error;
+    if (error instanceof Refusal) return undefined;
+    throw error;
   }
-  return run;
 }
 
-export function failingChecks({ results }: ReleaseRun): Results['checks'] {
-  return results?.checks.filter(({ verdict }) => verdict === 'fail' || verdict === 'flaky') ?? [];
-}
-
-/** As a `podlife` exit code. A run is green only when both its results and its process say so. */
-export function outcomeOf(run: ReleaseRun): number {
-  if (!run.results) return exitCode.refused;
-  if (failingChecks(run).length > 0 || run.exitCode === exitCode.failed) return exitCode.failed;
-  return run.exitCode === exitCode.ok && !run.results.interrupted ? exitCode.ok : exitCode.undecided;
-}
-
-/** Removes old runs, and only those that the nightly job wrote. Gives how many. */
+/** Removes old runs and hunts, and only those that the nightly job wrote. Gives how many. */
 export function prune(history: string, keepDays: number, tonight: string): number {
   const isOld = (night: string): boolean => (timeOfNight(night) ?? Infinity) < Date.now() - keepDays * dayMs;
   let removed = 0;
   for (const night of listNights(history).filter((name) => name < tonight && isOld(name))) {
-    for (const release of listReleases(history, night)) {
-      const run = readReleaseRun(history, night, release);
-      if (run.exitCode === undefined && !run.results) continue;
-      rmSync(join(history, night, release), { recursive: true, force: true });
-      rmSync(join(history, night, `${release}.exit`), { force: true });
+    const runs = listReleases(history, night).map((release) => readReleaseRun(history, night, release));
+    const written = [
+      ...runs.filter((run) => run.exitCode !== undefined || run.results).map(({ release }) => release),
+      ...readHunts(history, night)
+        .filter((hunt) => hunt.exitCode !== undefined || hunt.findings)
+        .map(({ name }) => name),
+    ];
+    for (const name of written) {
+      rmSync(join(history, night, name), { recursive: true, force: true });
+      rmSync(join(history, night, `${name}.exit`), { force: true });
       removed++;
     }
     if (entriesOf(join(history, night)).length === 0) rmdirSync(join(history, night));

@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import semver from 'semver';
 import { Refusal } from '../../helpers/history/exit.js';
 import { collect, positiveInteger } from '../commands/flags.js';
+import { huntCommand, minutesFrom } from '../commands/hunt.js';
 import { timeOfNight } from './nights.js';
 
 export interface Options {
@@ -11,10 +12,14 @@ export interface Options {
   history: string;
   keepDays: number;
   night?: string;
+  huntMinutes: number;
   runOnly?: boolean;
+  huntOnly?: boolean;
   reportOnly?: boolean;
   /** Passed on to each `podlife run`. */
   runFlags: string[];
+  /** Those of them that a hunt takes too. */
+  huntFlags: string[];
 }
 
 /** Both exist as kindest/node images and on conda-forge, so they run with or without a container engine. */
@@ -26,20 +31,22 @@ const reserved = ['--out', '--kubernetes-version', '--repeat', '--context', '--s
 const examples = `
 Examples:
   npm run nightly
-  npm run nightly -- --release 1.34.3 --repeat 10 --only 'termination.*'
+  npm run nightly -- --release 1.34.3 --repeat 10 --only 'termination.*' --hunt-minutes 0
   npm run nightly -- --repeat 5 -- --concurrency 4 --strict
   npm run nightly -- --report-only`;
 
 export function parseOptions(args: string[]): Options {
   const command = new Command('npm run nightly --')
-    .description('Test each release on a cluster of its own, add to the history, and report on it')
+    .description('Test each release on a cluster of its own, hunt, add to the history, and report on it')
     .argument('[run flags...]', 'after a further --, any other flags of "podlife run"')
     .option('--release <version>', `a release to test (repeatable; default: ${defaultReleases.join(', ')})`, addRelease)
     .option('--repeat <n>', 'attempts at each check', positiveInteger, 3)
+    .option('--hunt-minutes <n>', 'how long to hunt on the first release; 0 for no hunt', minutesFrom(0), 15)
     .option('--history <dir>', 'where the nights and the reports are kept', 'podlife-history')
     .option('--keep-days <n>', 'remove the runs of nights older than this', positiveInteger, 30)
     .option('--night <name>', 'the night to add to or report on, where several jobs share one', nightName)
     .addOption(new Option('--run-only', 'neither prune nor report').conflicts('reportOnly'))
+    .addOption(new Option('--hunt-only', 'only hunt').conflicts(['runOnly', 'reportOnly']))
     .option('--report-only', 'run nothing: prune, and report on the latest night')
     .option('--only <glob>', 'as for "podlife run" (repeatable)', collect)
     .option('--skip <glob>', 'as for "podlife run" (repeatable)', collect)
@@ -60,7 +67,20 @@ export function parseOptions(args: string[]): Options {
   }
   const flags = command.opts<Options & { release?: string[] } & Partial<Record<string, string | string[]>>>();
   const named = passedOn.flatMap((name) => [flags[name] ?? []].flat().flatMap((value) => [`--${name}`, value]));
-  return { ...flags, releases: flags.release, runFlags: [...named, ...command.args] };
+  if (flags.huntOnly && flags.huntMinutes === 0)
+    throw new Refusal('--hunt-only with --hunt-minutes 0 would do nothing.');
+  const runFlags = [...named, ...command.args];
+  return { ...flags, releases: flags.release, runFlags, huntFlags: forHunt(runFlags) };
+}
+
+/** So that the hunt's cluster is made as those of the runs are. */
+function forHunt(runFlags: string[]): string[] {
+  const known = huntCommand().options.map(({ long }) => long);
+  let isKnown = false;
+  return runFlags.filter((word) => {
+    if (word.startsWith('--')) isKnown = known.includes(word.split('=', 1).join(''));
+    return isKnown;
+  });
 }
 
 function addRelease(value: string, earlier: string[] = []): string[] {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { readHistory } from '../../helpers/flakes/read.js';
 import { type FlakeSummary, summarise } from '../../helpers/flakes/summary.js';
+import type { TestSummary } from '../../helpers/flakes/test-summary.js';
 import { exitCode } from '../../helpers/history/exit.js';
 import { replaceFile } from '../../helpers/history/results-file.js';
 import {
@@ -11,23 +12,27 @@ import {
   leftOutLines,
 } from '../../helpers/report/flakes/index.js';
 import { firstLine, printable } from '../../helpers/report/terminal-text.js';
-import { leadOf, newsOf } from './news.js';
-import { listNights, outcomeOf } from './nights.js';
+import { loadCatalogue } from '../../suites/catalogue.js';
+import { type Accepted, staleEntries } from './accepted.js';
+import { leadOf } from './lead.js';
+import { newsOf } from './news.js';
+import { listNights, readHunts } from './nights.js';
+import { judgeHunt, worstOf } from './outcomes.js';
 
-const worstFirst = [exitCode.failed, exitCode.refused, exitCode.undecided];
 const outcomeWords: Record<number, string> = {
   [exitCode.ok]: 'green',
   [exitCode.failed]: 'failed',
-  [exitCode.refused]: 'a release has no results',
+  [exitCode.refused]: 'a release or a hunt has no results',
   [exitCode.undecided]: 'undecided',
 };
 
-export function worstOf(codes: number[]): number {
-  return worstFirst.find((code) => codes.includes(code)) ?? exitCode.ok;
-}
-
 /** Writes the dashboard and the summary into the history folder, and gives the night's exit code. */
-export function reportNight(history: string, night: string, releases: string[]): number {
+export async function reportNight(
+  history: string,
+  night: string,
+  releases: string[],
+  accepted: Accepted,
+): Promise<number> {
   const read = (nights: string[]): ReturnType<typeof readHistory> =>
     readHistory(
       nights.map((name) => join(history, name)),
@@ -35,15 +40,29 @@ export function reportNight(history: string, night: string, releases: string[]):
     );
   const earlier = listNights(history).filter((name) => name < night);
   const rates: FlakeSummary = summarise(read([...earlier, night]));
-  const regressed = summarise(read([night]), read(earlier)).tests.filter(({ change }) => change === 'regressed');
-  const news = releases.map((release) => newsOf(history, night, release));
+  const news = releases.map((release) => newsOf(history, night, release, accepted));
+  const isAccepted = ({ id, group }: TestSummary): boolean =>
+    news.some(
+      ({ run }) => run.results?.cluster.kubernetesVersion === group && run.accepted.some((check) => check.id === id),
+    );
+  const regressed = summarise(read([night]), read(earlier)).tests.filter(
+    (test) => test.change === 'regressed' && !isAccepted(test),
+  );
+  const hunts = readHunts(history, night).map((hunt) => judgeHunt(hunt, accepted));
+  const stale = staleEntries(
+    accepted,
+    await loadCatalogue(),
+    news.flatMap(({ run }) => run.results ?? []),
+    hunts.flatMap(({ findings }) => findings ?? []),
+  );
 
   const code = worstOf([
-    ...news.map(({ run }) => outcomeOf(run)),
+    ...news.map(({ run }) => run.outcome),
+    ...hunts.map(({ outcome }) => outcome),
     regressed.length > 0 || news.some(({ lastGreen }) => lastGreen?.changes.regressed) ? exitCode.failed : exitCode.ok,
     rates.leftOut.length > 0 ? exitCode.undecided : exitCode.ok,
   ]);
-  const lead = leadOf(`Night of ${night}: ${outcomeWords[code]}`, news, regressed);
+  const lead = leadOf(`Night of ${night}: ${outcomeWords[code]}`, { releases: news, hunts, regressed, stale });
   const [summaryFile, dashboardFile] = [join(history, 'summary.md'), join(history, 'dashboard.html')];
   replaceFile(summaryFile, formatMarkdown(rates, lead));
   replaceFile(dashboardFile, formatDashboard(rates, lead, dashboardFile));

@@ -45,6 +45,14 @@ describe('runs on an existing cluster', () => {
     expect(await labelled('Namespace')).to.deep.equal([]);
   });
 
+  it('let exactly one of two that start together disrupt it', async () => {
+    const runs = [1, 2].map(() => configured({ only: ['static.mirror-delete'], allowDisruption: true }));
+    const ended = await Promise.all(runs.map(({ config }) => podlife(['run', '--config', config])));
+    expect(ended.map(({ exitCode }) => exitCode).sort(), ended.map(({ all }) => all).join()).to.deep.equal([0, 2]);
+    expect(ended.find(({ exitCode }) => exitCode === 2).all).to.contain("is disrupting this cluster's nodes");
+    expect(await labelled('Namespace')).to.deep.equal([]);
+  });
+
   it('leave, when killed, only what clean removes', async () => {
     const { config } = configured({ only: ['static.mirror-delete'], allowDisruption: true });
     const run = podlife(['run', '--config', config]);

@@ -1,14 +1,12 @@
 /** `podlife hunt`, from a cluster's set-up to its tear-down. */
-import type { Alteration } from '../../config/proofs.js';
 import type { Settings } from '../../config/schema.js';
 import { Refusal, messageOf } from '../../history/exit.js';
 import type { RunHeader } from '../../history/results.js';
 import { runsFolder, timeStamp } from '../../history/run-name.js';
-import { whyUnavailable } from '../../operations/faults/availability.js';
-import { inject } from '../../operations/faults/inject.js';
 import type { Undo } from '../../operations/faults/victim.js';
 import { describeEvicted } from '../../report/evictions.js';
 import { releaseOf } from '../../report/wording.js';
+import { BrokenDown, Watchdog } from '../../run/breakdown/watchdog.js';
 import { announceDrains, followUp, planDrains } from '../../run/drains.js';
 import { catchStrayErrors } from '../../run/interruption.js';
 import { type Job, type Tested, newRunId } from '../../run/open-cluster.js';
@@ -21,6 +19,7 @@ import { possiblePairs } from '../../search/coverage.js';
 import { type Findings, refuseIfTaken } from '../../search/findings.js';
 import { type Ability, abilitiesOf } from '../../search/plan.js';
 import type { Replay } from '../../search/replay-file.js';
+import { type Fault, injectFault } from '../fault.js';
 import { type Abilities, describeLacks, findAbilities, needyOf } from './abilities.js';
 import { Casebook } from './casebook.js';
 import { Rounds } from './rounds.js';
@@ -35,7 +34,7 @@ export interface HuntOptions extends Job {
   keepRecords?: boolean;
   replay?: Replay;
   /** One of `prove`'s. */
-  fault?: Alteration;
+  fault?: Fault;
 }
 
 export interface Hunted {
@@ -83,7 +82,8 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
     casebook.save();
     await search({ tested, folder, header, abilities, nodes, casebook, stop }, options);
   } finally {
-    const failures = tested ? await tearDown(tested, options) : [];
+    const brokenDown = stop.signal.reason instanceof BrokenDown ? stop.signal.reason : undefined;
+    const failures = tested ? await tearDown(tested, options, brokenDown) : [];
     for (const error of [...failures, ...strayErrors]) casebook?.noteError(error);
     if (!casebook) folder.release();
   }
@@ -115,8 +115,11 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
   const { minutes, shrinkMinutes, replay, fault } = options;
   const { say } = testbed;
   const signal = AbortSignal.any([options.signal, stop.signal]);
-  const undoFault = fault && (await injectFault(prepared, fault));
-  const rounds = new Rounds({ testbed, folder, signal, fault: fault?.name }, abilities, casebook, options.keepRecords);
+  const undoFault = fault && (await breakCluster(prepared, fault));
+  const watchdog = Watchdog.over(testbed);
+  watchdog.signal.addEventListener('abort', () => stop.abort(watchdog.brokenDown));
+  const running = { testbed, folder, watchdog, signal, fault: fault?.name };
+  const rounds = new Rounds(running, abilities, casebook, options.keepRecords);
   const searching = new Search(rounds, casebook, {
     seed,
     abilities: nodes,
@@ -128,6 +131,8 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
   const where = [...nodes.keys()].join(', ');
   say(replay ? `Replaying on ${where}.` : `Hunting on ${where} for ${minutes} min, with seed ${seed}.`);
   await (replay ? searching.replay(replay) : searching.hunt(minutes * 60_000));
+  watchdog.stop();
+  if (watchdog.brokenDown) return;
   for (const evicted of await followUp(testbed, rounds.evicted, signal)) say(describeEvicted(evicted));
   if (!options.signal.aborted) await undoFault?.().catch((error: unknown) => casebook.noteError(messageOf(error)));
 }
@@ -155,13 +160,11 @@ async function chooseNodes(
   return nodes;
 }
 
-async function injectFault({ tested: { testbed }, casebook }: Prepared, fault: Alteration): Promise<Undo> {
+async function breakCluster({ tested: { testbed }, casebook }: Prepared, fault: Fault): Promise<Undo> {
   const { kube, workers } = testbed.target;
-  const victim = { kube, workers: await Promise.all(workers.map((node) => testbed.hosts.inspect(node))) };
-  const lack = await whyUnavailable(fault, victim);
-  if (lack !== undefined) throw new Refusal(lack);
-  return inject([fault.name], {
-    ...victim,
+  return injectFault(fault, {
+    kube,
+    workers: await Promise.all(workers.map((node) => testbed.hosts.inspect(node))),
     signal: testbed.signal,
     onError: (error) => casebook.noteError(messageOf(error)),
   });

@@ -53,6 +53,7 @@ export class Rounds {
    * False if the round did not run to its end. */
   async play(plan: Plan, node: string, review: (played: Played) => Promise<void>, wanted?: string): Promise<boolean> {
     const { running, casebook, oneNodeDown, pace } = this;
+    const { watchdog, signal } = running;
     const recordsCni = this.abilities.on.get(node)?.includes('fail-cni') ?? false;
     const { traits } = needyOf([...abilitiesOf(plan), ...(recordsCni ? ['fail-cni' as const] : [])]);
     const hasEnoughOf = (signature: string): boolean =>
@@ -63,16 +64,21 @@ export class Rounds {
       traits: { ...traits, seconds: roundSeconds },
       act: (attempt: Attempt) =>
         playRound(attempt, plan, { recordsCni, oneNodeDown, pace, hasEnoughOf }).then(() => plan),
-      review(attempt: Attempt, { scenario: history }: Recorded) {
+      async review(attempt: Attempt, { scenario: history }: Recorded) {
         const observations = observe(history);
+        // A breach on a cluster that turns out to be lost is no finding.
+        if (observations.some(({ answer }) => answer === 'broken')) await watchdog.settled(signal);
+        if (watchdog.brokenDown) return;
         casebook.count(pairsMet(history, plan), observations);
         breaches = observations.filter(({ answer }) => answer === 'broken');
-        return review({ attempt, history, breaches });
+        await review({ attempt, history, breaches });
       },
     };
     const run = async (): Promise<boolean> => {
-      if (running.signal.aborted || this.hasGivenUp) return false;
+      await watchdog.settled(signal);
+      if (signal.aborted || this.hasGivenUp) return false;
       const recorded = await runAttempt(running, work, { repeat: ++this.count, try: 1, node });
+      await watchdog.settled(signal);
       this.conclude(recorded, breaches.length > 0);
       return recorded.whole.end?.outcome === 'completed';
     };

@@ -31,7 +31,7 @@ export async function runTrial({ alterations }: Trial, shared: SharedCluster, jo
     onError(error);
   };
 
-  const prepare = async (victim: Omit<Victim, 'onError'>): Promise<Undo> => {
+  const prepare = async (victim: Victim): Promise<Undo> => {
     state.wasReady = true;
     for (const alteration of alterations) {
       const reason = await whyUnavailable(alteration, victim);
@@ -45,8 +45,9 @@ export async function runTrial({ alterations }: Trial, shared: SharedCluster, jo
   const runOn = async (cluster: OwnCluster): Promise<Finding> => {
     const fault = alterations.map(({ name }) => name).join(', ') || undefined;
     const run = new LiveRun({ settings, signal, progress, cluster, prepare, fault });
-    const { checks, interrupted, errors, cluster: facts } = await runUnderMocha(selection, run);
+    const { checks, interrupted, errors, breakdown, cluster: facts } = await runUnderMocha(selection, run);
     errors.forEach(spoil);
+    if (breakdown) spoil(breakdown.cause);
     return {
       checks: checks.filter(({ verdict }) => !interrupted || verdict !== 'inconclusive'),
       unavailable,

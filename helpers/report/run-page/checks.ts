@@ -22,7 +22,7 @@ import { type ChosenRecords, type RecordSource, timelineId, timelineOfAttempt } 
  */
 export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf: RecordSource): Html {
   const { id, verdict, guarantee, consequence, fixedIn, knownIssue, again, attempts, notChecked = [] } = check;
-  const attention = attentionVerdicts.includes(verdict);
+  const attention = attentionVerdicts.includes(verdict) && !check.lostToBreakdown;
   const broken = brokenVerdicts.includes(verdict);
   const attempt = tellingAttempt(check);
   const gaps = countNotChecked(check);

@@ -1,25 +1,28 @@
 /** What comes first: whether the run passed, and the name of each check that did not. */
-import type { CheckResult, Results, Verdict } from '../../history/results.js';
+import type { RunChanges, VerdictChange } from '../../flakes/changes.js';
+import type { CheckResult, Results } from '../../history/results.js';
 import { type Content, type Html, html } from '../html.js';
 import { outcomeOf } from '../outcome.js';
 import { badge } from '../page.js';
 import { firstLine, glyphs } from '../terminal-text.js';
-import { attentionVerdicts, countVerdicts, knownMeaning, messageWithRate, worstFirst } from '../wording.js';
+import { costOfBreakdown, countVerdicts, knownMeaning, messageWithRate, needingAttention } from '../wording.js';
 import { checkHref } from './links.js';
 
 /** More than this would not fit on one screen with a line each. */
 const mostTold = 14;
 
-export function glance(results: Results): Html {
-  const { tone, word, why } = outcomeOf(results);
-  const having = (...wanted: Verdict[]): CheckResult[] =>
-    worstFirst(results.checks).filter(({ verdict }) => wanted.includes(verdict));
-  const [attention, known] = [having(...attentionVerdicts), having('known')];
+export function glance(results: Results, changes?: RunChanges): Html {
+  const { tone, word, why } = outcomeOf(results, changes);
+  const attention = needingAttention(results.checks);
+  const known = results.checks.filter(({ verdict }) => verdict === 'known');
+  const cost = costOfBreakdown(results);
   return html`<section class="card notice glance ${tone}" aria-label="Outcome">
     <h2><span aria-hidden="true">${glyphs[tone]}</span> ${word}. ${why}</h2>
+    ${cost && html`<p>${cost}</p>`}
     <p class="verdicts counts">
       ${countVerdicts(results.checks).map(({ verdict, count }) => badge(verdict, `${count} ${verdict}`))}
     </p>
+    ${changes && sinceBaseline(changes)} ${changes && attention.length > 0 && html`<h3>Needing attention</h3>`}
     ${named(attention, attention.length <= mostTold)}
     ${
       known.length > 0 &&
@@ -28,6 +31,30 @@ export function glance(results: Results): Html {
         ${named(known, attention.length + known.length <= mostTold)}`
     }
   </section>`;
+}
+
+function sinceBaseline({ cluster, verdicts, unchanged }: RunChanges): Html {
+  const differences = cluster.map(({ what, before, after }) => `${what} ${before} → ${after}`);
+  const item = ({ id, before, after, message }: VerdictChange): Html =>
+    html`<li class="${after}">
+      <span class="glyph" role="img" aria-label="${after}">${glyphs[after]}</span>
+      <a href="${checkHref(id)}"><code>${id}</code></a>
+      <span
+        ><strong>${before} → ${after}</strong>
+        <span class="muted">${after !== 'pass' && firstLine(message)}</span></span
+      >
+    </li>`;
+  return html`<h3>Against the baseline</h3>
+    <p class="muted">
+      ${differences.join(' · ') || 'No difference between the clusters was recorded'}. Verdicts: ${verdicts.length}
+      changed, ${unchanged} unchanged.
+    </p>
+    ${
+      verdicts.length > 0 &&
+      html`<ul class="named told">
+        ${verdicts.map(item)}
+      </ul>`
+    }`;
 }
 
 function named(checks: CheckResult[], told: boolean): Content {

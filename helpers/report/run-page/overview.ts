@@ -1,10 +1,11 @@
 /** The top of the page: the outcome, the cluster, and what belongs to no one check. */
+import type { RunChanges } from '../../flakes/changes.js';
 import type { ClusterFacts, Results } from '../../history/results.js';
 import { type Content, type Html, html, table } from '../html.js';
 import { formatElapsed, plural, releaseOf } from '../wording.js';
 import { glance } from './glance.js';
 
-export function overview(results: Results): Html {
+export function overview(results: Results, changes?: RunChanges): Html {
   const { checks, startedAt, durationMs, seed, repeat, shard, podlifeVersion } = results;
   const run = [
     `${plural(checks.length, 'check')} in ${formatElapsed(durationMs)}`,
@@ -18,7 +19,8 @@ export function overview(results: Results): Html {
       <h1>Pod lifecycle on ${releaseOf(results)}</h1>
       <p class="muted">${run.filter(Boolean).join(' · ')}</p>
     </header>
-    ${glance(results)} ${notice('fail', 'Errors in podlife itself', results.errors)} ${clusterCard(results.cluster)}
+    ${glance(results, changes)} ${notice('fail', 'Errors in podlife itself', results.errors)}
+    ${clusterCard(results.cluster)}
     ${notice('skipped', 'Unhealthy before the run, and not counted against any check', results.unhealthyBefore)}
     ${notice('skipped', 'Notes', results.notes)}`;
 }

@@ -2,6 +2,8 @@ import { expect } from 'chai';
 import { afterEach, describe, it } from 'mocha';
 import { settingsSchema } from '../../../helpers/config/schema.js';
 import { Testbed } from '../../../helpers/fixtures/testbed.js';
+import { Vitals } from '../../../helpers/run/breakdown/vitals.js';
+import { Watchdog } from '../../../helpers/run/breakdown/watchdog.js';
 import { Repeats } from '../../../helpers/run/repeats.js';
 import { RunFolder } from '../../../helpers/run/run-folder.js';
 import { Tally } from '../../../helpers/run/tally.js';
@@ -53,7 +55,16 @@ describe('the tries at a scenario', () => {
       evicted: [],
       finished: () => undefined,
     };
-    await new Repeats({ testbed, folder, tally, signal: new AbortController().signal }, reporting).run(selection);
+    await new Repeats(
+      {
+        testbed,
+        folder,
+        tally,
+        watchdog: new Watchdog(new Vitals(testbed), () => undefined),
+        signal: new AbortController().signal,
+      },
+      reporting,
+    ).run(selection);
     tally.add(tally.judgeRepeat(1, tally.histories(1)));
     expect(reporting.errors).to.deep.equal([]);
     return { count, tally, verdicts: verdictsOf(tally) };

@@ -1,10 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { join } from 'node:path';
-import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
-import { listReleases, saveExitCode } from './nights.js';
-import type { Options } from './options.js';
+import { exitCode, messageOf } from '../../helpers/history/exit.js';
+import { saveExitCode } from './nights.js';
 
 export type Program = [file: string, ...args: string[]];
 
@@ -13,16 +11,15 @@ const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** One Ctrl-C arrives twice, from the terminal and from npm. */
 const sameSignalMs = 1000;
 
-/** Runs each release in turn, whatever became of the last. Only a signal stops it. */
-export async function runMatrix(
-  podlife: Program,
-  night: string,
-  releases: string[],
-  { history, repeat, runFlags }: Options,
-): Promise<{ interrupted: boolean }> {
-  const done = listReleases(history, night).find((release) => releases.includes(release));
-  if (done) throw new Refusal(`The night ${night} already has a run of ${done}. Leave out --night to begin another.`);
+/** One call of podlife. */
+export interface Step {
+  title: string;
+  args: string[];
+  out: string;
+}
 
+/** Takes each step in turn, whatever became of the last. Only a signal stops it. */
+export async function runSteps(podlife: Program, steps: Step[]): Promise<{ interrupted: boolean }> {
   let child: ChildProcess | undefined;
   let signalledAt: number | undefined;
   const forward = (signal: NodeJS.Signals): void => {
@@ -32,15 +29,13 @@ export async function runMatrix(
   };
   for (const signal of stopSignals) process.on(signal, forward);
   try {
-    for (const [index, release] of releases.entries()) {
+    for (const [index, { title, args, out }] of steps.entries()) {
       if (signalledAt !== undefined) break;
-      const out = join(history, night, release);
-      console.log(`\nKubernetes ${release} (${index + 1} of ${releases.length}), into ${out}`);
-      const [file, ...args] = podlife;
-      const flags = ['--kubernetes-version', release, '--repeat', String(repeat), '--out', out, ...runFlags];
+      console.log(`\n${title} (${index + 1} of ${steps.length}), into ${out}`);
+      const [file, ...leading] = podlife;
       // In its own process group, it hears a Ctrl-C once: a second would cut its cleanup short.
-      child = spawn(file, [...args, 'run', ...flags], { stdio: ['ignore', 'inherit', 'inherit'], detached: true });
-      saveExitCode(history, night, release, await exitCodeOf(child));
+      child = spawn(file, [...leading, ...args], { stdio: ['ignore', 'inherit', 'inherit'], detached: true });
+      saveExitCode(out, await exitCodeOf(child));
     }
   } finally {
     for (const signal of stopSignals) process.off(signal, forward);

@@ -1,0 +1,108 @@
+/** Ends a run whose cluster is lost or starved, with that one cause. */
+import { setMaxListeners } from 'node:events';
+import type { Testbed } from '../../fixtures/testbed.js';
+import type { Entry } from '../../history/entries.js';
+import type { Breakdown } from '../../history/results.js';
+import { pauseUntil } from '../../kube/wait.js';
+import { Starvation, starvedAfterMs } from './starvation.js';
+import { type Symptom, Vitals } from './vitals.js';
+
+/** It outlasts a pause of a minute and the recovery from it, and leaves a minute in three to clean up. */
+export const lostAfterMs = 110_000;
+const lookEveryMs = 1000;
+/** Of a longer time between two looks, in which podlife was suspended, no more counts against the cluster. */
+const mostMsALook = 5000;
+/** A stall or an overload is told when it ends, and the next may have begun. */
+const strainLingersMs = 2500;
+/** A connection is taken for lost after this much silence. */
+const noticedWithinMs = 25_000;
+
+export class BrokenDown extends Error {
+  override name = 'BrokenDown';
+
+  constructor(
+    readonly breakdown: Breakdown,
+    readonly symptoms: Symptom[],
+  ) {
+    super(breakdown.cause);
+  }
+}
+
+export class Watchdog {
+  readonly starvation = new Starvation();
+  /** By what is lost. */
+  private ailing = new Map<string, { since: number; ms: number }>();
+  private readonly tripped = new AbortController();
+  private timer?: NodeJS.Timeout;
+  private lookedAt?: number;
+  private strainedAt?: number;
+
+  constructor(
+    readonly vitals: Pick<Vitals, 'symptoms' | 'allowFor'>,
+    private readonly say: (line: string) => void,
+  ) {
+    setMaxListeners(0, this.signal);
+  }
+
+  static over(testbed: Testbed): Watchdog {
+    const vitals = new Vitals(testbed);
+    const watchdog = new Watchdog(vitals, testbed.say);
+    void vitals.keepAsking();
+    testbed.observers.feed.subscribe('watchdog', { append: (entry) => watchdog.hear(entry), object: () => undefined });
+    watchdog.timer = setInterval(() => watchdog.look(Date.now()), lookEveryMs).unref();
+    return watchdog;
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+  }
+
+  /** Aborts with a `BrokenDown`. */
+  get signal(): AbortSignal {
+    return this.tripped.signal;
+  }
+
+  get brokenDown(): BrokenDown | undefined {
+    return this.signal.aborted ? (this.signal.reason as BrokenDown) : undefined;
+  }
+
+  /** Resolves when the cluster is well, or has been given up. An attempt that began before then would be wasted. */
+  async settled(signal: AbortSignal): Promise<void> {
+    const isSettled = (): boolean => signal.aborted || this.signal.aborted || this.vitals.symptoms().length === 0;
+    await pauseUntil({ limitMs: lostAfterMs + starvedAfterMs, everyMs: 250 }, isSettled);
+  }
+
+  hear({ type }: Pick<Entry, 'type'>): void {
+    if (type === 'stall' || type === 'overload') this.strainedAt = Date.now();
+  }
+
+  look(now: number): void {
+    if (this.signal.aborted) return;
+    const ms = Math.min(Math.max(now - (this.lookedAt ?? now), 0), mostMsALook);
+    this.lookedAt = now;
+    const symptoms = this.vitals.symptoms();
+    const isStrained =
+      ms > 2 * lookEveryMs ||
+      symptoms.some(({ lost }) => lost === 'api') ||
+      (this.strainedAt !== undefined && now - this.strainedAt < strainLingersMs);
+    const breakdown = this.loss(symptoms, now, ms) ?? this.starvation.look({ at: now, ms, isStrained });
+    if (!breakdown) return;
+    this.say(`Ending the run. ${breakdown.cause}`);
+    this.tripped.abort(new BrokenDown(breakdown, symptoms));
+  }
+
+  private loss(symptoms: Symptom[], now: number, ms: number): Breakdown | undefined {
+    const earlier = this.ailing;
+    this.ailing = new Map(
+      symptoms.map(({ lost, node = lost, unseenMs = 0, notBefore = 0 }) => {
+        const known = earlier.get(node);
+        const since = Math.max(now - unseenMs - noticedWithinMs, notBefore);
+        return [node, known ? { ...known, ms: known.ms + ms } : { since, ms: unseenMs }];
+      }),
+    );
+    const lasting = [...this.ailing.values()].find((each) => each.ms >= lostAfterMs);
+    if (!lasting || !symptoms[0]) return undefined;
+    const cause = `${symptoms[0].what}. podlife waited ${lostAfterMs / 1000} s for the cluster to recover.`;
+    return { cause, since: lasting.since };
+  }
+}
