@@ -109,7 +109,7 @@ export class SavedRun implements Run {
   }
 
   /** The stored attempt stands where it was judged on evidence that is not there now. */
-  private orStored({ check, attempt }: Judged, damaged: string[] = []): Judged {
+  private orStored({ check, attempt, endedAt }: Judged, damaged: string[] = []): Judged {
     const keptFor = attempt.keptFor ?? (damaged.length > 0 ? 'a record that it was judged on is damaged' : undefined);
     const stored = this.stored(check).find(
       (each) => each.repeat === attempt.repeat && (check.general ?? each.try === attempt.try),
@@ -118,6 +118,7 @@ export class SavedRun implements Run {
       return { check, attempt: this.tally.judge.withKnownIssues(check, { ...stored, keptFor }) };
     return {
       check,
+      endedAt,
       attempt: { ...attempt, keptFor: undefined, notChecked: [...(attempt.notChecked ?? []), ...damaged] },
     };
   }

@@ -52,8 +52,13 @@ export class Vitals {
     const { signal } = this.testbed;
     while (!signal.aborted) {
       await delay(askEveryMs, undefined, { signal, ref: false }).catch(() => undefined);
-      await Promise.all([...[...this.nodes.keys()].map((node) => this.askApi(node)), this.askDriver()]);
+      await this.ask();
     }
+  }
+
+  async ask(): Promise<void> {
+    const ofApi = [...this.nodes.keys()].map((node) => this.askApi(node));
+    await Promise.all([...ofApi, this.askDriver()]);
   }
 
   /** A symptom comes before those that it may cause. */

@@ -1,9 +1,13 @@
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { describe, it } from 'mocha';
+import { afterEach, describe, it } from 'mocha';
 import { becomes } from '../../../helpers/cluster/processes.js';
+import { writeFindings } from '../../../helpers/search/findings.js';
+import { readAccepted, staleEntries } from '../../../scripts/nightly/accepted.js';
+import { loadCatalogue } from '../../../suites/catalogue.js';
+import { hunted } from './hunted.js';
 import { nightly } from '../../../scripts/nightly/command.js';
 import { beginNight, listNights, nameOfNight } from '../../../scripts/nightly/nights.js';
 import { defaultReleases } from '../../../scripts/nightly/options.js';
@@ -16,11 +20,14 @@ const daysAgo = (days: number) => nameOfNight(Date.UTC(1970, 0, Math.floor(Date.
 
 describe('the nightly job', () => {
   const at = useFolder();
+  let accepted;
+  afterEach(() => (accepted = undefined));
   const text = (...names: string[]) => readFileSync(at(...names), 'utf8');
   const run = (plan: Record<string, string>, ...args: string[]) => {
-    const releases = Object.keys(plan).flatMap((release) => (release === 'waiting' ? [] : ['--release', release]));
+    const releases = Object.keys(plan).flatMap((release) => (/^\d/.test(release) ? ['--release', release] : []));
+    const hunts = 'hunt' in plan ? [] : ['--hunt-minutes', '0'];
     const podlife: [string, ...string[]] = [process.execPath, '--import', 'tsx', standIn, JSON.stringify(plan)];
-    return capture(() => nightly(['--history', at(), ...releases, ...args], podlife));
+    return capture(() => nightly(['--history', at(), ...releases, ...hunts, ...args], podlife, accepted));
   };
   const report = (...args: string[]) => run({}, '--report-only', ...args);
   const past = (days: number, attempts: string, release = '1.34.3') => {
@@ -131,6 +138,99 @@ describe('the nightly job', () => {
     expect(text('summary.md')).to.contain(`since ${green}: static.a pass → skipped`);
   });
 
+  const tonight = (checks, code, more = {}, release = '1.34.3') => {
+    saveRun(at(daysAgo(0), release), results(0, checks, more, `v${release}`));
+    save(at(daysAgo(0), `${release}.exit`), String(code));
+  };
+  const pastHunt = (days, findings, code) => {
+    const folder = at(daysAgo(days), 'hunt-abc123');
+    mkdirSync(folder, { recursive: true });
+    writeFindings(folder, findings);
+    save(`${folder}.exit`, String(code));
+    return folder;
+  };
+
+  it('hunts on the first release, on a cluster like those of the runs, and accepts its fixed bug', async () => {
+    const plan = { '1.34.3': 'P', hunt: 'fixed init-order.after-unstarted-app' };
+    const { code } = await run(plan, '--only', 'a', '--', '--strict', '--image=mine', '--load', 'x', '--setup', 'true');
+    const out = at(
+      listNights(at())[0],
+      readdirSync(at(listNights(at())[0])).find((name) => /^hunt-\w+$/.test(name)),
+    );
+    expect(JSON.parse(readFileSync(`${out}/args.json`, 'utf8')).join(' ')).to.equal(
+      `hunt --kubernetes-version 1.34.3 --minutes 15 --out ${out} --image=mine --setup true`,
+    );
+    expect(text('summary.md')).to.contain('## Accepted bugs\n\n- init-order.after-unstarted-app');
+    expect(code).to.equal(0);
+  });
+
+  it('lets a job only hunt, and misses a hunt that left nothing', async () => {
+    expect((await run({ hunt: 'no cluster' }, '--hunt-only')).code).to.equal(2);
+    expect((await report()).stdout).to.contain('no readable findings.json; podlife exited 2');
+  });
+
+  for (const [what, found, totals, huntCode, code] of [
+    ['a known finding', 'known a.b', {}, 0, 0],
+    ['a new finding', 'new a.b', {}, 1, 1],
+    ['a fixed bug that is not listed', 'fixed no-late-kill.forced', {}, 1, 1],
+    ['a listed bug on a stack that has its fix', 'new init-order.after-unstarted-app', {}, 1, 1],
+    ['a listed bug and a round that went wrong', 'fixed init-order.after-unstarted-app', { errors: ['x'] }, 1, 3],
+    ['a hunt that was killed', 'known a.b', { interrupted: true }, 137, 3],
+  ])
+    it(`exits ${code} for ${what}`, async () => {
+      past(0, 'P');
+      pastHunt(0, hunted([found], '1.34.3', totals), huntCode);
+      expect((await report()).code).to.equal(code);
+      expect(text('summary.md').includes(`## Found by hunting\n\n- ${found.split(' ')[1]}`)).to.equal(code === 1);
+    });
+
+  it('shows an accepted bug as stale once the pin has moved past its fix', async () => {
+    pastHunt(1, hunted([], '1.34.3'), 0);
+    expect((await report()).stdout).not.to.contain('Stale');
+    pastHunt(0, hunted([], '1.37.0'), 0);
+    expect((await report()).stdout).to.match(/Stale: .* the fix for init-order.after-unstarted-app/);
+  });
+
+  it("accepts a check's fixed bug only by its symptom, and hides no doubt behind it", async () => {
+    accepted = [{ check: 'static.a', symptom: '^It was fail', reason: 'It is pinned.' }];
+    const fixed = (more) => ({ ...check('static.a', 'F', more), fixedIn: 'Fixed in 1.35.0: a/b#1' });
+    past(1, 'P');
+    const codes = [];
+    for (const checks of [
+      [fixed()],
+      [fixed({ message: 'Other.' })],
+      [check('static.a', 'F')],
+      [fixed(), check('a.b', 'I')],
+    ]) {
+      tonight(checks, 1);
+      codes.push((await report()).code);
+    }
+    expect(codes).to.eql([0, 1, 1, 3]);
+  });
+
+  it('stays green when a known race shows, and not when a pass became a lasting known issue', async () => {
+    past(1, 'P');
+    for (const intermittent of [true, false]) {
+      tonight([{ ...check('static.a', 'K'), knownIssue: { reason: 'A bug.', intermittent } }], 0);
+      expect((await report()).code).to.equal(intermittent ? 0 : 1);
+    }
+  });
+
+  it('leads with the cause of a run that broke down, and takes it for no regression', async () => {
+    past(1, 'P');
+    tonight([{ ...check('static.a', 'I'), lostToBreakdown: true }], 3, { breakdown: { cause: 'No API.', since: 0 } });
+    expect((await report()).code).to.equal(3);
+    expect(text('summary.md')).to.match(/^# .*undecided\n\n## Ended early\n\n- 1.34.3: No API. That left 1 of 1/);
+    expect(text('summary.md')).not.to.contain('pass → inconclusive');
+  });
+
+  it('prunes old hunts', async () => {
+    const old = pastHunt(40, hunted([]), 0);
+    past(0, 'P');
+    await report();
+    expect(existsSync(join(old, '..'))).to.equal(false);
+  });
+
   it('names a rate that regressed', async () => {
     past(1, 'P'.repeat(40));
     past(0, 'PPPF'.repeat(10));
@@ -176,6 +276,14 @@ describe('the nightly job', () => {
       .to.include({ code: 2 })
       .and.have.property('stderr')
       .that.contains('has no run to report on');
+  });
+
+  it('accepts no bug that none of its pinned stacks has', async () => {
+    const workflow = readFileSync(new URL('../../../.github/workflows/nightly.yml', import.meta.url), 'utf8');
+    const pinned = [...defaultReleases, .../inputs\.releases \|\| '(.*)'/.exec(workflow)[1].split(' ')];
+    const checks = readAccepted().flatMap((entry) => (entry.check ? check(entry.check, 'P') : []));
+    const runs = pinned.map((release) => results(0, checks, {}, `v${release}`));
+    expect(staleEntries(readAccepted(), await loadCatalogue(), runs, [hunted([], defaultReleases[0])])).to.eql([]);
   });
 
   it('has a workflow that tests the default release and three minor releases after it, as the manual says', () => {

@@ -1,4 +1,5 @@
 /** The page of real runs, as someone on call reads it. It shares the browser of run-page.test.ts. */
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { before, describe, it } from 'mocha';
@@ -46,6 +47,30 @@ const struckLabels = (timeline) => {
 };
 
 export function describeRealRuns(open) {
+  describe('against a baseline', () => {
+    it('leads with the verdict of the exit code, and what changed', async () => {
+      const [folder, before] = [copyOf('format-2'), readResults(sample('format-2'))];
+      const lost = before.checks.find(({ verdict }) => verdict === 'known');
+      lost.verdict = 'pass';
+      before.cluster.kubernetesVersion = 'v1.32.3';
+      expect((await judge(folder, { baseline: [before] })).code).to.equal(1);
+      const { page, errors } = await open(readFileSync(join(folder, 'report.html'), 'utf8'), { viewport: phone });
+      const outcome = page.getByRole('region', { name: 'Outcome' });
+      expect(await page.title()).to.match(/^Failed/);
+      expect(await outcome.locator('h2').innerText()).to.contain(
+        'Failed. 1 check that passed in the baseline no longer does.',
+      );
+      expect(await outcome.innerText()).to.contain('Kubernetes v1.32.3 → v1.34.3');
+      const first = outcome.locator('li').first();
+      expect(await first.innerText())
+        .to.contain(lost.id)
+        .and.contain('pass → known');
+      await first.getByRole('link').click();
+      expect(await page.locator(`[id="${lost.id}"]`).isVisible()).to.equal(true);
+      expect([errors, await page.evaluate('document.documentElement.scrollWidth <= innerWidth')]).to.eql([[], true]);
+    });
+  });
+
   describe('of real runs', () => {
     const recent = readResults(sample('format-2'));
     let old;

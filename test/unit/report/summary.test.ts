@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { formatSummary } from '../../../helpers/report/summary.js';
+import { releaseOf } from '../../../helpers/report/wording.js';
 import { colorsFor } from '../../../helpers/report/terminal-text.js';
 import { attempt, check, flakyCheck, overlapFailure, results } from './builders.js';
 
@@ -87,4 +88,22 @@ describe('the summary', () => {
       expect(summary([check('a.b', { verdict, notChecked: ['Routes.'] })]).match(/Routes\./g)).to.have.length(1);
     });
   }
+});
+
+describe('the release that a report names', () => {
+  const on = (api, ...kubelets) => {
+    const { cluster, ...run } = results([check('a.b', { verdict: 'fail' }, { node: 'n1' })]);
+    const nodes = kubelets.map((kubeletVersion, index) => ({ name: `n${index}`, kubeletVersion }));
+    return { ...run, cluster: { ...cluster, kubernetesVersion: api, nodes } };
+  };
+
+  it("includes the kubelets' where they differ, and in a failure's heading that of its node", () => {
+    const mixed = on('v1.34.3', 'v1.34.3', 'v1.33.4');
+    expect(releaseOf(mixed)).to.equal('Kubernetes 1.34.3 with kubelets 1.33.4 and 1.34.3');
+    expect(formatSummary(mixed, 'out')).to.contain('on n1, Kubernetes 1.34.3 with kubelet 1.33.4');
+    expect(releaseOf(mixed, 'n0')).to.equal('Kubernetes 1.34.3');
+  });
+
+  it("takes no vendor's suffix for another release", () =>
+    expect(releaseOf(on('v1.30.3-eks-a18cd3a', 'v1.30.3-eks-1552ad0'))).to.equal('Kubernetes 1.30.3-eks-a18cd3a'));
 });

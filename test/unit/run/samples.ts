@@ -22,7 +22,7 @@ export function copyOf(name) {
 /** What `podlife judge` does, without the seconds that a process takes to start. */
 export async function judge(folder, { scenarios = [], baseline = undefined, strict = false } = {}) {
   const saved = readResults(folder);
-  const run = new SavedRun(folder, { ...saved, judging: { ...saved.judging, strict } });
+  const run = new SavedRun(folder, { ...saved, judging: { ...saved.judging, strict } }, baseline);
   await run.start(selectWhere([...(await loadCatalogue()), ...scenarios], (id) => id in verdictsOf(saved)));
   const results = await run.finish();
   const lines = [];
