@@ -18,6 +18,12 @@ export interface Tally {
   causes: Causes;
 }
 
+/** What tells one test from another, whatever it ran on. */
+export type TestName = Pick<Tally, 'id' | 'suite' | 'testsuite'>;
+
+/** The group of the runs that did not record a release, runtime or image. */
+export const unknownGroup = 'unknown';
+
 export class History {
   /** In the order read, a shard an entry. */
   readonly runs: RunFacts[] = [];
@@ -27,6 +33,7 @@ export class History {
   readonly notes: string[] = [];
   readonly clusters = new FactValues();
   duplicates = 0;
+  private readonly clustersByGroup = new Map<string | undefined, FactValues>();
   private readonly readers: (() => TestCase[])[] = [];
 
   constructor(readonly by?: Dimension) {}
@@ -43,6 +50,7 @@ export class History {
     const run = this.runs.push(facts) - 1;
     this.readers.push(readAgain);
     this.clusters.add(cluster);
+    this.clustersOf(this.groupOf(facts)).add(cluster);
     for (const testCase of cases) {
       const tally = this.tallyOf(testCase, this.groupOf(facts));
       for (const { verdict, message, durationMs, measures = [] } of testCase.attempts) {
@@ -63,12 +71,24 @@ export class History {
     return this.readers[run]?.() ?? [];
   }
 
+  clustersOf(group: string | undefined): FactValues {
+    const values = this.clustersByGroup.get(group) ?? new FactValues();
+    this.clustersByGroup.set(group, values);
+    return values;
+  }
+
+  /** Each test once, however many groups ran it. */
+  testNames(): TestName[] {
+    const names = [...this.tallies.values()].map(({ id, suite, testsuite }) => ({ id, suite, testsuite }));
+    return [...new Map(names.map((name) => [tallyKey(name), name])).values()];
+  }
+
   interruptedPaths(): string[] {
     return this.runs.filter(({ interrupted }) => interrupted).map(({ path }) => path);
   }
 
   groupOf(run: RunFacts): string | undefined {
-    return this.by && (run[this.by] || 'unknown');
+    return this.by && (run[this.by] || unknownGroup);
   }
 
   private tallyOf({ id, suite, testsuite }: TestCase, group: string | undefined): Tally {
@@ -90,11 +110,6 @@ function holding(cases: TestCase[]): () => TestCase[] {
   return () => cases;
 }
 
-export function tallyKey({
-  id,
-  suite,
-  testsuite = '',
-  group = '',
-}: Pick<Tally, 'id' | 'suite' | 'testsuite' | 'group'>): string {
+export function tallyKey({ id, suite, testsuite = '', group = '' }: TestName & Pick<Tally, 'group'>): string {
   return `${group}\0${testsuite}\0${suite}\0${id}`;
 }

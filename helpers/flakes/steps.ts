@@ -1,4 +1,5 @@
-import { type Sample, fisher, quantile, student } from './statistics.js';
+import { least, variance } from 'd3-array';
+import { type Fisher, type Sample, fisher, quantile, student } from './statistics.js';
 
 /** A lasting change of level. `at` is the index of the first value at the new one. */
 export interface Cut {
@@ -8,7 +9,7 @@ export interface Cut {
 }
 
 /** One or two slow runs are what a busy machine gives. */
-const leastRunsASide = 3;
+export const leastRunsASide = 3;
 const leastMove = { fraction: 0.2, ms: 500 };
 
 /** The least that lets three runs in 30 count, when all three lie beyond the other 27. */
@@ -22,18 +23,78 @@ const leastTimeCount = 200;
 const endPenalty = 10;
 /** For normal noise, this is four standard deviations. */
 const mostMedianErrors = 6;
+/** With fewer around a joint, a time that has two usual values too often shows one on each side. */
+export const leastRunsAtJoint = 10;
+/** A joint is taken for the step unless another cut leaves less squared error by this many variances. */
+const jointAllowance = 6;
 
-/** `times` has a value a run, oldest first. `timeCount` is how many such series are searched in all. */
-export function findSteps(times: Float64Array, timeCount: number): Cut[] {
+/**
+ * `times` has a value a run, oldest first, or NaN. `timeCount` is how many such series are searched in all. `joints`
+ * are the positions at which a step is expected, such as the first run after an upgrade.
+ */
+export function findSteps(times: Float64Array, timeCount: number, joints: number[] = []): Cut[] {
+  return findCuts(times, meansLevel / Math.max(leastTimeCount, timeCount), joints);
+}
+
+/** `level` is the chance of a false step that this one series is allowed. */
+export function findCuts(withGaps: Float64Array, level: number, joints: number[]): Cut[] {
+  const positions = Uint32Array.from(withGaps.keys()).filter((position) => !Number.isNaN(withGaps[position]));
+  const times = withGaps.filter((ms) => !Number.isNaN(ms));
+  const expected = new Set(joints.map((joint) => positions.findIndex((position) => position >= joint)));
   const scaled = times.map(toScale);
-  const cuts = cutsOf(scaled, withoutSpikes(scaled), meansLevel / Math.max(leastTimeCount, timeCount));
+  const searched = cutsOf(scaled, withoutSpikes(scaled), level);
+  const cuts = withJoints(
+    scaled,
+    searched,
+    [...expected].filter((joint) => joint > 0),
+    level,
+  );
   return cuts
     .map((at, index) => ({
-      at,
+      at: positions[at] ?? 0,
       fromMs: Math.round(median(times.subarray(cuts[index - 1] ?? 0, at))),
       toMs: Math.round(median(times.subarray(at, cuts[index + 1]))),
     }))
     .filter(({ fromMs, toMs }) => isLarge(fromMs, toMs));
+}
+
+/** Whether this many runs on each side of a joint could show a rise. */
+export function canShowRise(before: number, after: number): boolean {
+  return before > 0 && after >= leastRunsASide && before + after >= leastRunsAtJoint;
+}
+
+/** Moves a cut to a joint that fits as well, since noise blurs a date, and tests the other joints where they are. */
+function withJoints(values: Float64Array, searched: number[], joints: number[], level: number): number[] {
+  const cuts: number[] = [];
+  searched.forEach((cut, index) => {
+    const [from = 0, to = values.length] = [cuts.at(-1), searched[index + 1]];
+    const near = least(joints, (joint) => Math.abs(joint - cut)) ?? cut;
+    const fits = near > from && near < to && fitsAsWell(values.subarray(from, to), near - from, cut - from);
+    cuts.push(fits ? near : cut);
+  });
+  const ends = [...cuts, ...joints].sort((a, b) => a - b);
+  const proven = joints.filter((joint) => {
+    if (cuts.includes(joint)) return false;
+    const [from = 0, to] = [ends.findLast((end) => end < joint), ends.find((end) => end > joint)];
+    return stepsAt(values.subarray(from, to), joint - from, level / joints.length);
+  });
+  return [...cuts, ...proven].sort((a, b) => a - b);
+}
+
+/** The cut was not searched for, so it needs fewer runs. A run is slow by luck, but not fast: one fast run will do. */
+function stepsAt(values: Float64Array, at: number, level: number): boolean {
+  const [before, after] = [values.subarray(0, at), values.subarray(at)];
+  const [fast, slow] = median(before) < median(after) ? [before, after] : [after, before];
+  if (!canShowRise(fast.length, slow.length)) return false;
+  const { p, leastP } = sidesTest(before, after);
+  if (p > Math.max(sidesLevel, leastP) || meansP(before, after) > level) return false;
+  return fitsAsWell(values, at, bestCut(withoutSpikes(values)).at);
+}
+
+function fitsAsWell(values: Float64Array, at: number, best: number): boolean {
+  const errorOf = (side: Float64Array): number => (variance(side) ?? 0) * (side.length - 1);
+  const errorAt = (cut: number): number => errorOf(values.subarray(0, cut)) + errorOf(values.subarray(cut));
+  return errorAt(at) <= errorAt(best) * (1 + jointAllowance / (values.length - 2));
 }
 
 /** Like a logarithm, since noise grows with the time, but defined at zero and below. */
@@ -45,7 +106,7 @@ function fromScale(scaled: number): number {
   return Math.sinh(scaled) * leastMove.ms;
 }
 
-function isLarge(fromMs: number, toMs: number): boolean {
+export function isLarge(fromMs: number, toMs: number): boolean {
   return Math.abs(toMs - fromMs) >= Math.max(leastMove.ms, leastMove.fraction * Math.abs(fromMs));
 }
 
@@ -69,7 +130,7 @@ function cutsOf(values: Float64Array, smooth: Float64Array, level: number): numb
     const [before, after] = [values.subarray(start, cut), values.subarray(cut)];
     const tries = (values.length - start - 2 * leastRunsASide + 1) * (start === 0 ? 1 : endPenalty);
     // Either test alone raises false alarms: the first by luck, the second on a time that has two usual values.
-    if (sidesP(before, after) * tries > sidesLevel || meansP(before, after) * tries > level) continue;
+    if (sidesTest(before, after).p * tries > sidesLevel || meansP(before, after) * tries > level) continue;
 
     const earlier = cutsOf(values.subarray(0, cut), smooth.subarray(0, cut), level);
     const later = cutsOf(after, smooth.subarray(cut), level);
@@ -94,13 +155,13 @@ function bestCut(values: Float64Array): { at: number; before: number; after: num
 }
 
 /** Fisher's test of how many values on each side lie above the point halfway between their medians. */
-function sidesP(before: Float64Array, after: Float64Array): number {
+function sidesTest(before: Float64Array, after: Float64Array): Fisher {
   const halfway = (median(before) + median(after)) / 2;
   const above = (side: Float64Array): Sample => ({
     failures: side.filter((value) => value > halfway).length,
     runs: side.length,
   });
-  return fisher(above(before), above(after)).p;
+  return fisher(above(before), above(after));
 }
 
 /** Student's test, with outliers pulled in, so that one stalled run does not hide a step. */
@@ -117,8 +178,8 @@ function meansP(before: Float64Array, after: Float64Array): number {
   return student(pullIn(before), pullIn(after));
 }
 
-function clamp(value: number, least: number, most: number): number {
-  return Math.min(Math.max(value, least), most);
+function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
 }
 
 function median(values: Float64Array): number {

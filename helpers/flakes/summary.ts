@@ -3,20 +3,24 @@ import type { ClusterDifference } from './cluster-facts.js';
 import { compareRates } from './compare.js';
 import { type Contrast, contrastsOf } from './contrasts.js';
 import type { LeftOut } from './discover.js';
-import type { History, Tally } from './history.js';
+import type { History } from './history.js';
 import { suiteSeparator } from './junit-suites.js';
-import { Quotes } from './quotes.js';
+import { notesOn } from './notes.js';
 import { type Dimension, outcomes } from './run.js';
-import { type Counts, countByRun, states, sumCounts, withoutCutShort } from './state.js';
-import type { Sample } from './statistics.js';
-import { type TestSummary, mostLatestRuns, summariseTest } from './test-summary.js';
-import { type RunSummary, type Timeline, timelineOf } from './timeline.js';
+import { type SharedStep, sharedSteps } from './shared-steps.js';
+import { states } from './state.js';
+import { Survey } from './survey.js';
+import { type TestSummary, leadingChange, mostLatestRuns } from './test-summary.js';
+import { type RunSummary, timelineOf } from './timeline.js';
+import type { Upgrade } from './upgrades.js';
 
 export interface Group {
   /** Absent when the history is not split. */
   name?: string;
   runCount: number;
   from: string;
+  /** The release, runtime or image that took its place. */
+  replacedBy?: string;
   latestRuns: RunSummary[];
 }
 
@@ -28,6 +32,9 @@ export interface FlakeSummary {
   clusterDifferences?: ClusterDifference[];
   /** Where the history is split. */
   contrasts?: Contrast[];
+  upgrades?: Upgrade[];
+  /** The steps that most durations share. */
+  machineSteps: SharedStep[];
   groups: Group[];
   /** Worst first. */
   tests: TestSummary[];
@@ -36,55 +43,34 @@ export interface FlakeSummary {
 }
 
 export function summarise(history: History, baseline?: History): FlakeSummary {
-  const names = [...new Set(history.runs.map((run) => history.groupOf(run)))];
-  const timelines = names
-    .sort((a = '', b = '') => b.localeCompare(a, 'en', { numeric: true }))
-    .map((name) => ({ name, timeline: timelineOf(history.runs, (run) => history.groupOf(run) === name) }));
-  const baselineTimeline = baseline && timelineOf(baseline.runs);
-  const quotes = new Quotes(history);
-  const timeCount = sum(history.tallies.values(), ({ measures }) => 1 + measures.size);
-  const entries = timelines.flatMap(({ name, timeline }) =>
-    [...history.tallies]
-      .filter(([, tally]) => tally.group === name)
-      .map(([key, tally]) => {
-        const before = baseline?.tallies.get(key);
-        const attemptsBefore = before && baselineTimeline && finishedAttempts(before, baselineTimeline);
-        return { test: summariseTest(tally, { timeline, quotes, timeCount }, attemptsBefore), before };
-      }),
-  );
-  quotes.fill();
+  const survey = new Survey(history, baseline);
+  const { stages, lines, pairs } = survey;
+  const { entries, splits } = survey.examineTests();
   const comparisons =
-    baseline && compareRates(entries.map(({ test, before }) => ({ current: test, baseline: sampleOfTally(before) })));
+    baseline && compareRates(entries.map(({ test, before }) => ({ current: test, baseline: before })));
   const tests = tellNamesakesApart(entries.map(({ test }, index) => ({ ...test, ...comparisons?.[index] })));
+  const named = splits.map(({ split, entry }) => ({ ...split, id: tests[entry]?.id ?? '' }));
+  const upgrades = pairs.map(({ upgrade }) => upgrade);
+  const groups = stages.map(({ name, timeline: { runs } }) => ({
+    name,
+    runCount: runs.length,
+    from: runs[0]?.startedAt ?? '',
+    replacedBy: upgrades.find(({ before, since }) => since && before === name)?.after,
+    latestRuns: runs.slice(-mostLatestRuns),
+  }));
   return {
     by: history.by,
-    runCount: sum(timelines, ({ timeline }) => timeline.runs.length),
-    baselineRunCount: baselineTimeline?.runs.length,
+    runCount: sum(groups, ({ runCount }) => runCount),
+    baselineRunCount: baseline && timelineOf(baseline.runs).runs.length,
     clusterDifferences: baseline && history.clusters.differencesFrom(baseline.clusters),
-    contrasts: history.by && contrastsOf(tests, timelines.length),
-    groups: timelines.map(({ name, timeline: { runs } }) => ({
-      name,
-      runCount: runs.length,
-      from: runs[0]?.startedAt ?? '',
-      latestRuns: runs.slice(-mostLatestRuns),
-    })),
+    contrasts: history.by && contrastsOf(named, stages.length),
+    upgrades: history.by && upgrades,
+    machineSteps: sharedSteps(lines),
+    groups,
     tests: tests.toSorted(worstFirst),
     leftOut: [...history.leftOut, ...(baseline?.leftOut ?? [])],
-    notes: notesOn(history, baseline),
+    notes: notesOn(history, baseline, lines),
   };
-}
-
-function finishedAttempts(tally: Tally, timeline: Timeline): Counts {
-  return sumCounts(withoutCutShort(countByRun(tally.outcomes, timeline), timeline));
-}
-
-function sampleOfTally(tally: Tally | undefined): Sample {
-  const sample = { runs: 0, failures: 0 };
-  tally?.outcomes.forEach((_run, outcome) => {
-    if (outcomes[outcome] === 'fail') sample.failures++;
-    if (outcomes[outcome] === 'fail' || outcomes[outcome] === 'pass') sample.runs++;
-  });
-  return sample;
 }
 
 /** A name that two classes use gets its class in front. If that is not enough, it gets its `<testsuite>` too. */
@@ -105,7 +91,7 @@ function prefixShared(tests: TestSummary[], key: 'suite' | 'testsuite', separato
 function worstFirst(a: TestSummary, b: TestSummary): number {
   return (
     Number(b.change === 'regressed') - Number(a.change === 'regressed') ||
-    Number(b.verdictChange?.kind === 'broken') - Number(a.verdictChange?.kind === 'broken') ||
+    Number(hasLostPass(b)) - Number(hasLostPass(a)) ||
     rankOf(a) - rankOf(b) ||
     b.interval[0] - a.interval[0] ||
     Number(hasStep(b)) - Number(hasStep(a)) ||
@@ -113,6 +99,10 @@ function worstFirst(a: TestSummary, b: TestSummary): number {
     b.known - a.known ||
     a.id.localeCompare(b.id, 'en')
   );
+}
+
+function hasLostPass(test: TestSummary): boolean {
+  return leadingChange(test)?.kind === 'broken' && !test.spell?.mended;
 }
 
 /** A test that has stopped passing comes after those that fail, and before those that never passed. */
@@ -126,31 +116,8 @@ function hasStep({ duration, measures }: TestSummary): boolean {
 
 /** Whether any attempt passed or failed. */
 export function hasRates({ tallies }: History): boolean {
-  return [...tallies.values()].some((tally) => sampleOfTally(tally).runs > 0);
-}
-
-function noteInterrupted(subject: string, history: History): string[] {
-  const paths = history.interruptedPaths();
-  return paths.length > 0 ? [`${subject}, of which only the finished attempts count: ${countAndName(paths)}.`] : [];
-}
-
-function countAndName(names: string[]): string {
-  return `${names.length} (${names.slice(0, 5).join(', ')}${names.length > 5 ? ', …' : ''})`;
-}
-
-function notesOn(history: History, baseline: History | undefined): string[] {
-  const notes = [...history.notes, ...(baseline?.notes ?? [])];
-  const duplicates = history.duplicates + (baseline?.duplicates ?? 0);
-  if (duplicates > 0) notes.push(`Copies of a run already read, and not counted again: ${duplicates}.`);
-  notes.push(...noteInterrupted('Interrupted runs', history));
-  if (!baseline) return notes;
-  notes.push(...noteInterrupted('Interrupted runs in the baseline', baseline));
-  const shared = [...baseline.keys].filter((key) => history.keys.has(key)).length;
-  if (shared > 0) notes.push(`Runs on both sides, which make any change look smaller: ${shared}.`);
-  const gone = [...baseline.tallies].filter(([key]) => !history.tallies.has(key)).map(([, { id }]) => id);
-  if (gone.length > 0) notes.push(`Tests only in the baseline, and not compared: ${countAndName(gone)}.`);
-  if (history.by && gone.length === baseline.tallies.size) {
-    notes.push(`Each ${history.by} is compared only with itself. To compare one with another, leave out --by.`);
-  }
-  return notes;
+  let found = false;
+  for (const tally of tallies.values())
+    tally.outcomes.forEach((_run, outcome) => (found ||= outcomes[outcome] === 'pass' || outcomes[outcome] === 'fail'));
+  return found;
 }

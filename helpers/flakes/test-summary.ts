@@ -1,22 +1,15 @@
 import type { Cause } from './causes.js';
-import { type VerdictChange, kindOf } from './changes.js';
 import type { Comparison } from './compare.js';
-import type { Tally } from './history.js';
-import { type Streak, lapseOf } from './lapse.js';
+import type { Spell } from './course.js';
+import type { Streak } from './lapse.js';
 import type { Quote, Quotes } from './quotes.js';
-import {
-  type Counts,
-  type State,
-  countByRun,
-  sampleOf,
-  stateOf,
-  sumCounts,
-  verdictOf,
-  withoutCutShort,
-} from './state.js';
+import { type Counts, type State, countByRun, sampleOf, sumCounts } from './state.js';
 import { type Interval, type Sample, wilson } from './statistics.js';
-import type { RunSummary, Timeline } from './timeline.js';
+import type { RunSummary } from './timeline.js';
 import { type Timing, stretchesOf, timingOf } from './timing.js';
+import type { Track } from './track.js';
+import type { Difference } from './upgrades.js';
+import type { Shift } from './verdict-shift.js';
 
 export interface TestSummary extends Sample, Partial<Comparison> {
   id: string;
@@ -35,8 +28,15 @@ export interface TestSummary extends Sample, Partial<Comparison> {
   since?: RunSummary;
   /** What it said in that run. */
   saidThen?: Quote;
+  /** The latest stretch in which its failures gather. */
+  spell?: Spell;
   lapse?: Lapse;
+  /** Against the baseline. */
   verdictChange?: SideChange;
+  /** The baseline's release, runtime or image with which it is compared, where that is not its own. */
+  baselineGroup?: string;
+  /** Against the release, runtime or image that its own replaced, and the one that runs beside it. */
+  differences?: Difference<SideChange>[];
   causes: Cause[];
   duration?: Timing;
   measures: (Timing & { name: string })[];
@@ -58,36 +58,33 @@ export interface Lapse extends Omit<Streak, 'first' | 'last'> {
   reason?: Quote;
 }
 
-/** The verdict of all the attempts on one side of a baseline, against that of the other. */
-export interface SideChange extends Pick<VerdictChange, 'kind' | 'before' | 'after'> {
-  attemptsBefore: Counts;
-  attemptsAfter: Counts;
+export interface SideChange extends Shift {
   /** What it said in the latest run that had the new verdict. */
   reason?: Quote;
 }
 
-export interface Setting {
-  timeline: Timeline;
-  quotes: Quotes;
-  /** How many durations and measures the whole report holds. */
-  timeCount: number;
-}
-
 export const mostLatestRuns = 60;
 
-/** `before` is the test's finished attempts in the baseline. */
-export function summariseTest(tally: Tally, { timeline, quotes, timeCount }: Setting, before?: Counts): TestSummary {
+export function summariseTest(
+  { stage: { timeline }, tally, finished, standing, steps }: Track,
+  { fromBaseline, differences }: { fromBaseline?: Shift; differences: Difference[] },
+  quotes: Quotes,
+): TestSummary {
   const counts = countByRun(tally.outcomes, timeline);
-  const finished = withoutCutShort(counts, timeline);
   const total = sumCounts(counts);
   const { runs, failures } = sampleOf(total);
   const interval = wilson({ runs, failures });
-  const { state, since = -1, streak } = standingOf(counts, finished);
-  const changed = before && changeOf(before, finished);
+  const { state, since, spell, lapse } = standing;
 
+  const positionOf = (run?: RunSummary): number => (run ? timeline.runs.indexOf(run) : -1);
+  const lastShown = (shift?: Shift): number =>
+    shift ? finished.findLastIndex((cell) => cell[shift.after === 'flaky' ? 'fail' : shift.after] > 0) : -1;
+  const shifts = [fromBaseline, ...differences.map(({ verdictChange }) => verdictChange)];
+  const older = [positionOf(since), positionOf(lapse?.until), ...shifts.map(lastShown)];
   const firstLatest = Math.max(0, counts.length - mostLatestRuns);
-  const older = [since, streak?.last, changed?.position];
   const said = quotes.ask(tally, timeline, (position) => position >= firstLatest || older.includes(position));
+  const withReason = (shift?: Shift): SideChange | undefined =>
+    shift && { ...shift, reason: said.get(lastShown(shift)) };
   return {
     id: tally.id,
     suite: tally.suite || undefined,
@@ -102,20 +99,25 @@ export function summariseTest(tally: Tally, { timeline, quotes, timeCount }: Set
     known: total.known,
     skipped: total.skipped,
     state,
-    since: timeline.runs[since],
-    saidThen: said.get(since),
-    lapse: streak && {
-      stoppedPassing: streak.stoppedPassing,
-      runs: streak.runs,
-      outcomes: streak.outcomes,
-      since: timeline.runs[streak.first],
-      reason: said.get(streak.last),
+    since,
+    saidThen: said.get(positionOf(since)),
+    spell,
+    lapse: lapse && {
+      stoppedPassing: lapse.stoppedPassing,
+      runs: lapse.runs,
+      outcomes: lapse.outcomes,
+      since: lapse.since,
+      reason: said.get(positionOf(lapse.until)),
     },
-    verdictChange: changed && { ...changed.change, reason: said.get(changed.position) },
+    verdictChange: withReason(fromBaseline),
+    differences:
+      differences.length > 0
+        ? differences.map((difference) => ({ ...difference, verdictChange: withReason(difference.verdictChange) }))
+        : undefined,
     causes: tally.causes.commonestFirst(),
-    duration: timingOf(tally.durations, timeline, timeCount),
+    duration: timingOf(tally.durations, timeline, steps.get(undefined) ?? []),
     measures: [...tally.measures].flatMap(([name, series]) => {
-      const timing = timingOf(series, timeline, timeCount);
+      const timing = timingOf(series, timeline, steps.get(name) ?? []);
       return timing ? [{ name, ...timing }] : [];
     }),
     trend: trendOf(counts),
@@ -123,25 +125,9 @@ export function summariseTest(tally: Tally, { timeline, quotes, timeCount }: Set
   };
 }
 
-/** The passes of a test that has stopped passing no longer say what it is. One that was broken stays so. */
-function standingOf(counts: Counts[], finished: Counts[]): { state: State; since?: number; streak?: Streak } {
-  const byRate = stateOf(counts);
-  const streak = byRate.state === 'broken' ? undefined : lapseOf(finished);
-  if (!streak?.stoppedPassing) return { ...byRate, streak };
-  return { state: streak.outcomes.includes('known') ? 'known' : 'untested', since: streak.first, streak };
-}
-
-function changeOf(attemptsBefore: Counts, finished: Counts[]): { change: SideChange; position: number } | undefined {
-  const attemptsAfter = sumCounts(finished);
-  // A known race that struck now and then must not hide that it no longer passes at all.
-  const lostItsPasses = attemptsBefore.pass > 0 && attemptsAfter.pass === 0;
-  const before = verdictOf(lostItsPasses ? { ...attemptsBefore, known: 0 } : attemptsBefore);
-  const after = verdictOf(attemptsAfter);
-  if (!before || !after || before === after) return undefined;
-  return {
-    change: { kind: kindOf(before, after), before, after, attemptsBefore, attemptsAfter },
-    position: finished.findLastIndex((cell) => cell[after === 'flaky' ? 'fail' : after] > 0),
-  };
+/** The change of verdict that a test's row shows: that against the baseline, or else that at its upgrade. */
+export function leadingChange({ verdictChange, differences }: TestSummary): SideChange | undefined {
+  return verdictChange ?? differences?.find(({ sideBySide }) => !sideBySide)?.verdictChange;
 }
 
 function trendOf(counts: Counts[]): (number | null)[] {

@@ -5,6 +5,8 @@ export interface RunSummary {
   startedAt: string;
   path: string;
   release?: string;
+  /** Its release, runtime or image, when the history is split. */
+  group?: string;
   /** How many shards were joined, where it was sharded. */
   shards?: number;
   interrupted?: true;
@@ -22,7 +24,11 @@ interface Part {
   facts: RunFacts;
 }
 
-export function timelineOf(runs: RunFacts[], include: (run: RunFacts) => boolean = () => true): Timeline {
+export function timelineOf(
+  runs: RunFacts[],
+  include: (run: RunFacts) => boolean = () => true,
+  group?: string,
+): Timeline {
   const parts = runs
     .map((facts, index) => ({ facts, index }))
     .filter(({ facts }) => include(facts))
@@ -45,6 +51,7 @@ export function timelineOf(runs: RunFacts[], include: (run: RunFacts) => boolean
       startedAt: new Date(startedAt).toISOString(),
       path,
       release,
+      group,
       shards: shard && whole.length,
       interrupted: whole.some(({ facts }) => facts.interrupted) || undefined,
     });

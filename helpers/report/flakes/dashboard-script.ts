@@ -29,18 +29,6 @@ function setOpen(test, open) {
 for (const test of tests) {
   test.querySelector('.opener').addEventListener('click', () => setOpen(test, test.querySelector('.detail').hidden));
 }
-function reveal(hash) {
-  const test = tests.find(({ id }) => new URL('#' + id, location).hash === hash);
-  if (!test) return;
-  search.value = '';
-  attention.checked = false;
-  filter();
-  setOpen(test, true);
-  test.scrollIntoView();
-}
-for (const link of document.querySelectorAll('#findings a')) link.addEventListener('click', () => reveal(link.hash));
-addEventListener('hashchange', () => reveal(location.hash));
-reveal(location.hash);
 `;
 
 const choosingRuns = `
@@ -106,4 +94,68 @@ table.addEventListener('keydown', (event) => {
 });
 `;
 
-export const script = choosingRuns + filtering + openingTests;
+/**
+ * The view lives after the "#", which a page opened from a file may rewrite: `#q=WORDS&attention=1&open=ID&test=ID&run=…`.
+ * One open test and nothing else is `#test-ID`.
+ */
+const keepingTheView = `
+const folds = [...document.querySelectorAll('details[data-fold]')];
+const runsByGroup = new Map(JSON.parse(table.dataset.runs));
+const idOf = (test) => test.id.slice('test-'.length);
+const anchorOf = (test) => new URL('#' + test.id, location).hash;
+const runsOf = (grid) => runsByGroup.get(grid.dataset.group);
+function hashOfView() {
+  const view = new URLSearchParams();
+  const open = tests.filter((test) => !test.querySelector('.detail').hidden);
+  if (search.value) view.set('q', search.value);
+  if (attention.checked) view.set('attention', '1');
+  for (const test of open) view.append('open', idOf(test));
+  for (const fold of folds) if (fold.open) view.append('unfold', fold.dataset.fold);
+  if (chosen) {
+    const grid = chosen.parentElement;
+    view.set('test', idOf(grid.closest('.test')));
+    if (grid.dataset.group) view.set('on', grid.dataset.group);
+    view.set('run', runsOf(grid)[[...grid.children].indexOf(chosen)]);
+  }
+  const size = [...view].length;
+  if (size === 1 && open.length === 1) return anchorOf(open[0]);
+  return size > 0 ? '#' + view : '';
+}
+function saveView() {
+  const hash = hashOfView();
+  if (hash !== location.hash) history.replaceState(null, '', location.href.split('#')[0] + hash);
+}
+function viewOf(hash) {
+  const test = tests.find((each) => anchorOf(each) === hash);
+  return new URLSearchParams(test ? { open: idOf(test) } : hash.slice(1));
+}
+function cellOf(view) {
+  const test = tests.find((each) => idOf(each) === view.get('test'));
+  const grids = [...(test?.querySelectorAll('.rate:not([hidden]) .grid') ?? [])];
+  const grid = grids.find(({ dataset }) => dataset.group === (view.get('on') ?? ''));
+  const cell = grid?.children[runsOf(grid).indexOf(view.get('run'))];
+  return cell?.matches('button') ? cell : undefined;
+}
+function restoreView() {
+  const view = viewOf(location.hash);
+  search.value = view.get('q') ?? '';
+  attention.checked = view.has('attention');
+  filter();
+  const open = tests.filter((test) => view.getAll('open').includes(idOf(test)));
+  for (const test of tests) setOpen(test, open.includes(test));
+  for (const fold of folds) fold.open = view.getAll('unfold').includes(fold.dataset.fold);
+  const cell = cellOf(view);
+  if (cell) {
+    cell.scrollIntoView({ block: 'center' });
+    showRun(cell);
+  } else if (open.some((test) => !test.hidden)) open.find((test) => !test.hidden).scrollIntoView();
+  else if (search.value || attention.checked) search.scrollIntoView();
+}
+// These reach the document after the handlers that change the view.
+for (const type of ['input', 'change', 'click', 'keydown', 'focusin']) document.addEventListener(type, saveView);
+for (const fold of folds) fold.addEventListener('toggle', saveView);
+addEventListener('hashchange', restoreView);
+restoreView();
+`;
+
+export const script = choosingRuns + filtering + openingTests + keepingTheView;

@@ -1,6 +1,7 @@
 import { group } from 'd3-array';
 import type { FlakeSummary, Group } from '../../flakes/summary.js';
 import { mostLatestRuns } from '../../flakes/test-summary.js';
+import type { RunSummary } from '../../flakes/timeline.js';
 import { verdicts } from '../../history/results.js';
 import { type Content, type Html, html } from '../html.js';
 import { formatPage } from '../page.js';
@@ -26,6 +27,7 @@ export function formatDashboard(summary: FlakeSummary, lead?: Lead, file?: strin
   const sections = findingsOf(summary).map((section) => findingSection(section, (id) => tests.has(id)));
   const sources = new Sources(file);
   const rows = [...tests].map(([id, own]) => testRows(id, own, summary.groups, sources));
+  const runs = summary.groups.map(({ name = '', latestRuns }) => [name, addressesOf(latestRuns)]);
   const cut = summary.groups.some(({ runCount }) => runCount > mostLatestRuns);
 
   const body = html`<h1>${title}</h1>
@@ -34,12 +36,18 @@ export function formatDashboard(summary: FlakeSummary, lead?: Lead, file?: strin
     ${sections.length > 0 && html`<section class="card lead" id="findings">${sections}</section>`}
     ${notes.length > 0 && html`<section class="card" id="notes">${list(notes)}</section>`}
     <div class="controls">
-      <input id="search" type="search" placeholder="Filter by name, state or message" aria-label="Filter tests" />
-      <label><input id="attention" type="checkbox" /> Only those that need attention</label>
+      <input
+        id="search"
+        type="search"
+        autocomplete="off"
+        placeholder="Filter by name, state or message"
+        aria-label="Filter tests"
+      />
+      <label><input id="attention" type="checkbox" autocomplete="off" /> Only those that need attention</label>
       <div class="legend">${verdicts.map((verdict) => html`<span><i class="${verdict}"></i>${verdict}</span>`)}</div>
     </div>
     <div class="card">
-      <table class="tests" data-sources="${JSON.stringify(sources.list)}">
+      <table class="tests" data-sources="${JSON.stringify(sources.list)}" data-runs="${JSON.stringify(runs)}">
         <thead>
           <tr>
             <th>Test</th>
@@ -60,6 +68,14 @@ export function formatDashboard(summary: FlakeSummary, lead?: Lead, file?: strin
     ${summary.groups.map(runList)}
     <p class="muted">${words.rateLegend}</p>`;
   return formatPage({ title: `${title} · podlife`, body, style, script });
+}
+
+/** What names each run in the page's address. Its start still does so when the page is written again with more runs. */
+function addressesOf(runs: RunSummary[]): string[] {
+  return runs.map(({ startedAt }, index) => {
+    const twins = runs.slice(0, index).filter((other) => other.startedAt === startedAt).length;
+    return twins > 0 ? `${startedAt}~${twins}` : startedAt;
+  });
 }
 
 /** The script fills this, and puts it under the row of the chosen cell. */
@@ -90,7 +106,7 @@ function findingSection({ heading, findings }: FindingSection, hasRow: (id: stri
     ${list(items.slice(0, mostOpenFindings))}
     ${
       rest.length > 0 &&
-      html`<details>
+      html`<details data-fold="${heading}">
         <summary>${rest.length} more</summary>
         ${list(rest)}
       </details>`
@@ -109,7 +125,7 @@ function runList({ name, runCount, from, latestRuns }: Group): Html {
     (run) => `${words.formatRun(run)}: ${run.path}${run.shards ? ` (${run.shards} shards)` : ''}`,
   );
   const count = plural(runCount, 'run') + (name === undefined ? '' : ` on ${name}`);
-  return html`<details class="muted">
+  return html`<details class="muted" data-fold="${name ?? 'runs'}">
     <summary>${count}, from ${words.formatTime(from)} to ${words.formatTime(to)}</summary>
     ${list(runs)}
   </details>`;

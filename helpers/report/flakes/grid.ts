@@ -18,7 +18,7 @@ export function grid(test: TestSummary, runs: RunSummary[], sources: Sources): H
   });
   const label = `Runs of ${test.id}${test.group === undefined ? '' : ` on ${test.group}`}`;
   // prettier-ignore
-  return html`<div class="grid" role="toolbar" aria-label="${label}" data-anchor="${anchorOf(test)}">${cells}</div>`;
+  return html`<div class="grid" role="toolbar" aria-label="${label}" data-group="${test.group}" data-anchor="${anchorOf(test)}">${cells}</div>`;
 }
 
 /** The latest failure, or else the latest run. */

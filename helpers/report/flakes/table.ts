@@ -56,7 +56,9 @@ function detailsOf(test: TestSummary): string[] {
   const failed = test.failures > 0;
   const more = causes.length - mostCauses;
   return [
+    words.formatMending(test),
     (failed || lapse?.stoppedPassing) &&
+      !test.spell?.mended &&
       since &&
       `${words.standingOf(test)} since ${words.formatTime(since.startedAt)}, ${saidThen?.path ?? since.path}`,
     lapse && !lapse.stoppedPassing && words.withReason(words.formatLapse(test), lapse.reason?.message),

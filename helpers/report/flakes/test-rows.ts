@@ -1,5 +1,5 @@
 import type { Group } from '../../flakes/summary.js';
-import type { TestSummary } from '../../flakes/test-summary.js';
+import { type TestSummary, leadingChange } from '../../flakes/test-summary.js';
 import { formatSeconds } from '../../history/duration.js';
 import { type Content, type Html, html, table } from '../html.js';
 import { badge } from '../page.js';
@@ -37,9 +37,9 @@ function rateRow(test: TestSummary, name: Content, runs: Html): Html {
   const moved = test.change === 'regressed' || test.change === 'improved';
   return html`<tr class="rate ${words.needsAttention(test) && 'attention'}" data-words="${searchWords(test)}">
     <th class="name" scope="row">
-      ${name} ${note(words.formatVerdictChange(test), test.verdictChange?.after)}
+      ${name} ${note(words.formatVerdictChange(test), leadingChange(test)?.after)}
       ${moved && note(words.formatChange(test), test.change === 'regressed' ? 'fail' : 'pass')}
-      ${note(words.formatLapse(test), test.lapse?.outcomes[0])}
+      ${note(words.formatMending(test))} ${note(words.formatLapse(test), test.lapse?.outcomes[0])}
       ${words.stepsOf(test).map((step) => note(step, 'inconclusive'))}
     </th>
     <td>${badge(words.toneOf(test), words.standingOf(test))}</td>
@@ -79,6 +79,7 @@ function detail(test: TestSummary, sources: Sources): Html {
 
 function sinceWhen(test: TestSummary, sources: Sources): Html {
   const { since, saidThen, state, lapse } = test;
+  if (test.spell?.mended) return html`<div class="since"><p>It was ${words.formatMending(test)}.</p></div>`;
   if (!since || !saidThen) return html`<p>No attempt passed or failed.</p>`;
   const verb = lapse?.stoppedPassing ? 'stopped passing on' : `has been ${state} since`;
   return html`<div class="since">

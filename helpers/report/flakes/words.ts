@@ -3,19 +3,20 @@ import { changes } from '../../flakes/compare.js';
 import { outcomes } from '../../flakes/run.js';
 import type { Counts, State } from '../../flakes/state.js';
 import type { FlakeSummary } from '../../flakes/summary.js';
-import type { TestSummary } from '../../flakes/test-summary.js';
+import { type TestSummary, leadingChange } from '../../flakes/test-summary.js';
 import type { RunSummary } from '../../flakes/timeline.js';
-import type { Timing } from '../../flakes/timing.js';
+import type { Step, Timing } from '../../flakes/timing.js';
 import { formatSeconds } from '../../history/duration.js';
 import type { Verdict } from '../../history/results.js';
 import { glyphs, plainText } from '../terminal-text.js';
 import { plural } from '../wording.js';
 
 /** A test's state as reports name it. Worst first. */
-const standings = ['broken', 'flaky', 'stopped passing', 'known', 'untested', 'steady'] as const;
+const standings = ['broken', 'flaky', 'stopped passing', 'known', 'untested', 'mended', 'steady'] as const;
 type Standing = (typeof standings)[number];
 
-export function standingOf({ state, lapse }: TestSummary): Standing {
+export function standingOf({ state, lapse, spell }: TestSummary): Standing {
+  if (spell?.mended) return 'mended';
   return lapse?.stoppedPassing ? 'stopped passing' : state;
 }
 
@@ -78,11 +79,12 @@ export function formatApart(test: TestSummary): string {
     .join(', ');
 }
 
-export function formatChange({ change, baseline, moreRuns, moreBaselineRuns }: TestSummary): string {
+export function formatChange({ change, baseline, baselineGroup, moreRuns, moreBaselineRuns }: TestSummary): string {
   if (!change || !baseline) return '';
   const more = [moreRuns && `${moreRuns} more`, moreBaselineRuns && `${moreBaselineRuns} more in the baseline`];
   const advice = change === 'too-few-runs' ? `; needs about ${more.filter(Boolean).join(', and ')}` : '';
-  return `${change} (was ${baseline.failures}/${baseline.runs}${advice})`;
+  const where = baselineGroup === undefined ? '' : ` on ${baselineGroup}`;
+  return `${change} (was ${baseline.failures}/${baseline.runs}${where}${advice})`;
 }
 
 export function timingsOf({ duration, measures }: TestSummary): (Timing & { name: string })[] {
@@ -101,13 +103,29 @@ export function formatCounts(counts: Counts): string {
     .join(', ');
 }
 
-export function stepsOf(test: TestSummary): string[] {
+/** "duration rose from 50.0 s to 100.0 s". */
+export function formatMove(name: string, { fromMs, toMs }: Pick<Step, 'fromMs' | 'toMs'>): string {
+  return `${name} ${toMs > fromMs ? 'rose' : 'fell'} from ${formatSeconds(fromMs)} to ${formatSeconds(toMs)}`;
+}
+
+export function formatWhen({ since, across }: Pick<Step, 'since' | 'across'>): string {
+  if (across === 'baseline') return 'against the baseline';
+  return `on ${formatTime(since.startedAt)}${across === 'upgrade' ? ', at the upgrade' : ''}`;
+}
+
+export function stepsOf(test: TestSummary, isWanted: (step: Step) => boolean = () => true): string[] {
   return timingsOf(test).flatMap(({ name, steps }) =>
-    steps.map(({ fromMs, toMs, since }) => {
-      const move = `${toMs > fromMs ? 'rose' : 'fell'} from ${formatSeconds(fromMs)} to ${formatSeconds(toMs)}`;
-      return `${name} ${move} on ${formatTime(since.startedAt)}`;
-    }),
+    steps.filter(isWanted).map((step) => `${formatMove(name, step)} ${formatWhen(step)}`),
   );
+}
+
+/** "broken from 2026-01-10 02:00, mended on 2026-01-15 02:00". Empty unless the test's spell is over. */
+export function formatMending({ spell }: TestSummary, name = (group: string): string => group): string {
+  if (!spell?.mendedOn) return '';
+  const { state, since, mendedOn } = spell;
+  const date = ({ startedAt, group }: RunSummary): string =>
+    formatTime(startedAt) + (group === undefined ? '' : ` (${name(group)})`);
+  return `${state} from ${date(since)}, mended on ${date(mendedOn)}`;
 }
 
 /** "known in its latest 9 runs, since 2026-01-22 02:00". */
@@ -117,12 +135,14 @@ export function formatLapse({ lapse }: TestSummary): string {
   return `${lapse.outcomes.join(' or ')} in its latest ${runs} ${formatTime(lapse.since.startedAt)}`;
 }
 
-export function formatVerdictChange({ verdictChange }: TestSummary): string {
-  return verdictChange ? `${verdictChange.before} → ${verdictChange.after}` : '';
+export function formatVerdictChange(test: TestSummary): string {
+  const change = leadingChange(test);
+  return change ? `${change.before} → ${change.after}` : '';
 }
 
 export function needsAttention(test: TestSummary): boolean {
-  const changed = test.change === 'improved' || test.verdictChange !== undefined || test.lapse !== undefined;
+  const changed =
+    test.change === 'improved' || (test.verdictChange ?? test.lapse ?? test.spell ?? test.differences) !== undefined;
   return test.failures + test.inconclusive + test.known > 0 || changed || stepsOf(test).length > 0;
 }
 

@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { readResults, writeResults } from '../../../helpers/history/results-file.js';
 import type { Attempt, Results } from '../../../helpers/history/results.js';
 import { noiseFrom } from './simulated-times.js';
+import { check } from './support.js';
 
 export const sample = (name: string) => fileURLToPath(new URL(`../../samples/${name}`, import.meta.url));
 
@@ -66,4 +67,64 @@ export function deriveEventfulNights(folder: string, count: number) {
       message: `Night ${night}. ${unmounted}`,
     },
   }));
+}
+
+export const [oldRelease, newRelease] = ['v1.33.4', 'v1.34.3'];
+export const upgraded = (night: number) => [night <= 14 ? oldRelease : newRelease];
+export const sideBySide = () => [newRelease, oldRelease];
+
+export interface Story {
+  /** The releases that run on a night. */
+  releases?: (night: number) => string[];
+  /** By check, a letter for each attempt, or one for them all. Otherwise it is as in the real run. */
+  verdicts?: Record<string, (night: number, release: string) => string | false>;
+  /** By check, how many times as long it takes. */
+  slower?: Record<string, (night: number, release: string) => number>;
+  /** How many times as long everything takes, but for the grace periods. */
+  machine?: (night: number, release: string) => number;
+  repeat?: number;
+  /** The spread of each night's own load. */
+  load?: number;
+}
+
+/**
+ * Thirty nights of the real run of 89 checks, as FOLDER/RELEASE/night N. Each release has its own runtime and image.
+ * The one check that failed in that run is left out.
+ */
+export function deriveHistory(folder: string, story: Story) {
+  const { releases = upgraded, verdicts = {}, slower = {}, machine = () => 1, repeat = 1, load = 0 } = story;
+  const real = readResults(sample('format-2-csi'));
+  const { logNormal } = noiseFrom(20);
+  for (let night = 1; night <= 30; night++) {
+    releases(night).forEach((release, index) => {
+      const pace = machine(night, release) * logNormal(load);
+      const checks = real.checks
+        .filter(({ verdict }) => verdict !== 'fail')
+        .map(({ id, verdict, attempts: [attempt] }) => {
+          const letters = verdicts[id]?.(night, release) || verdict[0].toUpperCase();
+          const made = check(id, letters.padEnd(repeat, letters));
+          for (const each of made.attempts) {
+            each.durationMs = Math.round(
+              attempt.durationMs * pace * (slower[id]?.(night, release) ?? 1) * logNormal(0.1),
+            );
+            each.measures = attempt.measures.map((measure) => ({
+              ...measure,
+              ms: measure.ms * (measure.name === 'TERM to death' ? logNormal(0.01) : pace * logNormal(0.1)),
+            }));
+          }
+          return made;
+        });
+      const runtime = `containerd://2.${release.slice(3)}`;
+      const nodes = real.cluster.nodes.map((node) => ({ ...node, kubeletVersion: release, runtime }));
+      const path = join(folder, release, `night ${night}`);
+      mkdirSync(path, { recursive: true });
+      writeResults(path, {
+        ...real,
+        runId: `${release}-${night}`,
+        startedAt: new Date(Date.UTC(2026, 0, night, 2, 10 * index)).toISOString(),
+        cluster: { ...real.cluster, kubernetesVersion: release, runtime, nodeImage: `node:${release}`, nodes },
+        checks,
+      });
+    });
+  }
 }

@@ -1,0 +1,134 @@
+import { type TestName, tallyKey } from './history.js';
+import { type Streak, lapseOf } from './lapse.js';
+import type { Line, Stage } from './lineage.js';
+import { type Stretch, burstOf, spellsOf } from './spells.js';
+import { type Counts, type State, countByRun, sampleOf, stateOf, sumCounts, withoutCutShort } from './state.js';
+import type { Sample } from './statistics.js';
+import type { RunSummary } from './timeline.js';
+
+export interface Spell extends Sample {
+  /** What the test was in it. */
+  state: Stretch['state'];
+  /** Its first and last runs with a failure. */
+  since: RunSummary;
+  until: RunSummary;
+  /** The first run after it, once it is over. */
+  mendedOn?: RunSummary;
+  /** How many runs passed before it, on the release, runtime or image on which it began. */
+  passedBefore: number;
+  /** It is over, and the test has not failed since in this entry's runs. */
+  mended: boolean;
+}
+
+export interface Standing {
+  state: State;
+  since?: RunSummary;
+  spell?: Spell;
+  lapse?: Omit<Streak, 'first' | 'last'> & { since?: RunSummary; until?: RunSummary };
+}
+
+/** One test's outcomes along a line. An upgrade does not end a history: what broke on one release is mended on the next. */
+export class Course {
+  private readonly runs: RunSummary[];
+  /** Without the attempts that an interrupt cut short. */
+  private readonly counts: Counts[];
+  private readonly starts: number[];
+  private readonly spells: Stretch[];
+  private readonly line: Line;
+
+  constructor(line: Line, test: TestName) {
+    const parts = line.flatMap((stage) => {
+      const tally = stage.history.tallies.get(tallyKey({ ...test, group: stage.name }));
+      if (!tally) return [];
+      return [{ stage, counts: withoutCutShort(countByRun(tally.outcomes, stage.timeline), stage.timeline) }];
+    });
+    this.line = parts.map(({ stage }) => stage);
+    this.runs = this.line.flatMap(({ timeline }) => timeline.runs);
+    this.counts = parts.flatMap(({ counts }) => counts);
+    this.starts = [0];
+    for (const { counts } of parts) this.starts.push((this.starts.at(-1) ?? 0) + counts.length);
+    this.spells = spellsOf(this.counts, this.starts);
+  }
+
+  /** A cell for each run of the stage. Empty if it never had the test. */
+  countsOn(stage: Stage): Counts[] {
+    return this.counts.slice(...this.rangeOf(stage));
+  }
+
+  standingOn(stage: Stage): Standing {
+    const byRate = this.standingByRate(stage);
+    // The passes of a test that has stopped passing no longer say what it is. One that was broken stays so.
+    const streak = stage === this.line.at(-1) && byRate.state !== 'broken' ? lapseOf(this.counts) : undefined;
+    if (!streak) return byRate;
+    const { first, last, ...rest } = streak;
+    const lapse = { ...rest, since: this.runs[first], until: this.runs[last] };
+    if (!lapse.stoppedPassing) return { ...byRate, lapse };
+    const since = this.runs[Math.max(first, this.rangeOf(stage)[0])];
+    return { state: lapse.outcomes.includes('known') ? 'known' : 'untested', since, lapse };
+  }
+
+  /** The failures that a date explains and a release does not: those that began or ended between two upgrades. */
+  datedSpells(): { since: string; until: string }[] {
+    const stretches = this.spells.length > 0 ? this.spells : this.line.flatMap((stage) => this.burstOn(stage));
+    return stretches.flatMap(({ first, last }) => {
+      const around = [...this.counts.slice(this.stageStart(first), first), ...this.afterInStage(last)];
+      const [since, until] = [this.runs[first]?.startedAt, this.runs[last]?.startedAt];
+      return since && until && around.some(({ pass }) => pass > 0) ? [{ since, until }] : [];
+    });
+  }
+
+  private burstOn(stage: Stage): Pick<Stretch, 'first' | 'last'>[] {
+    const [from, to] = this.rangeOf(stage);
+    const burst = burstOf(this.counts.slice(from, to));
+    return burst ? [{ first: from + burst.first, last: from + burst.last }] : [];
+  }
+
+  private standingByRate(stage: Stage): Standing {
+    const [from, to] = this.rangeOf(stage);
+    const counts = this.counts.slice(from, to);
+    const failureFrom = (position: number): RunSummary | undefined =>
+      this.runs[this.counts.findIndex(({ fail }, at) => fail > 0 && at >= Math.max(position, from) && at < to)];
+    const { state, since } = stateOf(counts);
+    const own = { state, since: since === undefined ? undefined : this.runs[from + since] };
+    const stretch = this.spells.findLast(({ first, last, mendedAt = last }) => first < to && mendedAt >= from);
+    if (!stretch || !own.since) return own;
+
+    const relapse = failureFrom(stretch.last + 1);
+    const spell = this.describe(stretch, stretch.mendedAt !== undefined && !relapse);
+    if (spell?.mended) return { state: 'steady', since: spell.mendedOn, spell };
+    if (spell?.mendedOn && state !== 'broken') return { state: 'flaky', since: relapse, spell };
+    // The passes of earlier releases can show a break where this one's alone are too few.
+    const endsFailing = counts.findLast(({ pass, fail }) => pass + fail > 0)?.pass === 0;
+    if (stretch.state === 'broken' && endsFailing && state === 'flaky')
+      return { state: 'broken', since: failureFrom(stretch.first), spell };
+    return { ...own, spell };
+  }
+
+  private describe({ state, first, last, mendedAt }: Stretch, mended: boolean): Spell | undefined {
+    const [since, until] = [this.runs[first], this.runs[last]];
+    if (!since || !until) return undefined;
+    return {
+      state,
+      since,
+      until,
+      mendedOn: mendedAt === undefined ? undefined : this.runs[mendedAt],
+      ...sampleOf(sumCounts(this.counts.slice(first, mendedAt === undefined ? undefined : last + 1))),
+      passedBefore: this.counts.slice(this.stageStart(first), first).filter(({ pass }) => pass > 0).length,
+      mended,
+    };
+  }
+
+  private rangeOf(stage: Stage): [from: number, to: number] {
+    const index = this.line.indexOf(stage);
+    return index < 0 ? [0, 0] : [this.starts[index] ?? 0, this.starts[index + 1] ?? 0];
+  }
+
+  private stageStart(position: number): number {
+    return this.starts.findLast((start) => start <= position) ?? 0;
+  }
+
+  private afterInStage(position: number): Counts[] {
+    const end = this.starts.find((start) => start > position);
+    return this.counts.slice(position + 1, end);
+  }
+}

@@ -1,0 +1,98 @@
+/** Tells a change that most tests share, which is the machine's, from one that is a test's own. */
+import { median } from 'd3-array';
+import { type Cut, findCuts, findSteps, isLarge, leastRunsASide } from './steps.js';
+
+/** Each series has a value for every run of one history, oldest first, and NaN where a run has none. */
+type Times = Float64Array;
+
+export interface PaceCut {
+  at: number;
+  /** How many times as long the typical test took from then on. */
+  factor: number;
+  /** How many durations went that way, of how many. */
+  moved: number;
+  durations: number;
+}
+
+export interface Machine {
+  /** How long the typical test took in each run, as a multiple of its usual time. */
+  pace: Times;
+  cuts: PaceCut[];
+}
+
+/** Fewer could be the checks of one scenario. */
+const leastDurations = 8;
+/** A shorter test times its runner more than its machine. */
+const leastUsualMs = 500;
+const leastShareMoved = 2 / 3;
+/** One series is searched here, and hundreds elsewhere, so it can have a laxer level than each of those. */
+const paceLevel = 0.005;
+/** The pace is searched as the time of a test that usually takes this long. */
+const typicalMs = 60_000;
+/** How many runs on each side of the machine's step show how far one time followed it. */
+const nearRuns = 7;
+
+/** `joints` are the positions at which a step is expected: the first run after an upgrade, or after a baseline. */
+export function machineOf(durations: Times[], runCount: number, joints: number[]): Machine {
+  const relative = durations.flatMap((times) => {
+    const usual = median(times) ?? 0;
+    return usual >= leastUsualMs ? [times.map((ms) => ms / usual)] : [];
+  });
+  const pace = new Float64Array(runCount).map((_, run) => {
+    const own = relative.map((times) => times[run] ?? NaN).filter((ratio) => !Number.isNaN(ratio));
+    return own.length >= leastDurations ? (median(own) ?? NaN) : NaN;
+  });
+  const found = findCuts(
+    pace.map((ratio) => ratio * typicalMs),
+    paceLevel,
+    joints,
+  );
+  const cuts = found.flatMap(({ at, fromMs, toMs }, index): PaceCut[] => {
+    const factor = toMs / fromMs;
+    const ratios = relative
+      .map((times) => ratioAt(times, found[index - 1]?.at, at, found[index + 1]?.at))
+      .filter((ratio) => !Number.isNaN(ratio));
+    const moved = ratios.filter((ratio) => Math.log(ratio) / Math.log(factor) >= 1 / 3).length;
+    return moved >= leastShareMoved * ratios.length ? [{ at, factor, moved, durations: ratios.length }] : [];
+  });
+  return { pace, cuts };
+}
+
+/** The steps in one time that the machine does not explain, with the times as they were measured. */
+export function ownSteps(times: Times, machine: Machine, timeCount: number, joints: number[]): Cut[] {
+  const found = findSteps(withoutMachine(times, machine), timeCount, joints).map(({ at }) => at);
+  return found.flatMap((at) => {
+    const shared = machine.cuts.map((cut) => cut.at).filter((other) => Math.abs(other - at) >= leastRunsASide);
+    const ends = [...found, ...shared].sort((a, b) => a - b);
+    const [from, to] = [ends.findLast((end) => end < at), ends.find((end) => end > at)];
+    const [fromMs, toMs] = [median(times.subarray(from, at)), median(times.subarray(at, to))];
+    if (fromMs === undefined || toMs === undefined) return [];
+    // Also where the machine's own change was too small or too gradual to be a step.
+    const explainedMs = fromMs * followed(toMs / fromMs, ratioAt(machine.pace, from, at, to));
+    return isLarge(explainedMs, toMs) ? [{ at, fromMs: Math.round(fromMs), toMs: Math.round(toMs) }] : [];
+  });
+}
+
+function withoutMachine(times: Times, { cuts }: Machine): Times {
+  const adjusted = times.slice();
+  cuts.forEach(({ at, factor }, index) => {
+    const from = Math.max(cuts[index - 1]?.at ?? 0, at - nearRuns);
+    const to = Math.min(cuts[index + 1]?.at ?? times.length, at + nearRuns);
+    const share = followed(ratioAt(times, from, at, to), factor);
+    adjusted.set(
+      adjusted.subarray(at).map((ms) => ms / share),
+      at,
+    );
+  });
+  return adjusted;
+}
+
+/** How much of a time's change can be the machine's: a timer does not follow it at all, and a busy test fully. */
+function followed(ratio: number, factor: number): number {
+  if (Number.isNaN(ratio) || Number.isNaN(factor)) return 1;
+  return Math.min(Math.max(ratio, Math.min(1, factor)), Math.max(1, factor));
+}
+
+function ratioAt(times: Times, from: number | undefined, at: number, to: number | undefined): number {
+  return (median(times.subarray(at, to)) ?? NaN) / (median(times.subarray(from, at)) ?? NaN);
+}
