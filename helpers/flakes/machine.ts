@@ -1,6 +1,6 @@
 /** Tells a change that most tests share, which is the machine's, from one that is a test's own. */
-import { median } from 'd3-array';
-import { type Cut, findCuts, findSteps, isLarge, leastRunsASide } from './steps.js';
+import { median, sum } from 'd3-array';
+import { type Cut, findCuts, findSteps, isLarge, leastRunsASide, toScale } from './steps.js';
 
 /** Each series has a value for every run of one history, oldest first, and NaN where a run has none. */
 type Times = Float64Array;
@@ -18,6 +18,8 @@ export interface Machine {
   /** How long the typical test took in each run, as a multiple of its usual time. */
   pace: Times;
   cuts: PaceCut[];
+  /** What is left of the pace without those steps: each run's own luck. It is 1 where the pace is not known. */
+  load: Times;
 }
 
 /** Fewer could be the checks of one scenario. */
@@ -25,8 +27,8 @@ const leastDurations = 8;
 /** A shorter test times its runner more than its machine. */
 const leastUsualMs = 500;
 const leastShareMoved = 2 / 3;
-/** One series is searched here, and hundreds elsewhere, so it can have a laxer level than each of those. */
-const paceLevel = 0.005;
+/** One series is searched here, and hundreds elsewhere, so it can have laxer levels than each of those. */
+const paceLevels = { sides: 0.1, means: 0.01 };
 /** The pace is searched as the time of a test that usually takes this long. */
 const typicalMs = 60_000;
 /** How many runs on each side of the machine's step show how far one time followed it. */
@@ -44,7 +46,7 @@ export function machineOf(durations: Times[], runCount: number, joints: number[]
   });
   const found = findCuts(
     pace.map((ratio) => ratio * typicalMs),
-    paceLevel,
+    paceLevels,
     joints,
   );
   const cuts = found.flatMap(({ at, fromMs, toMs }, index): PaceCut[] => {
@@ -55,12 +57,18 @@ export function machineOf(durations: Times[], runCount: number, joints: number[]
     const moved = ratios.filter((ratio) => Math.log(ratio) / Math.log(factor) >= 1 / 3).length;
     return moved >= leastShareMoved * ratios.length ? [{ at, factor, moved, durations: ratios.length }] : [];
   });
-  return { pace, cuts };
+  const level = pace.map((ratio, run) =>
+    cuts.reduce((rest, { at, factor }) => (at <= run ? rest / factor : rest), ratio),
+  );
+  const usual = median(level) ?? 1;
+  return { pace, cuts, load: level.map((ratio) => (ratio > 0 ? ratio / usual : 1)) };
 }
 
 /** The steps in one time that the machine does not explain, with the times as they were measured. */
 export function ownSteps(times: Times, machine: Machine, timeCount: number, joints: number[]): Cut[] {
-  const found = findSteps(withoutMachine(times, machine), timeCount, joints).map(({ at }) => at);
+  const found = findSteps(withoutLoad(withoutSteps(times, machine.cuts), machine.load), timeCount, joints).map(
+    ({ at }) => at,
+  );
   return found.flatMap((at) => {
     const shared = machine.cuts.map((cut) => cut.at).filter((other) => Math.abs(other - at) >= leastRunsASide);
     const ends = [...found, ...shared].sort((a, b) => a - b);
@@ -73,12 +81,25 @@ export function ownSteps(times: Times, machine: Machine, timeCount: number, join
   });
 }
 
-function withoutMachine(times: Times, { cuts }: Machine): Times {
+/** A time follows each run's load if it is steadier without it. */
+function withoutLoad(times: Times, load: Times): Times {
+  const adjusted = times.map((ms, run) => ms / (load[run] ?? 1));
+  return roughness(adjusted) < roughness(times) ? adjusted : times;
+}
+
+function roughness(times: Times): number {
+  const scaled = times.filter((ms) => !Number.isNaN(ms)).map(toScale);
+  return sum(scaled.subarray(1), (value, index) => Math.abs(value - (scaled[index] ?? 0)));
+}
+
+function withoutSteps(times: Times, cuts: PaceCut[]): Times {
   const adjusted = times.slice();
   cuts.forEach(({ at, factor }, index) => {
-    const from = Math.max(cuts[index - 1]?.at ?? 0, at - nearRuns);
-    const to = Math.min(cuts[index + 1]?.at ?? times.length, at + nearRuns);
-    const share = followed(ratioAt(times, from, at, to), factor);
+    const [from = 0, to = times.length] = [cuts[index - 1]?.at, cuts[index + 1]?.at];
+    // Noise can hide how far it followed from the near runs, and a step of its own from all the runs.
+    const near = ratioAt(times, Math.max(from, at - nearRuns), at, Math.min(to, at + nearRuns));
+    const shares = [near, ratioAt(times, from, at, to)].map((ratio) => followed(ratio, factor));
+    const share = factor > 1 ? Math.max(...shares) : Math.min(...shares);
     adjusted.set(
       adjusted.subarray(at).map((ms) => ms / share),
       at,

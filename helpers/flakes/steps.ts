@@ -8,6 +8,12 @@ export interface Cut {
   toMs: number;
 }
 
+/** The chance of a false step that each of the two tests allows one series. */
+export interface Levels {
+  sides: number;
+  means: number;
+}
+
 /** One or two slow runs are what a busy machine gives. */
 export const leastRunsASide = 3;
 const leastMove = { fraction: 0.2, ms: 500 };
@@ -25,6 +31,8 @@ const endPenalty = 10;
 const mostMedianErrors = 6;
 /** With fewer around a joint, a time that has two usual values too often shows one on each side. */
 export const leastRunsAtJoint = 10;
+/** As strict as `sidesLevel` is for each cut of 30 runs. */
+const jointSidesLevel = 0.0003;
 /** A joint is taken for the step unless another cut leaves less squared error by this many variances. */
 const jointAllowance = 6;
 
@@ -33,21 +41,20 @@ const jointAllowance = 6;
  * are the positions at which a step is expected, such as the first run after an upgrade.
  */
 export function findSteps(times: Float64Array, timeCount: number, joints: number[] = []): Cut[] {
-  return findCuts(times, meansLevel / Math.max(leastTimeCount, timeCount), joints);
+  return findCuts(times, { sides: sidesLevel, means: meansLevel / Math.max(leastTimeCount, timeCount) }, joints);
 }
 
-/** `level` is the chance of a false step that this one series is allowed. */
-export function findCuts(withGaps: Float64Array, level: number, joints: number[]): Cut[] {
+export function findCuts(withGaps: Float64Array, levels: Levels, joints: number[]): Cut[] {
   const positions = Uint32Array.from(withGaps.keys()).filter((position) => !Number.isNaN(withGaps[position]));
   const times = withGaps.filter((ms) => !Number.isNaN(ms));
   const expected = new Set(joints.map((joint) => positions.findIndex((position) => position >= joint)));
   const scaled = times.map(toScale);
-  const searched = cutsOf(scaled, withoutSpikes(scaled), level);
+  const searched = cutsOf(scaled, withoutSpikes(scaled), levels);
   const cuts = withJoints(
     scaled,
     searched,
     [...expected].filter((joint) => joint > 0),
-    level,
+    levels.means,
   );
   return cuts
     .map((at, index) => ({
@@ -87,7 +94,9 @@ function stepsAt(values: Float64Array, at: number, level: number): boolean {
   const [fast, slow] = median(before) < median(after) ? [before, after] : [after, before];
   if (!canShowRise(fast.length, slow.length)) return false;
   const { p, leastP } = sidesTest(before, after);
-  if (p > Math.max(sidesLevel, leastP) || meansP(before, after) > level) return false;
+  // Runs too few for the first test must lie wholly apart, and that with no outlier pulled in.
+  const differ = p <= jointSidesLevel ? meansP(before, after) <= level : p <= leastP && student(before, after) <= level;
+  if (!differ) return false;
   return fitsAsWell(values, at, bestCut(withoutSpikes(values)).at);
 }
 
@@ -98,7 +107,7 @@ function fitsAsWell(values: Float64Array, at: number, best: number): boolean {
 }
 
 /** Like a logarithm, since noise grows with the time, but defined at zero and below. */
-function toScale(ms: number): number {
+export function toScale(ms: number): number {
   return Math.asinh(ms / leastMove.ms);
 }
 
@@ -121,7 +130,7 @@ function withoutSpikes(values: Float64Array): Float64Array {
 }
 
 /** A rise that fell again cancels out over the whole, so ever shorter ends of the history are searched too. */
-function cutsOf(values: Float64Array, smooth: Float64Array, level: number): number[] {
+function cutsOf(values: Float64Array, smooth: Float64Array, levels: Levels): number[] {
   for (let start = 0; values.length - start >= leastRuns; start += Math.ceil((values.length - start) / 3)) {
     const best = bestCut(smooth.subarray(start));
     if (!isLarge(fromScale(best.before), fromScale(best.after))) continue;
@@ -130,10 +139,10 @@ function cutsOf(values: Float64Array, smooth: Float64Array, level: number): numb
     const [before, after] = [values.subarray(start, cut), values.subarray(cut)];
     const tries = (values.length - start - 2 * leastRunsASide + 1) * (start === 0 ? 1 : endPenalty);
     // Either test alone raises false alarms: the first by luck, the second on a time that has two usual values.
-    if (sidesTest(before, after).p * tries > sidesLevel || meansP(before, after) * tries > level) continue;
+    if (sidesTest(before, after).p * tries > levels.sides || meansP(before, after) * tries > levels.means) continue;
 
-    const earlier = cutsOf(values.subarray(0, cut), smooth.subarray(0, cut), level);
-    const later = cutsOf(after, smooth.subarray(cut), level);
+    const earlier = cutsOf(values.subarray(0, cut), smooth.subarray(0, cut), levels);
+    const later = cutsOf(after, smooth.subarray(cut), levels);
     return [...earlier, cut, ...later.map((at) => cut + at)];
   }
   return [];

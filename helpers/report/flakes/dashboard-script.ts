@@ -154,7 +154,8 @@ function restoreView() {
 // These reach the document after the handlers that change the view.
 for (const type of ['input', 'change', 'click', 'keydown', 'focusin']) document.addEventListener(type, saveView);
 for (const fold of folds) fold.addEventListener('toggle', saveView);
-addEventListener('hashchange', restoreView);
+// Unlike hashchange, this comes at once, so that nothing saves the old view over the new address.
+addEventListener('popstate', restoreView);
 restoreView();
 `;
 

@@ -6,6 +6,7 @@ import type { SharedStep } from '../../flakes/shared-steps.js';
 import type { FlakeSummary } from '../../flakes/summary.js';
 import type { SideChange, TestSummary } from '../../flakes/test-summary.js';
 import type { Upgrade } from '../../flakes/upgrades.js';
+import type { Verdict } from '../../history/results.js';
 import { plural } from '../wording.js';
 import * as words from './words.js';
 
@@ -39,7 +40,7 @@ export function findingsOf(summary: FlakeSummary): FindingSection[] {
   });
   const regressed = tests.filter(({ change }) => change === 'regressed');
   const changed = worstChangeFirst(tests.map((test) => ({ test, change: test.verdictChange })));
-  const stopped = tests.filter((test) => test.lapse?.stoppedPassing && !stoppedAtUpgrade(test, upgrades));
+  const stopped = tests.filter((test) => test.lapse?.stoppedPassing && !stoppedAtUpgrade(test));
   const steps = tests.flatMap((test) =>
     words.stepsOf(test, ({ across }) => across !== 'upgrade').map((step) => about(test, step)),
   );
@@ -98,7 +99,7 @@ function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): F
     const difference = test.group === after && test.differences?.find(({ from }) => from === before);
     return difference ? [{ id: test.id, change: difference.verdictChange, times: difference.times }] : [];
   });
-  const shared = summary.machineSteps.filter((step) => step.across === 'upgrade' && step.since === since);
+  const shared = summary.machineSteps.filter((step) => step.across === 'upgrade' && step.since.group === after);
   const changes: Finding[] = [
     ...worstChangeFirst(differing).map(({ id, change }) => ({
       id,
@@ -126,9 +127,15 @@ function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): F
 }
 
 /** Then the upgrade's own section has named it. */
-function stoppedAtUpgrade({ lapse, differences = [], group }: TestSummary, upgrades: Upgrade[]): boolean {
-  const upgrade = upgrades.find(({ after, since }) => after === group && since === lapse?.since);
-  return differences.some(({ from, verdictChange }) => verdictChange && from === upgrade?.before);
+function stoppedAtUpgrade({ differences = [] }: TestSummary): boolean {
+  return differences.some(
+    ({ sideBySide, verdictChange }) =>
+      !sideBySide && verdictChange?.kind === 'broken' && !isFailure(verdictChange.after),
+  );
+}
+
+function isFailure(verdict: Verdict): boolean {
+  return verdict === 'fail' || verdict === 'flaky';
 }
 
 function worstChangeFirst<Item extends { change?: SideChange }>(items: Item[]): (Item & { change: SideChange })[] {

@@ -37,7 +37,7 @@ function table({ by }: FlakeSummary, tests: TestSummary[]): string {
     [by ? by.charAt(0).toUpperCase() + by.slice(1) : '', (test) => test.group ?? ''],
     ['State', words.formatState],
     ['Since', ({ since }) => (since ? words.formatTime(since.startedAt) : '')],
-    ['Was', words.formatMending],
+    ['Was', (test) => words.formatMending(test)],
     ['Failed', (test) => `${test.failures}/${test.runs}`],
     ['Rate (95%)', words.formatRate],
     ['Verdict', words.formatVerdictChange],

@@ -37,12 +37,13 @@ function rateRow(test: TestSummary, name: Content, runs: Html): Html {
   const moved = test.change === 'regressed' || test.change === 'improved';
   return html`<tr class="rate ${words.needsAttention(test) && 'attention'}" data-words="${searchWords(test)}">
     <th class="name" scope="row">
-      ${name} ${note(words.formatVerdictChange(test), leadingChange(test)?.after)}
-      ${moved && note(words.formatChange(test), test.change === 'regressed' ? 'fail' : 'pass')}
+      ${name} ${moved && note(words.formatChange(test), test.change === 'regressed' ? 'fail' : 'pass')}
       ${note(words.formatMending(test))} ${note(words.formatLapse(test), test.lapse?.outcomes[0])}
       ${words.stepsOf(test).map((step) => note(step, 'inconclusive'))}
     </th>
-    <td>${badge(words.toneOf(test), words.standingOf(test))}</td>
+    <td>
+      ${badge(words.toneOf(test), words.standingOf(test))}${note(words.formatVerdictChange(test), leadingChange(test)?.after)}
+    </td>
     <td>${test.failures}/${test.runs}${note(words.formatApart(test))}</td>
     <td>${words.formatRate(test)}${intervalBar(test)}</td>
     <td class="trend">${sparkline(test.trend, 'Failure rate over time', 0.25)}</td>

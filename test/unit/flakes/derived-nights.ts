@@ -73,6 +73,8 @@ export const [oldRelease, newRelease] = ['v1.33.4', 'v1.34.3'];
 export const upgraded = (night: number) => [night <= 14 ? oldRelease : newRelease];
 export const sideBySide = () => [newRelease, oldRelease];
 
+let wholeSuite: Results | undefined;
+
 export interface Story {
   /** The releases that run on a night. */
   releases?: (night: number) => string[];
@@ -85,6 +87,8 @@ export interface Story {
   repeat?: number;
   /** The spread of each night's own load. */
   load?: number;
+  /** Only the checks of this area, where the others would only take time. */
+  area?: string;
 }
 
 /**
@@ -93,13 +97,13 @@ export interface Story {
  */
 export function deriveHistory(folder: string, story: Story) {
   const { releases = upgraded, verdicts = {}, slower = {}, machine = () => 1, repeat = 1, load = 0 } = story;
-  const real = readResults(sample('format-2-csi'));
+  const real = (wholeSuite ??= readResults(sample('format-2-csi')));
   const { logNormal } = noiseFrom(20);
   for (let night = 1; night <= 30; night++) {
     releases(night).forEach((release, index) => {
       const pace = machine(night, release) * logNormal(load);
       const checks = real.checks
-        .filter(({ verdict }) => verdict !== 'fail')
+        .filter(({ id, verdict }) => verdict !== 'fail' && id.startsWith(story.area ?? ''))
         .map(({ id, verdict, attempts: [attempt] }) => {
           const letters = verdicts[id]?.(night, release) || verdict[0].toUpperCase();
           const made = check(id, letters.padEnd(repeat, letters));

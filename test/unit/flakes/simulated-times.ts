@@ -1,5 +1,6 @@
 import { uniformFloat64 } from 'pure-rand/distribution/uniformFloat64';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { machineOf, ownSteps } from '../../../helpers/flakes/machine.js';
 import { findSteps } from '../../../helpers/flakes/steps.js';
 
 /** As in a real run of 89 checks: a duration each, and 109 measures. */
@@ -18,9 +19,13 @@ export function noiseFrom(seed: number) {
 }
 type Noise = ReturnType<typeof noiseFrom>;
 
-/** The kinds of time that the runs in test/samples hold, none of which changes. */
-function steadyDashboard({ uniform, logNormal, stall }: Noise, nights: number): Float64Array[] {
-  const loads = new Float64Array(nights).map(() => logNormal(0.15));
+/** The kinds of time that the runs in test/samples hold, none of which changes but with the machine. The first 89 are durations. */
+function steadyDashboard(
+  { uniform, logNormal, stall }: Noise,
+  nights: number,
+  machine: (night: number) => number = () => 1,
+) {
+  const loads = new Float64Array(nights).map((_, index) => machine(index + 1) * logNormal(0.15));
   return Array.from({ length: timeCount }, (_, index) => {
     const own = uniform();
     const duration = (load: number) => 60_000 * load * logNormal(0.05 + 0.35 * own) * stall();
@@ -31,13 +36,47 @@ function steadyDashboard({ uniform, logNormal, stall }: Noise, nights: number): 
   });
 }
 
-/** The share of whole dashboards that show any step. */
-export function falseAlarmRate(nights: number, dashboards: number, seed: number): number {
+function stepsIn(dashboard: Float64Array[], joints: number[]) {
+  const machine = machineOf(dashboard.slice(0, 89), dashboard[0].length, joints);
+  return { shared: machine.cuts, own: dashboard.map((times) => ownSteps(times, machine, timeCount, joints)) };
+}
+
+/** The share of whole dashboards that show any step. `joints` are where an upgrade or a baseline parts the nights. */
+export function falseAlarmRate(nights: number, dashboards: number, seed: number, joints: number[] = []): number {
   const noise = noiseFrom(seed);
-  const alarmed = Array.from({ length: dashboards }).filter(() =>
-    steadyDashboard(noise, nights).some((times) => findSteps(times, timeCount).length > 0),
-  );
+  const alarmed = Array.from({ length: dashboards }).filter(() => {
+    const { shared, own } = stepsIn(steadyDashboard(noise, nights), joints);
+    return shared.length + own.flat().length > 0;
+  });
   return alarmed.length / dashboards;
+}
+
+/**
+ * Thirty nights, in which the machine changes by `factor` on night 12, and a duration with 10% of noise of its own
+ * doubles on night 22. Gives the shares in which each is told once and dated to within a night, and in which any other time is named.
+ */
+export function machineRates(factor: number, dashboards: number, seed: number) {
+  const noise = noiseFrom(seed);
+  const trials = Array.from({ length: dashboards }, () => {
+    const dashboard = steadyDashboard(noise, 30, (night) => (night < 12 ? 1 : factor));
+    const { pace } = machineOf(dashboard.slice(0, 89), 30, []);
+    dashboard[0] = pace.map((load, index) => (index + 1 < 22 ? 6e4 : 12e4) * load * noise.logNormal(0.1));
+    const { shared, own } = stepsIn(dashboard, []);
+    const isOn = (night: number, cuts: { at: number }[]) => cuts.length === 1 && Math.abs(cuts[0].at + 1 - night) <= 1;
+    return { machine: isOn(12, shared), check: isOn(22, own[0]), others: own.slice(1).flat().length > 0 };
+  });
+  const share = (key: keyof (typeof trials)[0]) => trials.filter((trial) => trial[key]).length / dashboards;
+  return { machine: share('machine'), check: share('check'), others: share('others') };
+}
+
+/** The share of doublings that are found at a joint, with this many runs before and after it. */
+export function jointFindingRate(before: number, after: number, spread: number, trials: number, seed: number): number {
+  const { logNormal } = noiseFrom(seed);
+  const found = Array.from({ length: trials }).filter(() => {
+    const times = new Float64Array(before + after).map((_, index) => (index < before ? 6e4 : 12e4) * logNormal(spread));
+    return findSteps(times, timeCount, [before]).some(({ at }) => at === before);
+  });
+  return found.length / trials;
 }
 
 /** The shares of 30-night histories in which a doubling on this night is found, and dated to within a night. */

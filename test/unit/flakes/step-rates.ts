@@ -1,10 +1,26 @@
 // Prints the simulated rates that docs/flakes.md gives: node --import tsx test/unit/flakes/step-rates.ts
-import { falseAlarmRate, findingRates } from './simulated-times.js';
+import { falseAlarmRate, findingRates, jointFindingRate, machineRates } from './simulated-times.js';
 
 const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
 
 for (const nights of [14, 20, 30, 60, 120])
   console.log(`${nights} steady nights: ${percent(falseAlarmRate(nights, 1000, nights))} of dashboards show a step`);
+
+for (const [before, after] of [
+  [14, 16],
+  [1, 16],
+  [14, 3],
+  [5, 5],
+]) {
+  const alarms = percent(falseAlarmRate(before + after, 1000, before, [before]));
+  const found = [0.1, 0.2, 0.3].map((spread) => percent(jointFindingRate(before, after, spread, 1000, before)));
+  console.log(`${before} runs, then ${after}: ${alarms} show a step; a doubling is found in ${found.join(' / ')}`);
+}
+
+for (const factor of [0.67, 1.25, 1.5, 2]) {
+  const rates = Object.values(machineRates(factor, 1000, 12)).map(percent);
+  console.log(`A machine that takes ${factor} times as long: the machine / the check / others: ${rates.join(' / ')}`);
+}
 
 for (const stalls of [false, true]) {
   for (const spread of [0.1, 0.2, 0.3]) {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, it } from 'mocha';
 import { student } from '../../../helpers/flakes/statistics.js';
 import { findSteps } from '../../../helpers/flakes/steps.js';
-import { falseAlarmRate, findingRates, noiseFrom, timeCount } from './simulated-times.js';
+import { falseAlarmRate, findingRates, machineRates, noiseFrom, timeCount } from './simulated-times.js';
 
 /** Each stretch is a number of runs, and their time. */
 function history(seed: number, spread: number, ...stretches: [number, number][]) {
@@ -42,6 +42,21 @@ describe('finding a step in a time', () => {
       expect(falseAlarmRate(nights, 100, nights)).to.be.at.most(0.05);
     });
   }
+
+  it('does nearly as well across an upgrade, also from a baseline of one run', () => {
+    expect(falseAlarmRate(30, 50, 1, [14])).to.be.at.most(0.08);
+    expect(falseAlarmRate(17, 50, 1, [1])).to.be.at.most(0.08);
+  });
+
+  it("tells a slower machine from a check's own step, through each night's load", () => {
+    const { machine, check, others } = machineRates(1.5, 40, 1);
+    expect([machine > 0.8, check > 0.95, others < 0.1]).to.eql([true, true, true]);
+  });
+
+  it('passes over the runs that have no time', () => {
+    const times = history(1, 0.02, [4, NaN], [8, 10_000], [3, NaN], [3, 20_000]);
+    expect(findSteps(times, timeCount, [13]).map(({ at }) => at)).to.eql([15]);
+  });
 
   it('finds each of several steps, also a rise that fell again', () => {
     expect(cutsOf(history(1, 0.05, [10, 10_000], [10, 20_000], [10, 10_000]))).to.eql([10, 20]);
