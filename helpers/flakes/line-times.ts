@@ -4,14 +4,14 @@ import type { Line, Stage } from './lineage.js';
 import { type Machine, type PaceCut, machineOf, ownSteps } from './machine.js';
 import { canShowRise } from './steps.js';
 import type { RunSummary } from './timeline.js';
-import { type Step, medianByRun } from './timing.js';
+import { type Step, type StepTime, medianByRun } from './timing.js';
 
-export interface MachineStep extends Omit<PaceCut, 'at'>, Pick<Step, 'since' | 'across'> {}
+export interface MachineStep extends Omit<PaceCut, 'at'>, StepTime {}
 
 export interface TimesSetting {
   /** How many durations and measures the whole report holds. */
   timeCount: number;
-  /** Runs that stand before the line's own. Their steps are not reported, but one from them to the line is. */
+  /** Runs that stand before the line's own. */
   baseline?: Stage;
   /** Runs that started before this, in ISO 8601, are left out. */
   notBefore?: string;
@@ -63,15 +63,14 @@ export class LineTimes {
     return times.map((ms, position) => ((this.runs[position]?.startedAt ?? '') < notBefore ? NaN : ms));
   }
 
-  private dated<Found extends { at: number }>(
-    cuts: Found[],
-    times: Float64Array,
-  ): (Omit<Found, 'at'> & Pick<Step, 'since' | 'across'>)[] {
+  private dated<Found extends { at: number }>(cuts: Found[], times: Float64Array): (Omit<Found, 'at'> & StepTime)[] {
     const stageAt = (position: number): Stage | undefined =>
       this.stages[this.joints.filter((joint) => joint <= position).length];
-    return cuts.flatMap(({ at, ...sizes }) => {
+    return cuts.flatMap(({ at, ...sizes }): (Omit<Found, 'at'> & StepTime)[] => {
       const [since, stage] = [this.runs[at], stageAt(at)];
-      if (!since || stage === this.setting.baseline) return [];
+      if (!since) return [];
+      if (stage === this.setting.baseline)
+        return at >= (this.joints[0] ?? 0) / 2 ? [{ ...sizes, since, inBaseline: true }] : [];
       const previous = stageAt(times.subarray(0, at).findLastIndex((ms) => !Number.isNaN(ms)));
       const joint = previous === this.setting.baseline ? 'baseline' : 'upgrade';
       return [{ ...sizes, since, across: previous === stage ? undefined : joint }];

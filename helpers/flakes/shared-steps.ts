@@ -28,10 +28,11 @@ export function sharedSteps(lines: LineTimes[]): SharedStep[] {
     else gathered.push([step]);
   }
   return gathered.map((own) => {
-    const [{ since, across }] = own;
+    const [{ since, across, inBaseline }] = own;
     const ranThen = lines.filter(({ runs }) => runs.findIndex(({ startedAt }) => startedAt >= since.startedAt) > 0);
     return {
       since,
+      inBaseline,
       // One that a release without an upgrade shares is the machine's.
       across: own.every((step) => step.across) ? across : undefined,
       factor: mean(own, ({ factor }) => factor) ?? 1,

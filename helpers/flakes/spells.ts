@@ -73,7 +73,7 @@ function unluckyStreaks(runs: Decided[], isBad: (run: Decided) => boolean): Deci
   });
 }
 
-/** Whether the first failure came later into its release than luck would have it. */
+/** Whether the first failure came later into its release than luck would have it, and the failures go on. */
 function beganLate(runs: Decided[], starts: number[]): boolean {
   const first = runs.find(({ fail }) => fail > 0)?.position ?? 0;
   const [from = 0, to] = [starts.findLast((start) => start <= first), starts.find((start) => start > first)];
@@ -81,5 +81,12 @@ function beganLate(runs: Decided[], starts: number[]): boolean {
   const since = own.filter(({ position }) => position >= first);
   const failures = since.filter(({ fail }) => fail > 0).length;
   const { p } = fisher({ failures: 0, runs: own.length - since.length }, { failures, runs: since.length });
-  return failures > 1 && p <= onsetLevel;
+  const cleanSince = runs.length - 1 - runs.findLastIndex(({ fail }) => fail > 0);
+  const goesOn =
+    cleanSince <
+    Math.max(
+      leastRuns,
+      since.findLastIndex(({ fail }) => fail > 0),
+    );
+  return failures > 1 && goesOn && p <= onsetLevel;
 }

@@ -58,6 +58,7 @@ export function summarise(history: History, baseline?: History): FlakeSummary {
     replacedBy: upgrades.find(({ before, since }) => since && before === name)?.after,
     latestRuns: runs.slice(-mostLatestRuns),
   }));
+  const replaced = new Set(groups.filter(({ replacedBy }) => replacedBy !== undefined).map(({ name }) => name));
   return {
     by: history.by,
     runCount: sum(groups, ({ runCount }) => runCount),
@@ -67,7 +68,7 @@ export function summarise(history: History, baseline?: History): FlakeSummary {
     upgrades: history.by && upgrades,
     machineSteps: sharedSteps(lines),
     groups,
-    tests: tests.toSorted(worstFirst),
+    tests: tests.toSorted((a, b) => worstFirst(a, b, replaced)),
     leftOut: [...history.leftOut, ...(baseline?.leftOut ?? [])],
     notes: notesOn(history, baseline, lines),
   };
@@ -88,7 +89,9 @@ function prefixShared(tests: TestSummary[], key: 'suite' | 'testsuite', separato
 }
 
 /** Within a state, the low end of the interval decides: 30 failures in 100 say more than 1 in 2. */
-function worstFirst(a: TestSummary, b: TestSummary): number {
+function worstFirst(a: TestSummary, b: TestSummary, replaced: Set<string | undefined>): number {
+  const hasLostPass = (test: TestSummary): boolean =>
+    leadingChange(test)?.kind === 'broken' && !test.spell?.mended && !replaced.has(test.group);
   return (
     Number(b.change === 'regressed') - Number(a.change === 'regressed') ||
     Number(hasLostPass(b)) - Number(hasLostPass(a)) ||
@@ -99,10 +102,6 @@ function worstFirst(a: TestSummary, b: TestSummary): number {
     b.known - a.known ||
     a.id.localeCompare(b.id, 'en')
   );
-}
-
-function hasLostPass(test: TestSummary): boolean {
-  return leadingChange(test)?.kind === 'broken' && !test.spell?.mended;
 }
 
 /** A test that has stopped passing comes after those that fail, and before those that never passed. */

@@ -2,13 +2,18 @@ import type { Series } from './series.js';
 import { quantile } from './statistics.js';
 import type { RunSummary, Timeline } from './timeline.js';
 
-export interface Step {
+export interface Step extends StepTime {
   fromMs: number;
   toMs: number;
+}
+
+export interface StepTime {
   /** The first run at the new level. */
   since: RunSummary;
   /** Where the runs before it are those of the baseline, or of the release, runtime or image that was replaced. */
   across?: 'baseline' | 'upgrade';
+  /** It came in the later half of the baseline, so most of the baseline's runs are at the old level. */
+  inBaseline?: true;
 }
 
 export interface Timing {

@@ -24,11 +24,12 @@ export function tracksOf(test: TestName, times: LineTimes, course: Course): Trac
   });
   const measures = new Set(tallies.flatMap(({ tally }) => [undefined, ...tally.measures.keys()]));
   const steps = [...measures].map((measure) => ({ measure, all: times.stepsOf(test, measure) }));
+  const groupOf = ({ since, inBaseline }: Step): string | undefined => (inBaseline ? times.line[0]?.name : since.group);
   return tallies.map(({ stage, tally }) => ({
     stage,
     tally,
     finished: course.countsOn(stage),
     standing: course.standingOn(stage),
-    steps: new Map(steps.map(({ measure, all }) => [measure, all.filter(({ since }) => since.group === stage.name)])),
+    steps: new Map(steps.map(({ measure, all }) => [measure, all.filter((step) => groupOf(step) === stage.name)])),
   }));
 }

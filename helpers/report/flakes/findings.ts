@@ -114,9 +114,14 @@ function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): F
   if (!since) return { heading: `What differs from ${pair}, which run side by side`, findings: changes };
 
   const isLatest = !summary.groups.find((group) => group.name === after)?.replacedBy;
+  const partsRates = summary.contrasts?.some(
+    ({ failing: { groups } }) => groups.includes(before) !== groups.includes(after),
+  );
   const others = upgrade.clusterDifferences.filter((fact) => fact.before !== before || fact.after !== after);
   const remarks = [
-    changes.length === 0 && (timesCompared ? 'No verdict or time changed with it.' : 'No verdict changed with it.'),
+    changes.length === 0 &&
+      !partsRates &&
+      `No ${timesCompared ? 'verdict or time' : 'verdict'} changed with it and stayed so.`,
     !timesCompared && 'The runs are too few to tell whether a time rose.',
     others.length > 0 && `The clusters also differ in ${others.map(describeFact).join('; ')}`,
   ].flatMap((text) => (text ? [{ text }] : []));

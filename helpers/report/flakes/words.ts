@@ -5,7 +5,7 @@ import type { Counts, State } from '../../flakes/state.js';
 import type { FlakeSummary } from '../../flakes/summary.js';
 import { type TestSummary, leadingChange } from '../../flakes/test-summary.js';
 import type { RunSummary } from '../../flakes/timeline.js';
-import type { Step, Timing } from '../../flakes/timing.js';
+import type { Step, StepTime, Timing } from '../../flakes/timing.js';
 import { formatSeconds } from '../../history/duration.js';
 import type { Verdict } from '../../history/results.js';
 import { glyphs, plainText } from '../terminal-text.js';
@@ -108,8 +108,9 @@ export function formatMove(name: string, { fromMs, toMs }: Pick<Step, 'fromMs' |
   return `${name} ${toMs > fromMs ? 'rose' : 'fell'} from ${formatSeconds(fromMs)} to ${formatSeconds(toMs)}`;
 }
 
-export function formatWhen({ since, across }: Pick<Step, 'since' | 'across'>): string {
+export function formatWhen({ since, across, inBaseline }: StepTime): string {
   if (across === 'baseline') return 'against the baseline';
+  if (inBaseline) return `on ${formatTime(since.startedAt)}, within the baseline`;
   return `on ${formatTime(since.startedAt)}${across === 'upgrade' ? ', at the upgrade' : ''}`;
 }
 

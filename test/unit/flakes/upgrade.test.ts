@@ -64,7 +64,7 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
   it('says that nothing did, and what else differs between the clusters', async () => {
     const { said } = await tell({ area: 'termination.', load: 0.2 }, ...whole(), ...byRelease);
     expect(said).to.eql([
-      `${upgrade}: No verdict or time changed with it.`,
+      `${upgrade}: No verdict or time changed with it and stayed so.`,
       `${upgrade}: The clusters also differ in runtime: containerd://2.33.4 → containerd://2.34.3; ` +
         'node image: node:v1.33.4 → node:v1.34.3',
     ]);
@@ -99,7 +99,7 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
       it(`is dated, and not put down to the upgrade, when it began on night ${night}`, async () => {
         const dated = new RegExp(`^Times that changed: ${rose} on 2026-01-${night} 02:00$`);
         expectNews(await tell(doubled(night), ...whole(), ...byRelease), dated);
-        expectNews(await report(...againstOld()), ...(night > 14 ? [dated] : []));
+        expectNews(await report(...againstOld()), night > 14 ? dated : 'on 2026-01-12 02:00, within the baseline');
       });
     }
 
@@ -187,7 +187,11 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
     }
 
     it('blames no release for one bad night of many repeats', async () => {
-      expectNews(await tell({ ...between(18, 18, 'F'), repeat: 20 }, ...whole(), ...byRelease));
+      expectNews(await tell({ ...between(18, 18, 'F'), repeat: 20 }, ...whole(), ...byRelease), 'Mended: ');
+    });
+
+    it('is no news once two bad nights are long past', async () => {
+      expectNews(await tell(between(13, 14, 'F'), ...whole(), ...byRelease));
     });
 
     it('names the release as well as the night, where another passed beside it', async () => {
