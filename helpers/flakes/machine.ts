@@ -1,5 +1,5 @@
 /** Tells a change that most tests share, which is the machine's, from one that is a test's own. */
-import { median, sum } from 'd3-array';
+import { median, quantile, sum } from 'd3-array';
 import { type Cut, findCuts, findSteps, isLarge, leastRunsASide, toScale } from './steps.js';
 
 /** Each series has a value for every run of one history, oldest first, and NaN where a run has none. */
@@ -9,6 +9,8 @@ export interface PaceCut {
   at: number;
   /** How many times as long the typical test took from then on. */
   factor: number;
+  /** The furthest factor that is no outlier among those of the durations: some tests suffer more than others. */
+  reach: number;
   /** How many durations went that way, of how many. */
   moved: number;
   durations: number;
@@ -55,7 +57,9 @@ export function machineOf(durations: Times[], runCount: number, joints: number[]
       .map((times) => ratioAt(times, found[index - 1]?.at, at, found[index + 1]?.at))
       .filter((ratio) => !Number.isNaN(ratio));
     const moved = ratios.filter((ratio) => Math.log(ratio) / Math.log(factor) >= 1 / 3).length;
-    return moved >= leastShareMoved * ratios.length ? [{ at, factor, moved, durations: ratios.length }] : [];
+    return moved >= leastShareMoved * ratios.length
+      ? [{ at, factor, reach: reachOf(ratios, factor), moved, durations: ratios.length }]
+      : [];
   });
   const level = pace.map((ratio, run) =>
     cuts.reduce((rest, { at, factor }) => (at <= run ? rest / factor : rest), ratio),
@@ -75,10 +79,20 @@ export function ownSteps(times: Times, machine: Machine, timeCount: number, join
     const [from, to] = [ends.findLast((end) => end < at), ends.find((end) => end > at)];
     const [fromMs, toMs] = [median(times.subarray(from, at)), median(times.subarray(at, to))];
     if (fromMs === undefined || toMs === undefined) return [];
+    const ratio = toMs / fromMs;
+    const together = machine.cuts.find((cut) => Math.abs(cut.at - at) < leastRunsASide);
+    if (together && followed(ratio, together.reach) === ratio) return [];
     // Also where the machine's own change was too small or too gradual to be a step.
-    const explainedMs = fromMs * followed(toMs / fromMs, ratioAt(machine.pace, from, at, to));
+    const explainedMs = fromMs * followed(ratio, ratioAt(machine.pace, from, at, to));
     return isLarge(explainedMs, toMs) ? [{ at, fromMs: Math.round(fromMs), toMs: Math.round(toMs) }] : [];
   });
+}
+
+/** Tukey's fence, on the side to which the machine went. */
+function reachOf(ratios: number[], factor: number): number {
+  const [low = factor, high = factor] = [quantile(ratios, 0.25), quantile(ratios, 0.75)];
+  const margin = (high / low) ** 1.5;
+  return factor > 1 ? high * margin : low / margin;
 }
 
 /** A time follows each run's load if it is steadier without it. */

@@ -2,7 +2,7 @@ import { mean, sum } from 'd3-array';
 import type { LineTimes, MachineStep } from './line-times.js';
 
 /** A step of the machine, told once however many releases ran on it. */
-export interface SharedStep extends MachineStep {
+export interface SharedStep extends Omit<MachineStep, 'reach'> {
   /** Those that show it, where others that ran beside them do not. */
   onlyOn?: string[];
 }

@@ -1,3 +1,4 @@
+import { pairs } from 'd3-array';
 import { type Counts, sampleOf, stateOf, sumCounts } from './state.js';
 import { fisher } from './statistics.js';
 
@@ -63,8 +64,13 @@ function unluckyStreaks(runs: Decided[], isBad: (run: Decided) => boolean): Deci
   }
   const good = streaks.length - 1;
   const long = streaks.filter(({ length }) => length >= leastRuns);
-  // Where a test fails only in long streaks, one streak is no sign that another was luck.
-  const hasStrays = streaks.some(({ length }) => length > 0 && length < leastRuns);
+  // Where a test changes only after long streaks, bad or good, one streak is no sign that another was luck.
+  const changes = runs.flatMap((run, index) =>
+    index > 0 && isBad(run) !== isBad(runs[index - 1] ?? run) ? [index] : [],
+  );
+  const hasStrays =
+    streaks.some(({ length }) => length > 0 && length < leastRuns) ||
+    pairs(changes).some(([earlier, later]) => later - earlier < leastRuns);
   return long.filter(({ length }) => {
     const others = hasStrays ? runs.length - good - length : 0;
     const { p } = fisher({ failures: length, runs: length }, { failures: others, runs: others + good });

@@ -82,8 +82,8 @@ export interface Story {
   verdicts?: Record<string, (night: number, release: string) => string | false>;
   /** By check, how many times as long it takes. */
   slower?: Record<string, (night: number, release: string) => number>;
-  /** How many times as long everything takes, but for the grace periods. */
-  machine?: (night: number, release: string) => number;
+  /** How many times as long everything takes, but for the grace periods. `place` is the check's, in the run. */
+  machine?: (night: number, release: string, place: number) => number;
   repeat?: number;
   /** The spread of each night's own load. */
   load?: number;
@@ -101,10 +101,11 @@ export function deriveHistory(folder: string, story: Story) {
   const { logNormal } = noiseFrom(20);
   for (let night = 1; night <= 30; night++) {
     releases(night).forEach((release, index) => {
-      const pace = machine(night, release) * logNormal(load);
+      const tonight = logNormal(load);
       const checks = real.checks
         .filter(({ id, verdict }) => verdict !== 'fail' && id.startsWith(story.area ?? ''))
-        .map(({ id, verdict, attempts: [attempt] }) => {
+        .map(({ id, verdict, attempts: [attempt] }, place) => {
+          const pace = machine(night, release, place) * tonight;
           const letters = verdicts[id]?.(night, release) || verdict[0].toUpperCase();
           const made = check(id, letters.padEnd(repeat, letters));
           for (const each of made.attempts) {

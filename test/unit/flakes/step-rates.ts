@@ -1,7 +1,13 @@
 // Prints the simulated rates that docs/flakes.md gives: node --import tsx test/unit/flakes/step-rates.ts
 import { falseAlarmRate, findingRates, jointFindingRate, machineRates } from './simulated-times.js';
+import { luckRates } from './simulated-verdicts.js';
 
 const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
+
+for (const rate of [0.05, 0.1, 0.2, 0.5, 0.8]) {
+  const rates = Object.values(luckRates(rate, 1000, 30)).map(percent);
+  console.log(`A steady failure rate of ${percent(rate)}: a spell / a change at the upgrade: ${rates.join(' / ')}`);
+}
 
 for (const nights of [14, 20, 30, 60, 120])
   console.log(`${nights} steady nights: ${percent(falseAlarmRate(nights, 1000, nights))} of dashboards show a step`);

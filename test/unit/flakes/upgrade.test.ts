@@ -301,6 +301,11 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
       ['three nights before', { machine: from(19, 1.5) }, [slowerOn(19), own(22)]],
       ['later', { machine: from(26, 1.5) }, [slowerOn(26), own(22)]],
       ['for the better', { machine: from(10, 0.6) }, [/machine got faster on 2026-01-10.*fell/, own(22)]],
+      [
+        'some checks more than others',
+        { machine: (night, _release, place) => from(10, 1.1 + 0.25 * (place % 5))(night) },
+        ['machine got slower on 2026-01-10', own(22)],
+      ],
       ['by too little to tell', { machine: from(10, 1.15) }, [own(22)]],
       ['among noisy nights', { machine: from(10, 1.5), load: 0.1 }, ['machine got slower on 2026-01-10', own(22)]],
       [
