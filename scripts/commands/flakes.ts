@@ -17,8 +17,8 @@ interface Flags {
 const examples = `
 Examples:
   podlife flakes podlife-runs                        rates over every run in a folder
-  podlife flakes podlife-history --by release        each Kubernetes release apart
-  podlife flakes after --baseline before             did any rate move?
+  podlife flakes podlife-history --by release        each release apart, and what each upgrade changed
+  podlife flakes after --baseline before             did any rate, verdict or time move?
   podlife flakes artifacts/*.xml --html flakes.html  JUnit files from other tools, as a dashboard
 
 Exit code: 1 on a regression, else 3 if a file or a case was left out, 2 if nothing could be read, else 0.`;
@@ -27,7 +27,7 @@ export function flakesCommand(): Command {
   return new Command('flakes')
     .description('Flake rates over run folders and JUnit files')
     .argument('<path...>', 'run folders, JUnit files, or folders to search for both')
-    .option('--baseline <path>', 'earlier runs to compare rates with (repeatable)', collect)
+    .option('--baseline <path>', 'earlier runs to compare with (repeatable)', collect)
     .addOption(new Option('--by <fact>', 'count each of these apart').choices(dimensions))
     .option('--json', 'print JSON in place of the table')
     .option('--markdown <file>', 'write a summary for a CI job')
