@@ -65,8 +65,9 @@ function describeChanges({ run: { release, results }, lastGreen }: ReleaseNews):
   );
 }
 
-function describeRegression({ id, group = '', failures, runs, baseline }: TestSummary): string {
-  return `${id} on ${group}: ${failures}/${runs} tonight, ${baseline?.failures ?? 0}/${baseline?.runs ?? 0} on earlier nights`;
+function describeRegression({ id, group = '', failures, runs, baseline, baselineGroup }: TestSummary): string {
+  const earlier = baselineGroup === undefined ? 'earlier nights' : `earlier nights of ${baselineGroup}`;
+  return `${id} on ${group}: ${failures}/${runs} tonight, ${baseline?.failures ?? 0}/${baseline?.runs ?? 0} on ${earlier}`;
 }
 
 function describeAccepted(runs: JudgedRun[], hunts: JudgedHunt[]): string[] {
