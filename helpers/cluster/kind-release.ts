@@ -24,15 +24,22 @@ const checksums: Record<string, Record<string, string>> = {
     'darwin-amd64': '295ac6d0d634c9819c9907df45e3017d1f13166bd13c3404c45e79f7faa47498',
     'darwin-arm64': 'dca67911095a110c2b5c36e26df6cac860c602033e456c0db47be498cdef1ebb',
   },
+  '0.33.0': {
+    'linux-amd64': 'aee6151561422756b764a4ae28e7f44cda5af5a9eead3cc9985112b1de8d8e0d',
+    'linux-arm64': '20022bee6cfcd5086cb7234d218e3454e6090022f2a8f55d1fa7fcf42c3867a2',
+    'darwin-amd64': '5a99f26f57246dc9319dd294803313197a0f34d33c525b3ea8b655db5916ece0',
+    'darwin-arm64': '0c8c7dbe5e23594a198b786c4bc13dacc101fa6196b0cb0b23a1ca44e61f4b4f',
+  },
 };
 
-/**
- * The oldest kind that serves this Kubernetes release, or one that is not known. Before 0.32 kind cannot load images
- * into the containerd of 1.36's node image, and writes kubeadm's v1beta3, which 1.37 has dropped.
- */
-export function kindNeededFor(version: string | undefined): string {
-  const release = semver.coerce(version);
-  return release && semver.gte(release, '1.36.0') ? '0.32.0' : oldestKind;
+/** The kindest/node images whose containerd is 2.3 or later. `kind load` reads its configuration only from 0.32. */
+const withContainerd23 = '~1.33.12 || ~1.34.8 || ~1.35.5 || >=1.36.0';
+/** Those that were published with kind 0.33, or since. */
+const sinceKind33 = '~1.34.11 || ~1.35.8 || >=1.36.4';
+
+/** For a node that podlife builds. Before 0.32 kind writes only kubeadm's v1beta3, which 1.37 has dropped. */
+export function kindForPrivateNode(release: string): string {
+  return semver.gte(release, '1.36.0') ? '0.32.0' : '0.31.0';
 }
 
 export interface KindChoice {
@@ -50,14 +57,16 @@ export async function findUsersKind(signal?: AbortSignal): Promise<{ path: strin
   return version ? { path, version } : undefined;
 }
 
-/** The user's kind if it serves the release, else the oldest pinned one that does. */
-export function chooseKind(release: string | undefined, users?: { path: string; version: string }): KindChoice {
-  const needed = kindNeededFor(release);
+/** For node images of these releases: the user's kind if it serves them all, else the one that they were published with. */
+export function chooseKind(releases: string[], users?: { path: string; version: string }): KindChoice {
+  const firstIn = (range: string): string | undefined => releases.find((release) => semver.satisfies(release, range));
+  const demanding = firstIn(withContainerd23);
+  const needed = demanding ? '0.32.0' : oldestKind;
   if (users && semver.gte(users.version, needed)) return users;
-  const version = semver.minSatisfying(Object.keys(checksums), `>=${needed}`) ?? needed;
-  const needer = needed === oldestKind ? 'podlife' : `Kubernetes ${release ?? ''}`;
+  const needer = demanding ? `the node image of ${demanding}` : 'podlife';
   const passedOver = users && `Your kind ${users.version} is not used, since ${needer} needs ${needed} or later.`;
-  return { version, passedOver };
+  if (firstIn(sinceKind33)) return { version: '0.33.0', passedOver };
+  return { version: demanding ? '0.32.0' : '0.31.0', passedOver };
 }
 
 function adviceToInstall(version: string): string {

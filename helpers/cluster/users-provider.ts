@@ -16,7 +16,7 @@ import {
 } from './kind-config.js';
 import { chooseKind, findUsersKind, pinnedKind } from './kind-release.js';
 import { checkInotify, checkMemory, hasRoomFor, inotifyFiles, localInotifyLimits } from './limits.js';
-import { defaultCsiImage, defaultWitnessImage, kindestNode, newestReleaseOf, pinnedVersions } from './versions.js';
+import { defaultCsiImage, defaultWitnessImage, kindestNode, pinnedVersions, releasesOf } from './versions.js';
 import type { Request, Provider } from './provider.js';
 
 export function pullRefusal(engine: Engine, image: string, output: string): Refusal {
@@ -56,7 +56,7 @@ export function configFor({ image, version, usersConfig }: Request): KindConfig 
   const imaged = image
     ? { ...config, nodes: config.nodes?.map((node) => ({ ...node, image })) }
     : withImage(config, kindestNode(version));
-  return allowingCgroupV1(imaged, newestReleaseOf(imagesOf(imaged)));
+  return allowingCgroupV1(imaged, releasesOf(imagesOf(imaged))[0]);
 }
 
 export async function usersProvider(
@@ -72,7 +72,7 @@ export async function usersProvider(
     ...checkMemory(facts.memoryBytes, nodes),
     ...(sharesKernel ? checkInotify(await localInotifyLimits(), nodes) : []),
   ];
-  const chosen = chooseKind(newestReleaseOf(imagesOf(config)), await findUsersKind(signal));
+  const chosen = chooseKind(releasesOf(imagesOf(config)), await findUsersKind(signal));
   const kindName = `${chosen.path ? 'your' : 'a pinned'} kind ${chosen.version}`;
 
   async function downloadKind(job: Job): Promise<string> {

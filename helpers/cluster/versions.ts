@@ -11,13 +11,14 @@ export const defaultWitnessImage =
 /** For the CSI driver, which needs `node`, `mount` and `umount`. */
 export const defaultCsiImage = 'docker.io/library/node:22-alpine';
 
-/**
- * Multi-architecture digests of kindest/node. 1.36.1 was built for kind 0.32.0, and the rest from 1.31.14 up, except
- * 1.32.3, for 0.31.0.
- */
+/** Multi-architecture digests of kindest/node. */
 const nodeDigests: Record<string, string> = {
+  '1.37.0': 'a1ed56cfb0e7b93589bdf97c8cd566405a265939e3620fc4f5de89adff580ae5',
+  '1.36.4': '099e049362a1526b2db71494e1947aae99bd16290d7c895f2b7ea312e3cbfaed',
   '1.36.1': '3489c7674813ba5d8b1a9977baea8a6e553784dab7b84759d1014dbd78f7ebd5',
+  '1.35.8': '07b2536e30b803ed61d1677a79df6115f798ce64c80f9e22f6ed45afd09323c0',
   '1.35.0': '452d707d4862f52530247495d180205e029056831160e22870e37e3f6c1ac31f',
+  '1.34.11': '44e222ee2132dab25ff87301682f89eb82c7880ea3a1bf543bfe9708fd08d67d',
   '1.34.3': '08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48',
   '1.33.7': 'd26ef333bdb2cbe9862a0f7c3803ecc7b4303d8cea8e814b481b09949d353040',
   '1.32.11': '5fc52d52a7b9574015299724bd68f183702956aa4a2116ae75a63cb574b35af8',
@@ -34,10 +35,9 @@ export function kindestNode(version: string): string {
   return `kindest/node:v${version}${digest ? `@sha256:${digest}` : ''}`;
 }
 
-/** The newest release that these node images name in their tags, if any does. */
-export function newestReleaseOf(images: string[]): string | undefined {
-  const releases = images.flatMap((image) => semver.valid(/:v(1\.\d+\.\d+)[^/]*$/.exec(image)?.[1]) ?? []);
-  return semver.rsort(releases)[0];
+/** The releases that these node images name in their tags, newest first. */
+export function releasesOf(images: string[]): string[] {
+  return semver.rsort(images.flatMap((image) => semver.valid(/:v(1\.\d+\.\d+)[^/]*$/.exec(image)?.[1]) ?? []));
 }
 
 /** Gives 1.34.3 for "1.34.3" and for "v1.34.3". */

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Refusal } from '../../history/exit.js';
 import { withLock, type Download } from '../cache.js';
 import { attempt, run, tail, type Job } from '../command.js';
-import { chooseKind } from '../kind-release.js';
+import { kindForPrivateNode } from '../kind-release.js';
 import type { Runtime } from '../runtimes.js';
 import { oldestKubernetesVersion } from '../versions.js';
 import { aptExpirySetting, debianMirror, systemPath } from './machine.js';
@@ -112,7 +112,7 @@ function condaPart(name: string, what: string, packages: string[], programs?: st
 export const nodeJsPart = condaPart('nodejs', 'Node.js, for the CSI driver', ['nodejs=22']);
 
 export function kindPart(release: string): Part {
-  const { version } = chooseKind(release);
+  const version = kindForPrivateNode(release);
   return condaPart(`conda-kind-${version}`, `kind ${version}`, [`kubernetes-kind==${version}`], ['kind']);
 }
 
