@@ -10,6 +10,8 @@ export interface CommandOptions {
   seconds: number;
   env?: Record<string, string>;
   signal?: AbortSignal;
+  /** Its standard input. */
+  inputFile?: string;
   /** While the command runs it is noted here, so that a later run can end it if this one is killed. */
   folder?: string;
 }
@@ -32,9 +34,10 @@ export const commandNoteSuffix = '.command';
 
 /** Runs a command in a process group of its own, out of reach of Ctrl-C. Throws only when `signal` aborts. */
 export async function attempt(file: string, args: string[], options: CommandOptions): Promise<Outcome> {
-  const { seconds, env, signal, folder } = options;
+  const { seconds, env, signal, folder, inputFile } = options;
   signal?.throwIfAborted();
-  const child = execa(file, args, { env, detached: true, stdin: 'ignore', all: true, reject: false });
+  const stdin = inputFile === undefined ? 'ignore' : { file: inputFile };
+  const child = execa(file, args, { env, detached: true, stdin, all: true, reject: false });
   const leader = identify(child.pid);
   const note = folder && leader && join(folder, `${leader.pid}${commandNoteSuffix}`);
   if (note) writeFileSync(note, JSON.stringify(leader));

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { attempt, run, tail, type CommandOptions } from './command.js';
+import { withoutSecrets } from '../history/redact.js';
+import { attempt, run, tail, type CommandOptions, type Job } from './command.js';
 
 export const engineSchema = z.object({
   kind: z.enum(['docker', 'podman', 'private']),
@@ -59,6 +60,13 @@ export async function askLines(engine: Engine, args: string[], options?: Partial
 export async function hasImage(engine: Engine, image: string, signal: AbortSignal): Promise<boolean> {
   const args = ['image', 'inspect', '--format', '{{.Id}}', image];
   return !(await attempt(engine.command, args, { seconds: 60, env: engine.env, signal })).problem;
+}
+
+/** Gives what the engine said if it failed. */
+export async function pullImage(engine: Engine, image: string, job: Job): Promise<string | undefined> {
+  const options = { ...job, env: engine.env, seconds: 1800 };
+  const { problem, output } = await attempt(engine.command, ['pull', '--quiet', image], options);
+  return problem && withoutSecrets(output || `It ${problem}.`);
 }
 
 export const clusterLabel = 'io.x-k8s.kind.cluster';

@@ -8,6 +8,7 @@ import { expandsTooFar } from '../history/expanded-size.js';
 import { Refusal, messageOf } from '../history/exit.js';
 import { decodeText } from '../history/text.js';
 import { tail } from './command.js';
+import type { NewNodes } from './inotify.js';
 
 const maxBytes = 1024 * 1024;
 
@@ -85,9 +86,15 @@ export function allowingCgroupV1(config: KindConfig, release: string | undefined
 }
 
 /** With a third worker, two can be restarted and rebooted while one carries the scenarios that share a node. */
-export function withSpareWorker(config: KindConfig, hasRoomFor: (nodes: number) => boolean): KindConfig {
+export function withSpareWorker(config: KindConfig, hasRoomFor: (nodes: NewNodes) => boolean): KindConfig {
   const nodes = config.nodes ?? [];
-  return hasRoomFor(nodes.length + 1) ? { ...config, nodes: [...nodes, ...nodes.slice(-1)] } : config;
+  const larger = { ...config, nodes: [...nodes, ...nodes.slice(-1)] };
+  return hasRoomFor(countNodes(larger)) ? larger : config;
+}
+
+export function countNodes({ nodes }: KindConfig): NewNodes {
+  const workers = nodes?.filter(({ role }) => role === 'worker').length ?? 0;
+  return { controlPlanes: (nodes?.length ?? 1) - workers, workers };
 }
 
 export function imagesOf(config: KindConfig | undefined): string[] {

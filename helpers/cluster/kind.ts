@@ -1,14 +1,15 @@
 import { once } from 'node:events';
-import { chmod, readFile, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { Refusal } from '../history/exit.js';
 import { attempt, tail, type Job } from './command.js';
 import type { Entry } from './ledger.js';
-import { pullRefusal } from './users-provider.js';
 import type { Prepared } from './provider.js';
 
 export const kubeconfigIn = (folder: string): string => join(folder, 'kubeconfig');
+/** Not yet redacted. */
+export const logsIn = (folder: string): string => join(folder, 'logs');
 
 function kindEnvironment({ name, engine }: Entry, { env }: Prepared, { folder }: Job): Record<string, string> {
   return {
@@ -47,15 +48,15 @@ export async function createWithKind(entry: Entry, prepared: Prepared, job: Job)
     attempt(prepared.kind, [...args, '--kubeconfig', kubeconfigIn(folder)], { ...options, env }),
     once(signal, 'abort').then(() => Promise.reject(signal.reason as Error)),
   ]);
-  const unpulled = /failed to pull image "([^"]+)"/.exec(outcome.output)?.[1];
-  if (unpulled) throw pullRefusal(entry.engine, unpulled, outcome.output);
+  await mkdir(logsIn(folder));
+  await writeFile(join(logsIn(folder), 'kind-create.log'), outcome.output);
   if (outcome.problem) throw new Refusal(`\`kind create cluster\` ${outcome.problem}.${kindFailure(outcome.output)}`);
   await chmod(kubeconfigIn(folder), 0o600);
 }
 
 export async function runSetup(commandLine: string, entry: Entry, prepared: Prepared, job: Job): Promise<void> {
   // Into a file, not a pipe, which something that the command leaves in the background would hold open.
-  const log = join(job.folder, 'setup.log');
+  const log = join(logsIn(job.folder), 'setup.log');
   const args = ['-c', 'exec /bin/sh -c "$1" >"$2" 2>&1', 'sh', commandLine, log];
   const { problem } = await attempt('/bin/sh', args, {
     ...job,
@@ -65,10 +66,10 @@ export async function runSetup(commandLine: string, entry: Entry, prepared: Prep
   if (problem) throw new Refusal(`The --setup command ${problem}.${tail(await readFile(log, 'utf8'))}`);
 }
 
-export async function loadWithKind(archive: string, entry: Entry, prepared: Prepared, job: Job): Promise<void> {
-  const args = ['load', 'image-archive', '--name', entry.name, resolve(archive)];
-  const options = { ...job, seconds: 1800, env: kindEnvironment(entry, prepared, job) };
-  const { problem, output } = await attempt(prepared.kind, args, options);
-  if (problem)
-    throw new Refusal(`Cannot load ${archive}, which must be an archive as "docker save" writes it.${tail(output, 3)}`);
+/** kind fails if one node is down, and still writes what the others gave. */
+export async function exportWithKind(entry: Entry, prepared: Prepared, job: Job): Promise<void> {
+  const logs = logsIn(job.folder);
+  const options = { ...job, seconds: 120, env: kindEnvironment(entry, prepared, job) };
+  const { problem, output } = await attempt(prepared.kind, ['export', 'logs', '--name', entry.name, logs], options);
+  if (problem) await writeFile(join(logs, 'kind-export.log'), `\`kind export logs\` ${problem}.\n${output}`);
 }

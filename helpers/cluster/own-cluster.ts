@@ -2,16 +2,19 @@
 import { quote } from 'shlex';
 import { Refusal, messageOf } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
+import { saveClusterLogs, withoutClusterSecrets } from './cluster-logs.js';
+import type { Job } from './command.js';
 import { containersOf, probe, usersEngine, type Engine } from './engine.js';
-import { createWithKind, kubeconfigIn, loadWithKind, runSetup } from './kind.js';
+import { createWithKind, kubeconfigIn, runSetup } from './kind.js';
 import { folderOfCluster, openEntry, readEntry, saveEntry, type Entry } from './ledger.js';
-import { findImages, loadImage } from './load-images.js';
+import { findImages, loadImage, supplyImages, type SuppliedImages } from './load-images.js';
+import { NodeImages } from './node-images.js';
 import { engineIsRunning, privateEngine, stopEngineIfUnused } from './private/daemon.js';
 import { limitNodes } from './private/node-limits.js';
 import { privateProvider } from './private/private-provider.js';
 import { removeCluster, removeLeftovers } from './removal.js';
 import { usersProvider } from './users-provider.js';
-import { chooseEngine, readRequest, type OwnClusterOptions, type Provider } from './provider.js';
+import { chooseEngine, readRequest, usualDemand, type OwnClusterOptions, type Prepared, type Provider } from './provider.js';
 
 export type { Engine, OwnClusterOptions };
 export { defaultCsiImage, defaultKubernetesVersion, defaultWitnessImage } from './versions.js';
@@ -26,6 +29,11 @@ export interface OwnCluster {
   nodeImage: string;
   witnessImage: string;
   csiImage: string;
+  images: SuppliedImages;
+  /** Of a run's, at once, as the kernel's limits allow. */
+  mostPods?: number;
+  /** For a cluster that turns out not to work: saves its logs in the run's folder, and adds where to the message. */
+  withLogs(message: string): Promise<string>;
   /** May be called again, and after the signal has aborted. */
   destroy(): Promise<void>;
   /** Leaves the cluster running after podlife exits, and tells how to use it. */
@@ -55,6 +63,16 @@ function usage({ name, engine }: Entry, kubeconfig: string, { witnessImage, csiI
   ].join('\n');
 }
 
+/** The private engine cannot pull, and its node image has podlife's images. */
+async function supply(options: OwnClusterOptions, provider: Provider, name: string, job: Job): Promise<SuppliedImages> {
+  const { engine, witnessImage, csiImage } = provider;
+  if (engine.kind === 'private') return { onNodes: [], failures: new Map() };
+  const { needsCsiImage, workloadImages } = options.demand ?? usualDemand;
+  const own = [witnessImage, ...(needsCsiImage ? [csiImage] : [])];
+  const needed = [...own.map((image) => ({ name: image, pullPolicy: 'IfNotPresent' as const })), ...workloadImages];
+  return supplyImages(needed, engine, await NodeImages.of(engine, name, job), job);
+}
+
 /** On a failure or an abort it removes all that it made. An abort rejects with the signal's reason. */
 export async function createOwnCluster(
   options: OwnClusterOptions,
@@ -62,7 +80,7 @@ export async function createOwnCluster(
 ): Promise<OwnCluster> {
   const provider = await chooseProvider(options, signal);
   const { engine, witnessImage, csiImage } = provider;
-  const images = await findImages(options.load ?? [], signal);
+  const asked = await findImages(options.load ?? [], signal);
   for (const line of provider.description) progress.say(line);
 
   const entry = await openEntry(engine);
@@ -82,23 +100,39 @@ export async function createOwnCluster(
     return Promise.resolve(usage(entry, kubeconfig, provider));
   };
 
+  let prepared: Prepared | undefined;
+  const withLogs = async (message: string): Promise<string> => {
+    const { out } = options;
+    if (!prepared || out === undefined || signal.aborted) return message;
+    return `${message}\n${await saveClusterLogs(out, entry, prepared, job)}`;
+  };
+
+  async function start(ready: Prepared): Promise<SuppliedImages> {
+    await progress.step(`Creating the cluster ${name}`, () => createWithKind(entry, ready, job));
+    if (engine.kind === 'private') await limitNodes(engine, name, job);
+    for (const image of asked)
+      await progress.step(`Loading ${image.name}`, async () =>
+        loadImage(image, await NodeImages.of(engine, name, job), job),
+      );
+    const { setup } = options;
+    if (setup) await progress.step('Running the --setup command', () => runSetup(setup, entry, ready, job));
+    // Last, so that nothing is pulled that --load or --setup has brought.
+    return supply(options, provider, name, job);
+  }
+
   try {
     for (const line of await removeLeftovers({ kept: false, dryRun: false })) progress.say(line);
-    const prepared = await provider.prepare(entry, job);
-    await progress.step(`Creating the cluster ${name}`, () => createWithKind(entry, prepared, job));
-    if (engine.kind === 'private') await limitNodes(engine, name, job);
-    const loadArchive = (file: string): Promise<void> => loadWithKind(file, entry, prepared, job);
-    for (const image of images) await progress.step(`Loading ${image.name}`, () => loadImage(image, job, loadArchive));
-    const { setup } = options;
-    if (setup) await progress.step('Running the --setup command', () => runSetup(setup, entry, prepared, job));
-    const { nodeImage } = prepared;
-    return { name, context: `kind-${name}`, kubeconfig, engine, nodeImage, witnessImage, csiImage, destroy, keep };
+    prepared = await provider.prepare(entry, job);
+    const images = await start(prepared);
+    const { nodeImage, mostPods } = prepared;
+    const facts = { name, context: `kind-${name}`, kubeconfig, engine, nodeImage, witnessImage, csiImage };
+    return { ...facts, images, mostPods, withLogs, destroy, keep };
   } catch (error) {
+    const cause = error instanceof Refusal ? error.message : `Cannot make a cluster: ${messageOf(error)}`;
+    const message = await withLogs(withoutClusterSecrets(cause));
     await destroy().catch((failure: unknown) => progress.say(messageOf(failure)));
     signal.throwIfAborted();
-    throw error instanceof Refusal
-      ? error
-      : new Refusal(`Cannot make a cluster: ${messageOf(error)}`, { cause: error });
+    throw new Refusal(message, { cause: error });
   }
 }
 

@@ -2,8 +2,10 @@
 import { Refusal } from '../history/exit.js';
 import type { Job } from './command.js';
 import type { Engine, Probe } from './engine.js';
+import { isImageName } from './image-name.js';
 import { imagesOf, readKindConfig, type KindConfig } from './kind-config.js';
 import type { Entry } from './ledger.js';
+import type { NeededImage } from './load-images.js';
 import type { Runtime } from './runtimes.js';
 import { defaultKubernetesVersion, parseVersion } from './versions.js';
 
@@ -19,11 +21,26 @@ export interface OwnClusterOptions {
   runtime?: Runtime;
   witnessImage?: string;
   csiImage?: string;
+  /** The run's folder, for the logs of a cluster that does not start. */
+  out?: string;
+  demand?: Demand;
 }
+
+/** What a run will ask of the cluster. */
+export interface Demand {
+  /** The most that one scenario, or one round of a hunt, has at once. */
+  pods: number;
+  needsCsiImage: boolean;
+  workloadImages: NeededImage[];
+}
+
+/** Enough for any built-in scenario. */
+export const usualDemand: Demand = { pods: 9, needsCsiImage: true, workloadImages: [] };
 
 /** The options, checked and with their file read. */
 export interface Request extends OwnClusterOptions {
   version: string;
+  demand: Demand;
   usersConfig: KindConfig | undefined;
 }
 
@@ -34,6 +51,8 @@ export interface Prepared {
   nodeImage: string;
   /** For kind and for the --setup command. */
   env: Record<string, string>;
+  /** How many of the run's pods the kernel's limits allow at once. Absent if they could not be read. */
+  mostPods?: number;
 }
 
 export interface Provider {
@@ -52,7 +71,7 @@ export async function readRequest(options: OwnClusterOptions): Promise<Request> 
   const version = parseVersion(kubernetesVersion ?? defaultKubernetesVersion);
   const usersConfig = kindConfig === undefined ? undefined : await readKindConfig(kindConfig);
   for (const name of [...(image === undefined ? [] : [image]), ...imagesOf(usersConfig)]) {
-    if (!/^[a-z0-9[][\w.:/@[\]-]{0,500}$/i.test(name)) {
+    if (!isImageName(name)) {
       throw new Refusal(`${JSON.stringify(name.slice(0, 100))} is not the name of an image.`);
     }
   }
@@ -67,7 +86,7 @@ export async function readRequest(options: OwnClusterOptions): Promise<Request> 
   if (kubernetesVersion !== undefined && imagesOf(usersConfig).length > 0) {
     throw new Refusal('--kubernetes-version and the node images in --kind-config both choose the release. Give one.');
   }
-  return { ...options, version, usersConfig };
+  return { ...options, version, demand: options.demand ?? usualDemand, usersConfig };
 }
 
 export type Choice = (Extract<Probe, { engine: Engine }> | { engine: undefined }) & { why: string };

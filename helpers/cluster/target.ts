@@ -1,6 +1,7 @@
 import type { Disruption } from '../history/operations.js';
 import type { Kube } from '../kube/client.js';
 import type { Kinds } from '../kube/objects.js';
+import type { SuppliedImages } from './load-images.js';
 
 /** The cluster under test, and what one run may do to it. */
 export interface Target {
@@ -11,6 +12,10 @@ export interface Target {
   witnessImage: string;
   /** A Node.js image, for podlife's CSI driver. */
   csiImage: string;
+  /** On podlife's own cluster, what it has loaded into the nodes. */
+  images?: SuppliedImages;
+  /** Of the run's, at once, where the kernel that the nodes share sets a limit. */
+  mostPods?: number;
   /** The API server's. */
   version: string;
   /** Nobody cares for it: it is deleted after this run, or after a few. */

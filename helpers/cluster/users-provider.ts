@@ -3,10 +3,13 @@ import { release } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../history/exit.js';
 import { dropSuperseded, ensureCached, isCached } from './cache.js';
-import { attempt, pathWith, tail, type Job } from './command.js';
-import { clusterLabel, hasImage, type Engine, type EngineFacts } from './engine.js';
+import { pathWith, tail, type Job } from './command.js';
+import { hasImage, pullImage, type Engine, type EngineFacts } from './engine.js';
+import { fullName } from './image-name.js';
+import { checkInotify, inotifyInside, localInotify, roomForPods } from './inotify.js';
 import {
   allowingCgroupV1,
+  countNodes,
   imagesOf,
   mergeConfigs,
   shippedConfig,
@@ -15,12 +18,12 @@ import {
   type KindConfig,
 } from './kind-config.js';
 import { chooseKind, findUsersKind, pinnedKind } from './kind-release.js';
-import { checkInotify, checkMemory, hasRoomFor, inotifyFiles, localInotifyLimits } from './limits.js';
+import { checkMemory, hasRoomFor } from './limits.js';
 import { defaultCsiImage, defaultWitnessImage, kindestNode, pinnedVersions, releasesOf } from './versions.js';
 import type { Request, Provider } from './provider.js';
 
-export function pullRefusal(engine: Engine, image: string, output: string): Refusal {
-  const missing = image.startsWith('kindest/node:') && /manifest unknown|not found/i.test(output);
+function pullRefusal(engine: Engine, image: string, output: string): Refusal {
+  const missing = image.includes('kindest/node') && /manifest unknown|not found/i.test(output);
   return new Refusal(
     `${engine.kind} cannot pull the node image ${image}.${tail(output, 3)}\n` +
       (missing ? `kind publishes only some releases, among them ${pinnedVersions.join(', ')}.\n` : '') +
@@ -29,25 +32,16 @@ export function pullRefusal(engine: Engine, image: string, output: string): Refu
   );
 }
 
+/** Podman does not resolve short names as Docker does, so kind spells them out for it. */
+const nameIn = (engine: Engine, image: string): string => (engine.kind === 'podman' ? fullName(image) : image);
+
 /** kind would try five times, and say less. */
 async function pull(engine: Engine, image: string, job: Job): Promise<void> {
-  if (await hasImage(engine, image, job.signal)) return;
+  if (await hasImage(engine, nameIn(engine, image), job.signal)) return;
   await job.progress.step(`Pulling ${image.replace(/@.*/, '')}`, async () => {
-    const { problem, output } = await attempt(engine.command, ['pull', '--quiet', image], {
-      ...job,
-      env: engine.env,
-      seconds: 1800,
-    });
-    if (problem) throw pullRefusal(engine, image, output || `It ${problem}.`);
+    const failure = await pullImage(engine, nameIn(engine, image), job);
+    if (failure !== undefined) throw pullRefusal(engine, image, failure);
   });
-}
-
-/** An engine in a virtual machine has limits of its own, which only a container can read. */
-async function inotifyLimitsInside(engine: Engine, image: string, cluster: string, job: Job): Promise<number[]> {
-  const container = ['--rm', '--network=none', `--label=${clusterLabel}=${cluster}`, '--entrypoint=cat', image];
-  const options = { ...job, env: engine.env, seconds: 60 };
-  const { problem, stdout } = await attempt(engine.command, ['run', ...container, ...inotifyFiles], options);
-  return problem ? [] : stdout.split('\n').map(Number);
 }
 
 export function configFor({ image, version, usersConfig }: Request): KindConfig {
@@ -65,12 +59,13 @@ export async function usersProvider(
   signal?: AbortSignal,
 ): Promise<Provider> {
   const config = configFor(request);
-  const nodes = config.nodes?.length ?? 1;
+  const { pods } = request.demand;
   const [nodeImage = '', ...otherImages] = imagesOf(config);
   const sharesKernel = process.platform === 'linux' && facts.kernel === release();
+  const seenFromHere = sharesKernel ? await localInotify(signal) : undefined;
   const warnings = [
-    ...checkMemory(facts.memoryBytes, nodes),
-    ...(sharesKernel ? checkInotify(await localInotifyLimits(), nodes) : []),
+    ...checkMemory(facts.memoryBytes, config.nodes?.length ?? 1),
+    ...(seenFromHere ? checkInotify(seenFromHere, countNodes(config), pods) : []),
   ];
   const chosen = chooseKind(releasesOf(imagesOf(config)), await findUsersKind(signal));
   const kindName = `${chosen.path ? 'your' : 'a pinned'} kind ${chosen.version}`;
@@ -96,21 +91,22 @@ export async function usersProvider(
     pending:
       chosen.path || isCached(pinnedKind(chosen.version)) ? [] : [`kind ${chosen.version}, into podlife's cache`],
     async prepare({ name }, job) {
-      let limits = sharesKernel ? await localInotifyLimits() : [];
-      // Podman does not resolve short names as Docker does, so there kind pulls.
-      if (engine.kind === 'docker') {
-        for (const image of [nodeImage, ...otherImages]) await pull(engine, image, job);
-        if (!sharesKernel) limits = await inotifyLimitsInside(engine, nodeImage, name, job);
-        for (const warning of sharesKernel ? [] : checkInotify(limits, nodes)) job.progress.say(warning);
-      }
+      for (const image of [nodeImage, ...otherImages]) await pull(engine, image, job);
+      const inside = await inotifyInside(engine, { image: nameIn(engine, nodeImage), cluster: name }, job);
+      if (!inside) job.progress.say("A container could not read the engine's inotify use, so the run may exceed it.");
+      const inotify = inside ?? seenFromHere;
+      const sized = withSpareWorker(
+        config,
+        (nodes) => !request.usersConfig && hasRoomFor(nodes, pods, facts.memoryBytes, inotify),
+      );
+      for (const line of inotify ? checkInotify(inotify, countNodes(sized), pods) : [])
+        if (!warnings.includes(line)) job.progress.say(line);
       const kind = chosen.path ?? (await downloadKind(job));
       return {
         kind,
-        config: withSpareWorker(
-          config,
-          (count) => !request.usersConfig && hasRoomFor(count, facts.memoryBytes, limits),
-        ),
+        config: sized,
         nodeImage,
+        mostPods: inotify && roomForPods(inotify, countNodes(sized)),
         env: { ...engine.env, PATH: chosen.path ? pathWith() : pathWith(dirname(kind)) },
       };
     },

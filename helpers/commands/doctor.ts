@@ -3,6 +3,7 @@ import type { Settings } from '../config/schema.js';
 import { announceScc } from '../fixtures/scc.js';
 import type { Selected } from '../scenario/select.js';
 import { formatPlan, formatSkips, plan } from './plan.js';
+import { demandOf } from '../run/demand.js';
 import { formatDrains, planDrains } from '../run/drains.js';
 import { checkDriverRights, reachNodes } from '../run/preflight.js';
 import { setUp, tearDown } from '../run/set-up.js';
@@ -12,7 +13,7 @@ import { type Job, newRunId, openCluster } from '../run/open-cluster.js';
 export async function dryRun(settings: Settings, selection: Selected[], job: Job): Promise<string[]> {
   if (settings.context === undefined) {
     return [
-      ...(await describeOwnCluster(settings)),
+      ...(await describeOwnCluster({ ...settings, demand: demandOf(selection) })),
       '',
       ...formatPlan(selection.map((selected) => ({ ...selected, nodes: [] }))),
     ];
@@ -38,11 +39,11 @@ export async function dryRun(settings: Settings, selection: Selected[], job: Job
 export async function doctor(settings: Settings, selection: Selected[], job: Job): Promise<string[]> {
   if (settings.context === undefined) {
     return [
-      ...(await describeOwnCluster(settings)),
+      ...(await describeOwnCluster({ ...settings, demand: demandOf(selection) })),
       '"podlife run" can make its cluster here. Add --context NAME to examine an existing one.',
     ];
   }
-  const tested = await setUp(settings, newRunId(), job);
+  const tested = await setUp(settings, newRunId(), { ...job, demand: demandOf(selection) });
   try {
     const planned = await plan(tested, selection, true);
     const can = planned.filter(({ lack }) => !lack).flatMap(({ checks }) => checks.map(({ id }) => `  ${id}`));

@@ -10,6 +10,7 @@ import { writeReports } from '../report/write-reports.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
 import { checkCopy } from './check-copy.js';
+import { demandOf } from './demand.js';
 import { announceDrains, followUp, planDrains } from './drains.js';
 import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
@@ -63,7 +64,8 @@ export class LiveRun implements Run {
     const { settings, progress, scenarios, application, prepare, fault } = options;
     this.strayErrors = catchStrayErrors();
     folder.claim();
-    this.tested = await setUp(settings, this.runId, options).catch((error: unknown) => {
+    const job = { ...options, runFolder: folder.path, demand: demandOf(selection, application) };
+    this.tested = await setUp(settings, this.runId, job).catch((error: unknown) => {
       folder.release();
       throw error;
     });

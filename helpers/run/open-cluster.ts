@@ -7,6 +7,7 @@ import {
   defaultWitnessImage,
   findEngineOf,
 } from '../cluster/own-cluster.js';
+import type { Demand } from '../cluster/provider.js';
 import type { Target } from '../cluster/target.js';
 import { type Settings, disruptions } from '../config/schema.js';
 import { Testbed } from '../fixtures/testbed.js';
@@ -18,7 +19,7 @@ import { type Kinds, isReady } from '../kube/objects.js';
 import { notYet, pauseUntil, waitFor } from '../kube/wait.js';
 import { createDriver } from '../node/choose-driver.js';
 import type { DriverChoice } from '../node/hosts.js';
-import { Refusal } from '../history/exit.js';
+import { Refusal, messageOf } from '../history/exit.js';
 import type { Progress } from '../history/progress.js';
 import { repairOfNodes } from './dead-runs.js';
 import {
@@ -48,6 +49,9 @@ export interface Job {
   cluster?: OwnCluster;
   /** For the commands that podlife suggests. */
   configFile?: string;
+  /** Gets the logs of a cluster that does not start. */
+  runFolder?: string;
+  demand?: Demand;
 }
 
 /** Short, since it is part of every name. */
@@ -56,18 +60,14 @@ export function newRunId(): string {
 }
 
 export async function openCluster(settings: Settings, runId: string, job: Job): Promise<Tested> {
-  const own = job.cluster ?? (settings.context === undefined ? await createOwnCluster(settings, job) : undefined);
+  const options = { ...settings, out: job.runFolder, demand: job.demand };
+  const own = job.cluster ?? (settings.context === undefined ? await createOwnCluster(options, job) : undefined);
   try {
     const context = own?.context ?? settings.context ?? '';
-    const kubeconfig = own?.kubeconfig ?? settings.kubeconfig;
-    const { kube, version } = await connect({
-      context,
-      kubeconfig,
-      isOwn: own !== undefined,
-      inCluster: settings.inCluster,
-    });
-    if (own) await job.progress.step('Waiting for the nodes', () => nodesReady(kube, settings, job.signal));
-    else {
+    const { kube, version } = own
+      ? await reachOwnCluster(own, settings, job)
+      : await connect({ context, kubeconfig: settings.kubeconfig, isOwn: false, inCluster: settings.inCluster });
+    if (!own) {
       await checkRights(kube, ['podlife']);
       await newNodesArrive(kube, settings, job);
     }
@@ -82,6 +82,17 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
   } catch (error) {
     if (!job.cluster) await own?.destroy();
     throw error;
+  }
+}
+
+async function reachOwnCluster(own: OwnCluster, settings: Settings, job: Job): ReturnType<typeof connect> {
+  try {
+    const connection = await connect({ context: own.context, kubeconfig: own.kubeconfig, isOwn: true });
+    await job.progress.step('Waiting for the nodes', () => nodesReady(connection.kube, settings, job.signal));
+    return connection;
+  } catch (error) {
+    job.signal.throwIfAborted();
+    throw new Refusal(await own.withLogs(`The cluster did not start. ${messageOf(error)}`), { cause: error });
   }
 }
 
@@ -126,6 +137,8 @@ async function describeTarget(
     namespace: `podlife-${runId}`,
     witnessImage,
     csiImage: own?.csiImage ?? settings.csiImage ?? defaultCsiImage,
+    images: own?.images,
+    mostPods: own?.mostPods,
     throwaway: own !== undefined && !settings.keep,
     allowed,
     nodes: new Map(all.map((node) => [node.metadata.name, node])),

@@ -1,4 +1,8 @@
 import { setMaxListeners } from 'node:events';
+import { ask } from '../cluster/engine.js';
+import { checkInotify, inotifyInside, localInotify, roomForPods } from '../cluster/inotify.js';
+import { findEngineOf } from '../cluster/own-cluster.js';
+import { usualDemand } from '../cluster/provider.js';
 import { Attempt } from '../fixtures/attempt.js';
 import { furnish, namespaceManifest } from '../fixtures/run-namespace.js';
 import { needsScc } from '../fixtures/scc.js';
@@ -16,7 +20,7 @@ import { beginning } from './attempt.js';
 import { cleanUp } from './clean-up.js';
 import { journalNodes, keepClaim, nodeAnnotations, ownerAnnotations, runDisrupts, runIsAlive } from './ownership.js';
 import { type Role, checkRights } from './rights.js';
-import type { Tested } from './open-cluster.js';
+import type { Job, Tested } from './open-cluster.js';
 
 export async function checkDriverRights(testbed: Testbed): Promise<void> {
   const {
@@ -48,6 +52,24 @@ export async function reachNodes({ target, hosts }: Testbed): Promise<void> {
       throw new Refusal(`The ${driver.name} node driver does not work. ${message}`);
     await hosts.giveUpDriver(`The nodes have no shell that podlife can use. ${message}`);
   }
+}
+
+/** The nodes of a user's kind cluster share a kernel too. Gives how many pods fit, or refuses if a scenario's do not. */
+export async function roomOnUsersKind({ testbed, context }: Tested, job: Job): Promise<number | undefined> {
+  if (testbed.hosts.driver?.name !== 'container') return undefined;
+  const engine = await findEngineOf(context.slice('kind-'.length));
+  if (!engine) return undefined;
+  const { signal, progress, demand = usualDemand } = job;
+  const imageOfNode = async (): Promise<string> =>
+    (await ask(engine, ['inspect', '--format', '{{.Image}}', testbed.target.workers[0] ?? ''], { signal })).trim();
+  const inotify =
+    engine.kind === 'private'
+      ? await localInotify(signal)
+      : await inotifyInside(engine, { image: await imageOfNode() }, { signal });
+  if (!inotify) return undefined;
+  const noNewNodes = { controlPlanes: 0, workers: 0 };
+  for (const line of checkInotify(inotify, noNewNodes, demand.pods)) progress.say(line);
+  return roomForPods(inotify, noNewNodes);
 }
 
 export async function createRunNamespace(testbed: Testbed, signal: AbortSignal): Promise<void> {

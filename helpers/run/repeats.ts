@@ -53,10 +53,11 @@ export class Repeats {
     const limits = {
       concurrency: settings.concurrency,
       podsPerNode,
+      mostPods: target.mostPods,
       disruptAlone: !target.throwaway || !target.bystander,
     };
     // Each attempt would drain the node for itself.
-    const together = joinSharing(jobs, settings.drain ? 1 : settings.concurrency);
+    const together = joinSharing(jobs, settings.drain ? 1 : settings.concurrency, target.mostPods);
     await schedule(together, limits, signal, async ({ members }, node) => {
       for (const member of members) underWay.add(member);
       show();

@@ -12,6 +12,8 @@ export interface Job {
 export interface Limits {
   concurrency: number;
   podsPerNode: number;
+  /** On all nodes together. */
+  mostPods?: number;
   /** A job that needs a node runs with nothing beside it, since that node may host what the others rely on. */
   disruptAlone: boolean;
 }
@@ -39,6 +41,7 @@ export async function schedule<J extends Job>(
     const others = [...running.keys()];
     const on = (node: string): J[] => others.filter((other) => running.get(other)?.node === node);
     if (others.length >= limits.concurrency || others.some(runsAlone)) return undefined;
+    if (others.length > 0 && podsOf([...others, job]) > (limits.mostPods ?? Infinity)) return undefined;
     if (runsAlone(job)) return others.length === 0 && job === pending[0] ? job.nodes.at(-1) : undefined;
     if (job.exclusive) {
       const share = pending.some(({ exclusive }) => !exclusive)
@@ -64,15 +67,18 @@ export async function schedule<J extends Job>(
   }
 }
 
-/** Makes one job of up to `most` that share a disruption, are of one repeat, and can run on the same nodes. */
+/** Makes one job of up to `mostMembers` that share a disruption, are of one repeat, and can run on the same nodes. */
 export function joinSharing<J extends Job & { shares?: string; repeat: number }>(
   jobs: J[],
-  most: number,
+  mostMembers: number,
+  mostPods = Infinity,
 ): (Job & { members: J[] })[] {
   const keyOf = (job: J): unknown =>
     job.shares && job.exclusive === 'node' ? [job.shares, job.repeat, ...job.nodes].join() : job;
-  return [...group(jobs, keyOf).values()].flatMap((alike) =>
-    alike.flatMap(({ exclusive, nodes }, index) => {
+  return [...group(jobs, keyOf).values()].flatMap((alike) => {
+    const fitting = Math.max(1, Math.floor(mostPods / Math.max(1, ...alike.map(({ pods }) => pods))));
+    const most = podsOf(alike) > mostPods ? Math.min(mostMembers, fitting) : mostMembers;
+    return alike.flatMap(({ exclusive, nodes }, index) => {
       if (index % most > 0) return [];
       const members = alike.slice(index, index + most);
       return {
@@ -82,8 +88,8 @@ export function joinSharing<J extends Job & { shares?: string; repeat: number }>
         pods: podsOf(members),
         seconds: Math.max(...members.map(({ seconds }) => seconds)),
       };
-    }),
-  );
+    });
+  });
 }
 
 function podsOf(jobs: Job[]): number {

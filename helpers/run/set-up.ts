@@ -5,7 +5,7 @@ import { Refusal, messageOf } from '../history/exit.js';
 import { cleanCluster, deadRuns } from './dead-runs.js';
 import { Leftovers } from './leftovers.js';
 import { nodesOf } from './ownership.js';
-import { checkDriverRights, checkReadiness, createRunNamespace, reachNodes } from './preflight.js';
+import { checkDriverRights, checkReadiness, createRunNamespace, reachNodes, roomOnUsersKind } from './preflight.js';
 import { type Job, type Tested, openCluster } from './open-cluster.js';
 
 /** From nothing to a cluster that is ready for scenarios. If it fails, it leaves nothing. */
@@ -31,6 +31,7 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
     await reachNodes(testbed);
     if (!own) {
       await clearDeadRuns(tested, job);
+      testbed.target.mostPods = await roomOnUsersKind(tested, job);
       testbed.priorityClass = await createRunPriority(testbed);
     }
     await progress.step(own ? 'Checking that pods start and DNS works' : 'Checking that pods start', () =>
@@ -38,11 +39,11 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
     );
     return tested;
   } catch (error) {
+    const unready = `The cluster is not ready for the checks. ${messageOf(error)}`;
+    const refusal = error instanceof Refusal ? error : new Refusal((await own?.withLogs(unready)) ?? unready);
     for (const failure of await tearDown(tested, job)) progress.say(failure);
     signal.throwIfAborted();
-    throw error instanceof Refusal
-      ? error
-      : new Refusal(`The cluster is not ready for the checks. ${messageOf(error)}`);
+    throw refusal;
   }
 }
 

@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { Refusal } from '../../history/exit.js';
 import { cachePath, dropSuperseded, ensureCached, folderOf, isCached } from '../cache.js';
 import { pathWith, type Job } from '../command.js';
+import { checkInotify, localInotify, roomForPods } from '../inotify.js';
 import {
   allowingCgroupV1,
+  countNodes,
   imagesOf,
   mergeConfigs,
   shippedConfig,
@@ -14,7 +16,7 @@ import {
   type KindConfig,
 } from '../kind-config.js';
 import { readEntries, saveEntry } from '../ledger.js';
-import { checkInotify, checkMemory, hasRoomFor, localInotifyLimits } from '../limits.js';
+import { checkMemory, hasRoomFor } from '../limits.js';
 import type { Request, Provider } from '../provider.js';
 import { cannotServe, defaultRuntime, runtimes } from '../runtimes.js';
 import { enterNetwork, privateEngine, startEngine } from './daemon.js';
@@ -111,13 +113,15 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
   const lacking = obstacles(inspectMachine(), needs('conda-forge'));
   if (lacking.length > 0) refuse('needs', lacking);
 
-  const limits = await localInotifyLimits();
+  const [inotify, { pods }] = [await localInotify(signal), request.demand];
   const config = withSpareWorker(
     privateConfig(request),
-    (count) => !request.usersConfig && hasRoomFor(count, totalmem(), limits),
+    (nodes) => !request.usersConfig && hasRoomFor(nodes, pods, totalmem(), inotify),
   );
-  const nodes = config.nodes?.length ?? 1;
-  const warnings = [...checkMemory(totalmem(), nodes), ...checkInotify(limits, nodes)];
+  const warnings = [
+    ...checkMemory(totalmem(), config.nodes?.length ?? 1),
+    ...(inotify ? checkInotify(inotify, countNodes(config), pods) : []),
+  ];
   if (!isCached(kubernetesPart(version))) await checkCondaHas(version, signal);
 
   const engine = privateEngine();
@@ -164,6 +168,7 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
         kind: join(folderOf(kindPart(version)), 'kind'),
         config: withImage({ ...config, networking: { ...config.networking, apiServerPort } }, nodeImage),
         nodeImage,
+        mostPods: inotify && roomForPods(inotify, countNodes(config)),
         env: {
           ...engine.env,
           PATH: pathWith(...[enginePart, kindPart(version), kubernetesPart(version)].map(folderOf)),

@@ -24,7 +24,7 @@ import type { Replay } from '../../search/replay-file.js';
 import { type Abilities, describeLacks, findAbilities, needyOf } from './abilities.js';
 import { Casebook } from './casebook.js';
 import { Rounds } from './rounds.js';
-import { Search } from './search.js';
+import { Search, podsARound } from './search.js';
 
 export interface HuntOptions extends Job {
   settings: Settings;
@@ -47,6 +47,8 @@ export interface Hunted {
 
 /** The nodes of a kind cluster share a machine's cores, and more rounds than this only slow each other. */
 const mostRoundsAtOnce = 3;
+/** A round may have a CSI driver beside its pods. */
+const demand = { pods: podsARound + 1, needsCsiImage: true, workloadImages: [] };
 
 export async function hunt(options: HuntOptions): Promise<Hunted> {
   const { settings } = options;
@@ -61,7 +63,7 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
   let casebook: Casebook | undefined;
   let hunted: { casebook: Casebook; flags: string[] };
   try {
-    tested = await setUp(settings, runId, options);
+    tested = await setUp(settings, runId, { ...options, runFolder: folder.path, demand });
     const header = await describeRun(tested, name, startedAt, options.configFile);
     const abilities = await findAbilities(tested.testbed);
     const nodes = await chooseNodes(tested, abilities, options);
@@ -146,7 +148,8 @@ async function chooseNodes(
       ['The replay file asks for what no node here can do, or is allowed to:', ...lacking].join('\n  '),
     );
   if (lacking.length > 0) testbed.say(['The hunt leaves out:', ...lacking].join('\n  '));
-  const nodes = new Map(able.slice(0, Math.min(mostRoundsAtOnce, settings.concurrency)));
+  const roundsThatFit = Math.floor((testbed.target.mostPods ?? Infinity) / demand.pods);
+  const nodes = new Map(able.slice(0, Math.min(mostRoundsAtOnce, settings.concurrency, roundsThatFit)));
   const drains = await planDrains(testbed, [{ scenario: needyOf(replay ? needed : [...nodes.values()].flat()) }]);
   announceDrains(
     testbed,

@@ -31,7 +31,7 @@ interface Lead {
   focused?: PodPlan;
 }
 
-const podsARound = 16;
+export const podsARound = 16;
 /** A pair that is aimed at and missed counts for this much of a meeting, or one that is hard to meet would take over. */
 const missWeight = 0.25;
 /** Of the time to shrink, for a bug that upstream knows. */

@@ -39,3 +39,13 @@ export const serversRoot = {
     await execa(assembleServers, [into]);
   },
 };
+
+const registryFlags = ['--variant=extract', '--include=docker-registry'];
+export const registry = {
+  name: 'stacks-registry',
+  recipe: registryFlags,
+  async fetch(into, scratch, job) {
+    await bootstrap(registryFlags, join(scratch, 'root'), scratch, job);
+    await rename(join(scratch, 'root/usr/bin/docker-registry'), join(into, 'docker-registry'));
+  },
+};

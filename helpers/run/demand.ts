@@ -1,0 +1,37 @@
+import type { NeededImage } from '../cluster/load-images.js';
+import type { Demand } from '../cluster/provider.js';
+import type { Application } from '../config/manifests/application.js';
+import { containersOf, podTemplateOf } from '../config/manifests/shapes.js';
+import type { Need } from '../scenario/scenario.js';
+import type { Selected } from '../scenario/select.js';
+
+/** What these scenarios will ask of podlife's own cluster. */
+export function demandOf(selection: Selected[], application?: Application): Demand {
+  const traits = selection.map(({ scenario }) => scenario.traits);
+  const isNeeded = (need: Need): boolean => traits.some(({ needs }) => needs.includes(need));
+  return {
+    pods: Math.max(1, ...traits.map(({ pods }) => pods)),
+    // A workload's traffic client runs on it too.
+    needsCsiImage: isNeeded('csi') || isNeeded('manifests'),
+    workloadImages: application && isNeeded('manifests') ? imagesOf(application) : [],
+  };
+}
+
+function imagesOf({ objects }: Application): NeededImage[] {
+  // No check waits for a CronJob's pods.
+  const running = objects.filter(({ kind }) => kind !== 'CronJob');
+  return running
+    .flatMap((object) => containersOf(podTemplateOf(object)?.spec))
+    .flatMap(({ image, imagePullPolicy }): NeededImage[] => {
+      if (!image || image === 'podlife-witness') return [];
+      return [{ name: image, pullPolicy: pullPolicyOf(image, imagePullPolicy) }];
+    });
+}
+
+/** With the API server's default. What a digest names cannot change, so it is never pulled again. */
+function pullPolicyOf(image: string, written: string | undefined): NeededImage['pullPolicy'] {
+  if (written === 'Never') return 'Never';
+  if (image.includes('@')) return 'IfNotPresent';
+  const isLatest = (/:([^:/]+)$/.exec(image)?.[1] ?? 'latest') === 'latest';
+  return written === 'Always' || (written === undefined && isLatest) ? 'Always' : 'IfNotPresent';
+}
