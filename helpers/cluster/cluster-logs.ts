@@ -41,7 +41,7 @@ export async function saveClusterLogs(runFolder: string, entry: Entry, prepared:
         writeFileSync(join(to, name), withoutClusterSecrets(log.replaceAll('\0', '')));
       }
     });
-    return `Its logs are in ${to}: what kind and kubeadm said in kind-create.log, and a folder for each node.`;
+    return `Its logs are in ${to}, with what kind and kubeadm said in kind-create.log.`;
   } catch (error) {
     return `Its logs could not be saved in ${to}: ${messageOf(error)}`;
   }

@@ -14,7 +14,14 @@ import { limitNodes } from './private/node-limits.js';
 import { privateProvider } from './private/private-provider.js';
 import { removeCluster, removeLeftovers } from './removal.js';
 import { usersProvider } from './users-provider.js';
-import { chooseEngine, readRequest, usualDemand, type OwnClusterOptions, type Prepared, type Provider } from './provider.js';
+import {
+  chooseEngine,
+  readRequest,
+  usualDemand,
+  type OwnClusterOptions,
+  type Prepared,
+  type Provider,
+} from './provider.js';
 
 export type { Engine, OwnClusterOptions };
 export { defaultCsiImage, defaultKubernetesVersion, defaultWitnessImage } from './versions.js';
@@ -29,7 +36,8 @@ export interface OwnCluster {
   nodeImage: string;
   witnessImage: string;
   csiImage: string;
-  images: SuppliedImages;
+  /** Absent on the private engine. */
+  images?: SuppliedImages;
   /** Of a run's, at once, as the kernel's limits allow. */
   mostPods?: number;
   /** For a cluster that turns out not to work: saves its logs in the run's folder, and adds where to the message. */
@@ -64,9 +72,14 @@ function usage({ name, engine }: Entry, kubeconfig: string, { witnessImage, csiI
 }
 
 /** The private engine cannot pull, and its node image has podlife's images. */
-async function supply(options: OwnClusterOptions, provider: Provider, name: string, job: Job): Promise<SuppliedImages> {
+async function supply(
+  options: OwnClusterOptions,
+  provider: Provider,
+  name: string,
+  job: Job,
+): Promise<SuppliedImages | undefined> {
   const { engine, witnessImage, csiImage } = provider;
-  if (engine.kind === 'private') return { onNodes: [], failures: new Map() };
+  if (engine.kind === 'private') return undefined;
   const { needsCsiImage, workloadImages } = options.demand ?? usualDemand;
   const own = [witnessImage, ...(needsCsiImage ? [csiImage] : [])];
   const needed = [...own.map((image) => ({ name: image, pullPolicy: 'IfNotPresent' as const })), ...workloadImages];
@@ -107,7 +120,7 @@ export async function createOwnCluster(
     return `${message}\n${await saveClusterLogs(out, entry, prepared, job)}`;
   };
 
-  async function start(ready: Prepared): Promise<SuppliedImages> {
+  async function start(ready: Prepared): Promise<SuppliedImages | undefined> {
     await progress.step(`Creating the cluster ${name}`, () => createWithKind(entry, ready, job));
     if (engine.kind === 'private') await limitNodes(engine, name, job);
     for (const image of asked)

@@ -12,7 +12,7 @@ export interface Target {
   witnessImage: string;
   /** A Node.js image, for podlife's CSI driver. */
   csiImage: string;
-  /** On podlife's own cluster, what it has loaded into the nodes. */
+  /** On podlife's own cluster in the user's engine, what podlife has loaded into the nodes. */
   images?: SuppliedImages;
   /** Of the run's, at once, where the kernel that the nodes share sets a limit. */
   mostPods?: number;

@@ -48,10 +48,15 @@ describe('on a cluster with a CSI driver of its own', () => {
       expect(check('namespace.volume-released').message).to.match(left);
     });
 
-  it("podlife's driver is skipped, with the flag that would help, where its image cannot be had", async () => {
-    const { check } = await run('no-image', { only: ['volume.after-exit'], csiImage: 'localhost/podlife/missing:1' });
-    expect(check('volume.after-exit')).to.include({ verdict: 'skipped' });
-    expect(check('volume.after-exit').message).to.contain('--csi-image');
+  it("the checks of podlife's driver are not green, and name the flag, where its image cannot be had", async () => {
+    const settings = {
+      only: ['volume.after-exit', 'termination.grace-period'],
+      csiImage: 'localhost/podlife/missing:1',
+    };
+    const { check, exitCode } = await run('no-image', settings);
+    expect(check('volume.after-exit')).to.include({ verdict: 'inconclusive' });
+    expect(check('volume.after-exit').message).to.contain('podlife/missing:1').and.contain('--csi-image');
+    expect(exitCode).to.equal(3);
   });
 
   it('why names the driver that fails an unpublish, and its step leads to the error', async () => {

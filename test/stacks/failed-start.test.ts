@@ -25,7 +25,7 @@ describe('a cluster whose API server does not start', () => {
       () => expect.fail('it started'),
       (error) => error.message,
     );
-    [, logs, name] = /Its logs are in (.*\/(podlife-\w+)-logs):/.exec(message) ?? expect.fail(message);
+    [, logs, name] = /Its logs are in (.*\/(podlife-\w+)-logs),/.exec(message) ?? expect.fail(message);
   });
 
   it("leaves kubeadm's output, the kubelet's log and the API server's own complaint", () => {

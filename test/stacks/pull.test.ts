@@ -43,7 +43,8 @@ async function startDocker(name, store, kind, atEnd) {
 /** Publishes the node's own layer that has `program`, for three platforms, and keeps no copy. Gives the digest. */
 async function publish({ docker, folder }, node, repository, program) {
   const [image, archive] = [`localhost:5000/${repository}`, join(folder, 'root.tar')];
-  const pack = 'for bin in /kind/layers/*/usr/local/bin; do [ "$(ls $bin | tail -n 1)" != "$1" ] || root=${bin%/usr/*}; done';
+  const pack =
+    'for bin in /kind/layers/*/usr/local/bin; do [ "$(ls $bin | tail -n 1)" != "$1" ] || root=${bin%/usr/*}; done';
   // The extra file makes it a layer that no node has.
   const script = `${pack}; echo >"/$2"; tar -cf /out/root.tar -C "$root" . -C / "$2"`;
   const container = ['--rm', '--network=none', `--volume=${folder}:/out`, '--entrypoint=sh', node];

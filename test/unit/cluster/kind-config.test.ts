@@ -58,11 +58,14 @@ describe('reading --kind-config', () => {
 
 describe('the configuration that kind gets', () => {
   it('has a third worker only where the engine has room for one', () => {
-    const workers = (gibibytes, instances) =>
-      withSpareWorker(shippedConfig('base'), (nodes) =>
-        hasRoomFor(nodes, gibibytes * 1024 ** 3, [instances, 524_288]),
-      ).nodes.filter(({ role }) => role === 'worker').length;
-    expect([workers(8, 1024), workers(3, 1024), workers(8, 128)]).to.deep.equal([3, 2, 2]);
+    const workers = (gibibytes, limit, isCgroupV2 = true) => {
+      const inotify = { instances: { limit, used: 10 }, watches: { limit: 524_288, used: 0 }, isCgroupV2 };
+      const config = withSpareWorker(shippedConfig('base'), (nodes) =>
+        hasRoomFor(nodes, 9, gibibytes * 1024 ** 3, inotify),
+      );
+      return config.nodes.filter(({ role }) => role === 'worker').length;
+    };
+    expect([workers(8, 1024), workers(3, 1024), workers(8, 128), workers(8, 128, false)]).to.deep.equal([3, 2, 2, 3]);
   });
 
   const verbose = (config) =>

@@ -16,10 +16,16 @@ const docker = `#!/bin/sh
 for last; do :; done
 case "$1 $2" in
   info*) echo 28.0.0 8589934592 another-kernel ;;
-  "image inspect") [ "$last" = local/node ] ;;
-  pull*) echo 'no route to host' >&2; exit 1 ;;
-  run*) printf '512\\n524288\\n' ;;
+  "image inspect") [ "$last" != "\${last%local/node*}" ] || grep -qsxF "$last" "$ENGINE/images" ;;
+  pull*) echo "$last" >>"$ENGINE/pulls"
+    case $last in *kindest*|*absent*) echo 'no route to host' >&2; exit 1 ;; esac
+    echo "$last" >>"$ENGINE/images" ;;
+  save*) echo "archive of $last" >"$3" ;;
+  run*) printf '%s\\n' \${INOTIFY:-1024 20 524288 100 cgroup2fs} ;;
+  "ps --format") echo "\${last##*=}" ;;
   ps*) ls "$ENGINE/nodes" | grep -x "\${last##*=}" || true ;;
+  "exec --interactive") shift 2; echo "$* <$(cat)" >>"$ENGINE/imports"; [ -z "$NO_SPACE" ] || { echo 'ctr: no space left'; exit 1; } ;;
+  exec*) case $3 in uname) echo aarch64 ;; containerd) echo "snapshotter = 'native'" ;; ctr) echo "$ON_NODES" ;; esac ;;
   rm*) rm "$ENGINE/nodes/$last" ;;
   "network ls") ls "$ENGINE/networks" ;;
   "network rm") rm "$ENGINE/networks/$last" ;;
@@ -28,6 +34,13 @@ esac`;
 const kind = `#!/bin/sh
 for last; do :; done
 [ "$1" = version ] && { echo kind v0.31.0 go1.25 linux/amd64; exit; }
+if [ "$1" = export ]; then
+  [ -e "$ENGINE/nodes/$KIND_CLUSTER_NAME" ] || exit 1
+  mkdir -p "$last/worker/journal" && cd "$last/worker"
+  echo binary >journal/system.journal
+  { seq 300000; echo 'HTTPS_PROXY=http://me:hunter22@proxy:3128'; } >kubelet.log
+  echo 'the control plane is down'; exit 1
+fi
 touch "$ENGINE/networks/$KIND_EXPERIMENTAL_DOCKER_NETWORK" "$ENGINE/nodes/$KIND_CLUSTER_NAME"
 eval "$MISHAP"
 echo 'kind: Config' >"$last"`;
@@ -35,7 +48,9 @@ echo 'kind: Config' >"$last"`;
 describe("a cluster on the user's engine", () => {
   const path = useScratch();
   const create = (options = {}, job = jobIn(path())) =>
-    createOwnCluster({ engine: 'docker', image: 'local/node', ...options }, job);
+    createOwnCluster({ engine: 'docker', image: 'local/node', demand: demand(), ...options }, job);
+  const demand = (more = {}) => ({ pods: 9, needsCsiImage: false, workloadImages: [], ...more });
+  const linesOf = (file) => (existsSync(path(file)) ? readFileSync(path(file), 'utf8').trim().split('\n') : []);
   const left = () => ['nodes', 'networks', 'cache/clusters'].flatMap((folder) => readdirSync(path(folder)));
   const killOwnerOf = ({ name }) => saveEntry({ ...readEntry(name), owner: { pid: process.pid, started: 'earlier' } });
 
@@ -88,6 +103,83 @@ describe("a cluster on the user's engine", () => {
     process.env.MISHAP = 'echo noise; echo "ERROR: no disk" >&2; exit 1';
     expect(await refusalOf(create())).to.include('ERROR: no disk');
     expect(left()).to.deep.equal([]);
+  });
+
+  it('leaves its logs in the run folder, less their secrets, if it does not start', async () => {
+    process.env.MISHAP = 'echo "ERROR: failed to init"; echo "Using token: abcdef.0123456789abcdef"; exit 1';
+    const message = await refusalOf(create({ out: path('run') }));
+    const logs = path('run', readdirSync(path('run'))[0]);
+    expect(message).to.include('failed to init').and.include(logs).and.not.include('0123456789');
+    const read = (file) => readFileSync(`${logs}/${file}`, 'utf8');
+    expect(read('kind-create.log')).to.equal('ERROR: failed to init\nUsing token: [redacted]');
+    expect(read('kind-export.log')).to.include('the control plane is down');
+    expect(readdirSync(`${logs}/worker`)).to.deep.equal(['kubelet.log']);
+    expect(read('worker/kubelet.log')).to.match(/^\[Earlier lines are left out\.]\n\d{6}\n/);
+    expect(read('worker/kubelet.log').slice(-60)).to.include('300000').and.include('me:[redacted]@proxy');
+    expect(left()).to.deep.equal([]);
+  });
+
+  it('still tells why it did not start, and is removed, if its logs cannot be written', async () => {
+    writeFileSync(path('file'), '');
+    const message = await refusalOf(create({ out: path('file/run'), setup: 'echo bad chart; exit 4' }));
+    expect(message).to.match(/bad chart\nIts logs could not be saved/);
+    expect(left()).to.deep.equal([]);
+  });
+
+  it('gets each image that the checks need with one pull, also for the next cluster', async () => {
+    const options = { witnessImage: 'busybox:1@sha256:9d', csiImage: 'node:22' };
+    await create(options);
+    expect(linesOf('pulls')).to.deep.equal(['docker.io/library/busybox@sha256:9d']);
+    const flags = '--platform=linux/aarch64 --snapshotter=native --index-name=docker.io/library/busybox@sha256:9d';
+    expect(linesOf('imports')).to.have.members(
+      ['control-plane', 'worker'].map(
+        (node) =>
+          `${node} ctr --namespace=k8s.io images import ${flags} - <archive of docker.io/library/busybox@sha256:9d`,
+      ),
+    );
+    const { images } = await create({ ...options, demand: demand({ needsCsiImage: true }) });
+    expect(linesOf('pulls').slice(1)).to.deep.equal(['docker.io/library/node:22']);
+    expect(images.onNodes).to.deep.equal(['busybox:1@sha256:9d', 'node:22']);
+  });
+
+  it("gets a workload's images as their pull policies say, and keeps the cause of each failure", async () => {
+    process.env.ON_NODES = 'docker.io/library/busybox:1';
+    writeFileSync(path('images'), ['kept:1', 'moving:1', 'absent:had'].map((name) => `r.io/${name}\n`).join(''));
+    const policies = {
+      'r.io/kept:1': 'IfNotPresent',
+      'r.io/moving:1': 'Always',
+      'r.io/absent:had': 'Always',
+      'r.io/absent:1': 'IfNotPresent',
+      'r.io/local:1': 'Never',
+      '--all-tags': 'Always',
+    };
+    const workloadImages = Object.entries(policies).map(([name, pullPolicy]) => ({ name, pullPolicy }));
+    const job = jobIn(path());
+    const { images } = await create({ witnessImage: 'busybox:1', demand: demand({ workloadImages }) }, job);
+    expect(linesOf('pulls')).to.deep.equal(['r.io/moving:1', 'r.io/absent:had', 'r.io/absent:1']);
+    expect(images.onNodes).to.deep.equal(['busybox:1', 'r.io/kept:1', 'r.io/moving:1', 'r.io/absent:had']);
+    expect(job.said.join()).to.include('The copy that docker already has is used');
+    expect(Object.fromEntries(images.failures)).to.deep.equal({
+      'r.io/absent:1': 'docker cannot pull r.io/absent:1.\n  no route to host',
+      'r.io/local:1': 'docker does not have r.io/local:1, whose imagePullPolicy is Never.',
+    });
+  });
+
+  it("gives the node's own reason when an image of --load cannot be loaded", async () => {
+    process.env.NO_SPACE = 'yes';
+    const message = await refusalOf(create({ load: ['local/node'] }));
+    expect(message).to.include('no space left').and.not.include('archive');
+  });
+
+  it("is sized to what is left of the engine's inotify allowance, or refused before any node is made", async () => {
+    process.env.INOTIFY = '128 10 524288 100 cgroup2fs';
+    const cluster = await create();
+    expect(cluster.mostPods).to.equal(10);
+    await cluster.destroy();
+    process.env.INOTIFY = '128 40 524288 100 cgroup2fs';
+    process.env.MISHAP = 'touch "$ENGINE/begun"';
+    expect(await refusalOf(create())).to.include('sudo sysctl fs.inotify.max_user_instances=512');
+    expect(existsSync(path('begun'))).to.equal(false);
   });
 
   it('is removed on an abort, with a node that was still being made', async () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { checkInotify, checkMemory } from '../../../helpers/cluster/limits.js';
+import { checkMemory } from '../../../helpers/cluster/limits.js';
 import { obstacles } from '../../../helpers/cluster/private/machine.js';
 import { privateProvider } from '../../../helpers/cluster/private/private-provider.js';
 import { chooseEngine, readRequest } from '../../../helpers/cluster/provider.js';
@@ -74,12 +74,5 @@ describe("an engine's limits", () => {
     expect(() => checkMemory(gib, 3)).to.throw(Refusal, '1.0 GiB of memory, and 3 nodes need 1.5 GiB');
     expect(checkMemory(2 * gib, 3)).to.have.length(1);
     expect(checkMemory(4 * gib, 3)).to.deep.equal([]);
-  });
-
-  it("only warns of a distribution's default inotify limits, and passes those it could not read", () => {
-    expect(() => checkInotify([32, 524288], 3)).to.throw(Refusal, 'max_user_instances=512');
-    expect(checkInotify([128, 8192], 3)).to.have.length(1);
-    expect(checkInotify([512, 524288], 3)).to.deep.equal([]);
-    expect(checkInotify([], 3)).to.deep.equal([]);
   });
 });

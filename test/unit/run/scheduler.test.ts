@@ -14,6 +14,7 @@ const limits = fc.record({
   concurrency: fc.integer({ min: 1, max: 20 }),
   podsPerNode: fc.integer({ min: 5, max: 30 }),
   disruptAlone: fc.boolean(),
+  mostPods: fc.option(fc.integer({ min: 12, max: 40 }), { nil: undefined }),
 });
 const roomy = { concurrency: 64, podsPerNode: 50, disruptAlone: false };
 const needsCluster = ({ exclusive }) => exclusive === 'cluster' || exclusive === 'last';
@@ -50,6 +51,9 @@ describe('the scheduler', () => {
           const here = beside.filter((other) => other.node === node).map((other) => other.job);
           expect(started.nodes).to.include(node);
           expect(beside.length).to.be.below(limit.concurrency);
+          expect(beside.reduce((pods, other) => pods + other.job.pods, started.pods)).to.be.at.most(
+            limit.mostPods ?? Infinity,
+          );
           expect(beside.some((other) => needsCluster(other.job))).to.equal(false);
           expect(here.some(({ exclusive }) => exclusive)).to.equal(false);
           if (needsCluster(started)) expect(beside).to.have.length(0);
@@ -115,6 +119,7 @@ describe('the scheduler', () => {
       repeat: 1,
     }));
     expect(joinSharing(three, 64)).to.deep.equal([{ exclusive: 'node', nodes, members: three, pods: 6, seconds: 30 }]);
+    expect(joinSharing(three, 64, 5).map(({ pods }) => pods)).to.deep.equal([4, 2]);
   });
 
   it('starts nothing once it is interrupted', async () => {
