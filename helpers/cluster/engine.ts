@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Refusal } from '../history/exit.js';
 import { withoutSecrets } from '../history/redact.js';
 import { attempt, run, tail, type CommandOptions, type Job } from './command.js';
 
@@ -67,6 +68,13 @@ export async function pullImage(engine: Engine, image: string, job: Job): Promis
   const options = { ...job, env: engine.env, seconds: 1800 };
   const { problem, output } = await attempt(engine.command, ['pull', '--quiet', image], options);
   return problem && withoutSecrets(output || `It ${problem}.`);
+}
+
+/** Through the standard output, since a confined client, such as Docker's snap, may not write to podlife's cache. */
+export async function saveImage(engine: Engine, image: string, file: string, job: Job): Promise<void> {
+  const args = ['-c', 'exec "$1" save "$2" >"$3"', 'sh', engine.command, image, file];
+  const { problem, output } = await attempt('/bin/sh', args, { ...job, env: engine.env, seconds: 1800 });
+  if (problem) throw new Refusal(`\`${engine.kind} save ${image}\` ${problem}.${tail(output, 3)}`);
 }
 
 export const clusterLabel = 'io.x-k8s.kind.cluster';

@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { Refusal } from '../history/exit.js';
 import { type Job, tail } from './command.js';
-import { type Engine, ask, hasImage, pullImage, usersEngine } from './engine.js';
+import { type Engine, hasImage, pullImage, saveImage, usersEngine } from './engine.js';
 import { fullName, isImageName } from './image-name.js';
 import type { NodeImages } from './node-images.js';
 
@@ -50,7 +50,7 @@ export async function loadImage({ name, engine }: ImageSource, nodes: NodeImages
 async function copyImage(engine: Engine, name: string, nodes: NodeImages, job: Job): Promise<void> {
   const file = join(job.folder, 'image.tar');
   try {
-    await ask(engine, ['save', '--output', file, name], { ...job, seconds: 1800 });
+    await saveImage(engine, name, file, job);
     await nodes.load(file, fullName(name));
   } finally {
     await rm(file, { force: true });

@@ -35,7 +35,7 @@ export interface Demand {
 }
 
 /** Enough for any built-in scenario. */
-export const usualDemand: Demand = { pods: 9, needsCsiImage: true, workloadImages: [] };
+export const usualDemand: Demand = { pods: 10, needsCsiImage: true, workloadImages: [] };
 
 /** The options, checked and with their file read. */
 export interface Request extends OwnClusterOptions {

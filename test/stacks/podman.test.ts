@@ -45,7 +45,7 @@ describe('through --engine podman', () => {
   let run, podman;
 
   before(async () => {
-    const { image: base, kind, config, witnessImage } = await nodeImage('containerd-1');
+    const { image: base, kind, config } = await nodeImage('containerd-1');
     await docker(
       'build',
       '--network=none',
@@ -60,6 +60,13 @@ describe('through --engine podman', () => {
     podman = machine.podman;
     const { command, env } = privateEngine();
     await execa(command, ['save', image], { env, buffer: false }).pipe(podman, ['load', '--quiet']);
+    // A witness image that only Podman has, named by its digest as the default one is.
+    const pack =
+      'mkdir /r /r/bin /r/tmp; chmod 1777 /r/tmp; cp /usr/bin/busybox /r/bin; chroot /r /bin/busybox --install -s /bin; tar -C /r -c .';
+    const container = ['run', '--rm', '--network=none', '--entrypoint=sh', base, '-c', pack];
+    await execa(command, container, { env, buffer: false }).pipe(podman, ['import', '-', 'localhost/witness:1']);
+    const { stdout: digest } = await execa(podman, ['image', 'inspect', '--format={{.Digest}}', 'localhost/witness:1']);
+    const witnessImage = `localhost/witness:1@${digest}`;
 
     const kindConfig = join(newFolder('podman'), 'kind.yaml');
     writeFileSync(kindConfig, JSON.stringify(config));

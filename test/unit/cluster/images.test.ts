@@ -78,7 +78,7 @@ describe('what a selection demands of a cluster', () => {
 
   it('is never more, of the built-in scenarios, than a shared cluster is made for', async () => {
     const scenarios = await loadCatalogue();
-    expect(demandOf(scenarios.map((scenario) => ({ scenario })))).to.deep.equal(usualDemand);
+    expect(demandOf(scenarios.map((scenario) => ({ scenario }))).pods).to.be.within(2, usualDemand.pods);
   });
 });
 

@@ -20,7 +20,7 @@ case "$1 $2" in
   pull*) echo "$last" >>"$ENGINE/pulls"
     case $last in *kindest*|*absent*) echo 'no route to host' >&2; exit 1 ;; esac
     echo "$last" >>"$ENGINE/images" ;;
-  save*) echo "archive of $last" >"$3" ;;
+  save*) echo "archive of $last" ;;
   run*) printf '%s\\n' \${INOTIFY:-1024 20 524288 100 cgroup2fs} ;;
   "ps --format") echo "\${last##*=}" ;;
   ps*) ls "$ENGINE/nodes" | grep -x "\${last##*=}" || true ;;
