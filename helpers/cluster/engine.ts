@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { attempt, run, tail, type CommandOptions } from './command.js';
+import { Refusal } from '../history/exit.js';
+import { withoutSecrets } from '../history/redact.js';
+import { attempt, run, tail, type CommandOptions, type Job } from './command.js';
 
 export const engineSchema = z.object({
   kind: z.enum(['docker', 'podman', 'private']),
@@ -59,6 +61,20 @@ export async function askLines(engine: Engine, args: string[], options?: Partial
 export async function hasImage(engine: Engine, image: string, signal: AbortSignal): Promise<boolean> {
   const args = ['image', 'inspect', '--format', '{{.Id}}', image];
   return !(await attempt(engine.command, args, { seconds: 60, env: engine.env, signal })).problem;
+}
+
+/** Gives what the engine said if it failed. */
+export async function pullImage(engine: Engine, image: string, job: Job): Promise<string | undefined> {
+  const options = { ...job, env: engine.env, seconds: 1800 };
+  const { problem, output } = await attempt(engine.command, ['pull', '--quiet', image], options);
+  return problem && withoutSecrets(output || `It ${problem}.`);
+}
+
+/** Through the standard output, since a confined client, such as Docker's snap, may not write to podlife's cache. */
+export async function saveImage(engine: Engine, image: string, file: string, job: Job): Promise<void> {
+  const args = ['-c', 'exec "$1" save "$2" >"$3"', 'sh', engine.command, image, file];
+  const { problem, output } = await attempt('/bin/sh', args, { ...job, env: engine.env, seconds: 1800 });
+  if (problem) throw new Refusal(`\`${engine.kind} save ${image}\` ${problem}.${tail(output, 3)}`);
 }
 
 export const clusterLabel = 'io.x-k8s.kind.cluster';

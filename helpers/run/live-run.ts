@@ -11,6 +11,7 @@ import type { Scenario } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
 import { Watchdog } from './breakdown/watchdog.js';
 import { checkCopy } from './check-copy.js';
+import { demandOf } from './demand.js';
 import { announceDrains, followUp, planDrains } from './drains.js';
 import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
@@ -69,7 +70,8 @@ export class LiveRun implements Run {
     if (settings.keepRuns !== undefined)
       for (const line of pruneRuns(runsFolder, settings.keepRuns - 1)) progress.say(line);
     folder.claim();
-    this.tested = await setUp(settings, this.runId, options).catch((error: unknown) => {
+    const job = { ...options, runFolder: folder.path, demand: demandOf(selection, application) };
+    this.tested = await setUp(settings, this.runId, job).catch((error: unknown) => {
       folder.release();
       throw error;
     });
