@@ -61,9 +61,13 @@ request() { # URL TIMEOUT
   if by=$(fetch -q -T "$2" "$1"); then say served $by; else say dropped $by; fi
 }
 
+# Of a file or a folder. In Docker Hub's busybox sync flushes the whole machine whatever it is given, and Debian's has no
+# fsync. Every dd can flush its standard output.
+flush() { dd if=/dev/null conv=fsync 1<"$1" 2>/dev/null; }
+
 keep_data() {
   say data-found $(cat /data/lives 2>/dev/null)
-  if echo "$life" >>/data/lives && sync /data/lives /data; then say data-written "$life"; else say data-refused; fi
+  if echo "$life" >>/data/lives && flush /data/lives && flush /data; then say data-written "$life"; else say data-refused; fi
 }
 
 read_note() {
