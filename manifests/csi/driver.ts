@@ -9,12 +9,13 @@ import { type ServiceDefinition, type handleUnaryCall, Server, ServerCredentials
 import { loadSync } from '@grpc/proto-loader';
 import type { CsiFaults } from '../../helpers/history/operations.js';
 import type { CsiCall, VolumeCall } from '../../helpers/history/states.js';
-import { bind, mountPoints, removeIfThere, unbind } from './mounts.js';
+import { Incompatible, bind, mountPoints, removeIfThere, unbind } from './mounts.js';
 
 interface Request {
   volumeId: string;
   path: string;
   stagedAt: string;
+  readonly?: boolean;
 }
 
 /** The names of its volumes begin with PREFIX. FOLDER holds their data, and the faults that it is asked for. */
@@ -59,7 +60,7 @@ function recorded(call: VolumeCall, work: (request: Request) => Promise<void>): 
     } catch (error) {
       const { message } = error as Error;
       log({ ...about, step: 'failed', error: message });
-      return { code: status.INTERNAL, message };
+      return { code: error instanceof Incompatible ? status.ALREADY_EXISTS : status.INTERNAL, message };
     } finally {
       lastCallAt = Date.now();
     }
@@ -74,6 +75,11 @@ function answering(answer: object): handleUnaryCall<object, object> {
 function createServer(): Server {
   const services = loadSync(['csi.proto', 'registration.proto'], { includeDirs: [process.env.CODE ?? ''] });
   const server = new Server();
+  server.addService(services['csi.v1.Identity'] as ServiceDefinition, {
+    GetPluginInfo: answering({ name, vendorVersion: '1' }),
+    GetPluginCapabilities: answering({}),
+    Probe: answering({}),
+  });
   server.addService(services['csi.v1.Node'] as ServiceDefinition, {
     NodeGetInfo: answering({ nodeId: node }),
     NodeGetCapabilities: answering({ capabilities: [{ rpc: { type: 'STAGE_UNSTAGE_VOLUME' } }] }),
@@ -81,7 +87,7 @@ function createServer(): Server {
       mkdirSync(`${folder}/${volumeId}/data`, { recursive: true });
       return bind(`${folder}/${volumeId}/data`, path);
     }),
-    NodePublishVolume: recorded('publish', ({ stagedAt, path }) => bind(stagedAt, path)),
+    NodePublishVolume: recorded('publish', ({ stagedAt, path, readonly }) => bind(stagedAt, path, readonly)),
     NodeUnpublishVolume: recorded('unpublish', ({ path }) => unbind(path).then(() => removeIfThere(path))),
     NodeUnstageVolume: recorded('unstage', ({ path }) => unbind(path)),
   });
