@@ -92,8 +92,7 @@ export interface Operations {
   };
   /** Kills the process that holds the pod's namespaces, and leaves its containers running. */
   'kill-sandbox': { given: { node: string; pod: string }; answer: object };
-  /** The answer has the files, which are none where libcni keeps no result. */
-  'empty-cni-result': { given: { node: string; pod: string; sandbox: string }; answer: { files: string[] } };
+  'empty-cni-result': { given: { node: string; pod: string; sandbox: string }; answer: EmptiedResult };
   'start-csi': { given: { node: string; driver: string }; answer: object };
   /** Replaces the faults in force. */
   'fail-csi': { given: { node: string; driver: string; faults: CsiFaults }; answer: object };
@@ -136,3 +135,12 @@ export type Performed<K extends OperationKind = OperationKind> = {
     undoFailure?: string;
   };
 }[K];
+
+export interface EmptiedResult {
+  /** None where libcni keeps no result. */
+  files: string[];
+  /** Of each result, which is the version that the runtime speaks to that network's plugins. Absent in older records. */
+  cniVersions?: string[];
+  /** As the node names it: `containerd://2.1.4`. Absent in older records. */
+  runtime?: string;
+}

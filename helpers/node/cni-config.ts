@@ -5,6 +5,8 @@ import type { NodeAccess } from './node-access.js';
 export interface CniConfig {
   file: string;
   text: string;
+  /** Its `cniVersion`. */
+  version?: string;
   /** The binaries that the runtime calls, in order. */
   plugins: string[];
   /** Where `host-local` keeps a file an address. Absent if pods get theirs from any other allocator. */
@@ -17,7 +19,11 @@ const pluginSchema = z.object({
   /** Multus's, where it has them in its own file. The first is the pod's own network. */
   delegates: z.array(z.unknown()).nullish().catch(undefined),
 });
-const networkSchema = pluginSchema.extend({ name: z.string().nullish(), plugins: z.array(pluginSchema).nullish() });
+const networkSchema = pluginSchema.extend({
+  cniVersion: z.string().nullish(),
+  name: z.string().nullish(),
+  plugins: z.array(pluginSchema).nullish(),
+});
 type Network = z.output<typeof networkSchema>;
 
 /** Read afresh each time, since plugins rewrite it. Nothing if the node has none. */
@@ -29,7 +35,7 @@ export async function readCniConfig(node: NodeAccess, folder: string): Promise<C
 export function parseCniConfig(file: string, text: string): CniConfig {
   const network = parseNetwork(file, text);
   const plugins = (network.plugins ?? [network]).flatMap(({ type }) => type ?? []);
-  return { file, text, plugins, leases: leasesOf(network) };
+  return { file, text, version: network.cniVersion ?? undefined, plugins, leases: leasesOf(network) };
 }
 
 function leasesOf(network: Network): string | undefined {

@@ -64,12 +64,17 @@ export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del' | 'em
   /** Removing the file lets the teardown go on. */
   'empty-cni-result': {
     disrupts: 'files',
-    async apply({ node, pod, sandbox }, { hosts, undoWith }) {
+    async apply({ node, pod, sandbox }, { target, hosts, undoWith }) {
       const { access, scratch } = await hosts.open(node);
       const remove = ['bash', '-c', 'find /var/lib/cni/results -name "*-$0-*" -empty -delete 2>/dev/null; :', sandbox];
       const change = await scratch.journal(`the emptied CNI result of ${pod}`, remove);
       undoWith('first', () => change.undo());
-      return { files: lines(await access.script('cni-result-empty', [sandbox])) };
+      const emptied = lines(await access.script('cni-result-empty', [sandbox])).map((line) => line.split(' '));
+      return {
+        files: emptied.map(([, ...name]) => name.join(' ')),
+        cniVersions: emptied.flatMap(([version = '-']) => (version === '-' ? [] : version)),
+        runtime: target.nodes.get(node)?.status?.nodeInfo?.containerRuntimeVersion,
+      };
     },
   },
 };

@@ -1,4 +1,5 @@
 /** The rules that suites can apply, as `rules`. */
+export { needsResultRead } from './cni-result.js';
 export { hiddenByDelegation, needsRealPlugin } from './delegation.js';
 export { footprintOf } from './footprint.js';
 export { noEarlyKill, oneLife, uniqueAddresses } from './general/processes.js';

@@ -8,6 +8,7 @@ export default scenario(
   "empty a pod's CNI result file, and delete the pod",
   { needs: ['runtime-socket', 'tool:curl'], disrupts: ['files'], seconds: 95 },
   async ({ witness, node, watchFor }) => {
+    await node.raiseCniVersion();
     const pod = await witness.start({ graceSeconds: 2 });
     pod.expectTeardownErrors();
     await node.emptyCniResult(pod);
@@ -32,5 +33,8 @@ export default scenario(
       rules.podGoes(pod),
       isStuckOn(pod, unreadable) && 'Each teardown failed on the emptied file',
     ).to.have.happened();
+    rules.needsResultRead(emptied.answer);
+    const raised = history.done('change').length > 0 ? ", to which podlife raised the network's configuration" : '';
+    return `The pod went, at CNI ${emptied.answer.cniVersions?.join(' and ') ?? ''}${raised}.`;
   },
 );

@@ -62,6 +62,9 @@ export default {
   'teardown.damaged-cache': {
     needs: ['states', 'operations'],
     says: /^Each teardown failed on the emptied file/,
-    mended: (draft) => goesAt(draft, 'Pod', 'pod', draft.life().lastSeen + 2000),
+    mended(draft) {
+      goesAt(draft, 'Pod', 'pod', draft.life().lastSeen + 2000);
+      draft.answers({ op: 'empty-cni-result' })[0].answer.cniVersions = ['1.0.0'];
+    },
   },
 };
