@@ -49,6 +49,13 @@ export interface WorkloadOutline extends Likeness {
   updatesWithDowntime?: string;
 }
 
+/** A claim that got a `local` volume of podlife's, which ties its pods to one node. */
+export interface StandIn {
+  claim: string;
+  /** It asks for a volume that several nodes can mount at once. */
+  isForManyNodes: boolean;
+}
+
 export interface Installed {
   /** When every workload was ready, or had been given up on. */
   at: number;
@@ -56,6 +63,8 @@ export interface Installed {
   workloads: WorkloadOutline[];
   /** How the copy's claims differ from what the manifests ask for. */
   storage?: string;
+  /** Absent in older records. */
+  standIns?: StandIn[];
   /** An install hook that failed or did not finish. */
   failedHook?: { message: string };
   /** What kept the copy inside. Absent where nothing did. */

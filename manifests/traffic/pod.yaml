@@ -1,7 +1,7 @@
 # Meets the restricted Pod Security level.
 apiVersion: v1
 kind: Pod
-metadata: { name: $name }
+metadata: { name: $name, labels: $labels }
 spec:
   restartPolicy: Never
   terminationGracePeriodSeconds: 1

@@ -1,4 +1,4 @@
-# For a claim of a user's manifests, on a cluster whose own class would lose its data at a reboot.
+# For a claim of a user's manifests, on podlife's own cluster or where no class can give it a new volume that lasts.
 apiVersion: v1
 kind: PersistentVolume
 metadata: { name: $name }

@@ -67,6 +67,20 @@ describe("a copy's network, on a real cluster", () => {
     );
   });
 
+  // It can fail only where the plugin enforces policies.
+  for (const allowEgress of [[], ['all']])
+    it(`gives a verdict on an application that denies all ingress, with --allow-egress [${allowEgress}] @nightly`, async () => {
+      const readinessProbe = { tcpSocket: { port: 5432 }, periodSeconds: 1 };
+      const lifecycle = { preStop: { exec: { command: ['sleep', '5'] } } };
+      const objects = [
+        workload('web', { main: { command: idle(serves), readinessProbe, lifecycle } }),
+        service('web', 5432),
+        object('NetworkPolicy', 'deny', { spec: { podSelector: {}, policyTypes: ['Ingress'] } }),
+      ];
+      const { check, all } = await runWorkload(objects, { only: ['workload.deployment-web.rollout'], allowEgress });
+      expect(check?.('deployment-web.rollout').message, all).to.match(/web:5432 (served all|dropped)/);
+    });
+
   it('with no node access is confined by the plugin, or else refused before a container starts @nightly', async () => {
     const { exitCode, all } = await runWorkload(dialling('unreached'), { only, ports, nodeDriver: 'none' });
     // The private engine's plugin enforces no policy. kindnet does.

@@ -52,6 +52,8 @@ export function applicationOf(
       whyNotCopied(object, setting.isConfined) ?? (isLeftOut(object) && !staysInside ? 'as asked' : undefined);
     if (why) notes.push(`${titleOf(object)} is left out, ${why}.`);
     else if (staysInside) notes.push(`${titleOf(object)} gets an address only inside the cluster.`);
+    else if (builtInKind(object) === 'NetworkPolicy')
+      notes.push(`${titleOf(object)} is widened where it would keep out podlife's client, or the copy's own pods.`);
     return why ? [] : withReplicasFixed(object, all);
   });
   refuseIfReaching(written, setting);

@@ -9,6 +9,7 @@ import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ru
 import { happened } from '../waits.js';
 import { advised } from './advice.js';
 import { servedWhileReplaced } from './drops.js';
+import { needsFreedomToMove, needsFreedomToSchedule } from './stand-ins.js';
 
 type Cordon = Pick<Performed<'cordon'>, 'node' | 'sentAt' | 'undoneAt'>;
 
@@ -75,7 +76,10 @@ export function drainsCleanly(workload: WorkloadHistory): Ruling {
 function leaves(workload: WorkloadHistory, cordon: Cordon): Ruling {
   const wait = leavesNode(workload, cordon);
   const stuck = wait.at === undefined ? neverLeaves(workload, cordon) : undefined;
-  if (wait.at === undefined && !stuck) workload.needsOpenGates();
+  if (wait.at === undefined && !stuck) {
+    workload.needsOpenGates();
+    needsFreedomToSchedule(workload, cordon.undoneAt ?? workload.history.now);
+  }
   const left = advised(happened(wait), [
     {
       cause:
@@ -115,11 +119,12 @@ function staysPut(workload: WorkloadHistory, cordon: Cordon): Ruling {
   return allOf([held(`A drain leaves its pod on ${node}, and that stayed ready.`), served(workload, cordon)]);
 }
 
-function served(workload: WorkloadHistory, { sentAt: from, undoneAt: to = workload.history.now }: Cordon): Ruling {
+function served(workload: WorkloadHistory, cordon: Cordon): Ruling {
+  const { sentAt: from, undoneAt: to = workload.history.now } = cordon;
   const { replicas, ports, budgets } = workload.outline;
   if (replicas === 1)
     return ports.length > 0 ? heldBut('Requests during the drain, since it has one replica.') : held();
-  return servedWhileReplaced(
+  const ruling = servedWhileReplaced(
     workload,
     { from, to },
     {
@@ -127,4 +132,7 @@ function served(workload: WorkloadHistory, { sentAt: from, undoneAt: to = worklo
       change: 'cover it with a PodDisruptionBudget of maxUnavailable: 1, and spread it over nodes.',
     },
   );
+  const drained = podsOn(workload, cordon);
+  if (ruling.answer === 'broken' && drained.length >= replicas) needsFreedomToMove(workload, drained, drained);
+  return ruling;
 }

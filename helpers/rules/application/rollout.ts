@@ -9,6 +9,7 @@ import { unready } from '../workloads.js';
 import { advised } from './advice.js';
 import { crashLoopSince } from './crash-loop.js';
 import { servedWhileReplaced } from './drops.js';
+import { needsFreedomToSchedule } from './stand-ins.js';
 import { dropsIn } from './traffic.js';
 
 function askedOf({ history, outline, title }: WorkloadHistory): Time {
@@ -42,7 +43,10 @@ export function updatesCleanly(workload: WorkloadHistory): Ruling {
   workload.needsHealthAt(from, 'its update');
   const wait = updateEnds(workload);
   const loop = wait.at === undefined ? crashLoopSince(workload, from, 'the update') : undefined;
-  if (wait.at === undefined && !loop) workload.needsOpenGates();
+  if (wait.at === undefined && !loop) {
+    workload.needsOpenGates();
+    needsFreedomToSchedule(workload, history.now);
+  }
   const finished =
     loop ??
     advised(happened(wait), [

@@ -56,7 +56,7 @@ export function eachPort(
     const neverServed = secondsOf(history, port).every((all) => all.every(({ served }) => served === 0));
     premise(
       answersAt(history, port, from),
-      `${port.name} did not answer cleanly beforehand: ${last[0]?.why ?? 'the client reported nothing'}. A NetworkPolicy may keep the client out. "ports" in the configuration file sets a path or a protocol, or leaves the port out.`,
+      `${port.name} did not answer cleanly beforehand: ${last[0]?.why ?? 'the client reported nothing'}. A network policy that is not in the manifests may keep the client out. "ports" in the configuration file sets a path or a protocol, or leaves the port out.`,
       { lasting: neverServed && last.length > 0 },
     );
     const onlyConnected = `Requests to ${port.name}, which is not known to speak HTTP and got connections only.`;

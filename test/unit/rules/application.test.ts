@@ -97,6 +97,50 @@ describe("the checks of a user's workloads", () => {
     ['deployment-front.stops-on-term', 'inconclusive', 'an install hook failed', failHook],
   );
 
+  /** Every pod has the claim, on a stand-in or, given no `isForManyNodes`, on the user's own storage. */
+  const sharing = (isForManyNodes, alter) => (draft) => {
+    for (const { spec } of draft.all({ type: 'spec' })) spec.claims = ['files'];
+    if (isForManyNodes !== undefined) installed(draft).standIns = [{ claim: 'files', isForManyNodes }];
+    alter(draft);
+  };
+  const ofFront = { kind: 'Pod', state: { owner: 'deployment-front' } };
+  const dropsOnOneNode = (draft) => {
+    const [{ operation }] = draft.all({ type: 'sent', operation: { op: 'cordon' } });
+    for (const seen of draft.all(ofFront).filter(({ state }) => state.node === operation.node))
+      draft.entries.splice(draft.entries.indexOf(seen), 0, { ...seen, uid: `${seen.uid}-twin` });
+    oneDrop('cordon')(draft);
+  };
+  const newPodHasNoNode = (op) => (draft) => {
+    const [{ at }] = draft.all({ type: 'sent', operation: { op } });
+    const old = draft.all({ ...ofFront, at: (seen) => seen < at }).map(({ uid }) => uid);
+    draft.remove({ ...ofFront, at: (seen) => seen >= at, uid: (uid) => old.includes(uid) });
+    draft.remove({ ...ofFront, state: { node: Boolean }, uid: (uid) => !old.includes(uid) });
+    draft.lastsUntil(draft.end.at + 900_000);
+  };
+  for (const [storage, isForManyNodes, verdict] of [
+    ['a stand-in for ReadWriteMany', true, 'skipped'],
+    ['a stand-in for ReadWriteOnce', false, 'fail'],
+    ["the user's own storage", undefined, 'fail'],
+  ])
+    cases.push(
+      ...[
+        ['drain', 'all its pods go at once', dropsOnOneNode],
+        ['drain', 'a new pod finds no node', newPodHasNoNode('cordon')],
+        ['rollout', 'a new pod finds no node', newPodHasNoNode('roll-out')],
+      ].map(([check, when, alter]) => [
+        `deployment-front.${check}`,
+        verdict,
+        `${when}, on ${storage}`,
+        sharing(isForManyNodes, alter),
+      ]),
+    );
+  cases.push([
+    'deployment-front.rollout',
+    'fail',
+    'it drops a request on a stand-in',
+    sharing(true, oneDrop('roll-out')),
+  ]);
+
   const unchecked = [
     ['statefulset-ledger.reboot', "The application's own data in data-ledger-0", () => undefined],
     [
