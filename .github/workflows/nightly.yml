@@ -162,7 +162,7 @@ jobs:
   # The private engine needs root on Debian, and a cache that is not on the container's overlay.
   stacks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 250
+    timeout-minutes: 260
     container:
       image: mambaorg/micromamba:debian12
       options: --privileged --user root --cgroupns host --init
@@ -186,7 +186,7 @@ jobs:
         timeout-minutes: 60
       - run: npm run test:stacks
         if: ${{ !cancelled() }}
-        timeout-minutes: 115
+        timeout-minutes: 125
       - uses: actions/upload-artifact@v7
         if: always()
         with:
