@@ -38,6 +38,8 @@ export const causes = [
   'failed',
   'not-ready',
   'sidecar',
+  'not-restarted',
+  'restart-all',
   'quota',
   'failed-create',
   'rollout',

@@ -4,7 +4,8 @@ import { eventTime } from './events.js';
 import type { Finding } from './explanation.js';
 import { type Stopping, hookFinding } from './hooks.js';
 import { type Processes, whatRuns } from './processes.js';
-import { containerNamed, containersBeingStopped, disruption } from './stop-reason.js';
+import { containerNamed } from './restart-policy.js';
+import { containersBeingStopped, disruption } from './stop-reason.js';
 import { deletedAt, some, span } from './wording.js';
 
 export type Sight = Pick<Stopping, 'pod' | 'node' | 'events' | 'processes' | 'now'>;

@@ -3,7 +3,8 @@ import type { Container, Pod } from '../kube/objects.js';
 import { type Event, eventTime } from './events.js';
 import type { Finding } from './explanation.js';
 import type { Process, Processes } from './processes.js';
-import { containerNamed, containersBeingStopped, isOfThisLife } from './stop-reason.js';
+import { containerNamed } from './restart-policy.js';
+import { containersBeingStopped, isOfThisLife } from './stop-reason.js';
 import { span } from './wording.js';
 
 /** A pod, or some of its containers, on the way from hook to KILL. */

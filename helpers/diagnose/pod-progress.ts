@@ -2,9 +2,10 @@
 import type { Pod } from '../kube/objects.js';
 import { type Event, containerOf, quoted } from './events.js';
 import type { Finding } from './explanation.js';
-import { statusesOf } from './pod-status.js';
+import { type Status, statusesOf } from './pod-status.js';
+import { containerNamed, isRestartedAfter, policyOf, rulesOf } from './restart-policy.js';
 import { deleting } from './steps.js';
-import { containerNamed, evictionRemedy, isOfThisLife, stopCauses } from './stop-reason.js';
+import { evictionRemedy, isOfThisLife, stopCauses } from './stop-reason.js';
 import { kubectlTarget, some, span } from './wording.js';
 
 export function notReady(pod: Pod, warnings: Event[], now: number): Finding {
@@ -50,19 +51,46 @@ export function notReady(pod: Pod, warnings: Event[], now: number): Finding {
   };
 }
 
-/** A pod that runs to completion ends only when all its ordinary containers have. */
-export function outlivedBySidecar(pod: Pod, now: number): Finding | undefined {
-  const { restartPolicy = 'Always' } = pod.spec ?? {};
+/** An ordinary container has ended for good, and another runs on. */
+export function partlyEnded(pod: Pod, now: number): Finding | undefined {
   const statuses = pod.status?.containerStatuses ?? [];
   const ended = statuses.filter(
-    ({ state }) => state?.terminated && (state.terminated.exitCode === 0 || restartPolicy === 'Never'),
+    ({ name, state }) => state?.terminated && !isRestartedAfter(pod, name, state.terminated.exitCode),
   );
   const running = statuses.filter(({ state }) => state?.running).map(({ name }) => name);
-  if (restartPolicy === 'Always' || ended.length === 0 || running.length === 0) return undefined;
-  const ends = ended.map(({ name, state }) => {
-    const { exitCode = 0, finishedAt = '' } = state?.terminated ?? {};
-    return `${name} ${exitCode === 0 ? 'completed' : `failed with exit code ${exitCode}`} ${span(now - Date.parse(finishedAt))} ago`;
-  });
+  const [first] = ended;
+  if (!first || running.length === 0) return undefined;
+  if ((pod.spec?.restartPolicy ?? 'Always') === 'Always') return notRestarted(pod, first, now);
+  const ends = ended.map((status) => describeEnd(status, now));
+  return outlivedBySidecar(pod, ends, running);
+}
+
+function describeEnd({ name, state }: Status, now: number): string {
+  const { exitCode = 0, finishedAt = '' } = state?.terminated ?? {};
+  return `${name} ${exitCode === 0 ? 'completed' : `failed with exit code ${exitCode}`} ${span(now - Date.parse(finishedAt))} ago`;
+}
+
+/** In a pod that is meant to run for ever. */
+function notRestarted(pod: Pod, status: Status, now: number): Finding {
+  const { name } = status;
+  const rules = rulesOf(pod, name).length > 0 ? ', and none of its restartPolicyRules matches' : '';
+  return {
+    says: `The container ${describeEnd(status, now)}, and will not be restarted: its own restartPolicy is ${policyOf(pod, name)}${rules}.`,
+    cause: 'not-restarted',
+    next: {
+      advice: 'The pod stays unready until it is replaced. First read what the container last said:',
+      kubectl: ['logs', ...kubectlTarget(pod), '-c', name],
+    },
+  };
+}
+
+/** A pod that runs to completion ends only when all its ordinary containers have. */
+function outlivedBySidecar(pod: Pod, ends: string[], running: string[]): Finding {
+  const endless = running.filter((name) => policyOf(pod, name) === 'Always');
+  const outlook =
+    endless.length > 0
+      ? `With its own restartPolicy of Always, ${some(endless)} will never end`
+      : `If ${some(running)} has work of its own, wait. If it is a sidecar, it will never end`;
   const { namespace, ownerReferences } = pod.metadata;
   const job = ownerReferences?.find(({ kind, apiVersion }) => kind === 'Job' && apiVersion === 'batch/v1');
   const [owner, word] = job
@@ -72,7 +100,7 @@ export function outlivedBySidecar(pod: Pod, now: number): Finding | undefined {
     says: `The container ${some(ends)}, but ${some(running)} keeps the ${word} running.`,
     cause: 'sidecar',
     next: {
-      advice: `If ${some(running)} has work of its own, wait. If it is a sidecar, it will never end: in future make it an init container with restartPolicy: Always, and once the work is done, delete this ${word}:`,
+      advice: `${outlook}: in future make it an init container with restartPolicy: Always, and once the work is done, delete this ${word}:`,
       ...deleting(owner),
     },
   };

@@ -3,13 +3,16 @@ import type { V1ContainerStatus } from '@kubernetes/client-node';
 import type { Kinds, Pod, Wire } from '../kube/objects.js';
 import { quoted } from './events.js';
 import type { Finding } from './explanation.js';
-import { kubectlTarget } from './wording.js';
+import { isRestartedAfter, restartsAll, ruleFor, rulesOf } from './restart-policy.js';
+import { kubectlTarget, some } from './wording.js';
 
 export type Status = Wire<V1ContainerStatus>;
 type Warnings = Kinds['Event'][];
 
 const pullReasons = ['ErrImagePull', 'ImagePullBackOff', 'ErrImageNeverPull', 'InvalidImageName', 'ImageInspectError'];
 const briefMs = 60_000;
+/** The reason that the kubelet gives each container that it removes for a RestartAllContainers rule, with exit code 137. */
+const removedForRestart = 'RestartingAllContainers';
 
 export function statusesOf({ status }: Pod): Status[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
@@ -47,8 +50,9 @@ function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnin
 function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, now: number): Finding | undefined {
   const last = state?.terminated ?? lastState?.terminated;
   const [started, finished] = [Date.parse(last?.startedAt ?? ''), Date.parse(last?.finishedAt ?? '')];
+  if (last?.reason === removedForRestart) return undefined;
   const justCrashed = state?.terminated
-    ? restartCount > 0
+    ? restartCount > 0 && isRestartedAfter(pod, name, state.terminated.exitCode)
     : restartCount > 1 && finished - started < briefMs && now - finished < briefMs;
   if (state?.waiting?.reason !== 'CrashLoopBackOff' && !(justCrashed && last?.exitCode !== 0)) return undefined;
   const exit = last ? `, last exit code ${last.exitCode}${last.reason ? ` (${last.reason})` : ''}` : '';
@@ -58,6 +62,39 @@ function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, n
     next: {
       advice: 'Read what it last said:',
       kubectl: ['logs', ...kubectlTarget(pod), '-c', name, ...(state?.running ? ['--previous'] : [])],
+    },
+  };
+}
+
+/** While a rule restarts all its containers, and just after it has done so yet again. */
+export function restartingAll(pod: Pod, now: number): Finding | undefined {
+  const statuses = statusesOf(pod);
+  const source = statuses.find(
+    ({ name, state }) => state?.terminated && restartsAll(ruleFor(pod, name, state.terminated.exitCode)),
+  );
+  const isUnderWay =
+    pod.status?.conditions?.some(({ type, status }) => type === 'AllContainersRestarting' && status === 'True') === true ||
+    statuses.some(({ state }) => state?.waiting?.reason === removedForRestart);
+  const isRepeated = statuses.some(
+    ({ state, lastState, restartCount }) =>
+      restartCount > 1 &&
+      lastState?.terminated?.reason === removedForRestart &&
+      now - Date.parse(state?.running?.startedAt ?? '') < briefMs,
+  );
+  if (!source && !isUnderWay && !isRepeated) return undefined;
+  // The exit goes from the status once its container has been removed.
+  const withRule = statuses.map(({ name }) => name).filter((name) => rulesOf(pod, name).some(restartsAll));
+  const exit = source
+    ? `${source.name} exited with ${source.state?.terminated?.exitCode ?? ''}`
+    : `${withRule.length > 1 ? 'one of ' : ''}${some(withRule)} exited`;
+  const what = source || isUnderWay ? 'are being restarted, with no grace period' : 'have just been restarted yet again';
+  const only = source?.name ?? (withRule.length === 1 ? withRule[0] : undefined);
+  return {
+    says: `All its containers ${what}: ${exit}, which matches a RestartAllContainers rule.`,
+    cause: 'restart-all',
+    next: {
+      advice: 'The init containers run again first. If it goes on, find what causes that exit:',
+      kubectl: ['logs', ...kubectlTarget(pod), ...(only ? ['-c', only] : ['--all-containers'])],
     },
   };
 }

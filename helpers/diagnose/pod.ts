@@ -9,8 +9,8 @@ import type { Inquiry } from './inquiry.js';
 import { stoppedByKubelet } from './kubelet-stop.js';
 import { mountsOf } from './mounts.js';
 import { claimsOf, missingRoute, nodeDown } from './pod-node.js';
-import { failure, notReady, outlivedBySidecar } from './pod-progress.js';
-import { containerFindings, setUpFindings, unscheduled } from './pod-status.js';
+import { failure, notReady, partlyEnded } from './pod-progress.js';
+import { containerFindings, restartingAll, setUpFindings, unscheduled } from './pod-status.js';
 import { processesOf } from './processes.js';
 import { examineClaim } from './storage.js';
 import { whyPodStays } from './stuck-pod.js';
@@ -68,10 +68,11 @@ async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Find
   ]);
   const { now } = inquiry;
   const warnings = events.filter(({ type }) => type === 'Warning');
+  const restart = restartingAll(pod, now);
   const findings = [
     ...(route ? [route] : []),
     ...(await brokenVolumes(inquiry, pod, node, mounts)),
-    ...stoppedByKubelet({ pod, node, events, processes, now }),
+    ...(restart ? [restart] : stoppedByKubelet({ pod, node, events, processes, now })),
     ...(claims.length > 0 ? claims : setUpFindings(pod, warnings, now)),
     ...containerFindings(pod, warnings, now),
   ];
@@ -79,7 +80,7 @@ async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Find
   const next = { advice: `Ask again in a moment. If the status still lags, see that the kubelet on ${node} runs.` };
   const [stale] = contradiction(pod, processes);
   if (stale) return [{ ...stale, cause: 'stale-status', next }];
-  return isReady(pod) ? [] : [outlivedBySidecar(pod, now) ?? notReady(pod, warnings, now)];
+  return isReady(pod) ? [] : [partlyEnded(pod, now) ?? notReady(pod, warnings, now)];
 }
 
 async function claimFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {

@@ -1,8 +1,9 @@
 // Why a pod is being stopped. Until the kubelet has finished, only its events say that it has begun.
-import type { Container, Pod } from '../kube/objects.js';
+import type { Pod } from '../kube/objects.js';
 import { type Event, containerOf, eventTime } from './events.js';
 import type { Cause, Finding } from './explanation.js';
 import { statusesOf } from './pod-status.js';
+import { containerNamed, policyOf, rulesOf } from './restart-policy.js';
 import { kubectlTarget } from './wording.js';
 
 export interface Stop {
@@ -28,10 +29,6 @@ export const stopCauses = new Map<string | undefined, Cause>([
 
 /** A failure that is further from the stop than this did not cause it. */
 const probeToStopMs = 60_000;
-
-export function containerNamed({ spec }: Pod, name: string): Container | undefined {
-  return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].find((each) => each.name === name);
-}
 
 /** Whether an event is of the container's present life. Times are whole seconds, so a tie may be of the life before. */
 export function isOfThisLife(pod: Pod, container: string, event: Event): boolean {
@@ -100,7 +97,7 @@ export function failedProbe(
       (Boolean(named) || Math.abs(eventTime(killing) - eventTime(event)) <= probeToStopMs),
   );
   const probe =
-    named ?? (pod.spec?.restartPolicy === 'Never' ? failure?.message?.split(' ')[0]?.toLowerCase() : undefined);
+    named ?? (policyOf(pod, container) === 'Never' ? failure?.message?.split(' ')[0]?.toLowerCase() : undefined);
   if (!probe) return undefined;
   const own = containerNamed(pod, container)?.[probe === 'startup' ? 'startupProbe' : 'livenessProbe']
     ?.terminationGracePeriodSeconds;
@@ -111,9 +108,16 @@ export function failedProbe(
     because: own !== undefined && !named ? [{ says: ignored }] : [],
     cause: 'probe',
     next: {
-      advice: `It will ${pod.spec?.restartPolicy === 'Never' ? 'not ' : ''}be restarted. Mend what the probe tests, or loosen the probe. Its log:`,
+      advice: `${afterProbe(pod, container)} Mend what the probe tests, or loosen the probe. Its log:`,
       kubectl: ['logs', ...kubectlTarget(pod), '-c', container],
     },
     seconds: named ? own : undefined,
   };
+}
+
+function afterProbe(pod: Pod, container: string): string {
+  if (policyOf(pod, container) !== 'Never') return 'It will be restarted.';
+  return rulesOf(pod, container).length > 0
+    ? 'It will be restarted only if its exit code matches one of its restartPolicyRules.'
+    : 'It will not be restarted.';
 }
