@@ -1,5 +1,6 @@
 # Guarantees that upstream is known to break: bugs with no fix, and guarantees newer than the release. A bug with a fixed
-# release does not belong here. A failure is `known` only if its message matches `symptom`, a regular expression.
+# release does not belong here, except for a branch to which upstream is still porting the fix.
+# A failure is `known` only if its message matches `symptom`, a regular expression.
 # `kubernetes` is matched against the API server's release, and `kubelet` and `runtime` against the scenario's node.
 
 - check: termination.shortened-grace
@@ -54,6 +55,24 @@
   reason: A restarted kubelet takes a container with no probe worker yet for ready. It keeps readiness only since 1.35.
   link: https://github.com/kubernetes/kubernetes/issues/135795
 
+- check: reboot.unready-stays
+  kubelet: '>=1.35'
+  symptom: '^Pods whose probes had never passed turned Ready:\n  startup, and it still is$'
+  reason: A restarted kubelet takes a container with no probe worker yet for started, keeps that, and never runs its startup probe again. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/issues/142305
+
+- check: termination.exec-readiness
+  kubelet: '1.35.x || ~1.36.3'
+  symptom: '^Its exec probe was no longer run\. Waited [\d.]+ s for \S+ to turn unready\. Last saw: Running, ready$'
+  reason: Probes share the context of the pod's sync, which the delete cancels. The fix of 1.37.0 is still open for 1.35 and 1.36.
+  link: https://github.com/kubernetes/kubernetes/issues/140509
+
+- check: startup.probe-after-restart
+  kubelet: '>=1.35 <1.38'
+  symptom: '^A restarted container did not wait for its startup probe:\n  \S+ was Ready from its first status, for a moment(\n  \S+ was stopped by its liveness probe)?$'
+  reason: The kubelet copies `started` from the container's last run. The fix is still open for 1.35, 1.36 and 1.37.
+  link: https://github.com/kubernetes/kubernetes/issues/141155
+
 - check: termination.probe-grace
   symptom: "^Under restartPolicy Never it was given the pod's period"
   reason: With no container to keep or start, the kubelet stops the whole pod and forgets why. No report of it was found.
@@ -101,6 +120,12 @@
   symptom: '\.address-after-the-end$'
   reason: Garbage collection can remove a deleted pod's sandbox before its last status is made, which then has no address. No report of it was found.
   link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/pleg/generic.go
+
+- check: hunt.init-order
+  kubelet: '>=1.35.4'
+  symptom: '\.startup-probe-skipped-after-kubelet-restart$'
+  reason: A restarted kubelet takes a sidecar with no probe worker yet for started, and records that as a pass of its startup probe. Open upstream.
+  link: https://github.com/kubernetes/kubernetes/issues/142305
 
 - check: hunt.progress
   symptom: '\.sandbox-lost-under-never$'

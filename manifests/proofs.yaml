@@ -251,6 +251,25 @@ faults:
     catches:
       reboot.out-of-service: 'Waited [\d.]+ s for \S+ to be replaced on another node'
 
+  - name: muted-probes
+    does: Once a container has had TERM, the runtime fails to run any command in it.
+    needs: [runc]
+    sharesRun: probes
+    catches:
+      termination.exec-readiness: 'Its exec probe was no longer run'
+  - name: assumed-probes
+    does: In a container that has been restarted, the runtime reports each command as successful, and does not run it.
+    needs: [runc, jq]
+    sharesRun: probes
+    catches:
+      startup.probe-after-restart: 'did not wait for its startup probe:\s+\S+ turned Ready'
+  - name: frozen-sandboxes
+    does: After a kubelet restart, the runtime starts no container in the pods that were running.
+    needs: [runc, systemd]
+    sharesRun: probes
+    catches:
+      reboot.crash-beside-sidecar: 'Waited [\d.]+ s for \S+ to start again'
+
 releases:
   - version: 1.22.4
     catches:

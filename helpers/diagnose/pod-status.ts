@@ -73,8 +73,8 @@ export function restartingAll(pod: Pod, now: number): Finding | undefined {
     ({ name, state }) => state?.terminated && restartsAll(ruleFor(pod, name, state.terminated.exitCode)),
   );
   const isUnderWay =
-    pod.status?.conditions?.some(({ type, status }) => type === 'AllContainersRestarting' && status === 'True') === true ||
-    statuses.some(({ state }) => state?.waiting?.reason === removedForRestart);
+    pod.status?.conditions?.some(({ type, status }) => type === 'AllContainersRestarting' && status === 'True') ===
+      true || statuses.some(({ state }) => state?.waiting?.reason === removedForRestart);
   const isRepeated = statuses.some(
     ({ state, lastState, restartCount }) =>
       restartCount > 1 &&
@@ -87,7 +87,8 @@ export function restartingAll(pod: Pod, now: number): Finding | undefined {
   const exit = source
     ? `${source.name} exited with ${source.state?.terminated?.exitCode ?? ''}`
     : `${withRule.length > 1 ? 'one of ' : ''}${some(withRule)} exited`;
-  const what = source || isUnderWay ? 'are being restarted, with no grace period' : 'have just been restarted yet again';
+  const what =
+    source || isUnderWay ? 'are being restarted, with no grace period' : 'have just been restarted yet again';
   const only = source?.name ?? (withRule.length === 1 ? withRule[0] : undefined);
   return {
     says: `All its containers ${what}: ${exit}, which matches a RestartAllContainers rule.`,

@@ -68,9 +68,9 @@ export function hasExpired({ expires }: KnownIssue, startedAt: string): boolean 
   return expires !== undefined && expires < startedAt.slice(0, 10);
 }
 
-/** Says where upstream fixed the bug, if this version lacks the fix. It is the kubelet's, unless `of` names a runtime. */
+/** Says where upstream fixed the bug, if this version has the bug. It is the kubelet's, unless `of` names a runtime. */
 export function describeFix({ fixed }: Pick<Check, 'fixed'>, version: string, of?: string): string | undefined {
-  if (!fixed) return undefined;
+  if (!fixed || (fixed.since && inRange(version, `<${fixed.since}`))) return undefined;
   const mended = fixed.in.map((release, index) => (index === fixed.in.length - 1 ? `>=${release}` : `~${release}`));
   if (inRange(version, mended.join(' || '))) return undefined;
   const name = fixed.link.replace(/^https:\/\/github\.com\/(.+)\/(?:issues|pull)\/(\d+)$/, '$1#$2');

@@ -63,8 +63,8 @@ export interface CheckDetails {
   consequence?: string;
   /** Its scenario runs without node access, and this check is then skipped. */
   needsNodeAccess?: boolean;
-  /** The first release with the fix on each branch that got it, oldest first. */
-  fixed?: { in: string[]; link: string };
+  /** The first release with the fix on each branch that got it, oldest first. A regression has `since`, the first with the bug. */
+  fixed?: { since?: string; in: string[]; link: string };
 }
 
 /** The attempt's history, as the scenario left it. Called, it gives the outline of every attempt of the run so far. */

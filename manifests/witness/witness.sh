@@ -33,6 +33,12 @@ answer() {
   printf 'Content-Type: text/plain\r\n\r\n%s\n' "$POD"
 }
 
+probe() {
+  [ ! -e "$home/www/ready" ] || return 0
+  ! mkdir "$home/probe-failed" 2>/dev/null || say probe-failed
+  return 1
+}
+
 serve() {
   mkdir -p "$home/www/cgi-bin"
   echo "$POD" >"$home/www/index.html"
@@ -69,6 +75,7 @@ keep_data() {
 read_note() {
   read -r note </projected/note
   [ -z "$note" ] || [ "$note" = "$noted" ] || say note "$note"
+  [ -z "$EXITS_ON_NOTE" ] || [ "${note:-$noted}" = "${noted:-$note}" ] || exit_in 0
   noted=${note:-$noted}
 }
 
@@ -115,5 +122,6 @@ live() {
 case $1 in
   live) live ;;
   hook) join_life && hook "$2" "$3" ;;
+  probe) join_life && probe ;;
   answer) join_life && answer ;;
 esac

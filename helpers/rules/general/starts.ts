@@ -34,7 +34,9 @@ function startedInTurn(pod: PodHistory, run: Run, runs: Run[]): Ruling[] {
     if (role === 'sidecar') {
       if (startupProbe?.neverPasses)
         return showing(
-          'startup-probe-skipped',
+          own.some((each) => metNewKubelet(pod, each, run.start))
+            ? 'startup-probe-skipped-after-kubelet-restart'
+            : 'startup-probe-skipped',
           brokenAt(atStart, `${run.lane} started, though the startup probe of ${name} never passed.`),
         );
       // The runtime counts it as started a moment before its first line.
@@ -69,6 +71,20 @@ function hasLeftoverApp(pod: PodHistory, by: number): boolean {
     ({ at, state }) =>
       at > lostAt && state.containers.some(({ init, id, is, reason }) => !init && id && is === 'waiting' && !reason),
   );
+}
+
+/** Whether the kubelet was restarted during this run of a sidecar, and the run lasted until about this time. */
+function metNewKubelet({ history }: PodHistory, { node, start, lastSeen }: Run, at: number): boolean {
+  if (lastSeen < at - tolerances.termDelay.ms) return false;
+  return history
+    .done('restart')
+    .some(
+      (each) =>
+        each.daemon === 'kubelet' &&
+        each.node === node &&
+        start < each.earliest &&
+        each.earliest < Math.min(at, lastSeen),
+    );
 }
 
 function isStarved({ start, stalls, overloads }: Run): boolean {

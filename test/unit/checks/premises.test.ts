@@ -93,6 +93,25 @@ const unmet = [
     /may have been under 10 s old/,
     (draft) => (draft.pod('b').states().at(-1).state.containers[0].startedAt += 2000),
   ],
+  ['termination.exec-readiness', /probe was not tested/, (draft) => draft.remove({ event: 'probe-failed' })],
+  ['startup.probe-after-restart', /No liveness probe restarted/, (draft) => draft.remove({ event: 'term' })],
+  [
+    'startup.probe-after-restart',
+    /not watched for a whole period/,
+    (draft) => killed(draft, draft.pod().heard[1], draft.pod().heard[1].start + 3000),
+  ],
+  ['reboot.crash-beside-sidecar', /not restarted/, neverRestarted],
+  [
+    'reboot.crash-beside-sidecar',
+    /too young/,
+    (draft) =>
+      (draft.all({ type: 'sent', operation: { op: 'restart' } })[0].at = draft.life('pod', 'sidecar').start + 9000),
+  ],
+  [
+    'reboot.crash-beside-sidecar',
+    /sidecar was stopped/,
+    (draft) => killed(draft, draft.life('pod', 'sidecar'), draft.pod().lives('main')[0].death),
+  ],
   ['reboot.deleted-while-down', /No directory of any pod/, (draft) => draft.set({ of: 'files' }, { shows: [] })],
   [
     'reboot.no-leaks',

@@ -9,7 +9,7 @@ import { root } from '../../support/cli.js';
 import { Draft } from './draft.js';
 
 /** A check is tested on the oldest that has it. */
-const samples = ['format-2', 'format-2-csi'].map((name) => {
+const samples = ['format-2', 'format-2-csi', 'probes'].map((name) => {
   const folder = join(root, 'test/samples', name);
   return { folder, results: readResults(folder) };
 });

@@ -113,12 +113,18 @@ describe('why, of containers with their own restart policy', () => {
       says: ['main exited, which matches a RestartAllContainers rule'],
     }),
     'sees a pod that keeps restarting all its containers': () => ({
-      objects: [pod({ main: resets, status: { containerStatuses: [runs('main', { age: 5, restartCount: 4, lastState })] } }), node],
+      objects: [
+        pod({ main: resets, status: { containerStatuses: [runs('main', { age: 5, restartCount: 4, lastState })] } }),
+        node,
+      ],
       causes: ['restart-all'],
       says: ['yet again'],
     }),
     'passes over such restarts once the pod has settled': () => ({
-      objects: [pod({ main: resets, status: { containerStatuses: [runs('main', { restartCount: 4, lastState })] } }), node],
+      objects: [
+        pod({ main: resets, status: { containerStatuses: [runs('main', { restartCount: 4, lastState })] } }),
+        node,
+      ],
       causes: [],
       says: ['running and ready'],
     }),

@@ -97,6 +97,28 @@ const rows = {
       "a sidecar's startup probe never passes",
       [made([{ ...sidecar, startupProbe: { neverPasses: true } }, app()]), life(2, 9, { who: 'side' }), life(4, 9)],
     ],
+    ...[
+      [
+        'startup-probe-skipped-after-kubelet-restart',
+        'the kubelet was restarted under that sidecar',
+        'kubelet',
+        14,
+        30,
+      ],
+      ['startup-probe-skipped', 'the runtime was restarted under it', 'runtime', 14, 30],
+      ['startup-probe-skipped', 'the kubelet was restarted before it ran', 'kubelet', 1, 30],
+      ['startup-probe-skipped', 'the kubelet was restarted after the app began', 'kubelet', 22, 30],
+      ['startup-probe-skipped', 'the kubelet was restarted under a run that has long ended', 'kubelet', 4, 6],
+    ].map(([symptom, when, daemon, at, end]) => [
+      symptom,
+      when,
+      [
+        made([{ ...sidecar, startupProbe: { neverPasses: true } }, app()]),
+        life(2, end, { who: 'side' }),
+        did(at, { op: 'restart', node: 'worker', daemon }, {}, at + 0.5),
+        life(18, 30),
+      ],
+    ]),
     [
       'not exercised',
       "the init container's lines may be lost",

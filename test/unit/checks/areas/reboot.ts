@@ -1,6 +1,7 @@
 import { livesOfWorkload } from '../../../../helpers/rules/workloads.js';
 import {
   after,
+  ages,
   getsTerm,
   keepsShowing,
   neverRan,
@@ -84,6 +85,17 @@ export default {
     mended(draft) {
       for (const name of ['readiness', 'startup'])
         for (const { state } of statesOf(draft, 'Pod', name)) state.ready = false;
+    },
+  },
+  'reboot.crash-beside-sidecar': {
+    needs: ['reports', 'operations'],
+    says: /^Waited [\d.]+ s for pod to start again/,
+    broken(draft) {
+      const [crashed, next] = draft.pod().lives('main');
+      neverRan(draft, next);
+      const since = statesOf(draft, 'Pod', 'pod').filter(({ at }) => at > crashed.death);
+      draft.remove((entry) => since.includes(entry));
+      draft.lastsUntil(draft.end.at + ages);
     },
   },
   'reboot.at-most-one': {

@@ -1,4 +1,4 @@
-import { getsTerm, goesAt, killed, lastStatus, neverGoes, twin } from '../alterations.js';
+import { getsTerm, goesAt, killed, lastStatus, neverGoes, statesOf, twin } from '../alterations.js';
 
 export default {
   'startup.delete-race': {
@@ -33,6 +33,13 @@ export default {
       const sidecar = draft.life('pod', 'running');
       getsTerm(draft, sidecar);
       killed(draft, sidecar, draft.life('pod', 'init').term + 30_000);
+    },
+  },
+  'startup.probe-after-restart': {
+    needs: ['reports', 'states'],
+    says: /did not wait for its startup probe:\s+pod was Ready from its first status/,
+    broken(draft) {
+      statesOf(draft, 'Pod', 'pod').find(({ state }) => state.containers[0]?.restarts > 0).state.ready = true;
     },
   },
   'startup.poststart': {

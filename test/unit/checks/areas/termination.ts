@@ -54,6 +54,15 @@ export default {
       draft.lastsUntil(draft.life().term + 60_000);
     },
   },
+  'termination.exec-readiness': {
+    needs: ['reports', 'states'],
+    says: /^Its exec probe was no longer run\. Waited .* for exec to turn unready/,
+    broken(draft) {
+      draft.remove({ event: 'probe-failed' });
+      for (const { state } of statesOf(draft, 'Pod', 'exec')) state.ready = true;
+      draft.lastsUntil(draft.life('exec').term + 60_000);
+    },
+  },
   'termination.connection-drain': {
     needs: ['reports', 'states', 'operations'],
     says: /Requests were dropped during the rolling update:\s+refused/,
