@@ -102,7 +102,7 @@ again, in these cases:
 
 A failure is \`known\` only on these releases or runtimes, and only with the symptom that
 [\`manifests/known-issues.yaml\`](../manifests/known-issues.yaml) gives. Any other symptom is a \`fail\`, and so is a bug that
-has a fixed release. An entry whose check passes is reported in the summary, unless it is about a race.
+has a fixed release, unless upstream is still porting the fix to that branch. An entry whose check passes is reported in the summary, unless it is about a race.
 
 ${table(['Check', 'Affects', 'Reason'], knownIssues)}
 

@@ -41,6 +41,13 @@ describe("a hunt's finding", () => {
     ]);
   });
 
+  it("is known as a skipped startup probe only after a kubelet restart, on kubelets that seed a sidecar's result", () => {
+    const signature = 'init-order.startup-probe-skipped-after-kubelet-restart';
+    const kubelets = ['v1.34.3', 'v1.35.3', 'v1.35.4', 'v1.36.1'];
+    expect(kubelets.map((kubelet) => recognised(signature, kubelet).status)).to.deep.equal(['new', 'new', 'known', 'known']);
+    expect(recognised('init-order.startup-probe-skipped', 'v1.36.1').status).to.equal('new');
+  });
+
   it("is known by a user's own entry, for that signature and until it expires", () => {
     const issue = { check: 'hunt.progress', symptom: '\\.start$', reason: 'Ours.', expires: '2026-06-01' };
     expect(recognised('progress.start', 'v1.34.3', [issue]).status).to.equal('known');
