@@ -44,7 +44,12 @@ describe("a hunt's finding", () => {
   it("is known as a skipped startup probe only after a kubelet restart, on kubelets that seed a sidecar's result", () => {
     const signature = 'init-order.startup-probe-skipped-after-kubelet-restart';
     const kubelets = ['v1.34.3', 'v1.35.3', 'v1.35.4', 'v1.36.1'];
-    expect(kubelets.map((kubelet) => recognised(signature, kubelet).status)).to.deep.equal(['new', 'new', 'known', 'known']);
+    expect(kubelets.map((kubelet) => recognised(signature, kubelet).status)).to.deep.equal([
+      'new',
+      'new',
+      'known',
+      'known',
+    ]);
     expect(recognised('init-order.startup-probe-skipped', 'v1.36.1').status).to.equal('new');
   });
 
