@@ -5,14 +5,18 @@ import tseslint from 'typescript-eslint';
 // Top to bottom: a folder imports only from lines below its own.
 const lines = [
   ['commands'],
+  ['hunt'],
   ['run'],
   ['fixtures', 'report'],
   ['operations', 'observers', 'diagnose', 'scenario', 'search', 'flakes'],
   ['cluster', 'node', 'rules', 'config'],
+  ['model'],
   ['kube', 'history', 'platforms'],
+  ['support'],
 ];
 const touchesCluster = [
   'commands',
+  'hunt',
   'run',
   'fixtures',
   'operations',

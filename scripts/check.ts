@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { readResults } from '../helpers/history/results-file.js';
-import { runsFolder, timeStamp } from '../helpers/history/run-name.js';
+import { runsFolder, timeStamp } from '../helpers/support/run-name.js';
 
 interface Count {
   passed: number;

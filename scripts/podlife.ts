@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { exitCode, messageOf } from '../helpers/history/exit.js';
-import { redact } from '../helpers/history/redact.js';
 import { printable } from '../helpers/report/terminal-text.js';
+import { exitCode, messageOf } from '../helpers/support/exit.js';
+import { redact } from '../helpers/support/redact.js';
 import { cleanCommand } from './commands/clean.js';
 import { doctorCommand } from './commands/doctor.js';
 import { flakesCommand } from './commands/flakes.js';

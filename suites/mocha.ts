@@ -1,12 +1,12 @@
 // The spec that `.mocharc.yml` names. A bare `npx mocha` takes its settings from the file that PODLIFE_CONFIG names.
 import { after, before, describe, it } from 'mocha';
-import { exitCode } from '../helpers/history/exit.js';
-import { createProgress } from '../helpers/report/progress.js';
 import { conclude, prepareJobSummary } from '../helpers/commands/conclude.js';
-import { interruptSignal } from '../helpers/run/interruption.js';
-import { LiveRun } from '../helpers/run/live-run.js';
 import { mochaSelects } from '../helpers/commands/mocha-grep.js';
 import { defineSuite } from '../helpers/commands/mocha-suite.js';
+import { createProgress } from '../helpers/report/progress.js';
+import { interruptSignal } from '../helpers/run/interruption.js';
+import { LiveRun } from '../helpers/run/live-run.js';
+import { exitCode } from '../helpers/support/exit.js';
 import { prepareRun } from './request.js';
 
 const { settings, scenarios, selection, baseline, application } = await prepareRun({});

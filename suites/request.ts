@@ -3,12 +3,12 @@ import { readManifests } from '../helpers/config/manifests/read.js';
 import type { Settings } from '../helpers/config/schema.js';
 import { loadSettings, shardNumbers } from '../helpers/config/settings.js';
 import { readBaseline } from '../helpers/flakes/changes.js';
-import { Refusal } from '../helpers/history/exit.js';
 import type { Results } from '../helpers/history/results.js';
 import { huntedRules } from '../helpers/rules/general/hunted.js';
 import { withSuites } from '../helpers/scenario/load.js';
 import type { Scenario } from '../helpers/scenario/scenario.js';
 import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
+import { Refusal } from '../helpers/support/exit.js';
 import { loadCatalogue } from './catalogue.js';
 import { workloadScenarios } from './workloads.js';
 

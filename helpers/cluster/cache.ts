@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 import type { Job } from './command.js';
 
 const lockWaitMinutes = 30;

@@ -2,9 +2,9 @@
 import { createReadStream, existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { messageOf } from '../history/exit.js';
-import { makeFolder } from '../history/make-folder.js';
-import { withoutSecrets } from '../history/redact.js';
+import { messageOf } from '../support/exit.js';
+import { makeFolder } from '../support/make-folder.js';
+import { withoutSecrets } from '../support/redact.js';
 import type { Job } from './command.js';
 import { exportWithKind, logsIn } from './kind.js';
 import type { Entry } from './ledger.js';

@@ -2,8 +2,8 @@ import { accessSync, constants, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, delimiter, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
-import { Refusal } from '../history/exit.js';
-import type { Progress } from '../history/progress.js';
+import { Refusal } from '../support/exit.js';
+import type { Progress } from '../support/progress.js';
 import { endGroup, identify } from './processes.js';
 
 export interface CommandOptions {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { Refusal } from '../history/exit.js';
-import { withoutSecrets } from '../history/redact.js';
-import { attempt, run, tail, type CommandOptions, type Job } from './command.js';
+import { Refusal } from '../support/exit.js';
+import { withoutSecrets } from '../support/redact.js';
+import { type CommandOptions, type Job, attempt, run, tail } from './command.js';
 
 export const engineSchema = z.object({
   kind: z.enum(['docker', 'podman', 'private']),

@@ -1,6 +1,6 @@
 /** All nodes of a kind cluster draw on one user's inotify allowance. A kubelet that finds it used up does not start. */
-import { Refusal } from '../history/exit.js';
 import { manifestText } from '../kube/manifest.js';
+import { Refusal } from '../support/exit.js';
 import { type CommandOptions, attempt } from './command.js';
 import { type Engine, clusterLabel } from './engine.js';
 

@@ -4,9 +4,9 @@ import { buffer } from 'node:stream/consumers';
 import semver from 'semver';
 import { parse, parseAllDocuments, visit } from 'yaml';
 import { z } from 'zod';
-import { expandsTooFar } from '../history/expanded-size.js';
-import { Refusal, messageOf } from '../history/exit.js';
-import { decodeText } from '../history/text.js';
+import { Refusal, messageOf } from '../support/exit.js';
+import { expandsTooFar } from '../support/expanded-size.js';
+import { decodeText } from '../support/text.js';
 import { tail } from './command.js';
 import type { NewNodes } from './inotify.js';
 

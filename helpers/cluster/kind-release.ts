@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
-import { Refusal, messageOf } from '../history/exit.js';
+import { Refusal, messageOf } from '../support/exit.js';
 import type { Download } from './cache.js';
 import { attempt, findProgram } from './command.js';
 import { fetchBytes } from './fetch-bytes.js';

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { Refusal } from '../history/exit.js';
-import { attempt, tail, type Job } from './command.js';
+import { Refusal } from '../support/exit.js';
+import { type Job, attempt, tail } from './command.js';
 import type { Entry } from './ledger.js';
 import type { Prepared } from './provider.js';
 

@@ -4,9 +4,9 @@ import { existsSync, readFileSync, readdirSync, renameSync, writeFileSync } from
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Refusal, messageOf } from '../history/exit.js';
+import { Refusal, messageOf } from '../support/exit.js';
 import { cachePath } from './cache.js';
-import { engineSchema, type Engine } from './engine.js';
+import { type Engine, engineSchema } from './engine.js';
 import { identify, isAlive, processId } from './processes.js';
 
 const entrySchema = z.object({

@@ -1,4 +1,4 @@
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 import { type Inotify, type NewNodes, roomForPods } from './inotify.js';
 
 const gibibyte = 1024 ** 3;

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 import { type Job, tail } from './command.js';
 import { type Engine, hasImage, pullImage, saveImage, usersEngine } from './engine.js';
 import { fullName, isImageName } from './image-name.js';

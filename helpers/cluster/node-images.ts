@@ -2,7 +2,7 @@
  * The image stores of a kind cluster's nodes. `kind load` is not used: it imports every platform that an archive names,
  * and one from Docker's containerd image store holds only the engine's own.
  */
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 import { type Job, attempt, tail } from './command.js';
 import { type Engine, ask, askLines, clusterLabel } from './engine.js';
 

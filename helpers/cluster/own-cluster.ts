@@ -1,27 +1,27 @@
 // A throwaway kind cluster, on the user's engine or on a private one.
 import { quote } from 'shlex';
-import { Refusal, messageOf } from '../history/exit.js';
-import type { Progress } from '../history/progress.js';
+import { Refusal, messageOf } from '../support/exit.js';
+import type { Progress } from '../support/progress.js';
 import { saveClusterLogs, withoutClusterSecrets } from './cluster-logs.js';
 import type { Job } from './command.js';
-import { containersOf, probe, usersEngine, type Engine } from './engine.js';
+import { type Engine, containersOf, probe, usersEngine } from './engine.js';
 import { createWithKind, kubeconfigIn, runSetup } from './kind.js';
-import { folderOfCluster, openEntry, readEntry, saveEntry, type Entry } from './ledger.js';
-import { findImages, loadImage, supplyImages, type SuppliedImages } from './load-images.js';
+import { type Entry, folderOfCluster, openEntry, readEntry, saveEntry } from './ledger.js';
+import { type SuppliedImages, findImages, loadImage, supplyImages } from './load-images.js';
 import { NodeImages } from './node-images.js';
 import { engineIsRunning, privateEngine, stopEngineIfUnused } from './private/daemon.js';
 import { limitNodes } from './private/node-limits.js';
 import { privateProvider } from './private/private-provider.js';
-import { removeCluster, removeLeftovers } from './removal.js';
-import { usersProvider } from './users-provider.js';
 import {
-  chooseEngine,
-  readRequest,
-  usualDemand,
   type OwnClusterOptions,
   type Prepared,
   type Provider,
+  chooseEngine,
+  readRequest,
+  usualDemand,
 } from './provider.js';
+import { removeCluster, removeLeftovers } from './removal.js';
+import { usersProvider } from './users-provider.js';
 
 export type { Engine, OwnClusterOptions };
 export { defaultCsiImage, defaultKubernetesVersion, defaultWitnessImage } from './versions.js';

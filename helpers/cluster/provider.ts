@@ -1,9 +1,9 @@
 // Chooses how a cluster is made, and refuses what cannot work, before anything is changed.
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 import type { Job } from './command.js';
 import type { Engine, Probe } from './engine.js';
 import { isImageName } from './image-name.js';
-import { imagesOf, readKindConfig, type KindConfig } from './kind-config.js';
+import { type KindConfig, imagesOf, readKindConfig } from './kind-config.js';
 import type { Entry } from './ledger.js';
 import type { NeededImage } from './load-images.js';
 import type { Runtime } from './runtimes.js';

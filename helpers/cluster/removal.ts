@@ -1,11 +1,11 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../history/exit.js';
+import { messageOf } from '../support/exit.js';
 import { withLock } from './cache.js';
 import { commandNoteSuffix } from './command.js';
 import { ask, askLines, containersOf } from './engine.js';
-import { closeEntry, folderOfCluster, readEntries, readEntry, readNote, standingOf, type Entry } from './ledger.js';
+import { type Entry, closeEntry, folderOfCluster, readEntries, readEntry, readNote, standingOf } from './ledger.js';
 import { engineLeftovers, reviveEngine, stopEngineIfUnused } from './private/daemon.js';
 import { becomes, endGroup, isAlive, processId, signalGroup, signalProcess } from './processes.js';
 

@@ -1,13 +1,14 @@
 // The user's Docker or Podman, their kind or a pinned one, and kindest/node.
 import { release } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 import { dropSuperseded, ensureCached, isCached } from './cache.js';
-import { pathWith, tail, type Job } from './command.js';
-import { hasImage, pullImage, type Engine, type EngineFacts } from './engine.js';
+import { type Job, pathWith, tail } from './command.js';
+import { type Engine, type EngineFacts, hasImage, pullImage } from './engine.js';
 import { fullName } from './image-name.js';
 import { checkInotify, inotifyInside, localInotify, roomForPods } from './inotify.js';
 import {
+  type KindConfig,
   allowingCgroupV1,
   countNodes,
   imagesOf,
@@ -15,12 +16,11 @@ import {
   shippedConfig,
   withImage,
   withSpareWorker,
-  type KindConfig,
 } from './kind-config.js';
 import { chooseKind, findUsersKind, pinnedKind } from './kind-release.js';
 import { checkMemory, hasRoomFor } from './limits.js';
+import type { Provider, Request } from './provider.js';
 import { defaultCsiImage, defaultWitnessImage, kindestNode, pinnedVersions, releasesOf } from './versions.js';
-import type { Request, Provider } from './provider.js';
 
 function pullRefusal(engine: Engine, image: string, output: string): Refusal {
   const missing = image.includes('kindest/node') && /manifest unknown|not found/i.test(output);

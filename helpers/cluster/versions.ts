@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 
 export const defaultKubernetesVersion = '1.34.3';
 export const oldestKubernetesVersion = '1.22.0';

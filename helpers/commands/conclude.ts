@@ -1,14 +1,14 @@
 import { appendFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { compareRuns } from '../flakes/changes.js';
-import { cannotWrite, messageOf } from '../history/exit.js';
-import { makeFolder } from '../history/make-folder.js';
 import type { Results } from '../history/results.js';
 import { formatChanges } from '../report/changes.js';
 import { formatJobSummary } from '../report/job-summary.js';
 import { formatSummary } from '../report/summary.js';
 import { printable } from '../report/terminal-text.js';
 import { exitCodeOf } from '../scenario/outcome.js';
+import { cannotWrite, messageOf } from '../support/exit.js';
+import { makeFolder } from '../support/make-folder.js';
 
 /** Refuses a file that cannot be written before the run, and not after it. */
 export function prepareJobSummary(file: string | undefined): void {

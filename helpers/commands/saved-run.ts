@@ -1,6 +1,5 @@
-import { evictedIn } from '../history/evicted.js';
-import { Refusal } from '../history/exit.js';
 import type { Attempt, CheckResult, Evicted, Results } from '../history/results.js';
+import { evictedIn } from '../model/evicted.js';
 import { plural } from '../report/wording.js';
 import { writeReports } from '../report/write-reports.js';
 import { type RecordFile, recordsByRepeat } from '../run/records.js';
@@ -9,6 +8,7 @@ import type { Run } from '../run/run.js';
 import { type Judged, Tally } from '../run/tally.js';
 import type { Check } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
+import { Refusal } from '../support/exit.js';
 
 /** Judges the records of an earlier run again. It loads nothing that talks to a cluster. */
 export class SavedRun implements Run {

@@ -2,10 +2,10 @@
 import { existsSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { cannotWrite, messageOf } from '../history/exit.js';
-import { makeFolder } from '../history/make-folder.js';
-import { redact } from '../history/redact.js';
 import { formatFailedRun } from '../report/junit.js';
+import { cannotWrite, messageOf } from '../support/exit.js';
+import { makeFolder } from '../support/make-folder.js';
+import { redact } from '../support/redact.js';
 
 export interface Ended {
   exitCode: number;

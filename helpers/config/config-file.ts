@@ -10,9 +10,9 @@ import {
   parseAllDocuments,
   visit,
 } from 'yaml';
-import { expandsTooFar } from '../history/expanded-size.js';
-import { messageOf } from '../history/exit.js';
-import { readBounded } from '../history/read-bounded.js';
+import { messageOf } from '../support/exit.js';
+import { expandsTooFar } from '../support/expanded-size.js';
+import { readBounded } from '../support/read-bounded.js';
 import type { Path } from './json-schema.js';
 
 export const maxConfigBytes = 256 * 1024;

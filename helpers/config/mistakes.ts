@@ -1,6 +1,6 @@
 import leven from 'leven';
 import type { z } from 'zod';
-import { redact } from '../history/redact.js';
+import { redact } from '../support/redact.js';
 import { type Path, isMapping, shapesAt } from './json-schema.js';
 import { type Settings, disruptions, settingsSchema } from './schema.js';
 

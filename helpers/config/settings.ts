@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 import { asTyped } from './as-typed.js';
 import { type ConfigFile, parseConfigFile, readConfigFile } from './config-file.js';
 import { type Path, isMapping } from './json-schema.js';

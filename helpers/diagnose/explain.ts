@@ -1,5 +1,5 @@
 import { type KubeObject, describeObject } from '../kube/objects.js';
-import { messageOf } from '../history/exit.js';
+import { messageOf } from '../support/exit.js';
 import { withoutRefusedSteps } from './admission/guard.js';
 import { type Explanation, type Finding, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';

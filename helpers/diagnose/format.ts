@@ -1,7 +1,7 @@
 // An explanation as text and as JSON. All that a cluster wrote stays text, in a terminal and in a shell.
 import { stripVTControlCharacters } from 'node:util';
 import { quote } from 'shlex';
-import { redact } from '../history/redact.js';
+import { redact } from '../support/redact.js';
 import { type Cause, type Explanation, type Finding, type Step, causesOf } from './explanation.js';
 
 const most = { steps: 3, unseen: 5, characters: 600 };

@@ -5,7 +5,7 @@ import type { Kube } from '../kube/client.js';
 import type { Kinds, KubeObject } from '../kube/objects.js';
 import type { Layout } from '../node/layout.js';
 import type { NodeAccess } from '../node/node-access.js';
-import { messageOf } from '../history/exit.js';
+import { messageOf } from '../support/exit.js';
 
 export interface OpenNode {
   access: NodeAccess;

@@ -1,6 +1,6 @@
 import { keepSecretsOf } from '../config/manifests/secrets.js';
-import { withoutSecrets } from '../history/redact.js';
 import { type Pod, describeObject, isReady } from '../kube/objects.js';
+import { withoutSecrets } from '../support/redact.js';
 import { eventsOf } from './events.js';
 import { type Finding, isUnwell } from './explanation.js';
 import { orUnknown } from './finalizers.js';

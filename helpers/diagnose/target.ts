@@ -1,5 +1,5 @@
 import type { KubeObject } from '../kube/objects.js';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 
 const kinds = [
   { apiVersion: 'v1', kind: 'Namespace', spelling: /^(ns|namespaces?)$/i, namespaced: false },

@@ -1,13 +1,6 @@
-import { selects } from '../history/selector.js';
-import type {
-  V1DaemonSetStatus,
-  V1DeploymentSpec,
-  V1JobSpec,
-  V1JobStatus,
-  V1StatefulSetStatus,
-} from '@kubernetes/client-node';
 import { type KubeObject, type Pod, type Wire, describeObject } from '../kube/objects.js';
 import { isFinished } from '../kube/workloads.js';
+import { selects } from '../support/selector.js';
 import { eventTime, quoted, warningsOf } from './events.js';
 import { type Finding, isUnwell } from './explanation.js';
 import { finalizerFindings, orUnknown } from './finalizers.js';
@@ -16,6 +9,13 @@ import { refusedCreation } from './refused-creation.js';
 import { sample } from './sample.js';
 import { unwellPods } from './unwell-pods.js';
 import { kubectlTarget, terminatingFor } from './wording.js';
+import type {
+  V1DaemonSetStatus,
+  V1DeploymentSpec,
+  V1JobSpec,
+  V1JobStatus,
+  V1StatefulSetStatus,
+} from '@kubernetes/client-node';
 
 /** The fields of the four kinds that are read here. */
 export type Workload = KubeObject & {

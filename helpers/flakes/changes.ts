@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../history/exit.js';
 import { readResults } from '../history/results-file.js';
 import { type CheckResult, type Results, type Verdict, verdicts } from '../history/results.js';
+import { Refusal } from '../support/exit.js';
 import { type ClusterDifference, FactValues, factsOf } from './cluster-facts.js';
 
 export interface VerdictChange {

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal, messageOf } from '../history/exit.js';
+import { Refusal, messageOf } from '../support/exit.js';
 
 export interface LeftOut {
   path: string;

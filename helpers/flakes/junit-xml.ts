@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { messageOf } from '../history/exit.js';
+import { messageOf } from '../support/exit.js';
 
 export type Attributes = Partial<Record<string, string>>;
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { messageOf } from '../history/exit.js';
+import { messageOf } from '../support/exit.js';
 import type { LeftOut } from './discover.js';
 import { nameSuites } from './junit-suites.js';
 import { type XmlCase, type XmlResult, type XmlSuite, parseSuites } from './junit-xml.js';

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { messageOf } from '../history/exit.js';
 import { parseResults } from '../history/results-file.js';
-import { decodeText } from '../history/text.js';
+import { messageOf } from '../support/exit.js';
+import { decodeText } from '../support/text.js';
 import { type Source, discover } from './discover.js';
 import { History } from './history.js';
 import { type JunitFile, parseJunit } from './junit.js';

@@ -1,7 +1,8 @@
 /** The lines of a record, in format 2. They hold what was done and seen, never what was concluded. */
+import type { Span } from '../support/duration.js';
 import type { Installed, Requests } from './application.js';
 import type { Answer, Operation, Outcome } from './operations.js';
-import type { Beginning, Ending, Span, TimelineEvent } from './record.js';
+import type { Beginning, Ending, TimelineEvent } from './record.js';
 import type {
   CniCall,
   CsiCall,

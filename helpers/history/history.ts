@@ -1,4 +1,5 @@
-import { extendSpans, seconds, touching } from './duration.js';
+import { type Span, type Time, extendSpans, seconds, touching } from '../support/duration.js';
+import { NotRecorded } from '../support/premise.js';
 import {
   type BlindSpot,
   type Entry,
@@ -10,8 +11,7 @@ import {
   stallMs,
 } from './entries.js';
 import type { OperationKind, Performed } from './operations.js';
-import { NotRecorded } from './premise.js';
-import type { Beginning, Budgets, Ending, Span, Time } from './record.js';
+import type { Beginning, Budgets, Ending } from './record.js';
 import type { SnapshotKind, WatchedKind } from './states.js';
 
 /** All that one run of a container has reported. */

@@ -1,5 +1,5 @@
 /** What can be done to a cluster, as data. `helpers/operations` applies and undoes it. */
-import type { Span } from './record.js';
+import type { Span } from '../support/duration.js';
 import type { SpecSummary, VolumeCall } from './states.js';
 
 export const disruptions = ['files', 'cordon', 'restart', 'reboot', 'control-plane'] as const;

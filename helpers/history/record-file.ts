@@ -1,13 +1,12 @@
 /** Reads a record: one attempt's history, as JSON Lines. */
 import { readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
+import { decodeText } from '../support/text.js';
 import { type Entry, formatVersion } from './entries.js';
 import { isWellShaped } from './entry-shapes.js';
-import { type OldEntry, upgrade } from './format-1.js';
 import { History, untilEnd } from './history.js';
-import { outlineOf } from './outline.js';
-import type { Beginning, ScenarioRecord } from './record.js';
-import { decodeText } from './text.js';
+import type { Beginning } from './record.js';
+import { type OldEntry, upgrade } from './upgrade/format-1.js';
 
 /** One attempt, read back. */
 export interface Recorded {
@@ -43,13 +42,6 @@ export function readRecord(file: string): Recorded {
   if (!stats.isFile()) throw new Error('it is not a regular file');
   if (stats.size > mostBytes) throw new Error(`it is larger than the limit of ${mostBytes / 2 ** 20} MiB`);
   return parseRecord(decodeText(readFileSync(file)));
-}
-
-/** Throws if lines of the scenario are damaged, since a timeline without them would mislead. */
-export function readOutline(file: string): ScenarioRecord {
-  const { scenario, scenarioDamaged, damage = '' } = readRecord(file);
-  if (scenarioDamaged) throw new Error(`Its ${damage}.`);
-  return outlineOf(scenario);
 }
 
 export function parseRecord(text: string): Recorded {

@@ -1,8 +1,8 @@
+import { redactingReplacer } from '../support/redact.js';
 import { type Entry, type EntryOf, stallMs } from './entries.js';
 import { History } from './history.js';
 import { type Recorded, recorded } from './record-file.js';
 import type { Beginning } from './record.js';
-import { redactingReplacer } from './redact.js';
 
 type Beat = EntryOf<'alive'> | EntryOf<'overload'>;
 

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Refusal, cannotWrite, messageOf } from './exit.js';
+import { Refusal, cannotWrite, messageOf } from '../support/exit.js';
+import { decodeText } from '../support/text.js';
 import { type Results, verdicts } from './results.js';
-import { decodeText } from './text.js';
 
 const attempt = z.object({
   repeat: z.number(),

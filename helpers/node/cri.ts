@@ -1,7 +1,7 @@
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
-import { messageOf } from '../history/exit.js';
 import { manifestText } from '../kube/manifest.js';
 import { type Wait, notYet, waitFor } from '../kube/wait.js';
+import { messageOf } from '../support/exit.js';
 import type { NodeAccess } from './node-access.js';
 
 export interface CriAnswer {

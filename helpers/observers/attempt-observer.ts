@@ -1,8 +1,8 @@
 import { group } from 'd3-array';
 import type { Append } from '../history/entries.js';
-import type { Life } from '../history/record.js';
 import type { SnapshotKind, Snapshots } from '../history/states.js';
 import type { Kind, Kinds, KubeObject, Pod } from '../kube/objects.js';
+import type { Life } from '../model/life.js';
 import { ContainerLogs } from './container-logs.js';
 import type { Observers } from './observers.js';
 import { isWatched, summariseSpec, summariseState } from './summaries.js';

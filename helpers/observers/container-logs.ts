@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import pRetry from 'p-retry';
 import type { Append } from '../history/entries.js';
-import { messageOf } from '../history/exit.js';
 import type { Kube } from '../kube/client.js';
 import type { Pod } from '../kube/objects.js';
+import { messageOf } from '../support/exit.js';
 import type { Clocks } from './clock.js';
 import { type Line, entriesOf, parseLine } from './witness-line.js';
 

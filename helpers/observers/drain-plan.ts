@@ -1,9 +1,9 @@
 /** Looks at what a drain of a node would do. */
 import { type Eviction, lostWithPod } from '../history/operations.js';
-import { selects } from '../history/selector.js';
 import type { Kube } from '../kube/client.js';
 import { type Kinds, type Pod, describeObject, isReady } from '../kube/objects.js';
 import { mustLeave, workloadOf } from '../kube/workloads.js';
+import { selects } from '../support/selector.js';
 
 type Budget = Kinds['PodDisruptionBudget'];
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import pMemoize from 'p-memoize';
-import { formatSeconds } from '../history/duration.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { Host, Hosts } from '../node/hosts.js';
 import { lines, witnessPattern } from '../node/scratch.js';
+import { formatSeconds } from '../support/duration.js';
 import type { Clocks } from './clock.js';
 import type { Feed } from './feed.js';
 import { entriesOf, parseLine } from './witness-line.js';

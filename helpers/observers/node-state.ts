@@ -1,5 +1,4 @@
 /** Looks at what pods hold on a node: addresses, interfaces, routes, rules, mounts and directories. */
-import { messageOf } from '../history/exit.js';
 import type { Snapshots } from '../history/states.js';
 import type { Kube } from '../kube/client.js';
 import { isReady } from '../kube/objects.js';
@@ -8,6 +7,7 @@ import { readCniConfig } from '../node/cni-config.js';
 import type { Inspected } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
 import { hostPortTables } from '../platforms/index.js';
+import { messageOf } from '../support/exit.js';
 
 export async function readFiles({ access, layout }: Inspected): Promise<Snapshots['files']> {
   return lines(await access.script('pod-files', [layout.kubeletRoot])).map((line) => {

@@ -1,4 +1,4 @@
-import { formatSeconds } from '../history/duration.js';
+import { formatSeconds } from '../support/duration.js';
 import type { Feed } from './feed.js';
 
 const tickMs = 250;

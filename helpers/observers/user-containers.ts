@@ -1,11 +1,11 @@
 /** Looks at containers that have no witness: their logs, their processes, and what the runtime says of their end. */
 import { createInterface } from 'node:readline';
-import { withoutSecrets } from '../history/redact.js';
 import type { Snapshots } from '../history/states.js';
 import type { Kube } from '../kube/client.js';
 import type { Pod } from '../kube/objects.js';
 import type { Host } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
+import { withoutSecrets } from '../support/redact.js';
 import type { Clock } from './clock.js';
 
 /** A line is redacted before it is cut to length, since half of a secret would not be recognised. */

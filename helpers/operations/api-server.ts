@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
-import { messageOf } from '../history/exit.js';
 import type { Kube } from '../kube/client.js';
 import { manifestText } from '../kube/manifest.js';
 import { type Wait, notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { lines } from '../node/scratch.js';
+import { messageOf } from '../support/exit.js';
 import type { Kinds } from './kind.js';
 
 const program = 'kube-apiserver';

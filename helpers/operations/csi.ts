@@ -1,6 +1,6 @@
 /** Operations on podlife's CSI driver. Each attempt has its own, which logs the kubelet's calls and can make them fail. */
-import { PodHistory } from '../history/pod-history.js';
 import { hasStatus } from '../kube/api-error.js';
+import { PodHistory } from '../model/pod.js';
 import { DriverInstallation, type DriverPlan, writeFaults } from './csi-driver.js';
 import type { Context, Kinds } from './kind.js';
 

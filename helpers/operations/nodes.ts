@@ -1,12 +1,12 @@
 /** Operations on a node's daemons, network and power. */
 import { parse } from 'yaml';
 import type { Operation } from '../history/operations.js';
-import type { Span } from '../history/record.js';
 import { manifestText } from '../kube/manifest.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { Host, Inspected } from '../node/hosts.js';
 import { type Reboot, rebootNode } from '../node/reboot.js';
 import { lines } from '../node/scratch.js';
+import type { Span } from '../support/duration.js';
 import { type Kinds, Refused } from './kind.js';
 import { forgetTakenDown, journalTakenDown } from './power-journal.js';
 

@@ -1,9 +1,9 @@
 import type { Append } from '../history/entries.js';
-import { messageOf } from '../history/exit.js';
 import type { History } from '../history/history.js';
 import type { Answer, Disruption, Operation, OperationKind } from '../history/operations.js';
-import { skipUnless } from '../history/premise.js';
 import { ApiError, isTransient } from '../kube/api-error.js';
+import { messageOf } from '../support/exit.js';
+import { skipUnless } from '../support/premise.js';
 import { apiServerOperations } from './api-server.js';
 import { cniOperations } from './cni.js';
 import { csiOperations } from './csi.js';

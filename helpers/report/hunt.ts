@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { sum } from 'd3-array';
 import { join as joinWords } from 'shlex';
-import type { ScenarioRecord } from '../history/record.js';
+import type { ScenarioRecord } from '../model/outline.js';
 import type { Ruling } from '../rules/ruling.js';
 import {
   type Finding,

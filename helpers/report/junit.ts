@@ -1,7 +1,7 @@
 import { group, sum } from 'd3-array';
 import { create } from 'xmlbuilder2';
-import { formatSeconds } from '../history/duration.js';
 import type { Attempt, CheckResult, Results, Verdict } from '../history/results.js';
+import { formatSeconds } from '../support/duration.js';
 import { firstLine, plainText } from './terminal-text.js';
 import { areaOf, attemptName, explanation, messageWithRate, notCheckedLines, tellingAttempt } from './wording.js';
 

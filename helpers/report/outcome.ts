@@ -1,8 +1,8 @@
 /** Whether a run passed, in the words that lead the page and the job summary. */
 import type { RunChanges } from '../flakes/changes.js';
-import { exitCode } from '../history/exit.js';
 import type { Results, Verdict } from '../history/results.js';
 import { exitCodeOf, requiredButSkipped } from '../scenario/outcome.js';
+import { exitCode } from '../support/exit.js';
 import { interruptedNotice, plural } from './wording.js';
 
 export interface RunOutcome {

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { createLogUpdate } from 'log-update';
-import { formatSeconds } from '../history/duration.js';
-import type { Progress } from '../history/progress.js';
 import type { CheckResult } from '../history/results.js';
+import { formatSeconds } from '../support/duration.js';
+import type { Progress } from '../support/progress.js';
 import { colorsFor, defuseCiCommands, firstLine, glyphs, paint, plainText, printable } from './terminal-text.js';
 import { notCheckedLines } from './wording.js';
 

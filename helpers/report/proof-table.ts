@@ -1,4 +1,4 @@
-import { exitCode } from '../history/exit.js';
+import { exitCode } from '../support/exit.js';
 import { type Colors, colorsFor, defuseCiCommands, plainText } from './terminal-text.js';
 
 export interface ProofRow {

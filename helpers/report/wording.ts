@@ -1,7 +1,7 @@
 /** What the summary, junit.xml and report.html say alike. */
 import { group } from 'd3-array';
-import { formatSeconds } from '../history/duration.js';
 import { type Attempt, type CheckResult, type Results, type Verdict, verdicts } from '../history/results.js';
+import { formatSeconds } from '../support/duration.js';
 
 export const attentionVerdicts: readonly Verdict[] = ['fail', 'flaky', 'inconclusive'];
 

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { compareRuns } from '../flakes/changes.js';
-import { makeFolder } from '../history/make-folder.js';
-import { readOutline } from '../history/record-file.js';
 import { replaceFile, writeResults } from '../history/results-file.js';
 import type { Results } from '../history/results.js';
+import { readOutline } from '../model/outline.js';
+import { makeFolder } from '../support/make-folder.js';
 import { formatJUnit } from './junit.js';
 import { formatMetrics } from './metrics.js';
 import { formatRunPage } from './run-page.js';

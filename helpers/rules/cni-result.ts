@@ -1,7 +1,7 @@
 /** When a teardown reads the file in which libcni keeps the result of an ADD. */
 import semver from 'semver';
 import type { EmptiedResult } from '../history/operations.js';
-import { premise, skipUnless } from '../history/premise.js';
+import { premise, skipUnless } from '../support/premise.js';
 
 /** From this version of CNI a DEL is given that result, and only then does libcni's DelNetworkList read it. */
 export const firstVersionToRead = '0.4.0';

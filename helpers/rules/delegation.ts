@@ -1,7 +1,7 @@
 /** What cannot be known where the configured network plugin only delegates. */
 import type { History } from '../history/history.js';
-import { skipUnless } from '../history/premise.js';
 import { delegatingPlugins } from '../platforms/index.js';
+import { skipUnless } from '../support/premise.js';
 
 function delegatorIn(histories: History[]): string | undefined {
   const paths = histories.flatMap((history) => history.done('record-cni')).flatMap(({ answer }) => answer.plugins);

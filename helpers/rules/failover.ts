@@ -1,12 +1,11 @@
 /** Waits and rules about a StatefulSet's one pod, when the scenario's node is lost. Its pods all have one name. */
-import { formatSeconds } from '../history/duration.js';
 import type { History } from '../history/history.js';
-import type { PodHistory } from '../history/pod-history.js';
-import { premise } from '../history/premise.js';
-import type { Waited } from '../history/record.js';
+import type { PodHistory } from '../model/pod.js';
+import { formatSeconds } from '../support/duration.js';
+import { premise } from '../support/premise.js';
 import { type Ruling, brokenAt, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
-import { seenInApi, seenInSnapshots } from './waits.js';
+import { type Waited, seenInApi, seenInSnapshots } from './waits.js';
 
 /** Until the node controller has marked a node that was cut off. */
 export function unreachable(history: History, node: string): Waited {

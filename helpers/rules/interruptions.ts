@@ -1,9 +1,9 @@
 /** What an attempt itself did to keep the kubelet from a pod, which a general rule must allow for. */
-import { soonest, touching } from '../history/duration.js';
 import type { History } from '../history/history.js';
 import { type Performed, slowCniSeconds } from '../history/operations.js';
-import type { PodHistory } from '../history/pod-history.js';
-import type { Life, Span } from '../history/record.js';
+import type { Life } from '../model/life.js';
+import type { PodHistory } from '../model/pod.js';
+import { type Span, soonest, touching } from '../support/duration.js';
 import { tolerances } from './tolerances.js';
 
 export const interrupting = ['reboot', 'restart', 'block-api', 'pause-kubelet'] as const;

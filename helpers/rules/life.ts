@@ -1,7 +1,7 @@
 /** Rules about the life of one process. Bounds are as promised: the tolerances are added here. */
-import { formatSeconds, overlapMs, touching } from '../history/duration.js';
-import type { Life } from '../history/record.js';
 import type { Measure } from '../history/results.js';
+import type { Life } from '../model/life.js';
+import { formatSeconds, overlapMs, touching } from '../support/duration.js';
 import { describeReading, describeWindow, ranOutUnless } from './measures.js';
 import { type Ruling, broken, brokenAt, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';

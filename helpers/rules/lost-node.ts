@@ -1,6 +1,6 @@
-import { livesOf } from '../history/lives.js';
-import { timeOf } from '../history/marks.js';
 import type { Recorded } from '../history/record-file.js';
+import { timeOf } from '../model/life.js';
+import { livesOf } from '../model/lives.js';
 import { canariesStart, nodeReady, residentsReturn } from './nodes.js';
 import { happened } from './waits.js';
 

@@ -1,6 +1,6 @@
 import { group } from 'd3-array';
-import { formatSeconds } from '../history/duration.js';
 import type { Measure } from '../history/results.js';
+import { formatSeconds } from '../support/duration.js';
 
 /** For a measure whose end may not have come. */
 export function ranOutUnless(end: number | undefined): Pick<Measure, 'ranOut'> {

@@ -1,15 +1,15 @@
 /** Waits about the networks of pods. */
 import { max } from 'd3-array';
-import { touching } from '../history/duration.js';
 import type { History } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
-import type { PodHistory } from '../history/pod-history.js';
-import type { Life, Time, Waited } from '../history/record.js';
 import type { CniCall } from '../history/states.js';
+import type { Life } from '../model/life.js';
+import type { PodHistory } from '../model/pod.js';
+import { type Time, touching } from '../support/duration.js';
 import { faultsLifted } from './pods.js';
 import { listed } from './ruling.js';
 import { tolerances } from './tolerances.js';
-import { latestOf, seenInLog, seenInSnapshots, timeFrom } from './waits.js';
+import { type Waited, latestOf, seenInLog, seenInSnapshots, timeFrom } from './waits.js';
 import { livesOfWorkload, podsOf, replicasOf } from './workloads.js';
 
 /** A witness beats four times a second, so one that has been silent this long is not running. */

@@ -2,15 +2,15 @@
 import { sum } from 'd3-array';
 import type { Seen } from '../history/entries.js';
 import type { History } from '../history/history.js';
-import { marksOf, timeOf } from '../history/marks.js';
 import type { Answer } from '../history/operations.js';
-import { PodHistory } from '../history/pod-history.js';
-import { premise } from '../history/premise.js';
-import type { Life, Time, Waited } from '../history/record.js';
 import type { PodFile, Snapshots } from '../history/states.js';
+import { type Life, marksOf, timeOf } from '../model/life.js';
+import { PodHistory } from '../model/pod.js';
+import type { Time } from '../support/duration.js';
+import { premise } from '../support/premise.js';
 import { podStarts } from './pods.js';
 import { type Ruling, allOf, brokenAt, held, listed, notExercised } from './ruling.js';
-import { firstLook, happened, seenInApi, seenInSnapshots, waited } from './waits.js';
+import { type Waited, firstLook, happened, seenInApi, seenInSnapshots, waited } from './waits.js';
 import { type Booted, shortfall, workloadsRecover } from './workloads.js';
 
 export type Rebooted = Answer<'reboot'> & { node: string };

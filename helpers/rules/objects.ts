@@ -1,14 +1,14 @@
 /** Waits and rules about namespaces, claims and volumes. A name is the full one. */
-import { formatSeconds, seconds } from '../history/duration.js';
 import type { History } from '../history/history.js';
-import { laneOf } from '../history/outline.js';
-import { PodHistory } from '../history/pod-history.js';
-import { premise } from '../history/premise.js';
-import type { Life, Time, Waited } from '../history/record.js';
 import type { WatchedKind } from '../history/states.js';
+import type { Life } from '../model/life.js';
+import { laneOf } from '../model/outline.js';
+import { PodHistory } from '../model/pod.js';
+import { type Time, formatSeconds, seconds } from '../support/duration.js';
+import { premise } from '../support/premise.js';
 import { type Ruling, brokenAt, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
-import { type Question, diagnosed, seenInApi, seenInSnapshots } from './waits.js';
+import { type Question, type Waited, diagnosed, seenInApi, seenInSnapshots } from './waits.js';
 
 export function objectGoes(
   history: History,

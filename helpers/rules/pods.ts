@@ -1,20 +1,19 @@
 /** Waits and rules about one pod. */
-import { formatSeconds } from '../history/duration.js';
 import type { History } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
-import { livesOf } from '../history/lives.js';
-import { marksOf } from '../history/marks.js';
-import type { PodHistory } from '../history/pod-history.js';
-import type { Life, Mark, Time, Waited } from '../history/record.js';
 import type { Place } from '../history/results.js';
 import type { ContainerState, PodStatus } from '../history/states.js';
+import { type Life, type Mark, marksOf } from '../model/life.js';
+import { livesOf } from '../model/lives.js';
+import type { PodHistory } from '../model/pod.js';
+import { type Time, formatSeconds } from '../support/duration.js';
 import { interrupting, overAt } from './interruptions.js';
 import { lived } from './life.js';
 import { objectGoes } from './objects.js';
 import { type Ruling, allOf, brokenAt, held, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
 import { csiFaultsLifted } from './volumes.js';
-import { type Question, diagnosed, happened, latestOf, seenInApi, seenInLog, timeFrom } from './waits.js';
+import { type Question, type Waited, diagnosed, happened, latestOf, seenInApi, seenInLog, timeFrom } from './waits.js';
 
 export type Timing = Partial<Pick<Question, 'from' | 'limitMs' | 'measure'>>;
 

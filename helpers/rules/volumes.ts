@@ -1,15 +1,15 @@
 /** Waits and rules about CSI volumes. podlife's own have the full name of their claim. */
 import { max } from 'd3-array';
-import { formatSeconds, touching } from '../history/duration.js';
 import type { History } from '../history/history.js';
-import { laneOf } from '../history/outline.js';
-import { PodHistory } from '../history/pod-history.js';
-import { premise } from '../history/premise.js';
-import type { Life, Time, Waited } from '../history/record.js';
 import type { CsiCall, VolumeCall } from '../history/states.js';
+import type { Life } from '../model/life.js';
+import { laneOf } from '../model/outline.js';
+import { PodHistory } from '../model/pod.js';
+import { type Time, formatSeconds, touching } from '../support/duration.js';
+import { premise } from '../support/premise.js';
 import { type Ruling, broken, brokenAt, held, listed, notExercised } from './ruling.js';
 import { tolerances } from './tolerances.js';
-import { firstLook, latestOf, seenInLog, seenInSnapshots, timeFrom } from './waits.js';
+import { type Waited, firstLook, latestOf, seenInLog, seenInSnapshots, timeFrom } from './waits.js';
 
 /** What the calls so far may have left mounted. */
 interface Mounted {

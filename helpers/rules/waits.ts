@@ -1,11 +1,34 @@
 /** Finds in a history when something came to be, and rules on whether that was in time. */
-import { formatSeconds, overlapMs, touching } from '../history/duration.js';
 import type { BlindSpot, Seen } from '../history/entries.js';
 import type { History } from '../history/history.js';
-import type { Time, Waited } from '../history/record.js';
 import type { SnapshotKind, Snapshots, WatchedKind } from '../history/states.js';
+import { type Time, formatSeconds, overlapMs, touching } from '../support/duration.js';
 import { describeReading, describeWindow, ranOutUnless } from './measures.js';
 import { type Ruling, broken, held, notExercised } from './ruling.js';
+
+/** What a history shows of something that should happen within a limit. */
+export interface Waited {
+  /** Completes "waited for …". */
+  what: string;
+  /** Names the measure, the same in every run, such as "delete to gone". */
+  measure: string;
+  lane: string;
+  from: number;
+  /** The soonest that `from` can have been. */
+  fromEarliest?: number;
+  limitMs: number;
+  /** When it was seen to have happened. Absent if it never was. */
+  at?: number;
+  /** The soonest that it can have happened. Without `at`, it is known not to have happened until then. */
+  earliest?: number;
+  lastSeen?: string;
+  /** How much of the wait the scenario's node was overloaded for. */
+  overloadedMs?: number;
+  /** How much of the wait the API did not answer for. */
+  outageMs?: number;
+  /** Why podlife could not see some of the wait. */
+  blind?: string;
+}
 
 export interface Question extends Pick<Waited, 'what' | 'measure' | 'lane' | 'limitMs'> {
   from: Time | number;

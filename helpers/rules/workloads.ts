@@ -1,14 +1,14 @@
 /** Waits about Deployments and DaemonSets. A name is the full one. */
 import { sum } from 'd3-array';
-import { touching } from '../history/duration.js';
 import type { Seen, WorkloadSeen } from '../history/entries.js';
 import type { History } from '../history/history.js';
-import { PodHistory } from '../history/pod-history.js';
-import { premise } from '../history/premise.js';
-import type { Life, Waited } from '../history/record.js';
 import type { Member, PodStatus } from '../history/states.js';
+import type { Life } from '../model/life.js';
+import { PodHistory } from '../model/pod.js';
+import { touching } from '../support/duration.js';
+import { premise } from '../support/premise.js';
 import { listed } from './ruling.js';
-import { type Finding, type Problem, seenInApi, seenInLog, waited } from './waits.js';
+import { type Finding, type Problem, type Waited, seenInApi, seenInLog, waited } from './waits.js';
 
 export interface Booted {
   node: string;

@@ -1,7 +1,7 @@
 import { defaultKubernetesVersion } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
 import { flagName } from '../config/settings.js';
-import { redact } from '../history/redact.js';
+import { redact } from '../support/redact.js';
 
 const repeated = [
   'context',

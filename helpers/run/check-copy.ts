@@ -3,7 +3,7 @@ import type { Application } from '../config/manifests/application.js';
 import { checkStorage } from '../fixtures/application/storage.js';
 import { tryConfinement } from '../fixtures/confinement/trial.js';
 import type { Testbed } from '../fixtures/testbed.js';
-import { Refusal, messageOf } from '../history/exit.js';
+import { Refusal, messageOf } from '../support/exit.js';
 import { cleanUp } from './clean-up.js';
 import type { Job } from './open-cluster.js';
 import { unrecordedAttempt } from './preflight.js';

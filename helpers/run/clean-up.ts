@@ -1,9 +1,9 @@
 import type { Attempt } from '../fixtures/attempt.js';
-import { messageOf } from '../history/exit.js';
-import { livesOf } from '../history/lives.js';
 import { type KubeObject, describeObject, isMirror, removableFinalizers } from '../kube/objects.js';
 import { notYet, unlessAborted, waitFor } from '../kube/wait.js';
+import { livesOf } from '../model/lives.js';
 import { onObject, refOf } from '../operations/objects.js';
+import { messageOf } from '../support/exit.js';
 
 /** Undoes all that an attempt did. Every step is tried, and the failures are returned. */
 export async function cleanUp(attempt: Attempt): Promise<string[]> {

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
-import { messageOf } from '../history/exit.js';
 import type { Kube } from '../kube/client.js';
 import { madeByPodlife, runOf } from '../kube/made.js';
 import { type KubeObject, cordonLabel, runLabel } from '../kube/objects.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch, lines, scratchRoot } from '../node/scratch.js';
 import { forgetTakenDown, takenDown } from '../operations/power-journal.js';
+import { messageOf } from '../support/exit.js';
 import { Leftovers } from './leftovers.js';
 import { driverOf, nodesOf, runIsAlive } from './ownership.js';
 import { type Invocation, repairCommand } from './repair-command.js';

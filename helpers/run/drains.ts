@@ -1,11 +1,11 @@
 /** What `--drain` will do before a run, and what came of it afterwards. */
 import type { Testbed } from '../fixtures/testbed.js';
-import { Refusal } from '../history/exit.js';
 import type { Evicted } from '../history/results.js';
 import { isReady } from '../kube/objects.js';
 import { pauseUntil } from '../kube/wait.js';
 import { describePod, groupByWorkload } from '../kube/workloads.js';
 import { type DrainPlan, describeEviction, readDrainPlan } from '../observers/drain-plan.js';
+import { Refusal } from '../support/exit.js';
 import { type Needy, eligibilityOn } from './eligibility.js';
 
 /** For each node that one of these scenarios may drain. It changes nothing. */

@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { readCniConfig } from '../node/cni-config.js';
-import { messageOf } from '../history/exit.js';
-import { makeFolder } from '../history/make-folder.js';
-import { hideValuesAndCommands } from '../history/hide-values.js';
-import { withoutSecrets } from '../history/redact.js';
 import type { Attempt } from '../fixtures/attempt.js';
+import { readCniConfig } from '../node/cni-config.js';
 import type { Host } from '../node/hosts.js';
+import { messageOf } from '../support/exit.js';
+import { hideValuesAndCommands } from '../support/hide-values.js';
+import { makeFolder } from '../support/make-folder.js';
+import { withoutSecrets } from '../support/redact.js';
 import { otherPodsNamed } from './named-pods.js';
 import { excerptOf } from './node-log-excerpt.js';
 

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { exitCode, messageOf } from '../history/exit.js';
 import { type RunProgress, createProgress } from '../report/progress.js';
+import { exitCode, messageOf } from '../support/exit.js';
 
 /** npm and mocha pass on the signal that the terminal has already sent, so one Ctrl-C can arrive several times. */
 const sameSignalMs = 2000;

@@ -1,12 +1,12 @@
-import { uncordon } from '../operations/drain.js';
-import { setOutOfService } from '../operations/out-of-service.js';
-import { madeByPodlife, nodeMarks, removeMade } from '../kube/made.js';
 import type { Kube } from '../kube/client.js';
+import { madeByPodlife, nodeMarks, removeMade } from '../kube/made.js';
 import { type KubeObject, type Pod, describeObject, isMirror } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch, witnessPattern } from '../node/scratch.js';
-import { messageOf } from '../history/exit.js';
+import { uncordon } from '../operations/drain.js';
+import { setOutOfService } from '../operations/out-of-service.js';
+import { messageOf } from '../support/exit.js';
 
 /** All that one run has on a cluster and on these nodes. */
 export class Leftovers {

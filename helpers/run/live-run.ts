@@ -1,14 +1,14 @@
 import type { Application } from '../config/manifests/application.js';
 import type { Settings } from '../config/schema.js';
-import { Refusal, messageOf } from '../history/exit.js';
 import { writeResults } from '../history/results-file.js';
 import type { CheckResult, Evicted, Results } from '../history/results.js';
-import { runsFolder, timeStamp } from '../history/run-name.js';
 import type { Undo, Victim } from '../operations/faults/victim.js';
 import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
+import { Refusal, messageOf } from '../support/exit.js';
+import { runsFolder, timeStamp } from '../support/run-name.js';
 import { Watchdog } from './breakdown/watchdog.js';
 import { checkCopy } from './check-copy.js';
 import { demandOf } from './demand.js';

@@ -1,7 +1,7 @@
-import { type Disruption, type Settings, disruptions } from '../config/schema.js';
 import type { Target } from '../cluster/target.js';
+import { type Disruption, type Settings, disruptions } from '../config/schema.js';
 import { type Kinds, cordonLabel, isControlPlane, isReady } from '../kube/objects.js';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 
 type Node = Kinds['Node'];
 

@@ -19,8 +19,8 @@ import { type Kinds, isReady } from '../kube/objects.js';
 import { notYet, pauseUntil, waitFor } from '../kube/wait.js';
 import { createDriver } from '../node/choose-driver.js';
 import type { DriverChoice } from '../node/hosts.js';
-import { Refusal, messageOf } from '../history/exit.js';
-import type { Progress } from '../history/progress.js';
+import { Refusal, messageOf } from '../support/exit.js';
+import type { Progress } from '../support/progress.js';
 import { repairOfNodes } from './dead-runs.js';
 import {
   allowedDisruptions,

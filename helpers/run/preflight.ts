@@ -8,20 +8,20 @@ import { furnish, namespaceManifest } from '../fixtures/run-namespace.js';
 import { needsScc } from '../fixtures/scc.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { Witnesses } from '../fixtures/witness/witnesses.js';
-import { Refusal, messageOf } from '../history/exit.js';
-import { marksOf } from '../history/marks.js';
 import { Recorder } from '../history/recorder.js';
 import type { ClusterFacts } from '../history/results.js';
 import { type Pod, isControlPlane, isReady, runLabel } from '../kube/objects.js';
 import { notYet } from '../kube/wait.js';
 import { groupByWorkload } from '../kube/workloads.js';
+import { marksOf } from '../model/life.js';
 import { readCniConfig } from '../node/cni-config.js';
+import { Refusal, messageOf } from '../support/exit.js';
 import { beginning } from './attempt.js';
 import { cleanUp } from './clean-up.js';
-import { journalNodes, keepClaim, nodeAnnotations, ownerAnnotations } from './ownership.js';
-import { becomeSoleDisrupter } from './sole-disrupter.js';
-import { type Role, checkRights } from './rights.js';
 import type { Job, Tested } from './open-cluster.js';
+import { journalNodes, keepClaim, nodeAnnotations, ownerAnnotations } from './ownership.js';
+import { type Role, checkRights } from './rights.js';
+import { becomeSoleDisrupter } from './sole-disrupter.js';
 
 export async function checkDriverRights(testbed: Testbed): Promise<void> {
   const {

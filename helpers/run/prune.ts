@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../history/exit.js';
+import { messageOf } from '../support/exit.js';
 
 /** As a run names its own folder. One that was renamed is someone's to keep. */
 const runName = /^\d{8}T\d{6}-[a-z\d]{5}$/;

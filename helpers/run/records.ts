@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { group } from 'd3-array';
-import { messageOf } from '../history/exit.js';
 import { type Recorded, readRecord, recordPath } from '../history/record-file.js';
 import type { RunHeader } from '../history/results.js';
+import { messageOf } from '../support/exit.js';
 import type { RunFolder } from './run-folder.js';
 
 /** A file under `records`. It is a record of this run's, whole or not, or else `problem` says what it is instead. */

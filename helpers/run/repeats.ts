@@ -1,12 +1,12 @@
 import { SharedDisruption } from '../fixtures/shared-disruption.js';
-import { evictedIn } from '../history/evicted.js';
-import { messageOf } from '../history/exit.js';
 import type { Recorded } from '../history/record-file.js';
 import type { Ending } from '../history/record.js';
 import type { Evicted } from '../history/results.js';
+import { evictedIn } from '../model/evicted.js';
 import type { RunProgress } from '../report/progress.js';
 import { lostNode } from '../rules/lost-node.js';
 import type { Selected } from '../scenario/select.js';
+import { messageOf } from '../support/exit.js';
 import { type Running, recordNotRun, runAttempt } from './attempt.js';
 import { eligibilityOn } from './eligibility.js';
 import { scenarioWork } from './scenario-work.js';

@@ -2,7 +2,7 @@ import type { V1ClusterRole } from '@kubernetes/client-node';
 import { parseAllDocuments } from 'yaml';
 import type { Kube } from '../kube/client.js';
 import { manifestText } from '../kube/manifest.js';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 
 export type Role =
   | 'podlife'

@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { Refusal, cannotWrite } from '../history/exit.js';
-import { makeFolder } from '../history/make-folder.js';
 import { recordPath } from '../history/record-file.js';
 import type { Beginning } from '../history/record.js';
+import { Refusal, cannotWrite } from '../support/exit.js';
+import { makeFolder } from '../support/make-folder.js';
 
 const written = ['results.json', 'records', 'evidence', 'junit.xml', 'report.html', 'metrics.prom'];
 

@@ -1,14 +1,14 @@
 import type { Settings } from '../config/schema.js';
 import { createRunPriority } from '../fixtures/priority.js';
 import { announceScc } from '../fixtures/scc.js';
-import { Refusal, messageOf } from '../history/exit.js';
+import { Refusal, messageOf } from '../support/exit.js';
 import { salvage } from './breakdown/salvage.js';
 import type { BrokenDown } from './breakdown/watchdog.js';
 import { cleanCluster, deadRuns } from './dead-runs.js';
 import { Leftovers } from './leftovers.js';
+import { type Job, type Tested, openCluster } from './open-cluster.js';
 import { nodesOf } from './ownership.js';
 import { checkDriverRights, checkReadiness, createRunNamespace, reachNodes, roomOnUsersKind } from './preflight.js';
-import { type Job, type Tested, openCluster } from './open-cluster.js';
 
 /** From nothing to a cluster that is ready for scenarios. If it fails, it leaves nothing. */
 export async function setUp(settings: Settings, runId: string, job: Job): Promise<Tested> {

@@ -1,8 +1,8 @@
 /** Lets one run at a time disrupt a cluster's nodes. */
-import { Refusal } from '../history/exit.js';
 import type { Kube } from '../kube/client.js';
 import { type KubeObject, ref, runLabel } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
+import { Refusal } from '../support/exit.js';
 import { runDisrupts, runIsAlive } from './ownership.js';
 
 const limitMs = 30_000;

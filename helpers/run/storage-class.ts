@@ -1,9 +1,9 @@
 import type { Target } from '../cluster/target.js';
 import type { Settings } from '../config/schema.js';
-import { Refusal } from '../history/exit.js';
 import type { Kube } from '../kube/client.js';
 import type { Kinds } from '../kube/objects.js';
 import { whyClassIsUnsafe } from '../kube/storage-class.js';
+import { Refusal } from '../support/exit.js';
 
 export async function chooseStorageClass(
   kube: Kube,

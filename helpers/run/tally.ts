@@ -1,11 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { History } from '../history/history.js';
-import { outlineOf } from '../history/outline.js';
 import type { Recorded } from '../history/record-file.js';
-import type { ScenarioRecord } from '../history/record.js';
-import { withoutSecrets } from '../history/redact.js';
 import type { Attempt, Breakdown, CheckResult, Results, RunHeader } from '../history/results.js';
+import { type ScenarioRecord, outlineOf } from '../model/outline.js';
 import { describeEvicted } from '../report/evictions.js';
 import type { GeneralRule } from '../rules/general/overall.js';
 import { applyGeneralRule, checkBroke } from '../scenario/apply.js';
@@ -13,6 +11,7 @@ import { Judge } from '../scenario/judge.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
 import type { Check, GeneralCheck, Scenario } from '../scenario/scenario.js';
 import { type Selected, matching } from '../scenario/select.js';
+import { withoutSecrets } from '../support/redact.js';
 import { recordsByRepeat } from './records.js';
 import type { RunFolder } from './run-folder.js';
 

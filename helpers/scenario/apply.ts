@@ -1,12 +1,12 @@
 /** What a check alone makes of a history, before known issues. */
-import { messageOf } from '../history/exit.js';
 import type { History } from '../history/history.js';
-import { PodHistory } from '../history/pod-history.js';
-import { isNamed } from '../history/premise.js';
-import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, Breach } from '../history/results.js';
+import type { ScenarioRecord } from '../model/outline.js';
+import { PodHistory } from '../model/pod.js';
 import type { GeneralRule, Overall } from '../rules/general/overall.js';
 import { describeMeasures } from '../rules/measures.js';
+import { messageOf } from '../support/exit.js';
+import { isNamed } from '../support/premise.js';
 import { type Remarks, collectRemarks } from './remarks.js';
 import type { Evidence, Judge } from './scenario.js';
 

@@ -1,12 +1,12 @@
 /** Applies rules through chai. */
 import { AssertionError, expect, use, util } from 'chai';
-import { Inconclusive } from '../history/premise.js';
-import type { Life, Waited } from '../history/record.js';
 import type { Place } from '../history/results.js';
-import * as lifeRules from '../rules/life.js';
+import type { Life } from '../model/life.js';
 import { type Ruling, brokenAt, none } from '../rules/ruling.js';
-import { happened } from '../rules/waits.js';
+import { type Waited, happened } from '../rules/waits.js';
+import { Inconclusive } from '../support/premise.js';
 import { notChecked, noteMeasure } from './remarks.js';
+import * as lifeRules from '../rules/life.js';
 
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- how chai's types are extended

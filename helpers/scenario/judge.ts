@@ -2,8 +2,8 @@ import { sum } from 'd3-array';
 import { join } from 'shlex';
 import type { History } from '../history/history.js';
 import { recordPath } from '../history/record-file.js';
-import type { ScenarioRecord } from '../history/record.js';
 import type { Attempt, CheckResult, KnownIssue, RunHeader } from '../history/results.js';
+import type { ScenarioRecord } from '../model/outline.js';
 import { type Outcome, applyCheck, applyGeneralRule } from './apply.js';
 import {
   type Versions,

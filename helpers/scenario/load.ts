@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Refusal, messageOf } from '../history/exit.js';
+import { Refusal, messageOf } from '../support/exit.js';
 import { importSuite } from './import-suite.js';
 import type { Scenario } from './scenario.js';
 import { idsOf } from './select.js';

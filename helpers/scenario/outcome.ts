@@ -1,5 +1,5 @@
-import { exitCode } from '../history/exit.js';
 import type { Results, Verdict } from '../history/results.js';
+import { exitCode } from '../support/exit.js';
 import { matching } from './select.js';
 
 /** The skipped checks that `--require` names. */

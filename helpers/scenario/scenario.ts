@@ -1,10 +1,10 @@
-import type { Likeness } from '../history/application.js';
 import { refuseUnknownKeys } from '../config/mistakes.js';
 import type { Disruption } from '../config/schema.js';
 import type { Fixtures } from '../fixtures/fixtures.js';
 import type { Shareable } from '../fixtures/shared-disruption.js';
+import type { Likeness } from '../history/application.js';
 import type { History } from '../history/history.js';
-import type { ScenarioRecord } from '../history/record.js';
+import type { ScenarioRecord } from '../model/outline.js';
 import type { GeneralRule } from '../rules/general/overall.js';
 
 export type Need =

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { Refusal } from '../history/exit.js';
+import { Refusal } from '../support/exit.js';
 import type { Check, Scenario } from './scenario.js';
 
 /** A scenario and those of its checks that were asked for. */

@@ -1,11 +1,10 @@
 /** Which operation has met which state of a pod. */
 import { stallMs } from '../history/entries.js';
 import type { History } from '../history/history.js';
-import { livesOf } from '../history/lives.js';
-import { timeOf } from '../history/marks.js';
 import type { Performed } from '../history/operations.js';
-import { PodHistory } from '../history/pod-history.js';
-import type { Life } from '../history/record.js';
+import { type Life, timeOf } from '../model/life.js';
+import { livesOf } from '../model/lives.js';
+import { PodHistory } from '../model/pod.js';
 import { faultsMet } from '../rules/interruptions.js';
 import { isTerminal } from '../rules/pods.js';
 import {

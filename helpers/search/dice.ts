@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import { seeded } from '../history/seeded.js';
+import { seeded } from '../support/seeded.js';
 
 /** Draws that depend on nothing but a key. */
 export class Dice {

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { group, least, rollup, sum } from 'd3-array';
 import { z } from 'zod';
-import { Refusal, exitCode } from '../history/exit.js';
 import { replaceFile } from '../history/results-file.js';
+import { Refusal, exitCode } from '../support/exit.js';
 import { readVersioned } from './versioned-file.js';
 
 export const statuses = ['new', 'fixed', 'known'] as const;

@@ -1,6 +1,6 @@
 /** What a round of a hunt is to do: its pods, and the operations aimed at each. A replay file holds one. */
 import { z } from 'zod';
-import { momentEvents } from '../history/moments.js';
+import { momentEvents } from '../model/moments.js';
 
 export const apiActions = ['delete', 'shorten', 'force', 'evict', 'delete-namespace', 'deadline'] as const;
 const sandboxActions = ['stop-sandbox', 'kill-sandbox'] as const;

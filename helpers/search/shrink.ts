@@ -1,7 +1,7 @@
 /** Looks for the fewest pods, containers and operations that still show a finding. */
 import { sum } from 'd3-array';
-import { momentBefore } from '../history/moments.js';
-import type { PodHistory } from '../history/pod-history.js';
+import { momentBefore } from '../model/moments.js';
+import type { PodHistory } from '../model/pod.js';
 import { actionOn } from './coverage.js';
 import {
   type ContainerPlan,

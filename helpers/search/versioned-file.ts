@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Refusal, messageOf } from '../history/exit.js';
-import { readBounded } from '../history/read-bounded.js';
+import { Refusal, messageOf } from '../support/exit.js';
+import { readBounded } from '../support/read-bounded.js';
 
 const mostMistakesShown = 10;
 

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import { quantile, sum } from 'd3-array';
 import { execa } from 'execa';
-import { formatSeconds } from '../../helpers/history/duration.js';
 import type { History } from '../../helpers/history/history.js';
-import { PodHistory } from '../../helpers/history/pod-history.js';
 import { readRecord } from '../../helpers/history/record-file.js';
+import { PodHistory } from '../../helpers/model/pod.js';
 import { runsOf } from '../../helpers/rules/general/pod-rule.js';
 import { periodInForce } from '../../helpers/rules/general/processes.js';
 import { interruptionsOf, sandboxLosses } from '../../helpers/rules/interruptions.js';
 import { minimumGraceMs } from '../../helpers/rules/tolerances.js';
 import { RunFolder } from '../../helpers/run/run-folder.js';
 import { readFindings } from '../../helpers/search/findings.js';
+import { formatSeconds } from '../../helpers/support/duration.js';
 import { podlifeIn, sitting, thisCheckout } from './runs.js';
 
 const timedRules = ['term-first', 'sidecar-order', 'no-early-kill', 'no-late-kill'];

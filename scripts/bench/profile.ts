@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { formatSeconds } from '../../helpers/history/duration.js';
 import { readRecord } from '../../helpers/history/record-file.js';
 import type { Results } from '../../helpers/history/results.js';
 import { RunFolder } from '../../helpers/run/run-folder.js';
 import type { Scenario } from '../../helpers/scenario/scenario.js';
+import { formatSeconds } from '../../helpers/support/duration.js';
 
 export interface BenchRun {
   folder: string;

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { quote } from 'shlex';
-import { formatSeconds } from '../../helpers/history/duration.js';
 import { readResults } from '../../helpers/history/results-file.js';
 import type { Results } from '../../helpers/history/results.js';
-import { runsFolder, timeStamp } from '../../helpers/history/run-name.js';
 import { idsOf } from '../../helpers/scenario/select.js';
+import { formatSeconds } from '../../helpers/support/duration.js';
+import { runsFolder, timeStamp } from '../../helpers/support/run-name.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
 import { type BenchRun, profileOf, scenarioTimeMs } from './profile.js';
 

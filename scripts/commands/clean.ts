@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { exitCode } from '../../helpers/history/exit.js';
 import { printable } from '../../helpers/report/terminal-text.js';
+import { exitCode } from '../../helpers/support/exit.js';
 import { type Flags, withConfig, withContext, withImage } from './flags.js';
 
 const examples = `

@@ -1,9 +1,9 @@
 import { Command, Option } from 'commander';
 import type { History } from '../../helpers/flakes/history.js';
 import { type Dimension, dimensions } from '../../helpers/flakes/run.js';
-import { Refusal, exitCode, messageOf } from '../../helpers/history/exit.js';
-import { makeFolder } from '../../helpers/history/make-folder.js';
 import { printable } from '../../helpers/report/terminal-text.js';
+import { Refusal, exitCode, messageOf } from '../../helpers/support/exit.js';
+import { makeFolder } from '../../helpers/support/make-folder.js';
 import { collect } from './flags.js';
 
 interface Flags {

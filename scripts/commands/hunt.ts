@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { Refusal } from '../../helpers/history/exit.js';
-import { runsFolder, timeStamp } from '../../helpers/history/run-name.js';
+import { Refusal } from '../../helpers/support/exit.js';
+import { runsFolder, timeStamp } from '../../helpers/support/run-name.js';
 import {
   type Flags,
   withConfig,
@@ -81,7 +81,7 @@ export function huntCommand(): Command {
 
 async function merge(folders: string[], out = `${runsFolder}/hunt-${timeStamp()}-merged`): Promise<number> {
   const [{ mergeHunts }, { formatHunt }, { exitCodeOfHunt }] = await Promise.all([
-    import('../../helpers/commands/hunt/merge.js'),
+    import('../../helpers/hunt/merge.js'),
     import('../../helpers/report/hunt.js'),
     import('../../helpers/search/findings.js'),
   ]);
@@ -96,7 +96,7 @@ async function run(flags: HuntFlags): Promise<number> {
       import('../../suites/catalogue.js'),
       import('../../suites/request.js'),
       import('../../helpers/config/settings.js'),
-      import('../../helpers/commands/fault.js'),
+      import('../../helpers/run/fault.js'),
       import('../../helpers/search/replay-file.js'),
       import('../../helpers/commands/prove/trial-settings.js'),
     ]);
@@ -120,7 +120,7 @@ async function run(flags: HuntFlags): Promise<number> {
 
   const [{ withProgress }, { hunt }, { formatHunt }, { exitCodeOfHunt }] = await Promise.all([
     import('../../helpers/run/interruption.js'),
-    import('../../helpers/commands/hunt/hunt.js'),
+    import('../../helpers/hunt/hunt.js'),
     import('../../helpers/report/hunt.js'),
     import('../../helpers/search/findings.js'),
   ]);

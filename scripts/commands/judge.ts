@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
-import { Refusal } from '../../helpers/history/exit.js';
+import { Refusal } from '../../helpers/support/exit.js';
 import { collect } from './flags.js';
 
 interface Flags {

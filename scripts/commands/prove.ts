@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { runsFolder, timeStamp } from '../../helpers/history/run-name.js';
+import { runsFolder, timeStamp } from '../../helpers/support/run-name.js';
 import { type Flags, collect, positiveInteger, withConfig, withCsiImage, withImage, withNewCluster } from './flags.js';
 
 type ProveFlags = Flags & { fault?: string[]; parallel?: number };

@@ -65,7 +65,7 @@ async function run(flags: RunFlags): Promise<Ended> {
   const { prepareRun } = await import('../../suites/request.js');
   const { settings, scenarios, selection, baseline, application } = await prepareRun(flags);
   const { withProgress } = await import('../../helpers/run/interruption.js');
-  const { faultNamed, injectFault } = await import('../../helpers/commands/fault.js');
+  const { faultNamed, injectFault } = await import('../../helpers/run/fault.js');
   const fault = faultNamed(flags.fault, settings);
 
   if (settings.dryRun) {

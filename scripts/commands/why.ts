@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { Refusal, exitCode } from '../../helpers/history/exit.js';
 import { defuseJson, printable } from '../../helpers/report/terminal-text.js';
+import { Refusal, exitCode } from '../../helpers/support/exit.js';
 import { type Flags, withConfig, withContext, withImage } from './flags.js';
 
 const examples = `

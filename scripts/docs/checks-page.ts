@@ -1,9 +1,9 @@
 import { readProofs } from '../../helpers/config/proofs.js';
-import { formatSeconds } from '../../helpers/history/duration.js';
-import { type CheckDescription, describeChecks } from '../../helpers/scenario/describe.js';
-import { shippedKnownIssues } from '../../helpers/scenario/known-issues.js';
 import { huntedRules } from '../../helpers/rules/general/hunted.js';
 import { tolerances } from '../../helpers/rules/tolerances.js';
+import { type CheckDescription, describeChecks } from '../../helpers/scenario/describe.js';
+import { shippedKnownIssues } from '../../helpers/scenario/known-issues.js';
+import { formatSeconds } from '../../helpers/support/duration.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
 
 const code = (text: string): string => `\`${text}\``;

@@ -3,12 +3,12 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { knownIssueSchema } from '../../helpers/config/schema.js';
-import { Refusal, messageOf } from '../../helpers/history/exit.js';
 import type { CheckResult, ClusterFacts, Results } from '../../helpers/history/results.js';
 import { describeFix, versionsOn } from '../../helpers/scenario/known-issues.js';
 import { recogniser } from '../../helpers/scenario/recognise.js';
 import type { Scenario } from '../../helpers/scenario/scenario.js';
 import type { Finding, Findings } from '../../helpers/search/findings.js';
+import { Refusal, messageOf } from '../../helpers/support/exit.js';
 
 export const acceptedFile = 'manifests/nightly-accepted.yaml';
 

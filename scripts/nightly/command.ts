@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { CommanderError } from 'commander';
-import { Refusal, exitCode } from '../../helpers/history/exit.js';
 import { printable } from '../../helpers/report/terminal-text.js';
+import { Refusal, exitCode } from '../../helpers/support/exit.js';
 import { type Accepted, readAccepted } from './accepted.js';
 import { beginNight, listNights, listReleases, newHuntName, prune, readHunts, readReleaseRun } from './nights.js';
 import { type Options, defaultReleases, parseOptions } from './options.js';

@@ -1,11 +1,11 @@
 /** The words that a night's summary and dashboard open with. */
 import type { TestSummary } from '../../helpers/flakes/test-summary.js';
-import { exitCode } from '../../helpers/history/exit.js';
 import type { Lead } from '../../helpers/report/flakes/index.js';
 import { describeProgress } from '../../helpers/report/hunt.js';
 import { firstLine } from '../../helpers/report/terminal-text.js';
 import { costOfBreakdown } from '../../helpers/report/wording.js';
 import { whyUnearned } from '../../helpers/search/findings.js';
+import { exitCode } from '../../helpers/support/exit.js';
 import { acceptedFile } from './accepted.js';
 import type { ReleaseNews } from './news.js';
 import type { JudgedHunt, JudgedRun } from './outcomes.js';

@@ -1,8 +1,8 @@
 /** What is new in one release's run, against the earlier nights. */
 import semver from 'semver';
 import { type RunChanges, compareRuns } from '../../helpers/flakes/changes.js';
-import { exitCode } from '../../helpers/history/exit.js';
 import type { CheckResult, Results } from '../../helpers/history/results.js';
+import { exitCode } from '../../helpers/support/exit.js';
 import type { Accepted } from './accepted.js';
 import { type ReleaseRun, listNights, listReleases, readReleaseRun } from './nights.js';
 import { type JudgedRun, judgeRun } from './outcomes.js';

@@ -3,11 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, rmSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
-import { Refusal, messageOf } from '../../helpers/history/exit.js';
 import { readResults, replaceFile } from '../../helpers/history/results-file.js';
 import type { Results } from '../../helpers/history/results.js';
-import { makeFolder } from '../../helpers/history/make-folder.js';
 import { type Findings, readFindings } from '../../helpers/search/findings.js';
+import { Refusal, messageOf } from '../../helpers/support/exit.js';
+import { makeFolder } from '../../helpers/support/make-folder.js';
 
 export interface ReleaseRun {
   night: string;

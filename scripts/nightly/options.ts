@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import semver from 'semver';
-import { Refusal } from '../../helpers/history/exit.js';
+import { Refusal } from '../../helpers/support/exit.js';
 import { collect, positiveInteger } from '../commands/flags.js';
 import { huntCommand, minutesFrom } from '../commands/hunt.js';
 import { timeOfNight } from './nights.js';

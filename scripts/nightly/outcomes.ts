@@ -1,8 +1,8 @@
 /** What a night makes of its runs and hunts, once the accepted bugs are set aside. */
-import { exitCode } from '../../helpers/history/exit.js';
 import type { CheckResult, Results } from '../../helpers/history/results.js';
 import { exitCodeOf } from '../../helpers/scenario/outcome.js';
 import { type Finding, exitCodeOfHunt } from '../../helpers/search/findings.js';
+import { exitCode } from '../../helpers/support/exit.js';
 import { type Accepted, acceptsFailure, acceptsFinding } from './accepted.js';
 import type { NightsHunt, ReleaseRun } from './nights.js';
 

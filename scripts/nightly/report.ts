@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { readHistory } from '../../helpers/flakes/read.js';
 import { type FlakeSummary, summarise } from '../../helpers/flakes/summary.js';
 import type { TestSummary } from '../../helpers/flakes/test-summary.js';
-import { exitCode } from '../../helpers/history/exit.js';
 import { replaceFile } from '../../helpers/history/results-file.js';
 import {
   findingLines,
@@ -12,6 +11,7 @@ import {
   leftOutLines,
 } from '../../helpers/report/flakes/index.js';
 import { firstLine, printable } from '../../helpers/report/terminal-text.js';
+import { exitCode } from '../../helpers/support/exit.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
 import { type Accepted, staleEntries } from './accepted.js';
 import { leadOf } from './lead.js';

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { exitCode, messageOf } from '../../helpers/history/exit.js';
+import { exitCode, messageOf } from '../../helpers/support/exit.js';
 import { saveExitCode } from './nights.js';
 
 export type Program = [file: string, ...args: string[]];

@@ -8,11 +8,11 @@ import { readEntry } from '../../helpers/cluster/ledger.js';
 import { createOwnCluster } from '../../helpers/cluster/own-cluster.js';
 import { engineLeftovers } from '../../helpers/cluster/private/daemon.js';
 import { readResults } from '../../helpers/history/results-file.js';
-import { runsFolder, timeStamp } from '../../helpers/history/run-name.js';
 import { connect } from '../../helpers/kube/connect.js';
 import { madeByPodlife } from '../../helpers/kube/made.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { createProgress } from '../../helpers/report/progress.js';
+import { runsFolder, timeStamp } from '../../helpers/support/run-name.js';
 import { podlife, root } from '../support/cli.js';
 
 const folder = join(root, runsFolder, `outages-${timeStamp()}`);

@@ -4,12 +4,12 @@ import { once } from 'node:events';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Refusal } from '../../history/exit.js';
+import { Refusal } from '../../support/exit.js';
 import { cachePath, folderOf, isCached, shortHash, withLock } from '../cache.js';
 import { attempt, run, tail } from '../command.js';
-import { ask, askLines, type Engine } from '../engine.js';
+import { type Engine, ask, askLines } from '../engine.js';
 import { readEntries, readNote, standingOf, writeNote } from '../ledger.js';
-import { becomes, endGroup, identify, isAlive, processId, type ProcessId } from '../processes.js';
+import { type ProcessId, becomes, endGroup, identify, isAlive, processId } from '../processes.js';
 import { enginePart } from './downloads.js';
 import { systemPath } from './machine.js';
 

@@ -1,9 +1,9 @@
 // What the private engine needs of the machine itself.
 import { existsSync, readFileSync, statfsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
-import { Refusal } from '../../history/exit.js';
+import { Refusal } from '../../support/exit.js';
 import { cachePath, withLock } from '../cache.js';
-import { attempt, findProgram, pathWith, run, type Job } from '../command.js';
+import { type Job, attempt, findProgram, pathWith, run } from '../command.js';
 
 export interface Machine {
   /** The text of /etc/os-release. */

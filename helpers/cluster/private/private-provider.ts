@@ -1,11 +1,12 @@
 // A private Docker engine with no route out, and a node image assembled from Debian and conda-forge packages.
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
-import { Refusal } from '../../history/exit.js';
+import { Refusal } from '../../support/exit.js';
 import { cachePath, dropSuperseded, ensureCached, folderOf, isCached } from '../cache.js';
-import { pathWith, type Job } from '../command.js';
+import { type Job, pathWith } from '../command.js';
 import { checkInotify, localInotify, roomForPods } from '../inotify.js';
 import {
+  type KindConfig,
   allowingCgroupV1,
   countNodes,
   imagesOf,
@@ -13,14 +14,14 @@ import {
   shippedConfig,
   withImage,
   withSpareWorker,
-  type KindConfig,
 } from '../kind-config.js';
 import { readEntries, saveEntry } from '../ledger.js';
 import { checkMemory, hasRoomFor } from '../limits.js';
-import type { Request, Provider } from '../provider.js';
+import type { Provider, Request } from '../provider.js';
 import { cannotServe, defaultRuntime, runtimes } from '../runtimes.js';
 import { enterNetwork, privateEngine, startEngine } from './daemon.js';
 import {
+  type Part,
   checkCondaHas,
   enginePart,
   kindPart,
@@ -28,7 +29,6 @@ import {
   nodeJsPart,
   runtimeParts,
   systemPart,
-  type Part,
 } from './downloads.js';
 import { inspectMachine, installPackages, missingPackages, obstacles } from './machine.js';
 import { dropSupersededImages, ensureNodeImage, privateCsiImage, privateWitnessImage } from './node-image.js';

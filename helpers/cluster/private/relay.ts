@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
-import { Refusal, messageOf } from '../../history/exit.js';
-import { identify, isAlive, type ProcessId } from '../processes.js';
+import { Refusal, messageOf } from '../../support/exit.js';
+import { type ProcessId, identify, isAlive } from '../processes.js';
 
 /**
  * Listens on this network's 127.0.0.1 and hands the socket to a detached process that `launcher` starts in another.

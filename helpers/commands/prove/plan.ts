@@ -2,7 +2,7 @@ import { cannotServe } from '../../cluster/runtimes.js';
 import { defaultKubernetesVersion } from '../../cluster/versions.js';
 import type { Alteration, Proofs } from '../../config/proofs.js';
 import type { Settings } from '../../config/schema.js';
-import { Refusal } from '../../history/exit.js';
+import { Refusal } from '../../support/exit.js';
 
 /** One run of some checks. */
 export interface Trial {

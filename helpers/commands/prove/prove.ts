@@ -1,12 +1,12 @@
 import { existsSync, lstatSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Settings } from '../../config/schema.js';
-import { formatSeconds } from '../../history/duration.js';
-import { Refusal, messageOf } from '../../history/exit.js';
 import type { RunProgress } from '../../report/progress.js';
 import type { ProofRow } from '../../report/proof-table.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { selectWhere } from '../../scenario/select.js';
+import { formatSeconds } from '../../support/duration.js';
+import { Refusal, messageOf } from '../../support/exit.js';
 import { type Findings, isWorthRunning, rowOf } from './outcome.js';
 import type { Claim, ProofPlan, Trial } from './plan.js';
 import { runTrial } from './run-trial.js';

@@ -1,12 +1,12 @@
 import type { OwnCluster } from '../../cluster/own-cluster.js';
 import type { Settings } from '../../config/schema.js';
-import { messageOf } from '../../history/exit.js';
 import { whyUnavailable } from '../../operations/faults/availability.js';
 import { inject } from '../../operations/faults/inject.js';
 import type { Undo, Victim } from '../../operations/faults/victim.js';
 import type { RunProgress } from '../../report/progress.js';
 import { LiveRun } from '../../run/live-run.js';
 import type { Selected } from '../../scenario/select.js';
+import { messageOf } from '../../support/exit.js';
 import { runUnderMocha } from '../mocha-suite.js';
 import type { Finding } from './outcome.js';
 import type { Trial } from './plan.js';

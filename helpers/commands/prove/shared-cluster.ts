@@ -1,8 +1,8 @@
 import { type OwnCluster, createOwnCluster } from '../../cluster/own-cluster.js';
 import type { Settings } from '../../config/schema.js';
-import type { Progress } from '../../history/progress.js';
 import { connect } from '../../kube/connect.js';
 import { isReady } from '../../kube/objects.js';
+import type { Progress } from '../../support/progress.js';
 
 /** Holds at most one cluster, which trials on its release use one after another. */
 export class SharedCluster {

@@ -1,7 +1,7 @@
 /** The addresses in a user's manifests. One that a program puts together as it runs is not among them. */
 import { isIPv4 } from 'node:net';
-import { isSecretName, withoutSecrets } from '../../history/redact.js';
 import type { KubeObject } from '../../kube/objects.js';
+import { isSecretName, withoutSecrets } from '../../support/redact.js';
 import { isMapping } from '../json-schema.js';
 import { ofKind, podTemplateOf, titleOf } from './shapes.js';
 

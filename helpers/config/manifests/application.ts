@@ -1,8 +1,8 @@
 /** Decides what of a user's manifests is copied, and refuses what must not be, before any cluster is touched. */
 import { group } from 'd3-array';
 import { type WorkloadOutline, workloadKinds } from '../../history/application.js';
-import { Refusal } from '../../history/exit.js';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
+import { Refusal } from '../../support/exit.js';
 import { egressOf } from '../egress.js';
 import { isMapping } from '../json-schema.js';
 import type { Settings } from '../schema.js';

@@ -1,7 +1,7 @@
 /** Which of a user's objects a copy has, and with how many replicas. */
 import picomatch from 'picomatch';
-import { Refusal } from '../../history/exit.js';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
+import { Refusal } from '../../support/exit.js';
 import { builtInKind, titleOf } from './shapes.js';
 
 type Autoscaler = KubeObject & { spec?: { minReplicas?: number; scaleTargetRef?: { kind: string; name: string } } };

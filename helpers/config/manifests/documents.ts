@@ -1,7 +1,7 @@
 /** Parses YAML as kubectl does, within limits. js-yaml 4 is as lenient as kubectl, and needs far less memory than `yaml`. */
 import { FAILSAFE_SCHEMA, type LoadOptions, Type, YAMLException, loadAll } from 'js-yaml';
-import { Refusal } from '../../history/exit.js';
-import { expandedSize } from '../../history/expanded-size.js';
+import { Refusal } from '../../support/exit.js';
+import { expandedSize } from '../../support/expanded-size.js';
 
 export interface Document {
   value: unknown;

@@ -1,7 +1,7 @@
 /** What a history keeps of a workload's manifest. */
 import type { WorkloadOutline } from '../../history/application.js';
-import { selects } from '../../history/selector.js';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
+import { selects } from '../../support/selector.js';
 import type { Settings } from '../schema.js';
 import { portsOf } from './ports.js';
 import { type Controller, type PodTemplate, ofKind } from './shapes.js';

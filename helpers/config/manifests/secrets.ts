@@ -1,8 +1,8 @@
 /** Finds the secrets in a user's object, so that they can be taken out of what its containers and the cluster say. */
 import { isUtf8 } from 'node:buffer';
 import { unescape } from 'node:querystring';
-import { assignmentsIn, credentialsIn, isSecretName, keepSecret } from '../../history/redact.js';
 import type { KubeObject } from '../../kube/objects.js';
+import { assignmentsIn, credentialsIn, isSecretName, keepSecret } from '../../support/redact.js';
 import { isMapping } from '../json-schema.js';
 import { ofKind } from './shapes.js';
 

@@ -1,7 +1,7 @@
 /** How much a copy would make. */
 import { sum } from 'd3-array';
-import { Refusal } from '../../history/exit.js';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
+import { Refusal } from '../../support/exit.js';
 import { podSpecsOf, titleOf } from './shapes.js';
 
 /** Three nodes hold 330 pods. */

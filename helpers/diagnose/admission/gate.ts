@@ -1,8 +1,8 @@
 // Which requests a webhook or a policy is asked about, as the API server decides it.
 import type { V1LabelSelector, V1NamedRuleWithOperations } from '@kubernetes/client-node';
 import type { Kinds, Wire } from '../../kube/objects.js';
+import { selects } from '../../support/selector.js';
 import type { Change, Step } from '../explanation.js';
-import { selects } from '../../history/selector.js';
 
 export interface Request extends Change {
   plural: string;

@@ -1,4 +1,4 @@
-import { messageOf } from '../../history/exit.js';
+import { messageOf } from '../../support/exit.js';
 import { controllers } from './controllers.js';
 import { hasNodeScript, installNodeScript, runNodeScript } from './node-script.js';
 import { podControllers } from './pod-controllers.js';

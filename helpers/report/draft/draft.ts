@@ -1,7 +1,7 @@
 /** The draft of a bug report, with the headings of Kubernetes' own form. podlife sends it nowhere. */
 import type { History } from '../../history/history.js';
-import { redact } from '../../history/redact.js';
 import type { ClusterFacts } from '../../history/results.js';
+import { redact } from '../../support/redact.js';
 import { codeBlock, markdownText } from '../markdown.js';
 import { firstLine } from '../terminal-text.js';
 import { plainNames } from './plain-objects.js';

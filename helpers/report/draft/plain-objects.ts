@@ -1,8 +1,8 @@
 /** Turns what an attempt made into objects that need nothing of podlife's. */
 import { stringify } from 'yaml';
 import type { History } from '../../history/history.js';
-import { hideValues, hideValuesAndCommands } from '../../history/hide-values.js';
 import type { Container, KubeObject, PodSpec } from '../../kube/objects.js';
+import { hideValues, hideValuesAndCommands } from '../../support/hide-values.js';
 
 /** The script puts its own values in their place. */
 export const placeholders = { node: 'NODE_NAME', image: 'BUSYBOX_IMAGE' };

@@ -2,9 +2,9 @@
 import { greatest } from 'd3-array';
 import { join } from 'shlex';
 import type { History } from '../../history/history.js';
-import { momentsOf } from '../../history/moments.js';
 import type { Performed } from '../../history/operations.js';
-import { PodHistory } from '../../history/pod-history.js';
+import { momentsOf } from '../../model/moments.js';
+import { PodHistory } from '../../model/pod.js';
 import { logFolder, ownNamespace, placeholders } from './plain-objects.js';
 import { type Bodies, shellOf } from './shell-steps.js';
 

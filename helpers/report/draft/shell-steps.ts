@@ -1,9 +1,9 @@
 /** An operation as the shell commands that do the same on kind. */
 import { join, quote } from 'shlex';
-import { hideValuesAndCommands } from '../../history/hide-values.js';
 import type { History } from '../../history/history.js';
 import type { Performed } from '../../history/operations.js';
 import type { KubeObject } from '../../kube/objects.js';
+import { hideValuesAndCommands } from '../../support/hide-values.js';
 import { ownNamespace, placeholders, plainNames, plainObject } from './plain-objects.js';
 
 /** By operation, the object that it made or the patch that it sent. */

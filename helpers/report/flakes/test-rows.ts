@@ -1,6 +1,6 @@
 import type { Group } from '../../flakes/summary.js';
 import { type TestSummary, leadingChange } from '../../flakes/test-summary.js';
-import { formatSeconds } from '../../history/duration.js';
+import { formatSeconds } from '../../support/duration.js';
 import { type Content, type Html, html, table } from '../html.js';
 import { badge } from '../page.js';
 import { plural } from '../wording.js';

@@ -6,8 +6,8 @@ import type { FlakeSummary } from '../../flakes/summary.js';
 import { type TestSummary, leadingChange } from '../../flakes/test-summary.js';
 import type { RunSummary } from '../../flakes/timeline.js';
 import type { Step, StepTime, Timing } from '../../flakes/timing.js';
-import { formatSeconds } from '../../history/duration.js';
 import type { Verdict } from '../../history/results.js';
+import { formatSeconds } from '../../support/duration.js';
 import { glyphs, plainText } from '../terminal-text.js';
 import { plural } from '../wording.js';
 

@@ -1,5 +1,5 @@
-import { formatSeconds } from '../../history/duration.js';
 import type { Attempt, CheckResult } from '../../history/results.js';
+import { formatSeconds } from '../../support/duration.js';
 import { type Content, type Html, html, table, webLink } from '../html.js';
 import { badge } from '../page.js';
 import { firstLine } from '../terminal-text.js';

@@ -1,8 +1,9 @@
 /** An attempt that is kept as an earlier podlife stored it does not say what was broken, or which wait ran out. */
 import { z } from 'zod';
-import { formatSeconds } from '../../history/duration.js';
-import type { ScenarioRecord, TimelineEvent } from '../../history/record.js';
+import type { TimelineEvent } from '../../history/record.js';
 import type { Attempt, Measure, Place } from '../../history/results.js';
+import type { ScenarioRecord } from '../../model/outline.js';
+import { formatSeconds } from '../../support/duration.js';
 import { firstLine } from '../terminal-text.js';
 import { isOutside } from '../timeline/measures.js';
 import { brokenVerdicts } from '../wording.js';

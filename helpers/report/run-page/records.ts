@@ -1,8 +1,8 @@
 /** The timelines of a run's records. */
 import { group } from 'd3-array';
-import { messageOf } from '../../history/exit.js';
-import type { ScenarioRecord } from '../../history/record.js';
 import { type Attempt, type Breach, type CheckResult, type Measure, verdicts } from '../../history/results.js';
+import type { ScenarioRecord } from '../../model/outline.js';
+import { messageOf } from '../../support/exit.js';
 import { type Html, html } from '../html.js';
 import { badge } from '../page.js';
 import { drawTimeline } from '../timeline/draw.js';

@@ -1,11 +1,11 @@
 import { group } from 'd3-array';
-import { formatSeconds } from '../../history/duration.js';
 import type { Breach, Measure } from '../../history/results.js';
+import { formatSeconds } from '../../support/duration.js';
 import { type Content, type Html, html } from '../html.js';
 import { firstLine, glyphs } from '../terminal-text.js';
 import { caption, drawWords } from './draw-words.js';
-import { laneName } from './lane-name.js';
 import { type Moment, type Stretch, type StretchKind, stretchOfOutage } from './happenings.js';
+import { laneName } from './lane-name.js';
 import { describeMeasure, isOutside, windowOf } from './measures.js';
 import { type Lane, type Timeline, homeOf, isNode } from './model.js';
 import { type Overlap, describeOverlap } from './overlaps.js';

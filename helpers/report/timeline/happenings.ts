@@ -1,5 +1,7 @@
 /** Turns one lane's lives and events into points and stretches of time. */
-import type { EventKind, Life, Span, TimelineEvent } from '../../history/record.js';
+import type { EventKind, TimelineEvent } from '../../history/record.js';
+import type { Life } from '../../model/life.js';
+import type { Span } from '../../support/duration.js';
 
 export type MomentKind = EventKind | 'start' | 'term' | 'death' | 'last-seen' | 'mark';
 export type StretchKind = 'running' | 'terminating' | 'hook' | 'stall' | 'outage' | 'reaching' | 'cut-off';

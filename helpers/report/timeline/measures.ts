@@ -1,7 +1,6 @@
 /** How a measure reads on a timeline. */
-import { formatSeconds } from '../../history/duration.js';
-import type { Span } from '../../history/record.js';
 import type { Measure } from '../../history/results.js';
+import { type Span, formatSeconds } from '../../support/duration.js';
 
 /** Where a measure was promised to end. `to` is infinite when only a least time was promised. */
 export function windowOf({ from, minMs, maxMs }: Measure): Span | undefined {

@@ -1,7 +1,8 @@
 /** What a timeline shows, before any of it has a place on the page. */
 import { group, min } from 'd3-array';
-import type { ScenarioRecord, Span } from '../../history/record.js';
 import type { Breach, Measure } from '../../history/results.js';
+import type { ScenarioRecord } from '../../model/outline.js';
+import type { Span } from '../../support/duration.js';
 import { type Moment, type Outage, type Stretch, momentsOf, outagesOf, stretchesOf } from './happenings.js';
 import { windowOf } from './measures.js';
 import { type Overlap, overlapsOf } from './overlaps.js';

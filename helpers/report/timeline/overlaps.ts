@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
-import { formatSeconds } from '../../history/duration.js';
-import type { Life, Span } from '../../history/record.js';
 import type { Measure } from '../../history/results.js';
+import type { Life } from '../../model/life.js';
+import { type Span, formatSeconds } from '../../support/duration.js';
 
 /** Two versions of one pod were alive on one node. */
 export interface Overlap extends Span {

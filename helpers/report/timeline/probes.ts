@@ -1,5 +1,6 @@
 /** Turns a witness's rounds of traffic into the times in which it reached everything, and those in which it did not. */
-import type { Life, Mark, ScenarioRecord } from '../../history/record.js';
+import type { Life, Mark } from '../../model/life.js';
+import type { ScenarioRecord } from '../../model/outline.js';
 import type { Stretch } from './happenings.js';
 
 export interface Spell extends Stretch {

@@ -1,7 +1,7 @@
 /** When a pod worked again after nodes had gone down. It is read off the record, and is no verdict. */
 import { greatest, min } from 'd3-array';
-import { formatSeconds } from '../../history/duration.js';
-import type { Life } from '../../history/record.js';
+import type { Life } from '../../model/life.js';
+import { formatSeconds } from '../../support/duration.js';
 import { plural } from '../wording.js';
 import type { Outage } from './happenings.js';
 import type { Spell } from './probes.js';

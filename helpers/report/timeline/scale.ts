@@ -1,5 +1,5 @@
 /** Places along a timeline are percentages of its plot, so that all of it fits any screen and its text keeps its size. */
-import type { Span } from '../../history/record.js';
+import type { Span } from '../../support/duration.js';
 
 /** In pixels, the narrowest plot that each set of words is laid out for. The style shows one set. */
 export const plotWidths = { narrow: 290, wide: 760 };

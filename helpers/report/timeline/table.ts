@@ -1,4 +1,4 @@
-import { formatSeconds } from '../../history/duration.js';
+import { formatSeconds } from '../../support/duration.js';
 import { type Html, html, table } from '../html.js';
 import { glyphs } from '../terminal-text.js';
 import { describeMeasure } from './measures.js';

@@ -1,5 +1,5 @@
 /** What a failure of a user's workload adds to what was seen. */
-import type { WorkloadHistory } from '../../history/workload-history.js';
+import type { WorkloadHistory } from '../../model/workload.js';
 import type { Ruling } from '../ruling.js';
 
 export interface Advice {

@@ -1,6 +1,6 @@
 import { group } from 'd3-array';
-import type { WorkloadHistory } from '../../history/workload-history.js';
-import { type ContainerRun, laneOfRun, runsIn } from '../../history/container-runs.js';
+import { type ContainerRun, laneOfRun, runsIn } from '../../model/container-runs.js';
+import type { WorkloadHistory } from '../../model/workload.js';
 import { type Ruling, brokenAt } from '../ruling.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';
 

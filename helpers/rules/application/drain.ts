@@ -1,12 +1,11 @@
 /** Whether a workload lets a node be drained, and is served meanwhile. */
-import type { WorkloadHistory } from '../../history/workload-history.js';
 import type { Seen } from '../../history/entries.js';
 import type { Performed } from '../../history/operations.js';
-import { premise } from '../../history/premise.js';
-import type { Waited } from '../../history/record.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import { premise } from '../../support/premise.js';
 import { podsLeave } from '../nodes.js';
 import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ruling.js';
-import { happened } from '../waits.js';
+import { type Waited, happened } from '../waits.js';
 import { advised } from './advice.js';
 import { servedWhileReplaced } from './drops.js';
 import { needsFreedomToMove, needsFreedomToSchedule } from './stand-ins.js';

@@ -1,7 +1,7 @@
 /** Why a workload dropped requests while its pods were being replaced. */
-import type { WorkloadHistory } from '../../history/workload-history.js';
-import { runsIn } from '../../history/container-runs.js';
-import type { Span } from '../../history/record.js';
+import { runsIn } from '../../model/container-runs.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import type { Span } from '../../support/duration.js';
 import { type Ruling, allOf, heldBut } from '../ruling.js';
 import { type Advice, advised, failedHook, lastLinesOf } from './advice.js';
 import { dropsIn, staysServed } from './traffic.js';

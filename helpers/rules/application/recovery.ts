@@ -1,13 +1,12 @@
 /** Whether a workload works again after its node has rebooted or been killed. */
 import { min, sum } from 'd3-array';
-import type { WorkloadHistory } from '../../history/workload-history.js';
 import type { Seen, WorkloadSeen } from '../../history/entries.js';
-import { premise } from '../../history/premise.js';
-import type { Waited } from '../../history/record.js';
 import type { Member } from '../../history/states.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import { premise } from '../../support/premise.js';
 import { type Rebooted, keptKernel, nodeReady, reboots } from '../nodes.js';
 import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ruling.js';
-import { diagnosed, happened, waited } from '../waits.js';
+import { type Waited, diagnosed, happened, waited } from '../waits.js';
 import { findSteady } from '../workloads.js';
 import { advised } from './advice.js';
 import { crashLoopSince, crashesSince } from './crash-loop.js';

@@ -1,14 +1,13 @@
 /** Whether the namespace of an application goes, and leaves nothing. */
 import { group } from 'd3-array';
-import type { WorkloadHistory } from '../../history/workload-history.js';
 import type { History } from '../../history/history.js';
-import { PodHistory } from '../../history/pod-history.js';
-import { premise } from '../../history/premise.js';
-import type { Waited } from '../../history/record.js';
+import { PodHistory } from '../../model/pod.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import { premise } from '../../support/premise.js';
 import { filesGone } from '../nodes.js';
 import { deleteOf, namespaceGoes, volumeReclaimed } from '../objects.js';
 import { type Ruling, allOf, held, heldBut } from '../ruling.js';
-import { happened } from '../waits.js';
+import { type Waited, happened } from '../waits.js';
 import { advised } from './advice.js';
 
 function namespaceOf(history: History): string {

@@ -1,10 +1,9 @@
-import type { WorkloadHistory } from '../../history/workload-history.js';
-import { formatSeconds } from '../../history/duration.js';
 import type { Seen } from '../../history/entries.js';
-import { premise, skipUnless } from '../../history/premise.js';
-import type { Time, Waited } from '../../history/record.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import { type Time, formatSeconds } from '../../support/duration.js';
+import { premise, skipUnless } from '../../support/premise.js';
 import { type Ruling, allOf, heldBut } from '../ruling.js';
-import { diagnosed, happened, seenInApi } from '../waits.js';
+import { type Waited, diagnosed, happened, seenInApi } from '../waits.js';
 import { unready } from '../workloads.js';
 import { advised } from './advice.js';
 import { crashLoopSince } from './crash-loop.js';

@@ -1,8 +1,8 @@
 /** A stand-in volume ties its pods to one node. What follows from that alone is not the application's fault. */
 import type { StandIn } from '../../history/application.js';
 import type { Seen } from '../../history/entries.js';
-import { skipUnless } from '../../history/premise.js';
-import type { WorkloadHistory } from '../../history/workload-history.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import { skipUnless } from '../../support/premise.js';
 
 function standInsOf(workload: WorkloadHistory, { name }: Seen<'Pod'>): StandIn[] {
   const claims = workload.specOf(name)?.claims ?? [];

@@ -1,10 +1,9 @@
 /** Whether the containers of a deleted pod exit by themselves. */
-import type { WorkloadHistory } from '../../history/workload-history.js';
-import { type ContainerRun, laneOfRun, runsIn } from '../../history/container-runs.js';
-import { formatSeconds, overlapMs, seconds } from '../../history/duration.js';
-import { premise } from '../../history/premise.js';
-import type { Time } from '../../history/record.js';
 import type { ContainerSummary } from '../../history/states.js';
+import { type ContainerRun, laneOfRun, runsIn } from '../../model/container-runs.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import { type Time, formatSeconds, overlapMs, seconds } from '../../support/duration.js';
+import { premise } from '../../support/premise.js';
 import { type Ruling, broken, held, notExercised } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';

@@ -1,13 +1,12 @@
 /** What the client's requests show of a workload's ports. */
 import { group, max, min, sum } from 'd3-array';
 import type { Dialling, Requests, ServicePort } from '../../history/application.js';
-import type { WorkloadHistory } from '../../history/workload-history.js';
-import { formatSeconds, overlapMs, touching } from '../../history/duration.js';
 import type { History } from '../../history/history.js';
-import { premise } from '../../history/premise.js';
-import type { Span, Waited } from '../../history/record.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import { type Span, formatSeconds, overlapMs, touching } from '../../support/duration.js';
+import { premise } from '../../support/premise.js';
 import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ruling.js';
-import { waited } from '../waits.js';
+import { type Waited, waited } from '../waits.js';
 
 const ways: Record<Dialling, string> = {
   new: 'requests on new connections',

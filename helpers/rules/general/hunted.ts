@@ -1,7 +1,7 @@
 /** The general rules that a hunt judges each round by. */
-import { messageOf } from '../../history/exit.js';
 import type { History } from '../../history/history.js';
-import { isNamed } from '../../history/premise.js';
+import { messageOf } from '../../support/exit.js';
+import { isNamed } from '../../support/premise.js';
 import { notExercised } from '../ruling.js';
 import { steadyStatus, truePhase } from './outcomes.js';
 import type { GeneralRule, Judged } from './overall.js';

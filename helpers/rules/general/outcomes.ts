@@ -1,7 +1,7 @@
 /** General rules about the outcome that the API gives a pod and its containers. */
 import type { Seen } from '../../history/entries.js';
-import type { PodHistory } from '../../history/pod-history.js';
 import type { ContainerState } from '../../history/states.js';
+import type { PodHistory } from '../../model/pod.js';
 import { endedByForce, sandboxLosses, startWasCancelled } from '../interruptions.js';
 import { isTerminal } from '../pods.js';
 import { type Ruling, brokenAt, held, showing } from '../ruling.js';

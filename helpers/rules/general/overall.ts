@@ -1,8 +1,8 @@
 /** How a general rule's rulings on many pods become one. */
 import type { History } from '../../history/history.js';
-import type { Span, Waited } from '../../history/record.js';
+import type { Span } from '../../support/duration.js';
 import { type Ruling, listed, notExercised, someOf } from '../ruling.js';
-import { happened } from '../waits.js';
+import { type Waited, happened } from '../waits.js';
 
 export interface Overall extends Ruling {
   /** The pods that could not be judged. */

@@ -1,8 +1,8 @@
 /** Makes a general rule of one that judges a pod at a time. */
 import type { History } from '../../history/history.js';
-import { PodHistory } from '../../history/pod-history.js';
-import type { Life } from '../../history/record.js';
 import type { ContainerSummary } from '../../history/states.js';
+import type { Life } from '../../model/life.js';
+import { PodHistory } from '../../model/pod.js';
 import { type Ruling, notExercised } from '../ruling.js';
 import { type GeneralRule, type Judged, overall } from './overall.js';
 

@@ -1,11 +1,10 @@
 /** General rules about processes. */
 import { group } from 'd3-array';
-import { seconds } from '../../history/duration.js';
 import type { History } from '../../history/history.js';
-import { livesOf } from '../../history/lives.js';
-import { stopBegan } from '../../history/marks.js';
-import { PodHistory } from '../../history/pod-history.js';
-import type { Life } from '../../history/record.js';
+import { type Life, stopBegan } from '../../model/life.js';
+import { livesOf } from '../../model/lives.js';
+import { PodHistory } from '../../model/pod.js';
+import { seconds } from '../../support/duration.js';
 import { afterRestart, endedByForce } from '../interruptions.js';
 import { lived, startedAfter } from '../life.js';
 import { brokenAt, held, notExercised } from '../ruling.js';

@@ -1,13 +1,12 @@
 /** The general rule that a pod which can progress does. */
 import { max } from 'd3-array';
-import { seconds, soonest } from '../../history/duration.js';
-import { livesOf } from '../../history/lives.js';
-import { PodHistory } from '../../history/pod-history.js';
-import type { Waited } from '../../history/record.js';
+import { livesOf } from '../../model/lives.js';
+import { PodHistory } from '../../model/pod.js';
+import { seconds, soonest } from '../../support/duration.js';
 import { askedAsKubeletBegan, interruptionsOf, kubeletRestarts, sandboxLosses } from '../interruptions.js';
 import { isTerminal } from '../pods.js';
 import { showing } from '../ruling.js';
-import { happened, seenInLog } from '../waits.js';
+import { type Waited, happened, seenInLog } from '../waits.js';
 import { type Run, ofEachPod, runsOf } from './pod-rule.js';
 import { appsAreDone, restarts } from './restarts.js';
 import { sandboxOf } from './starts.js';

@@ -1,16 +1,15 @@
 /** General rules about what a pod gives back once it has gone. */
 import { group } from 'd3-array';
 import type { History } from '../../history/history.js';
-import type { PodHistory } from '../../history/pod-history.js';
-import type { Waited } from '../../history/record.js';
 import type { CniCall } from '../../history/states.js';
+import type { PodHistory } from '../../model/pod.js';
 import { endedByForce } from '../interruptions.js';
 import { cniCalls, tornDown } from '../network.js';
 import { filesGone } from '../nodes.js';
 import { namespaceGoes } from '../objects.js';
 import { type Ruling, showing } from '../ruling.js';
 import { calledAfterExit, callsInOrder, csiCalls, volumeUndone } from '../volumes.js';
-import { firstLook, happened } from '../waits.js';
+import { type Waited, firstLook, happened } from '../waits.js';
 import { type Run, ofEachPod } from './pod-rule.js';
 
 /** Each of its sandboxes gets a DEL that frees its address. */

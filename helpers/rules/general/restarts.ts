@@ -1,5 +1,5 @@
 /** What a pod's restart policy makes of its containers' ends. */
-import type { PodHistory } from '../../history/pod-history.js';
+import type { PodHistory } from '../../model/pod.js';
 import type { Run } from './pod-rule.js';
 
 export function restarts({ spec: { restartPolicy } }: PodHistory, { role, exitCode }: Run): boolean {

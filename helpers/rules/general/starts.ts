@@ -1,7 +1,7 @@
 /** General rules about which containers start, and in what order. */
 import { max } from 'd3-array';
-import { formatSeconds, touching } from '../../history/duration.js';
-import type { PodHistory } from '../../history/pod-history.js';
+import type { PodHistory } from '../../model/pod.js';
+import { formatSeconds, touching } from '../../support/duration.js';
 import { endedByForce, sandboxLosses, startWasCancelled } from '../interruptions.js';
 import { isTerminal } from '../pods.js';
 import { type Ruling, brokenAt, held, showing } from '../ruling.js';

@@ -1,11 +1,11 @@
 /** General rules about what the API says of pods. */
 import { max } from 'd3-array';
-import { formatSeconds } from '../../history/duration.js';
 import type { Seen } from '../../history/entries.js';
 import type { History } from '../../history/history.js';
-import { PodHistory } from '../../history/pod-history.js';
-import type { Life } from '../../history/record.js';
 import type { ContainerState } from '../../history/states.js';
+import type { Life } from '../../model/life.js';
+import { PodHistory } from '../../model/pod.js';
+import { formatSeconds } from '../../support/duration.js';
 import { startWasCancelled } from '../interruptions.js';
 import { isTerminal } from '../pods.js';
 import { type Ruling, allOf, brokenAt, held, notExercised, showing } from '../ruling.js';

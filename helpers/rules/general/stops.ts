@@ -1,8 +1,8 @@
 /** General rules about how containers are stopped: the hook, then TERM, then KILL at the end of the period. */
 import { max } from 'd3-array';
-import { formatSeconds, overlapMs, seconds, soonest } from '../../history/duration.js';
-import { marksOf, stopBegan, timeOf } from '../../history/marks.js';
-import type { PodHistory } from '../../history/pod-history.js';
+import { marksOf, stopBegan, timeOf } from '../../model/life.js';
+import type { PodHistory } from '../../model/pod.js';
+import { formatSeconds, overlapMs, seconds, soonest } from '../../support/duration.js';
 import {
   afterRestart,
   askedAsKubeletBegan,

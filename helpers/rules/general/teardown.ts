@@ -1,8 +1,8 @@
 /** General rules about what follows a delete. */
-import { touching } from '../../history/duration.js';
 import type { History } from '../../history/history.js';
-import { PodHistory } from '../../history/pod-history.js';
-import { skipUnless } from '../../history/premise.js';
+import { PodHistory } from '../../model/pod.js';
+import { touching } from '../../support/duration.js';
+import { skipUnless } from '../../support/premise.js';
 import { hiddenByDelegation } from '../delegation.js';
 import { cniCalls, tornDown } from '../network.js';
 import { isTerminal, podGoes } from '../pods.js';

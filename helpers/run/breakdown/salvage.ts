@@ -1,8 +1,8 @@
 /** Removes what can still be removed from a cluster that has broken down, within the time that a run has left. */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Testbed } from '../../fixtures/testbed.js';
-import { messageOf } from '../../history/exit.js';
 import { Scratch } from '../../node/scratch.js';
+import { messageOf } from '../../support/exit.js';
 import { Leftovers } from '../leftovers.js';
 import { repairCommand } from '../repair-command.js';
 import type { Symptom } from './vitals.js';

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { readResults } from '../../../helpers/history/results-file.js';
-import { runsFolder, timeStamp } from '../../../helpers/history/run-name.js';
+import { runsFolder, timeStamp } from '../../../helpers/support/run-name.js';
 import { root } from '../../support/cli.js';
 
 const runs = join(root, runsFolder, `stacks-${timeStamp()}`);

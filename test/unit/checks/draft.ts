@@ -1,5 +1,5 @@
 import { untilEnd } from '../../../helpers/history/history.js';
-import { podOf } from '../../../helpers/history/pod-history.js';
+import { podOf } from '../../../helpers/model/pod.js';
 
 /** A pattern is a function, a value to equal, or an object of patterns. */
 function matches(value, pattern) {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { timeOf } from '../../../helpers/history/marks.js';
+import { timeOf } from '../../../helpers/model/life.js';
 import { getsTerm, goesAt, killed, killedAfterTerm, starts, statesOf } from './alterations.js';
 import { apiServerEnds } from './areas/static.js';
 import { expectOutcome, judgeAltered } from './sample.js';

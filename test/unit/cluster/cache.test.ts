@@ -8,7 +8,7 @@ import { after, before, describe, it } from 'mocha';
 import { dropSuperseded, ensureCached, isCached } from '../../../helpers/cluster/cache.js';
 import { kindFrom, pinnedKind } from '../../../helpers/cluster/kind-release.js';
 import { nodeImageName } from '../../../helpers/cluster/private/node-image.js';
-import { Refusal } from '../../../helpers/history/exit.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 import { failureOf, jobIn, refusalOf, useScratch } from './fixture.js';
 
 describe('the cache', () => {

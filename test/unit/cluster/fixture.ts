@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach } from 'mocha';
 import { expect } from 'chai';
-import { Refusal } from '../../../helpers/history/exit.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 
 /** Gives each test of the enclosing suite an empty folder, which is also podlife's cache, and restores the environment. */
 export function useScratch() {

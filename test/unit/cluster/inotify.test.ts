@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
 import { checkInotify, localInotify, parseInotify, roomForPods } from '../../../helpers/cluster/inotify.js';
-import { Refusal } from '../../../helpers/history/exit.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 
 const three = { controlPlanes: 1, workers: 2 };
 const kernel = (limit, used, isCgroupV2 = true, watches = 524_288) => ({

@@ -4,7 +4,7 @@ import { checkMemory } from '../../../helpers/cluster/limits.js';
 import { obstacles } from '../../../helpers/cluster/private/machine.js';
 import { privateProvider } from '../../../helpers/cluster/private/private-provider.js';
 import { chooseEngine, readRequest } from '../../../helpers/cluster/provider.js';
-import { Refusal } from '../../../helpers/history/exit.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 import { refusalOf } from './fixture.js';
 
 describe('choosing an engine', () => {

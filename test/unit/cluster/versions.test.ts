@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
 import { defaultKubernetesVersion, kindestNode, parseVersion } from '../../../helpers/cluster/versions.js';
-import { Refusal } from '../../../helpers/history/exit.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 
 describe('Kubernetes versions', () => {
   it('reads a release with or without its v, and refuses one below 1.22', () => {

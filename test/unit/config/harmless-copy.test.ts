@@ -5,7 +5,7 @@ import { renameKeys } from '../../../helpers/config/manifests/labels.js';
 import { loadSettings } from '../../../helpers/config/settings.js';
 import { copyOf } from '../../../helpers/fixtures/application/copy.js';
 import { whyOriginalIsHit } from '../../../helpers/fixtures/application/original.js';
-import { selects } from '../../../helpers/history/selector.js';
+import { selects } from '../../../helpers/support/selector.js';
 import { application, job, named, object, service, template, workload } from '../../support/manifests.js';
 
 const theirs = { context: 'staging' };

@@ -6,7 +6,7 @@ import { describe, it } from 'mocha';
 import { stringify } from 'yaml';
 import { parseManifests, readManifests } from '../../../helpers/config/manifests/read.js';
 import { copyOf } from '../../../helpers/fixtures/application/copy.js';
-import { withoutSecrets } from '../../../helpers/history/redact.js';
+import { withoutSecrets } from '../../../helpers/support/redact.js';
 import { root, temporaryFolder } from '../../support/cli.js';
 import { application, named, object, workload } from '../../support/manifests.js';
 

@@ -8,7 +8,7 @@ import { stringify } from 'yaml';
 import { maxConfigBytes } from '../../../helpers/config/config-file.js';
 import { settingsSchema } from '../../../helpers/config/schema.js';
 import { loadSettings } from '../../../helpers/config/settings.js';
-import { Refusal } from '../../../helpers/history/exit.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 
 describe('loadSettings', () => {
   const outer = process.env.PODLIFE_CONFIG;

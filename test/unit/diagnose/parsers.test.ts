@@ -4,7 +4,7 @@ import { describe, it } from 'mocha';
 import { parseRoutes } from '../../../helpers/diagnose/routes.js';
 import { parseTarget } from '../../../helpers/diagnose/target.js';
 import { describeObject } from '../../../helpers/kube/objects.js';
-import { Refusal } from '../../../helpers/history/exit.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 
 describe('parseTarget', () => {
   it('knows the spellings of each kind', () => {

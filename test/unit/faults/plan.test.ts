@@ -5,7 +5,7 @@ import { planProofs } from '../../../helpers/commands/prove/plan.js';
 import { trialSettings } from '../../../helpers/commands/prove/trial-settings.js';
 import { proofsSchema } from '../../../helpers/config/proofs.js';
 import { settingsSchema } from '../../../helpers/config/schema.js';
-import { Refusal } from '../../../helpers/history/exit.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 
 const proofs = proofsSchema.parse({
   faults: [

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { compareRuns, readBaseline } from '../../../helpers/flakes/changes.js';
-import { Refusal } from '../../../helpers/history/exit.js';
 import { formatChanges } from '../../../helpers/report/changes.js';
 import { colorsFor } from '../../../helpers/report/terminal-text.js';
+import { Refusal } from '../../../helpers/support/exit.js';
 import { check, results, saveRun, useFolder } from './support.js';
 
 describe('comparing a run with a baseline', () => {

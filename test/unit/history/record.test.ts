@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
-import { livesOf } from '../../../helpers/history/lives.js';
 import { parseRecord } from '../../../helpers/history/record-file.js';
 import { Recorder } from '../../../helpers/history/recorder.js';
-import { redact } from '../../../helpers/history/redact.js';
+import { livesOf } from '../../../helpers/model/lives.js';
+import { redact } from '../../../helpers/support/redact.js';
 
 const begin = { formatVersion: 2, scenario: 'a/b', repeat: 1, try: 1, prefix: 'p-', node: 'n', at: 0 };
 const end = { type: 'end', outcome: 'completed', at: 5 };

@@ -2,10 +2,10 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
 import { keepSecretsOf } from '../../../helpers/config/manifests/secrets.js';
-import { hideValuesAndCommands } from '../../../helpers/history/hide-values.js';
-import { redact, redactingReplacer, withoutSecrets } from '../../../helpers/history/redact.js';
-import { KnownSecrets } from '../../../helpers/history/secret-forms.js';
 import { excerptOf } from '../../../helpers/run/node-log-excerpt.js';
+import { hideValuesAndCommands } from '../../../helpers/support/hide-values.js';
+import { redact, redactingReplacer, withoutSecrets } from '../../../helpers/support/redact.js';
+import { KnownSecrets } from '../../../helpers/support/secret-forms.js';
 import { object, workload } from '../../support/manifests.js';
 
 describe('a credential that podlife has never seen', () => {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { joinSpans } from '../../../helpers/history/duration.js';
 import { Clock } from '../../../helpers/observers/clock.js';
+import { joinSpans } from '../../../helpers/support/duration.js';
 import { atTime } from './listening.js';
 
 function clockBehindBy(offset) {

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } fr
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { afterEach, beforeEach, describe, it } from 'mocha';
-import { livesOf } from '../../../helpers/history/lives.js';
+import { livesOf } from '../../../helpers/model/lives.js';
 import { Clocks } from '../../../helpers/observers/clock.js';
 import { NodeLogs } from '../../../helpers/observers/node-logs.js';
 import { temporaryFolder } from '../../support/cli.js';

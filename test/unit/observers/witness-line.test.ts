@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
 import { History } from '../../../helpers/history/history.js';
-import { livesOf } from '../../../helpers/history/lives.js';
+import { livesOf } from '../../../helpers/model/lives.js';
 import { entriesOf, parseLine } from '../../../helpers/observers/witness-line.js';
 
 function lifeFrom(lines) {

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { drainIfAsked } from '../../../helpers/fixtures/drain.js';
-import { evictedIn } from '../../../helpers/history/evicted.js';
 import { Recorder } from '../../../helpers/history/recorder.js';
 import { ApiError } from '../../../helpers/kube/api-error.js';
+import { evictedIn } from '../../../helpers/model/evicted.js';
 import { Operator } from '../../../helpers/operations/operator.js';
 import { describeEvicted } from '../../../helpers/report/evictions.js';
 import { failureOf } from '../../support/failure.js';

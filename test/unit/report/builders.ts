@@ -1,5 +1,7 @@
-import type { Life, ScenarioRecord, TimelineEvent } from '../../../helpers/history/record.js';
+import type { TimelineEvent } from '../../../helpers/history/record.js';
 import type { Attempt, CheckResult, Results } from '../../../helpers/history/results.js';
+import type { Life } from '../../../helpers/model/life.js';
+import type { ScenarioRecord } from '../../../helpers/model/outline.js';
 
 /** A time, in seconds into the run. */
 export const at = (seconds: number) => Date.UTC(2026, 0, 2, 3, 4, 5) + Math.round(seconds * 1000);

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import type { Life } from '../../../helpers/history/record.js';
+import type { Life } from '../../../helpers/model/life.js';
 import { drawTimeline } from '../../../helpers/report/timeline/draw.js';
 import { describeMeasure, isOutside } from '../../../helpers/report/timeline/measures.js';
 import { buildTimeline } from '../../../helpers/report/timeline/model.js';

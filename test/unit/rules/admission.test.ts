@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { podOf } from '../../../helpers/history/pod-history.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { noEarlyKill } from '../../../helpers/rules/general/processes.js';
 import { livedAfterTerm } from '../../../helpers/rules/life.js';
 import { held } from '../../../helpers/rules/ruling.js';

@@ -1,8 +1,8 @@
-import { podOf } from '../../../helpers/history/pod-history.js';
-import * as rules from '../../../helpers/rules/index.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { happened } from '../../../helpers/rules/waits.js';
 import { blind, did, gone, life, looks, ms, pod, shown } from '../../support/history.js';
 import { answers } from './answers.js';
+import * as rules from '../../../helpers/rules/index.js';
 
 const evicted = shown(20, { deleting: true });
 const tainted = did(46, { op: 'taint', node: 'worker' });

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { livesOf } from '../../../helpers/history/lives.js';
-import { timeOf } from '../../../helpers/history/marks.js';
-import * as rules from '../../../helpers/rules/life.js';
+import { timeOf } from '../../../helpers/model/life.js';
+import { livesOf } from '../../../helpers/model/lives.js';
 import { blind, deleted, historyOf, life, ms, overloaded, shown, stalled } from '../../support/history.js';
 import { answers } from './answers.js';
+import * as rules from '../../../helpers/rules/life.js';
 
 const ofLife = (rule) => (history) => rule(...livesOf(history));
 

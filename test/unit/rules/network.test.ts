@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { podOf } from '../../../helpers/history/pod-history.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { footprintOf } from '../../../helpers/rules/footprint.js';
 import { networkReleased, recordedUntil, replayed, tornDown, trafficFlows } from '../../../helpers/rules/network.js';
 import { happened } from '../../../helpers/rules/waits.js';

@@ -1,8 +1,7 @@
 import { expect } from 'chai';
-import { podOf } from '../../../helpers/history/pod-history.js';
 import { untilEnd } from '../../../helpers/history/history.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { lostNode } from '../../../helpers/rules/lost-node.js';
-import * as rules from '../../../helpers/rules/nodes.js';
 import { podStarts } from '../../../helpers/rules/pods.js';
 import { happened } from '../../../helpers/rules/waits.js';
 import {
@@ -20,6 +19,7 @@ import {
   workload,
 } from '../../support/history.js';
 import { answers } from './answers.js';
+import * as rules from '../../../helpers/rules/nodes.js';
 
 const reboot = rebooted(10, 20);
 const afterBoot = (find) => (history) => happened(find(history, rules.reboots(history)[0]));

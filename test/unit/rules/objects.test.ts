@@ -1,4 +1,4 @@
-import { podOf } from '../../../helpers/history/pod-history.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { claimGoes, namesBlocker, namespaceGoes, outlived, volumeReclaimed } from '../../../helpers/rules/objects.js';
 import { happened } from '../../../helpers/rules/waits.js';
 import { blind, deleted, life, look, ms, object, pod, shown, spec } from '../../support/history.js';

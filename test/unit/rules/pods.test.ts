@@ -1,4 +1,4 @@
-import { podOf } from '../../../helpers/history/pod-history.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { endpointTerminates, podGoes, podStarts, podTurns, stoppedInTime } from '../../../helpers/rules/pods.js';
 import { happened } from '../../../helpers/rules/waits.js';
 import { blind, deleted, did, gone, life, ms, object, pod, rebooted, shown, spec } from '../../support/history.js';

@@ -2,15 +2,13 @@
  * For each rule, a judge and the true histories that it is tried on. A story is told from two delays, `a` and `b`, and
  * a `twist` from 0 to 3. With short delays and twist 0 the cluster is healthy. The set-up is over by 5 s.
  */
-import { livesOf } from '../../../helpers/history/lives.js';
-import { timeOf } from '../../../helpers/history/marks.js';
-import { podOf } from '../../../helpers/history/pod-history.js';
-import { premise } from '../../../helpers/history/premise.js';
-import * as rules from '../../../helpers/rules/index.js';
-import * as lifeRules from '../../../helpers/rules/life.js';
+import { timeOf } from '../../../helpers/model/life.js';
+import { livesOf } from '../../../helpers/model/lives.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { nodeReady, residentsReturn } from '../../../helpers/rules/nodes.js';
 import { happened } from '../../../helpers/rules/waits.js';
 import { workloadsRecover } from '../../../helpers/rules/workloads.js';
+import { premise } from '../../../helpers/support/premise.js';
 import {
   cni,
   csi,
@@ -32,6 +30,8 @@ import {
   terminated,
   workload,
 } from '../../support/history.js';
+import * as rules from '../../../helpers/rules/index.js';
+import * as lifeRules from '../../../helpers/rules/life.js';
 
 /** Past `PodHistory.life`, which refuses any torn log before a rule can. */
 function heard(history, index = 0) {

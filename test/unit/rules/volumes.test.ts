@@ -1,8 +1,8 @@
-import { podOf } from '../../../helpers/history/pod-history.js';
-import * as rules from '../../../helpers/rules/index.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { happened } from '../../../helpers/rules/waits.js';
 import { blind, csi, deleted, did, gone, life, looks, ms, pod, spec, stalled } from '../../support/history.js';
 import { answers } from './answers.js';
+import * as rules from '../../../helpers/rules/index.js';
 
 const user = pod('pod', { asked: spec({ claims: ['data'] }) });
 const mounted = [csi(2, 'stage'), csi(3, 'publish')];

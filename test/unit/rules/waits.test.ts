@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { podOf } from '../../../helpers/history/pod-history.js';
+import { podOf } from '../../../helpers/model/pod.js';
 import { podGoes } from '../../../helpers/rules/pods.js';
 import { happened, isSettled, seenInApi, seenInLog, seenInSnapshots } from '../../../helpers/rules/waits.js';
 import {

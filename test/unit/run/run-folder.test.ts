@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, symlinkSync, 
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { beforeEach, describe, it } from 'mocha';
-import { Refusal, cannotWrite } from '../../../helpers/history/exit.js';
 import { RunFolder } from '../../../helpers/run/run-folder.js';
+import { Refusal, cannotWrite } from '../../../helpers/support/exit.js';
 import { temporaryFolder } from '../../support/cli.js';
 
 describe('a run folder', () => {

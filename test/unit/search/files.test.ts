@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { mergeHunts } from '../../../helpers/commands/hunt/merge.js';
+import { mergeHunts } from '../../../helpers/hunt/merge.js';
 import { formatHunt } from '../../../helpers/report/hunt.js';
 import { exitCodeOfHunt, merge, readFindings, writeFindings } from '../../../helpers/search/findings.js';
 import { formatReplay, readReplay } from '../../../helpers/search/replay-file.js';

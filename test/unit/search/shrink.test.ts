@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { PodHistory } from '../../../helpers/history/pod-history.js';
+import { PodHistory } from '../../../helpers/model/pod.js';
 import { generate } from '../../../helpers/search/generate.js';
 import { actions, faultKinds, flawsOf, nodeActionsOf } from '../../../helpers/search/plan.js';
 import { focusOn, shrink, sizeOf, weightOf } from '../../../helpers/search/shrink.js';

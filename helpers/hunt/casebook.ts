@@ -1,25 +1,25 @@
 /** Keeps what a hunt has found, in its folder, so that a hunt which is cut short loses nothing. */
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Attempt } from '../../fixtures/attempt.js';
-import type { History } from '../../history/history.js';
-import { makeFolder } from '../../history/make-folder.js';
-import { outlineOf } from '../../history/outline.js';
-import { recordPath } from '../../history/record-file.js';
-import { replaceFile } from '../../history/results-file.js';
-import { redact } from '../../history/redact.js';
-import type { RunHeader } from '../../history/results.js';
-import { formatDraft } from '../../report/draft/draft.js';
-import { reproducerOf } from '../../report/draft/reproducer.js';
-import { describeRecurrence, describeUpstream, formatFindingPage } from '../../report/hunt.js';
-import { type Observation, huntedRules } from '../../rules/general/hunted.js';
-import { saveEvidence } from '../../run/evidence.js';
-import type { Recognise } from '../../scenario/recognise.js';
-import { type Pair, keyOf } from '../../search/coverage.js';
-import { type Finding, type Findings, folderOfFinding, worstFirst, writeFindings } from '../../search/findings.js';
-import type { Plan } from '../../search/plan.js';
-import { formatReplay } from '../../search/replay-file.js';
-import { sizeOf, weightOf } from '../../search/shrink.js';
+import type { Attempt } from '../fixtures/attempt.js';
+import type { History } from '../history/history.js';
+import { recordPath } from '../history/record-file.js';
+import { replaceFile } from '../history/results-file.js';
+import type { RunHeader } from '../history/results.js';
+import { outlineOf } from '../model/outline.js';
+import { formatDraft } from '../report/draft/draft.js';
+import { reproducerOf } from '../report/draft/reproducer.js';
+import { describeRecurrence, describeUpstream, formatFindingPage } from '../report/hunt.js';
+import { type Observation, huntedRules } from '../rules/general/hunted.js';
+import { saveEvidence } from '../run/evidence.js';
+import type { Recognise } from '../scenario/recognise.js';
+import { type Pair, keyOf } from '../search/coverage.js';
+import { type Finding, type Findings, folderOfFinding, worstFirst, writeFindings } from '../search/findings.js';
+import type { Plan } from '../search/plan.js';
+import { formatReplay } from '../search/replay-file.js';
+import { sizeOf, weightOf } from '../search/shrink.js';
+import { makeFolder } from '../support/make-folder.js';
+import { redact } from '../support/redact.js';
 
 /** A breach, and the round that showed it. */
 export interface Exhibit {

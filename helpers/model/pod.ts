@@ -1,11 +1,11 @@
-import { formatSeconds, seconds, touching } from './duration.js';
-import type { Seen } from './entries.js';
-import type { Blind, History } from './history.js';
+import type { Seen } from '../history/entries.js';
+import type { Blind, History } from '../history/history.js';
+import type { ContainerState, ContainerSummary, SpecSummary } from '../history/states.js';
+import { type Time, formatSeconds, seconds, touching } from '../support/duration.js';
+import { premise, skipUnless } from '../support/premise.js';
+import type { Life } from './life.js';
 import { livesOf, stopAsked, unheard } from './lives.js';
-import { premise, skipUnless } from './premise.js';
-import type { Life, Time } from './record.js';
 import { addedContainers, rewrittenParts } from './rewrites.js';
-import type { ContainerState, ContainerSummary, SpecSummary } from './states.js';
 
 /**
  * What a history holds of one pod, or of one version of a static pod. Where that is not enough for an answer, a method

@@ -1,13 +1,22 @@
 /** Upgrades the lines of a format-1 record, which held whole lives and no specs, states or blind spots. */
-import type { Entry, EntryOf, Report } from './entries.js';
-import type { Operation } from './operations.js';
-import type { Life, PhaseChange, TimelineEvent } from './record.js';
+import type { Span } from '../../support/duration.js';
+import type { Entry, EntryOf, Report } from '../entries.js';
+import type { Operation } from '../operations.js';
+import type { TimelineEvent } from '../record.js';
+
+type Life = Record<'lane' | 'pod' | 'container' | 'node', string> &
+  Record<'start' | 'lastSeen', number> &
+  Partial<Record<'peerLink' | 'stopAsked' | 'term' | 'death' | 'exitCode', number>> &
+  Record<'stalls' | 'overloads', Span[]> & {
+    address?: string;
+    marks: Pick<Report, 'event' | 'at' | 'detail' | 'count'>[];
+  };
 
 export type OldEntry =
   | EntryOf<'begin' | 'staged' | 'facts' | 'end'>
   | ({ type: 'event' } & TimelineEvent)
   | ({ type: 'life' } & Life)
-  | ({ type: 'phase' } & PhaseChange);
+  | { type: 'phase'; pod: string; uid: string; phase: string; at: number };
 
 export function upgrade(entry: OldEntry, line: number): Entry[] {
   if (entry.type === 'event') return [{ ...entry, type: 'note' }];

@@ -1,9 +1,9 @@
 /** What a hunt can do on a cluster, and is allowed to. */
-import type { Testbed } from '../../fixtures/testbed.js';
-import type { Disruption } from '../../history/operations.js';
-import { type Needy, eligibilityOn } from '../../run/eligibility.js';
-import type { Need } from '../../scenario/scenario.js';
-import { type Ability, type Plan, abilitiesOf } from '../../search/plan.js';
+import type { Testbed } from '../fixtures/testbed.js';
+import type { Disruption } from '../history/operations.js';
+import { type Needy, eligibilityOn } from '../run/eligibility.js';
+import type { Need } from '../scenario/scenario.js';
+import { type Ability, type Plan, abilitiesOf } from '../search/plan.js';
 
 type Cost = [needs: Need[], disrupts?: Disruption];
 

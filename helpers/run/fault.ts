@@ -1,10 +1,10 @@
 /** `--fault`, which breaks podlife's own cluster as `prove` does, so that a user can see a run or a hunt notice. */
 import { type Proofs, readProofs } from '../config/proofs.js';
 import type { Settings } from '../config/schema.js';
-import { Refusal } from '../history/exit.js';
 import { whyUnavailable } from '../operations/faults/availability.js';
 import { inject } from '../operations/faults/inject.js';
 import type { Undo, Victim } from '../operations/faults/victim.js';
+import { Refusal } from '../support/exit.js';
 
 export type Fault = Proofs['faults'][number];
 

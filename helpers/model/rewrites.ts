@@ -1,6 +1,6 @@
 /** What admission did to a pod, from the spec that was asked for and the one that the API stored. */
 import { isDeepStrictEqual } from 'node:util';
-import type { SpecSummary } from './states.js';
+import type { SpecSummary } from '../history/states.js';
 
 export function addedContainers(asked?: SpecSummary, stored?: SpecSummary): string[] {
   if (!asked || !stored) return [];

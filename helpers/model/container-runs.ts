@@ -1,8 +1,8 @@
 /** The lives of containers that have no witness: from the runtime where that was asked, and else from their status. */
 import { group } from 'd3-array';
-import type { Seen } from './entries.js';
-import type { History } from './history.js';
-import type { Life } from './record.js';
+import type { Seen } from '../history/entries.js';
+import type { History } from '../history/history.js';
+import type { Life } from './life.js';
 
 export interface ContainerRun {
   /** As a status gives it, with the runtime's name before it. */

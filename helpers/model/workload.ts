@@ -1,10 +1,10 @@
 import { max } from 'd3-array';
-import { type WorkloadOutline, gateName } from './application.js';
-import { seconds } from './duration.js';
-import type { Seen } from './entries.js';
-import type { History } from './history.js';
-import { premise, skipUnless } from './premise.js';
-import type { SpecSummary } from './states.js';
+import { type WorkloadOutline, gateName } from '../history/application.js';
+import type { Seen } from '../history/entries.js';
+import type { History } from '../history/history.js';
+import type { SpecSummary } from '../history/states.js';
+import { seconds } from '../support/duration.js';
+import { premise, skipUnless } from '../support/premise.js';
 
 /** A gate opens in a second or two, once its node has a network. */
 const gateMs = 10_000;

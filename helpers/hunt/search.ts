@@ -1,15 +1,15 @@
 /** Keeps a round going on each node: a new one, or the replays that confirm and shrink a finding. */
 import { group, least } from 'd3-array';
-import { PodHistory } from '../../history/pod-history.js';
-import { describeProgress } from '../../report/hunt.js';
-import { formatElapsed } from '../../report/wording.js';
-import type { Observation } from '../../rules/general/hunted.js';
-import { type Counts, keyOf } from '../../search/coverage.js';
-import { statuses } from '../../search/findings.js';
-import { generate } from '../../search/generate.js';
-import { type Ability, type Plan, type PodPlan, abilitiesOf, nodeActionsOf, podName } from '../../search/plan.js';
-import type { Replay } from '../../search/replay-file.js';
-import { copiesATrial, focusOn, shrink } from '../../search/shrink.js';
+import { PodHistory } from '../model/pod.js';
+import { describeProgress } from '../report/hunt.js';
+import { formatElapsed } from '../report/wording.js';
+import type { Observation } from '../rules/general/hunted.js';
+import { type Counts, keyOf } from '../search/coverage.js';
+import { statuses } from '../search/findings.js';
+import { generate } from '../search/generate.js';
+import { type Ability, type Plan, type PodPlan, abilitiesOf, nodeActionsOf, podName } from '../search/plan.js';
+import type { Replay } from '../search/replay-file.js';
+import { copiesATrial, focusOn, shrink } from '../search/shrink.js';
 import type { Casebook } from './casebook.js';
 import { type Played, type Rounds, everySignature } from './rounds.js';
 

@@ -1,5 +1,5 @@
-import type { History } from './history.js';
-import type { Evicted } from './results.js';
+import type { History } from '../history/history.js';
+import type { Evicted } from '../history/results.js';
 
 /** What `--drain` evicted in one attempt. A drain that failed half-way may have evicted any of its pods. */
 export function evictedIn(history: History): Evicted[] {

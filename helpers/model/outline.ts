@@ -1,8 +1,33 @@
+import type { History } from '../history/history.js';
+import type { Performed } from '../history/operations.js';
+import { readRecord } from '../history/record-file.js';
+import type { Beginning, Ending, TimelineEvent } from '../history/record.js';
 import { unwitnessedLives } from './container-runs.js';
-import type { History } from './history.js';
+import type { Life, Mark } from './life.js';
 import { livesOf } from './lives.js';
-import type { Performed } from './operations.js';
-import type { PhaseChange, ScenarioRecord, TimelineEvent } from './record.js';
+
+export interface PhaseChange {
+  pod: string;
+  uid: string;
+  phase: string;
+  at: number;
+}
+
+/** An attempt in outline, as a timeline draws it. */
+export interface ScenarioRecord {
+  begin: Beginning;
+  events: TimelineEvent[];
+  lives: Life[];
+  /** Every round of the witnesses that send traffic. Format 1 has only the first and the latest with each result. */
+  probes?: (Mark & Pick<Life, 'pod'>)[];
+  phases: PhaseChange[];
+  /** Pods whose teardown the scenario broke on purpose. */
+  staged: string[];
+  /** What the scenario returned. */
+  facts?: unknown;
+  /** Absent when podlife was killed. */
+  end?: Ending;
+}
 
 const lanePrefixes: Record<string, string | undefined> = {
   Pod: '',
@@ -36,6 +61,13 @@ export function outlineOf(history: History): ScenarioRecord {
     facts,
     end,
   };
+}
+
+/** Throws if lines of the scenario are damaged, since a timeline without them would mislead. */
+export function readOutline(file: string): ScenarioRecord {
+  const { scenario, scenarioDamaged, damage = '' } = readRecord(file);
+  if (scenarioDamaged) throw new Error(`Its ${damage}.`);
+  return outlineOf(scenario);
 }
 
 /** Mirror pods aside. */

@@ -1,5 +1,5 @@
 /** The moments of a pod's life that an operation can be aimed at. */
-import type { History } from './history.js';
+import type { History } from '../history/history.js';
 
 export const momentEvents = [
   'created',

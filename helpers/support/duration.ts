@@ -1,4 +1,13 @@
-import type { Span } from './record.js';
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** Something happened no later than `at`, and no sooner than `earliest`. */
+export interface Time {
+  earliest: number;
+  at: number;
+}
 
 export function seconds(count: number): number {
   return count * 1000;

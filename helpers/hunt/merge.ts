@@ -1,8 +1,6 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { group } from 'd3-array';
-import { Refusal, cannotWrite } from '../../history/exit.js';
-import { makeFolder } from '../../history/make-folder.js';
 import {
   type Findings,
   bestOf,
@@ -11,7 +9,9 @@ import {
   readFindings,
   refuseIfTaken,
   writeFindings,
-} from '../../search/findings.js';
+} from '../search/findings.js';
+import { Refusal, cannotWrite } from '../support/exit.js';
+import { makeFolder } from '../support/make-folder.js';
 
 /** Writes one hunt's folder from several, with each signature once. The hunts themselves are only read. */
 export function mergeHunts(folders: string[], out: string): Findings {

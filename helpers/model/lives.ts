@@ -1,9 +1,9 @@
 /** Makes lives of what witnesses reported. */
 import { max, min } from 'd3-array';
-import { joinSpans, touching } from './duration.js';
-import { type Report, stallMs } from './entries.js';
-import type { History, Reported } from './history.js';
-import type { Life, Mark, Span, Time } from './record.js';
+import { type Report, stallMs } from '../history/entries.js';
+import type { History, Reported } from '../history/history.js';
+import { type Span, type Time, joinSpans, touching } from '../support/duration.js';
+import type { Life, Mark } from './life.js';
 
 /** Reports that repeat for as long as the witness lives. */
 const repeating = ['network', 'served', 'dropped'];
