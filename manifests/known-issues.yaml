@@ -2,6 +2,7 @@
 # release does not belong here, except for a branch to which upstream is still porting the fix.
 # A failure is `known` only if its message matches `symptom`, a regular expression.
 # `kubernetes` is matched against the API server's release, and `kubelet` and `runtime` against the scenario's node.
+# The bugs that general rules meet are told by their causes, in helpers/rules/known.
 
 - check: termination.shortened-grace
   symptom: '^The first period ran to its end'
@@ -27,7 +28,7 @@
 - check: teardown.failed-add
   runtime: 'containerd ^1.6.37 <1.7.0 || >=1.7.23'
   symptom: '^ADD and its clean-up DEL both failed, and the runtime never sent another DEL'
-  reason: containerd skips the DEL of a sandbox whose ADD gave no result. Open upstream.
+  reason: containerd ignores a failed clean-up DEL of a sandbox whose ADD gave no result. Open upstream.
   link: https://github.com/containerd/containerd/issues/12130
 
 - check: namespace.pods-first
@@ -98,76 +99,3 @@
   symptom: '^The kubelet could not remove the emptyDir'
   reason: The kubelet does not unmount what is inside an emptyDir. Open upstream.
   link: https://github.com/kubernetes/kubernetes/issues/129550
-
-- check: invariant.no-teardown-errors
-  intermittent: true
-  symptom: '^Teardown errors were reported:(\n  in (.*NewUnmounter failed.*failed to open volume data file.*|reboot/kill-a-node.*TearDown failed.*~local-volume/\S+: no mount point specified\.))+$'
-  reason: The kubelet begins a second unmount as the first ends, and logs that the files are gone. Upstream takes it for noise.
-  link: https://github.com/kubernetes/kubernetes/issues/37657
-
-# What only a hunt finds. `symptom` is matched against the finding's signature. docs/findings.md has the reproducers.
-- check: hunt.phase-order
-  symptom: '\.succeeded-to-failed-as-deadline-exceeded$'
-  reason: A deadline that is set while a deleted pod stops overrules the phase that the kubelet has published. No report of it was found.
-  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet_pods.go
-
-- check: hunt.steady-status
-  symptom: '\.exit-forgotten-in-back-off$'
-  reason: A container that is backed off when its pod ends is reported as lost, with exit code 137. No report of it was found.
-  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/status/status_manager.go
-
-- check: hunt.steady-status
-  symptom: '\.address-after-the-end$'
-  reason: Garbage collection can remove a deleted pod's sandbox before its last status is made, which then has no address. No report of it was found.
-  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/pleg/generic.go
-
-- check: hunt.init-order
-  kubelet: '>=1.35.4'
-  symptom: '\.startup-probe-skipped-after-kubelet-restart$'
-  reason: A restarted kubelet takes a sidecar with no probe worker yet for started, and records that as a pass of its startup probe. Open upstream.
-  link: https://github.com/kubernetes/kubernetes/issues/142305
-
-- check: hunt.progress
-  symptom: '\.sandbox-lost-under-never$'
-  reason: Under restartPolicy Never the kubelet neither replaces a lost sandbox nor fails the pod. Open upstream.
-  link: https://github.com/kubernetes/kubernetes/pull/141948
-
-- check: hunt.term-first
-  symptom: '\.no-term-after-runtime-restart$'
-  reason: When the runtime could not be asked to stop a container, the kubelet goes on to stop the sandbox, which kills it. No report of it was found.
-  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kuberuntime/kuberuntime_manager.go
-
-- check: hunt.term-first
-  symptom: '\.no-term-for-orphan$'
-  reason: A new kubelet removes the cgroup of a pod that it has no spec for, which kills it before its TERM. No report of it was found.
-  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet_pods.go
-
-- check: hunt.term-first
-  symptom: '\.start-cancelled$'
-  reason: A kubelet that stops cancels the starts that it has asked for, and containerd kills those containers. No report of it was found.
-  link: https://github.com/containerd/containerd/blob/v2.1.9/internal/cri/server/container_start.go
-
-- check: hunt.true-status
-  symptom: '\.start-cancelled$'
-  reason: containerd reports a start that a stopping kubelet cancelled as failed, even if the process ran. No report of it was found.
-  link: https://github.com/containerd/containerd/blob/v2.1.9/internal/cri/server/container_start.go
-
-- check: hunt.no-late-kill
-  symptom: '\.manifest-change-missed$'
-  reason: A kubelet that has not yet heard from the API drops a static pod's removal, and then waits two minutes for its volumes. Reported upstream, and closed.
-  link: https://github.com/kubernetes/kubernetes/issues/109596
-
-- check: hunt.progress
-  symptom: '\.manifest-change-missed$'
-  reason: A static pod's new version waits for the old, whose removal a starting kubelet dropped. Reported upstream, and closed.
-  link: https://github.com/kubernetes/kubernetes/issues/109596
-
-- check: hunt.one-life
-  symptom: '\.static-versions-after-kubelet-restart$'
-  reason: A new kubelet starts a changed static pod at once, and only later finds the old one among the orphans. Reported upstream, and closed.
-  link: https://github.com/kubernetes/kubernetes/issues/112814
-
-- check: hunt.no-early-kill
-  symptom: '\.static-pod-after-kubelet-restart$'
-  reason: A new kubelet has no spec for a static pod whose manifest has gone or changed, and gives it 2 s at most. Its source says so.
-  link: https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet.go

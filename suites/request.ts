@@ -4,9 +4,9 @@ import type { Settings } from '../helpers/config/schema.js';
 import { loadSettings, shardNumbers } from '../helpers/config/settings.js';
 import { readBaseline } from '../helpers/flakes/changes.js';
 import type { Results } from '../helpers/history/results.js';
-import { huntedRules } from '../helpers/rules/general/hunted.js';
+import { signatureNameOf } from '../helpers/rules/known/index.js';
 import { withSuites } from '../helpers/scenario/load.js';
-import type { Scenario } from '../helpers/scenario/scenario.js';
+import { type Scenario, generalChecksOf } from '../helpers/scenario/scenario.js';
 import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
 import { Refusal } from '../helpers/support/exit.js';
 import { loadCatalogue } from './catalogue.js';
@@ -29,7 +29,10 @@ export async function prepareRun(flags: Record<string, unknown>): Promise<Reques
   const own = application ? workloadScenarios(application) : [];
   const scenarios = await withSuites([...(await loadCatalogue()), ...own], settings.suite);
   refuseStrangers(settings, scenarios);
-  const only = application && settings.only.length === 0 ? ['workload.*'] : settings.only;
+  const only =
+    application && settings.only.length === 0
+      ? ['workload.*', ...generalChecksOf(scenarios).map(({ id }) => id)]
+      : settings.only;
   const selected = select(scenarios, { ...settings, only });
   const shard = shardNumbers(settings);
   return {
@@ -53,7 +56,10 @@ function readApplication(settings: Settings): Application | undefined {
 
 /** One configuration file serves every kind of run, so a known issue may name a rule of a hunt's, or a workload. */
 export function refuseStrangers({ knownIssues, workload }: Settings, scenarios: Scenario[]): void {
-  const ids = [...idsOf(scenarios), ...huntedRules.map(({ id }) => `hunt.${id}`)];
+  const ids = [
+    ...idsOf(scenarios),
+    ...generalChecksOf(scenarios).map(({ general }) => `hunt.${signatureNameOf(general.definition)}`),
+  ];
   const stranger = knownIssues.find(
     ({ check }) => !ids.includes(check) && (workload.length > 0 || !check.startsWith('workload.')),
   );

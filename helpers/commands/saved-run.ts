@@ -1,4 +1,5 @@
 import type { Attempt, CheckResult, Evicted, Results } from '../history/results.js';
+import { generalRulesOf, holdsWholeHistories } from '../history/upgrade/index.js';
 import { evictedIn } from '../model/evicted.js';
 import { plural } from '../report/wording.js';
 import { writeReports } from '../report/write-reports.js';
@@ -6,8 +7,8 @@ import { type RecordFile, recordsByRepeat } from '../run/records.js';
 import { RunFolder } from '../run/run-folder.js';
 import type { Run } from '../run/run.js';
 import { type Judged, Tally } from '../run/tally.js';
-import type { Check } from '../scenario/scenario.js';
-import type { Selected } from '../scenario/select.js';
+import { type Check, type Scenario, generalChecksOf } from '../scenario/scenario.js';
+import { type Selected, matching } from '../scenario/select.js';
 import { Refusal } from '../support/exit.js';
 
 /** Judges the records of an earlier run again. It loads nothing that talks to a cluster. */
@@ -42,10 +43,8 @@ export class SavedRun implements Run {
     const { durationMs, interrupted, errors, cost, evicted: stored } = this.saved;
     // A run that was killed stored none. One that ended also says how they came back.
     const evicted = this.evicted.length > (stored?.length ?? 0) ? this.evicted : stored;
-    const kept = this.tally.checks.filter(({ attempts }) =>
-      attempts.some(({ keptFor }) => keptFor?.startsWith('format')),
-    );
-    const old = `The run is in format 1, which lacks the evidence to judge ${plural(kept.length, 'check')} again. They keep the verdicts stored with it.`;
+    const kept = this.tally.checks.filter(({ attempts }) => attempts.some(({ keptFor }) => keptFor?.includes('does not hold')));
+    const old = `The run is in format ${this.saved.formatVersion}, which lacks the evidence to judge ${plural(kept.length, 'check')} again. They keep the verdicts stored with it.`;
     const results = this.tally.results({ durationMs, interrupted, errors, cost, evicted }, [
       ...this.notes,
       ...(kept.length > 0 ? [old] : []),
@@ -100,11 +99,12 @@ export class SavedRun implements Run {
       else this.notes.push(`${path} was left out: ${problem}.`);
     }
     this.notes.push(...damaged);
-    this.tally.add(this.tally.judgeRepeat(repeat, whole).map((judged) => this.orStored(judged, damaged)));
+    const newer = this.saved.interrupted ? [] : laterGeneralRules(this.saved, selection.map(({ scenario }) => scenario));
+    this.tally.add(this.tally.judgeRepeat(repeat, whole, newer).map((judged) => this.orStored(judged, damaged)));
   }
 
   private cutShort({ recorded }: RecordFile): string | undefined {
-    const isWhole = recorded?.begin.formatVersion === 1 ? recorded.whole.end : recorded?.whole.all('closed')[0];
+    const isWhole = recorded?.whole.all('closed')[0];
     return isWhole || this.saved.interrupted ? undefined : 'it is cut short';
   }
 
@@ -150,4 +150,14 @@ function withoutRecord({ check, attempt }: Judged, message: string): Judged {
       beforeDamage: attempt,
     },
   };
+}
+
+/** The general rules that are newer than the run. They judge it too, if it was judged by any, or is of an application. */
+export function laterGeneralRules(saved: Results, scenarios: Scenario[]): string[] {
+  const wasJudged = saved.checks.some(({ id }) => generalRulesOf(saved).includes(id) || id.startsWith('workload.'));
+  if (!wasJudged || !holdsWholeHistories(saved)) return [];
+  const isSkipped = matching(saved.judging.skip ?? []);
+  return generalChecksOf(scenarios).flatMap(({ id }) =>
+    isSkipped(id) || generalRulesOf(saved).includes(id) ? [] : id,
+  );
 }

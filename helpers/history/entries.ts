@@ -1,7 +1,7 @@
 /** The lines of a record, in format 2. They hold what was done and seen, never what was concluded. */
 import type { Span } from '../support/duration.js';
 import type { Installed, Requests } from './application.js';
-import type { Answer, Operation, Outcome } from './operations.js';
+import type { Answer, Operation, OperationStatus } from './operations.js';
 import type { Beginning, Ending, TimelineEvent } from './record.js';
 import type {
   CniCall,
@@ -24,6 +24,7 @@ export interface Seen<K extends WatchedKind = WatchedKind> {
   at: number;
   kind: K;
   name: string;
+  namespace?: string;
   uid: string;
   /** Its resourceVersion. */
   version?: number;
@@ -32,6 +33,17 @@ export interface Seen<K extends WatchedKind = WatchedKind> {
   /** It changed while the watch was lost, so states before this one may be missing. */
   afterGap?: boolean;
   state: ObjectStates[K];
+}
+
+/** A Node object, at the attempt's beginning and whenever one of these has changed. */
+export interface NodeSeen {
+  at: number;
+  node: string;
+  /** The status of its Ready condition. */
+  ready: string;
+  bootId: string;
+  kubelet: string;
+  runtime: string;
 }
 
 /** `who` is the container, with `@VERSION` for a static pod. `life` tells its runs apart. */
@@ -85,11 +97,20 @@ export interface BlindSpot {
 export type Entry =
   | ({ type: 'begin' } & Beginning)
   | { type: 'sent'; id: number; at: number; operation: Operation }
-  | { type: 'answered'; id: number; at: number; outcome: Outcome; answer?: Answer; message?: string; causes?: string[] }
+  | {
+      type: 'answered';
+      id: number;
+      at: number;
+      outcome: OperationStatus;
+      answer?: Answer;
+      message?: string;
+      causes?: string[];
+    }
   | { type: 'undone'; id: number; at: number; failure?: string }
   | ({ type: 'object' } & Seen)
   /** As the API stored it. */
-  | { type: 'spec'; pod: string; spec: SpecSummary }
+  | { type: 'spec'; pod: string; uid?: string; spec: SpecSummary }
+  | ({ type: 'node' } & NodeSeen)
   | ({ type: 'report' } & Report)
   /** An unbroken run of heartbeats. */
   | ({ type: 'alive' } & Process & Span)

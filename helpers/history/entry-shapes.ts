@@ -18,6 +18,7 @@ const shapes: Record<Exclude<Entry['type'], 'begin'>, z.ZodType> = {
     .object({ at: time, kind: text, name: text, state: z.looseObject({}) })
     .refine(({ kind, state }) => kind !== 'Pod' || withContainers.safeParse(state).success),
   spec: z.object({ pod: text, spec: withContainers }),
+  node: z.object({ at: time, node: text, ready: text }),
   report: z.object({ ...container, at: time, event: text, detail: text }),
   alive: z.object({ ...container, ...span }),
   probe: z.object({ ...container, at: time, running: z.boolean() }),

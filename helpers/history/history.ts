@@ -32,6 +32,7 @@ export class History {
   private readonly byProcess = new Map<string, Reported>();
   private readonly performed = new Map<number, Performed>();
   private readonly spots = new Map<string, Blind>();
+  private readonly derivations = new Map<string, unknown>();
   private readonly overloaded = new Map<string, Span[]>();
 
   /** `clock` is given while the attempt is under way. */
@@ -43,7 +44,15 @@ export class History {
     for (const entry of entries) this.add(entry);
   }
 
+  /** What `derive` makes of it. Of a history that no longer grows, that is made once for each key. */
+  derived<T>(key: string, derive: () => T): T {
+    if (this.clock) return derive();
+    if (!this.derivations.has(key)) this.derivations.set(key, derive());
+    return this.derivations.get(key) as T;
+  }
+
   add(entry: Entry): void {
+    this.derivations.clear();
     // These two come four times a second, and only their spans are kept.
     if (entry.type === 'alive') extendSpans(this.processOf(entry).alive, entry, stallMs);
     else if (entry.type === 'overload') extendSpans(listIn(this.overloaded, entry.node), entry);
@@ -97,7 +106,8 @@ export class History {
 
   /** Throws unless the record's format holds this evidence. */
   require(evidence: string): void {
-    if (this.begin.formatVersion === 1) throw new NotRecorded(evidence);
+    const { outlineOnly } = this.begin;
+    if (outlineOnly) throw new NotRecorded(`${outlineOnly} does not hold ${evidence}`);
   }
 
   /** The full name of something that the scenario made. */

@@ -42,7 +42,7 @@ export interface OnObject {
   namespace?: string;
 }
 
-interface OnManifest {
+export interface OnManifest {
   node: string;
   path: string;
   /** As the kubelet names it. */
@@ -116,7 +116,7 @@ export type Operation<K extends OperationKind = OperationKind> = { [Op in K]: { 
 export type Answer<K extends OperationKind = OperationKind> = Operations[K]['answer'];
 
 /** `unknown` may or may not have taken effect. */
-export type Outcome = 'done' | 'refused' | 'unknown';
+export type OperationStatus = 'done' | 'refused' | 'unknown';
 
 /** An operation, and all that the history says of it. */
 export type Performed<K extends OperationKind = OperationKind> = {
@@ -125,7 +125,7 @@ export type Performed<K extends OperationKind = OperationKind> = {
     sentAt: number;
     /** Absent while it is under way. */
     answeredAt?: number;
-    outcome: Outcome;
+    outcome: OperationStatus;
     answer?: Answer<Op>;
     /** Why it was not done. */
     message?: string;

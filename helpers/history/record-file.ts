@@ -6,7 +6,7 @@ import { type Entry, formatVersion } from './entries.js';
 import { isWellShaped } from './entry-shapes.js';
 import { History, untilEnd } from './history.js';
 import type { Beginning } from './record.js';
-import { type OldEntry, upgrade } from './upgrade/format-1.js';
+import { upgradeBeginning, upgradeEntry } from './upgrade/index.js';
 
 /** One attempt, read back. */
 export interface Recorded {
@@ -56,8 +56,7 @@ export function parseRecord(text: string): Recorded {
   let scenarioDamaged = false;
   for (const { line, number } of rest) {
     try {
-      const entry = JSON.parse(line) as Entry;
-      const read = begin.formatVersion === 1 ? upgrade(entry as OldEntry, number) : [entry];
+      const read = upgradeEntry(begin, JSON.parse(line), number);
       if (!read.every(isWellShaped)) throw new TypeError('It lacks what its type has.');
       entries.push(...read);
     } catch (error) {
@@ -83,5 +82,5 @@ function parseBeginning(line: string): Beginning {
   if (!begin) throw new Error('it does not start with a "begin" line');
   if (![1, formatVersion].includes(begin.formatVersion))
     throw new Error(`its format version is ${begin.formatVersion}; upgrade podlife to read it`);
-  return value as Beginning;
+  return upgradeBeginning(value as Beginning);
 }

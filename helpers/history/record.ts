@@ -31,7 +31,9 @@ export interface Beginning {
   /** Begins the name of every object that the attempt made. */
   prefix: string;
   node?: string;
-  /** In seconds. Absent in format 1. */
+  /** Names a format that held only lives, phases and notes. It is set as such a record is upgraded. */
+  outlineOnly?: string;
+  /** In seconds. */
   budgets?: Budgets;
   nodeAccess?: boolean;
   at: number;

@@ -32,6 +32,24 @@ export interface Breach extends Place {
   what: string;
 }
 
+/** What upstream knows of a breach. */
+export interface Recognition {
+  /** `fixed` is in a later release than this one. */
+  status: 'new' | 'fixed' | 'known';
+  upstream?: { reason: string; link?: string; check?: string };
+}
+
+export interface PodBreach extends Recognition {
+  /** The rule, and the way in which it was broken: `no-late-kill.forced`. */
+  signature: string;
+  pod?: { namespace?: string; name: string; uid?: string };
+  /** In milliseconds since the epoch, where they are known. */
+  from?: number;
+  to?: number;
+  message: string;
+  record: string;
+}
+
 export interface Attempt {
   repeat: number;
   try: number;
@@ -41,6 +59,8 @@ export interface Attempt {
   node?: string;
   measures: Measure[];
   breaches?: Breach[];
+  /** Of a general rule: each breach, of which the message tells only some. */
+  podBreaches?: PodBreach[];
   /** The parts of the guarantee that could not be checked here. */
   notChecked?: string[];
   /** It is inconclusive for a reason that another try would not remove. */
@@ -132,6 +152,8 @@ export interface Judging {
   /** Absent in format 1. */
   skip?: string[];
   knownIssues: KnownIssue[];
+  /** The ids of all that there were, selected or not. `judge` adds those that came later. */
+  generalRules?: string[];
   /** Absolute paths of the user's own suites. `judge` names them, and never loads them unasked. */
   suites: string[];
   /** The flags, bar the selection, that repeat the run. */

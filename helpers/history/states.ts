@@ -15,6 +15,8 @@ export interface ContainerSummary {
   readinessProbe?: boolean;
   livenessProbe?: KillingProbe;
   startupProbe?: KillingProbe;
+  /** It has a restart policy or rules of its own, and is no sidecar. */
+  overridesRestart?: boolean;
 }
 
 export interface KillingProbe {

@@ -6,24 +6,24 @@ import type { History } from '../history/history.js';
 import { recordPath } from '../history/record-file.js';
 import { replaceFile } from '../history/results-file.js';
 import type { RunHeader } from '../history/results.js';
-import { outlineOf } from '../model/outline.js';
+import { outlineOfPods } from '../model/outline.js';
 import { formatDraft } from '../report/draft/draft.js';
 import { reproducerOf } from '../report/draft/reproducer.js';
 import { describeRecurrence, describeUpstream, formatFindingPage } from '../report/hunt.js';
-import { type Observation, huntedRules } from '../rules/general/hunted.js';
+import { signatureNameOf } from '../rules/known/index.js';
 import { saveEvidence } from '../run/evidence.js';
-import type { Recognise } from '../scenario/recognise.js';
 import { type Pair, keyOf } from '../search/coverage.js';
 import { type Finding, type Findings, folderOfFinding, worstFirst, writeFindings } from '../search/findings.js';
 import type { Plan } from '../search/plan.js';
 import { formatReplay } from '../search/replay-file.js';
-import { sizeOf, weightOf } from '../search/shrink.js';
+import { weightOf } from '../search/shrink.js';
 import { makeFolder } from '../support/make-folder.js';
 import { redact } from '../support/redact.js';
+import { type Judging, type RoundBreach, type RoundRulings, findingOf } from './rulings.js';
 
 /** A breach, and the round that showed it. */
 export interface Exhibit {
-  breach: Observation;
+  breach: RoundBreach;
   /** As its replay file will have it. */
   plan: Plan;
   /** The short names, in this round, of the pods that show it. */
@@ -45,20 +45,29 @@ export class Casebook {
   readonly totals: Findings['hunts'][number];
   private readonly cases = new Map<string, Case>();
   private readonly coverage: Findings['coverage'];
-  private readonly rules: Findings['rules'] = Object.fromEntries(
-    huntedRules.map(({ id }) => [id, { held: 0, broken: 0, notExercised: 0 }]),
-  );
+  private readonly rules: Findings['rules'];
 
   constructor(
     private readonly folder: string,
     private readonly header: RunHeader & { foundOn: string },
     pairs: Pair[],
-    private readonly recognise: Recognise,
+    readonly judging: Judging,
   ) {
-    const { startedAt, seed, foundOn, podlifeVersion, cluster } = header;
+    const unjudged = { held: 0, broken: 0, notExercised: 0 };
+    this.rules = Object.fromEntries(
+      judging.rules.map(({ definition }) => [signatureNameOf(definition), { ...unjudged }]),
+    );
+    const {
+      startedAt,
+      seed,
+      foundOn,
+      podlifeVersion,
+      cluster,
+      judging: { knownIssues },
+    } = header;
     // It reads as interrupted until it has ended, in case podlife is killed.
     const progress = { searchMs: 0, rounds: 0, pods: 0, interrupted: true, errors: [], peakMemoryMb: 0 };
-    this.totals = { startedAt, seed, foundOn, ...progress, podlifeVersion, cluster };
+    this.totals = { startedAt, seed, foundOn, ...progress, podlifeVersion, cluster, knownIssues };
     this.coverage = Object.fromEntries(pairs.map((pair) => [keyOf(pair), 0]));
   }
 
@@ -76,9 +85,9 @@ export class Casebook {
     return this.cases.get(signature)?.plan;
   }
 
-  count(pairs: Pair[], observations: Observation[]): void {
+  count(pairs: Pair[], answered: RoundRulings['answers']): void {
     for (const key of pairs.map(keyOf)) if (key in this.coverage) this.coverage[key] = (this.coverage[key] ?? 0) + 1;
-    for (const { rule, answer } of observations) {
+    for (const { rule, answer } of answered) {
       const answers = this.rules[rule];
       if (answers) answers[answer === 'not exercised' ? 'notExercised' : answer]++;
     }
@@ -103,7 +112,7 @@ export class Casebook {
     const { signature } = breach;
     const earlier = this.cases.get(signature);
     if (earlier && weightOf(earlier.plan) <= weightOf(plan)) return;
-    const finding = { ...this.describe(exhibit), seen: earlier?.finding.seen ?? 0 };
+    const finding = { ...findingOf(breach, plan, [this.header.foundOn]), seen: earlier?.finding.seen ?? 0 };
     const inFolder = (name: string): string => join(this.folder, folderOfFinding(signature), name);
     const script = reproducerOf(history, attempt.operator.bodies, exhibit.pods);
     const [{ cluster, foundOn }, { begin }] = [this.header, history];
@@ -117,7 +126,10 @@ export class Casebook {
     replaceFile(inFolder('replay.json'), formatReplay({ ...plan, signature, foundOn }));
     writeFileSync(inFolder('reproduce.sh'), script, { mode: 0o755 });
     copyFileSync(join(this.folder, recordPath(history.begin)), inFolder('record.jsonl'));
-    replaceFile(inFolder('timeline.html'), formatFindingPage(finding, outlineFor(exhibit), breach));
+    replaceFile(
+      inFolder('timeline.html'),
+      formatFindingPage(finding, outlineOfPods(history, exhibit.pods), breach.ruling),
+    );
     writeDraft();
     this.save();
     await saveEvidence(attempt, inFolder('evidence'), breach.message);
@@ -133,22 +145,4 @@ export class Casebook {
     this.save();
     return this.findings;
   }
-
-  private describe({ breach: { rule, signature, message }, plan, history }: Exhibit): Finding {
-    const { guarantee = '', source = '' } = huntedRules.find(({ id }) => id === rule) ?? {};
-    const folder = folderOfFinding(signature);
-    return {
-      ...{ rule, signature, ...this.recognise(signature, history.begin.node), message, guarantee, source },
-      ...{ foundOn: [this.header.foundOn], seen: 0, reproduced: [0, 0], size: sizeOf(plan) },
-      ...{ replay: `${folder}/replay.json`, timeline: `${folder}/timeline.html`, draft: `${folder}/report.md` },
-    };
-  }
-}
-
-/** The lanes of those pods, their volumes and their node. */
-function outlineFor({ history, pods }: Exhibit): ReturnType<typeof outlineOf> {
-  const outline = outlineOf(history);
-  const isShown = ({ lane }: { lane: string }): boolean =>
-    lane.startsWith('node/') || pods.some((pod) => lane.replace(/^(volume|namespace)\//, '').startsWith(pod));
-  return { ...outline, lives: outline.lives.filter(isShown), events: outline.events.filter(isShown) };
 }

@@ -12,8 +12,8 @@ import { type Job, type Tested, newRunId } from '../run/open-cluster.js';
 import { RunFolder } from '../run/run-folder.js';
 import { describeRun } from '../run/run-header.js';
 import { setUp, tearDown } from '../run/set-up.js';
-import { recogniser } from '../scenario/recognise.js';
-import type { Scenario } from '../scenario/scenario.js';
+import { Recogniser } from '../scenario/recognise.js';
+import { type Scenario, generalChecksOf } from '../scenario/scenario.js';
 import { possiblePairs } from '../search/coverage.js';
 import { type Findings, refuseIfTaken } from '../search/findings.js';
 import { type Ability, abilitiesOf } from '../search/plan.js';
@@ -27,7 +27,7 @@ import { Search, podsARound } from './search.js';
 
 export interface HuntOptions extends Job {
   settings: Settings;
-  /** Their checks say which bugs upstream has fixed. */
+  /** They have the general rules, and say which bugs upstream has fixed. */
   scenarios: Scenario[];
   minutes: number;
   shrinkMinutes: number;
@@ -73,12 +73,10 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
     const pairs = possiblePairs([...nodes.values()].flat()).filter(
       ({ operation }) => played?.includes(operation) ?? true,
     );
-    casebook = new Casebook(
-      folder.path,
-      { ...header, foundOn: foundOn.filter(Boolean).join(', ') },
-      pairs,
-      recogniser(options.scenarios, header),
-    );
+    casebook = new Casebook(folder.path, { ...header, foundOn: foundOn.filter(Boolean).join(', ') }, pairs, {
+      rules: generalChecksOf(options.scenarios).map(({ general }) => general),
+      recogniser: new Recogniser(options.scenarios, header),
+    });
     if (replay) casebook.totals.isReplay = true;
     hunted = { casebook, flags: replayFlags(header, options) };
     casebook.save();

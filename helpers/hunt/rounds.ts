@@ -9,18 +9,18 @@ import type { History } from '../history/history.js';
 import { type Recorded, recordPath } from '../history/record-file.js';
 import type { Evicted } from '../history/results.js';
 import { evictedIn } from '../model/evicted.js';
-import { type Observation, observe } from '../rules/general/hunted.js';
 import { lostNode } from '../rules/lost-node.js';
 import { type Running, runAttempt } from '../run/attempt.js';
 import { pairsMet } from '../search/coverage.js';
 import { type Plan, abilitiesOf } from '../search/plan.js';
 import { type Abilities, needyOf } from './abilities.js';
 import type { Casebook } from './casebook.js';
+import { type RoundBreach, judgeRound } from './rulings.js';
 
 export interface Played {
   attempt: Attempt;
   history: History;
-  breaches: Observation[];
+  breaches: RoundBreach[];
 }
 
 /** What a replay wants. */
@@ -58,19 +58,19 @@ export class Rounds {
     const { traits } = needyOf([...abilitiesOf(plan), ...(recordsCni ? ['fail-cni' as const] : [])]);
     const hasEnoughOf = (signature: string): boolean =>
       wanted !== everySignature && signature !== wanted && casebook.find(signature) !== undefined;
-    let breaches: Observation[] = [];
+    let breaches: RoundBreach[] = [];
     const work = {
       id: 'hunt/round',
       traits: { ...traits, seconds: roundSeconds },
       act: (attempt: Attempt) =>
         playRound(attempt, plan, { recordsCni, oneNodeDown, pace, hasEnoughOf }).then(() => plan),
       async review(attempt: Attempt, { scenario: history }: Recorded) {
-        const observations = observe(history);
+        const judged = judgeRound(history, casebook.judging);
         // A breach on a cluster that turns out to be lost is no finding.
-        if (observations.some(({ answer }) => answer === 'broken')) await watchdog.settled(signal);
+        if (judged.breaches.length > 0) await watchdog.settled(signal);
         if (watchdog.brokenDown) return;
-        casebook.count(pairsMet(history, plan), observations);
-        breaches = observations.filter(({ answer }) => answer === 'broken');
+        casebook.count(pairsMet(history, plan), judged.answers);
+        breaches = judged.breaches;
         await review({ attempt, history, breaches });
       },
     };

@@ -1,9 +1,8 @@
 /** Keeps a round going on each node: a new one, or the replays that confirm and shrink a finding. */
 import { group, least } from 'd3-array';
-import { PodHistory } from '../model/pod.js';
+import { modelOf } from '../model/model.js';
 import { describeProgress } from '../report/hunt.js';
 import { formatElapsed } from '../report/wording.js';
-import type { Observation } from '../rules/general/hunted.js';
 import { type Counts, keyOf } from '../search/coverage.js';
 import { statuses } from '../search/findings.js';
 import { generate } from '../search/generate.js';
@@ -12,6 +11,7 @@ import type { Replay } from '../search/replay-file.js';
 import { copiesATrial, focusOn, shrink } from '../search/shrink.js';
 import type { Casebook } from './casebook.js';
 import { type Played, type Rounds, everySignature } from './rounds.js';
+import type { RoundBreach } from './rulings.js';
 
 export interface Searching {
   seed: number;
@@ -114,21 +114,21 @@ export class Search {
     const plan = { pods };
     let made = 0;
     await this.rounds.play(plan, node, async (played) => {
-      made = new Set(PodHistory.withStatic(played.history).map(({ name }) => name)).size;
+      made = new Set(modelOf(played.history).pods.map(({ name }) => name)).size;
       for (const [signature, breaches] of group(played.breaches, (breach) => breach.signature)) {
-        await this.open(played, plan, breaches[0] as Observation);
+        await this.open(played, plan, breaches[0] as RoundBreach);
         const finding = this.casebook.find(signature);
-        if (finding) finding.seen += new Set(breaches.map(({ pod }) => pod)).size;
+        if (finding) finding.seen += new Set(breaches.map(({ pod }) => pod?.name)).size;
       }
     });
     this.tellOfRound(made);
   }
 
   /** Files a signature that is met for the first time, and keeps it as a lead. */
-  private async open({ attempt, history }: Played, plan: Plan, breach: Observation): Promise<void> {
+  private async open({ attempt, history }: Played, plan: Plan, breach: RoundBreach): Promise<void> {
     const { signature, message } = breach;
     if (this.casebook.find(signature)) return;
-    const pod = PodHistory.withStatic(history).find(({ name }) => name === breach.pod);
+    const pod = modelOf(history).pods.find(({ name }) => name === breach.pod?.name);
     const focused = pod && focusOn(pod, plan);
     const pods = focused ? [focused.name] : plan.pods.map(({ name }) => name);
     this.leads.push({ signature, whole: plan, focused });
@@ -174,7 +174,7 @@ export class Search {
     const review = async (played: Played): Promise<void> => {
       const { attempt, history } = played;
       for (const breach of played.breaches) {
-        const culprit = history.short(breach.pod ?? '', node);
+        const culprit = history.short(breach.pod?.name ?? '', node);
         const index = renamed.findIndex((pods) => pods.some(({ name }) => name === culprit));
         const plan = plans[index];
         shown[index]?.push(breach.signature);

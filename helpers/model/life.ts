@@ -9,7 +9,7 @@ export interface Mark {
   count?: number;
 }
 
-/** One run of one container, as the process itself told it, unless it has a `source`. */
+/** One run of one container. */
 export interface Life {
   /** Names the row in a timeline: the pod, and the container where there are several. */
   lane: string;
@@ -17,8 +17,17 @@ export interface Life {
   container: string;
   /** Of a static pod's manifest. */
   version?: string;
-  /** Who told of a container that has no witness. */
-  source?: 'runtime' | 'status';
+  /** Only a witness tells of TERM, hooks and addresses, or shows that a process still runs. */
+  source: 'witness' | 'runtime' | 'status';
+  /** Its start and its death may have come this much later. A status gives whole seconds, rounded down. */
+  precisionMs: number;
+  /** Of its pod. Absent for a static pod, and where the API never showed one. */
+  uid?: string;
+  /** As a status gives it, with the runtime's name before it. A witness does not know it. */
+  containerId?: string;
+  /** The runtime's word for how it ended, such as `OOMKilled`. */
+  reason?: string;
+  init?: boolean;
   node: string;
   /** Absent on the host network. */
   address?: string;
@@ -33,7 +42,7 @@ export interface Life {
   lastSeen: number;
   /** The last sign of life of a process that is known to be gone. */
   death?: number;
-  /** Present when it exited by itself. */
+  /** A witness gives one only when it exits by itself. Other sources give 137 for a process that was killed. */
   exitCode?: number;
   marks: Mark[];
   /** Where heartbeats show that the machine did not run it. */

@@ -1,10 +1,11 @@
 import type { History } from '../history/history.js';
-import type { Performed } from '../history/operations.js';
 import { readRecord } from '../history/record-file.js';
 import type { Beginning, Ending, TimelineEvent } from '../history/record.js';
-import { unwitnessedLives } from './container-runs.js';
 import type { Life, Mark } from './life.js';
+import { soonest } from '../support/duration.js';
 import { livesOf } from './lives.js';
+import { modelOf } from './model.js';
+import { declarationOf } from './operations/index.js';
 
 export interface PhaseChange {
   pod: string;
@@ -18,7 +19,7 @@ export interface ScenarioRecord {
   begin: Beginning;
   events: TimelineEvent[];
   lives: Life[];
-  /** Every round of the witnesses that send traffic. Format 1 has only the first and the latest with each result. */
+  /** Every round of the witnesses that send traffic. */
   probes?: (Mark & Pick<Life, 'pod'>)[];
   phases: PhaseChange[];
   /** Pods whose teardown the scenario broke on purpose. */
@@ -36,12 +37,6 @@ const lanePrefixes: Record<string, string | undefined> = {
   ConfigMap: 'volume/',
 };
 
-const spellWords = {
-  'block-api': ['cut off from the API', 'reaches the API again'],
-  'pause-kubelet': ['kubelet paused', 'kubelet resumed'],
-  cordon: ['cordoned', 'uncordoned'],
-} as const;
-
 /** The row of an object in a timeline. */
 export function laneOf(history: History, kind: string, name: string): string {
   return `${lanePrefixes[kind] ?? ''}${history.short(name)}`;
@@ -49,8 +44,8 @@ export function laneOf(history: History, kind: string, name: string): string {
 
 export function outlineOf(history: History): ScenarioRecord {
   const { begin, facts, end } = history;
-  // A format-1 record has its events as notes, and its few operations are made from its lives.
-  const derived = begin.formatVersion === 1 ? [] : [...operationEvents(history), ...observedEvents(history)];
+  // An outline has its events as notes, and its few operations are made from its lives.
+  const derived = begin.outlineOnly ? [] : [...operationEvents(history), ...observedEvents(history)];
   return {
     begin,
     events: [...history.all('note'), ...derived].sort((a, b) => a.at - b.at),
@@ -83,74 +78,33 @@ function phaseChanges(history: History): PhaseChange[] {
 function operationEvents(history: History): TimelineEvent[] {
   return history.operations().flatMap((operation) => {
     const at = operation.answeredAt ?? operation.sentAt;
-    // A reboot is done only once the node is back.
-    if (operation.op === 'reboot' && operation.outcome === 'unknown')
-      return { lane: `node/${operation.node}`, kind: 'down', at: operation.sentAt, detail: operation.how } as const;
-    return eventsOf(history, operation).map((event): TimelineEvent => {
-      if (operation.outcome === 'done') return { at, ...event };
-      return { lane: event.lane, at, kind: 'note', detail: `${operation.op} ${operation.outcome}` };
-    });
+    const node = `node/${'node' in operation ? operation.node : (history.begin.node ?? '')}`;
+    const lane = 'kind' in operation ? laneOf(history, operation.kind, operation.name) : node;
+    const events = declarationOf(operation)
+      .words(operation, history)
+      .map((words) => ({ lane, at, ...words }));
+    if (operation.outcome === 'done') return events;
+    // A node that has not come back is still down.
+    const down = operation.outcome === 'unknown' && events.find(({ kind }) => kind === 'down');
+    return (
+      down ||
+      events.map((event) => ({ lane: event.lane, at, kind: 'note', detail: `${operation.op} ${operation.outcome}` }))
+    );
   });
 }
 
-function eventsOf(history: History, operation: Performed): (Omit<TimelineEvent, 'at'> & { at?: number })[] {
-  const node = `node/${'node' in operation ? operation.node : (history.begin.node ?? '')}`;
-  const lane = 'kind' in operation ? laneOf(history, operation.kind, operation.name) : node;
-  switch (operation.op) {
-    case 'create':
-      return operation.kind === 'Pod' ? [{ lane, kind: 'create' }] : [];
-    case 'delete': {
-      const { graceSeconds } = operation;
-      if (history.seen('Pod', operation.name)[0]?.state.mirror)
-        return [{ lane: node, kind: 'note', detail: 'mirror pod deleted' }];
-      return [{ lane, kind: 'delete', detail: graceSeconds?.toFixed().replace(/.+/, 'with a period of $& s') }];
-    }
-    case 'evict':
-      return [{ lane, kind: 'delete', detail: 'evicted' }];
-    case 'roll-out':
-      return [{ lane, kind: 'note', detail: 'rolling update' }];
-    case 'patch':
-      return [{ lane, kind: 'note', detail: operation.change }];
-    case 'taint':
-      return [{ lane, kind: 'note', detail: 'tainted as out of service' }];
-    case 'empty-cni-result':
-      return [{ lane: history.short(operation.pod), kind: 'note', detail: 'CNI result emptied' }];
-    case 'write-manifest':
-    case 'remove-manifest': {
-      const version = `${history.short(operation.pod, operation.node)} (${operation.version})`;
-      return operation.op === 'write-manifest'
-        ? [{ lane: version, kind: 'create', detail: 'manifest written' }]
-        : [{ lane: version, kind: 'delete', detail: 'manifest removed' }];
-    }
-    case 'restart':
-      return [{ lane, kind: 'restart', at: operation.sentAt, detail: operation.daemon }];
-    case 'reboot':
-      return [
-        { lane, kind: 'down', at: operation.answer?.askedAt ?? operation.sentAt, detail: operation.how },
-        { lane, kind: 'up' },
-      ];
-    case 'drain':
-      return [{ lane, kind: 'note', at: operation.sentAt, detail: 'draining' }];
-    case 'change':
-      return [{ lane, kind: 'note', detail: operation.what }];
-    case 'cordon':
-    case 'block-api':
-    case 'pause-kubelet': {
-      const [{ undoneAt: at }, [begins, ends]] = [operation, spellWords[operation.op]];
-      const back = at === undefined ? [] : [{ lane, kind: 'note' as const, at, detail: ends }];
-      return [{ lane, kind: 'note', detail: begins }, ...back];
-    }
-    case 'kill-sandbox':
-      return [{ lane: history.short(operation.pod), kind: 'note', detail: 'sandbox killed' }];
-    case 'stop-sandbox': {
-      const failed = operation.answer?.status !== 0;
-      return [{ lane: history.short(operation.pod), kind: 'note', detail: 'StopPodSandbox', failed }];
-    }
-    case 'kill-fuse':
-      return [{ lane: `volume/${history.short(operation.claim)}`, kind: 'note', detail: 'FUSE daemon killed' }];
-    default:
-      return [];
-  }
+/** A status does not show that a container still runs, so one that has no end is drawn for as long as it may have. */
+function unwitnessedLives(history: History): Life[] {
+  const pods = history.begin.outlineOnly ? [] : modelOf(history).pods.filter(({ isWitnessed }) => !isWitnessed);
+  return pods.flatMap((pod) =>
+    pod.knownLives.flatMap((life) => {
+      if (life.source === 'witness') return [];
+      const down = pod.host.outagesOf('boot').find(({ from }) => from > life.start);
+      const end = soonest(life.death ?? pod.gone?.at, down?.downAt);
+      const death = end === undefined ? undefined : Math.max(life.start, end);
+      return { ...life, death, lastSeen: death ?? history.now, stalls: [], overloads: [] };
+    }),
+  );
 }
 
 function observedEvents(history: History): TimelineEvent[] {
@@ -205,4 +159,12 @@ function csiEvents(history: History): TimelineEvent[] {
         ? { kind: 'note', detail: call === 'die' ? 'died' : 'registered' }
         : { kind: kinds[call], detail: step === 'done' ? call : `${call} ${step}` }),
     }));
+}
+
+/** The lanes of these pods, by their short names, their volumes and their node. */
+export function outlineOfPods(history: History, pods: string[]): ScenarioRecord {
+  const outline = outlineOf(history);
+  const isShown = ({ lane }: { lane: string }): boolean =>
+    lane.startsWith('node/') || pods.some((pod) => lane.replace(/^(volume|namespace)\//, '').startsWith(pod));
+  return { ...outline, lives: outline.lives.filter(isShown), events: outline.events.filter(isShown) };
 }

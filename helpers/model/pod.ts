@@ -1,33 +1,31 @@
-import type { Seen } from '../history/entries.js';
+import type { EntryOf, Seen } from '../history/entries.js';
 import type { Blind, History } from '../history/history.js';
-import type { ContainerState, ContainerSummary, SpecSummary } from '../history/states.js';
+import type { Performed } from '../history/operations.js';
+import type { CniCall, ContainerState, ContainerSummary, SpecSummary } from '../history/states.js';
 import { type Time, formatSeconds, seconds, touching } from '../support/duration.js';
 import { premise, skipUnless } from '../support/premise.js';
 import type { Life } from './life.js';
-import { livesOf, stopAsked, unheard } from './lives.js';
+import { uidAskedAt, uidStartedAt } from './identity.js';
+import { apiServerName, livesOf, livesShownIn, stopAsked, unheard } from './lives.js';
+import { NodeHistory } from './node.js';
 import { addedContainers, rewrittenParts } from './rewrites.js';
 
+/** A life, with its container's spec and its place in the order of starting. */
+export type Run = Life & Pick<ContainerSummary, 'role'> & { spec: ContainerSummary; place: number };
+
 /**
- * What a history holds of one pod, or of one version of a static pod. Where that is not enough for an answer, a method
- * makes the check inconclusive.
+ * One pod, or one version of a static pod. Where the history is not enough for an answer, a method makes the check
+ * inconclusive. A scenario can hold one by its name alone, before the API has shown it.
  */
 export class PodHistory {
+  readonly version?: string;
+
   constructor(
     readonly history: History,
     readonly name: string,
-    readonly version?: string,
-  ) {}
-
-  /** Those that the API showed, mirror pods aside. */
-  static all(history: History): PodHistory[] {
-    const names = history.seen('Pod').flatMap(({ name, state }) => (state.mirror ? [] : name));
-    return [...new Set(names)].map((name) => new PodHistory(history, name));
-  }
-
-  /** Those, and each version of each static pod. */
-  static withStatic(history: History): PodHistory[] {
-    const versions = history.done('write-manifest').map(({ pod, version }) => new PodHistory(history, pod, version));
-    return [...PodHistory.all(history), ...versions];
+    private readonly which: Pick<Life, 'uid' | 'version'> = {},
+  ) {
+    this.version = which.version;
   }
 
   get lane(): string {
@@ -37,11 +35,77 @@ export class PodHistory {
 
   get node(): string | undefined {
     const manifest = this.history.operations('write-manifest').find(({ pod }) => pod === this.name);
-    return manifest?.node ?? this.seen.at(-1)?.state.node ?? this.heard[0]?.node;
+    return manifest?.node ?? this.seen.find(({ state }) => state.node)?.state.node ?? this.heard[0]?.node;
   }
 
   get uid(): string | undefined {
     return this.seen.at(-1)?.uid;
+  }
+
+  get namespace(): string | undefined {
+    return this.seen[0]?.namespace ?? this.creation?.namespace;
+  }
+
+  /** The id of the workload that it belongs to. */
+  get owner(): string | undefined {
+    return this.seen[0]?.state.owner;
+  }
+
+  get host(): NodeHistory {
+    return new NodeHistory(this.history, this.node);
+  }
+
+  /** Whether podlife made it, or its workload, of witnesses. If so it can start, and a run that did not report is news. */
+  get isWitnessed(): boolean {
+    if (this.name === apiServerName) return false;
+    return this.heard.length > 0 || this.askedSpec() !== undefined;
+  }
+
+  /** Whether the scenario broke its teardown on purpose. */
+  get isStaged(): boolean {
+    return this.history.all('staged').some(({ pod }) => this.name.startsWith(pod));
+  }
+
+  /** The attempt's operations of these kinds that were aimed at it. */
+  operations<K extends 'create' | 'delete' | 'evict' | 'patch' | 'stop-sandbox' | 'kill-sandbox'>(
+    ...kinds: K[]
+  ): Performed<K>[] {
+    const { history, name, which } = this;
+    const isOwn = (operation: Performed): boolean => {
+      const target = 'kind' in operation ? operation : { kind: 'Pod', name: 'pod' in operation ? operation.pod : '' };
+      if (target.kind !== 'Pod' || target.name !== name || operation.outcome === 'refused') return false;
+      return which.uid === undefined || uidAskedAt(history, target, operation.sentAt) === which.uid;
+    };
+    return history.operations(...kinds).filter((operation) => isOwn(operation as Performed));
+  }
+
+  /** When its sandbox was stopped or killed. */
+  get sandboxLosses(): number[] {
+    return this.operations('stop-sandbox', 'kill-sandbox').map(({ sentAt }) => sentAt);
+  }
+
+  /** Those about its sandboxes. The versions of a static pod have theirs in common. */
+  get cniCalls(): CniCall[] {
+    const { history, name, node, which } = this;
+    history.require('the CNI calls');
+    const calls = history.all('cni').filter(({ pod }) => pod === name);
+    const beganAt = ({ sandbox, at }: CniCall): number => calls.find((call) => call.sandbox === sandbox)?.at ?? at;
+    return calls.filter((call) => !which.uid || uidStartedAt(history, name, node, beganAt(call)) === which.uid);
+  }
+
+  /** Tells the sandboxes of its witnesses apart. The node numbers interfaces afresh at a boot. */
+  sandboxOf({ peerLink, start }: Life): string | undefined {
+    const boots = this.host.outagesOf('boot').filter(({ from, downAt = from }) => downAt < start).length;
+    return peerLink === undefined ? undefined : `${boots} ${peerLink}`;
+  }
+
+  /** Of a static pod, the version that this one replaced. */
+  get previousVersion(): PodHistory | undefined {
+    const versions = this.history
+      .operations('write-manifest')
+      .flatMap(({ pod, version }) => (pod === this.name ? version : []));
+    const version = versions[versions.indexOf(this.version ?? '') - 1];
+    return version === undefined ? undefined : new PodHistory(this.history, this.name, { version });
   }
 
   /** As the API stored it or, for a static pod, as its manifest has it. */
@@ -104,7 +168,15 @@ export class PodHistory {
 
   /** The states that were seen, whether or not some were missed. */
   get seen(): Seen<'Pod'>[] {
-    return this.history.seen('Pod', this.name);
+    const { history, name, which } = this;
+    return history.derived(`states of ${name} ${which.uid ?? ''}`, () =>
+      history.seen('Pod', name).filter(({ uid }) => uid === (which.uid ?? uid)),
+    );
+  }
+
+  /** The first state in which it had ended. A mirror pod's phase says nothing of its static pod. */
+  get ended(): Seen<'Pod'> | undefined {
+    return this.version === undefined ? this.seen.find(({ state }) => isTerminal(state.phase)) : undefined;
   }
 
   /** Every state that the API gave it. */
@@ -126,7 +198,7 @@ export class PodHistory {
   }
 
   get stopAsked(): Time | undefined {
-    return stopAsked(this.history, this.name, this.version);
+    return stopAsked(this.history, this.name, this.which);
   }
 
   /** When it went from the API. */
@@ -137,7 +209,29 @@ export class PodHistory {
 
   /** The lives that were heard of, whether or not some were missed. Without a version, those of all versions. */
   get heard(): Life[] {
-    return livesOf(this.history, this.name).filter(({ version }) => version === (this.version ?? version));
+    const { history, name, which } = this;
+    return livesOf(history, name).filter(
+      ({ uid, version }) => version === (which.version ?? version) && uid === (which.uid ?? uid),
+    );
+  }
+
+  /** Each container's lives, oldest first: from its witness, or else from the runtime, or else from its status. */
+  get knownLives(): Life[] {
+    const { history, name, heard, seen, version } = this;
+    return history.derived(`known lives of ${name} ${version ?? this.which.uid ?? ''}`, () => {
+      const isUnheard = ({ container }: Life): boolean => !heard.some((life) => life.container === container);
+      const shown = version === undefined ? livesShownIn(history, seen).filter(isUnheard) : [];
+      return [...heard, ...shown].sort((a, b) => a.start - b.start);
+    });
+  }
+
+  /** Those of the containers that its spec has. */
+  get runs(): Run[] {
+    const { containers } = this.spec;
+    return this.knownLives.flatMap((life) => {
+      const spec = this.containerOf(life);
+      return spec ? { ...life, spec, role: spec.role, place: containers.indexOf(spec) } : [];
+    });
   }
 
   /** Why some of what its witnesses reported may be missing. */
@@ -168,14 +262,20 @@ export class PodHistory {
     return life;
   }
 
+  private get creation(): Performed<'create'> | undefined {
+    return this.history
+      .operations('create')
+      .find(({ kind, name, asked }) => name === (this.owner ?? this.name) && (asked ?? kind === 'Pod'));
+  }
+
   private askedSpec(): SpecSummary | undefined {
-    const owner = this.seen[0]?.state.owner ?? this.name;
-    const created = this.history.operations('create').find(({ name, asked }) => name === owner && asked);
-    return created?.asked ?? this.manifestSpec();
+    return this.creation?.asked ?? this.manifestSpec();
   }
 
   private storedSpec(): SpecSummary | undefined {
-    return this.manifestSpec() ?? this.history.all('spec').findLast(({ pod }) => pod === this.name)?.spec;
+    const { history, name, which } = this;
+    const isOwn = ({ pod, uid }: EntryOf<'spec'>): boolean => pod === name && (uid ?? which.uid) === (which.uid ?? uid);
+    return this.manifestSpec() ?? history.all('spec').findLast(isOwn)?.spec;
   }
 
   private manifestSpec(): SpecSummary | undefined {
@@ -184,12 +284,16 @@ export class PodHistory {
       .findLast((operation) =>
         operation.op === 'write-manifest'
           ? operation.pod === this.name && operation.version === (this.version ?? operation.version)
-          : this.name === 'kube-apiserver',
+          : this.name === apiServerName,
       )?.spec;
   }
 }
 
 const exempt = "Exempt podlife's namespaces, which have the label podlife/run, to run this check.";
+
+export function isTerminal(phase: string): boolean {
+  return phase === 'Succeeded' || phase === 'Failed';
+}
 
 export function stoppedOrLatest(lives: Life[]): Life | undefined {
   return (
@@ -205,5 +309,5 @@ export function podOf(history: History, name = 'pod', version?: string): PodHist
   // An applied pod keeps its name.
   const named = history.seen('Pod', name).length > 0 ? name : history.name(name);
   const full = ran.find(({ pod, node }) => history.short(pod, node) === name)?.pod ?? named;
-  return new PodHistory(history, full, version).asAsked();
+  return new PodHistory(history, full, { version }).asAsked();
 }

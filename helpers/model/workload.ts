@@ -5,7 +5,12 @@ import type { History } from '../history/history.js';
 import type { SpecSummary } from '../history/states.js';
 import { seconds } from '../support/duration.js';
 import { premise, skipUnless } from '../support/premise.js';
+import { livesShownIn } from './lives.js';
+import { modelOf } from './model.js';
+import type { PodHistory } from './pod.js';
 
+/** A container that crashes soon after starting is Ready for a moment. One that has crashed is watched for longer. */
+const [steadyMs, steadyAfterCrashMs] = [2000, 10_000];
 /** A gate opens in a second or two, once its node has a network. */
 const gateMs = 10_000;
 
@@ -25,13 +30,17 @@ export class WorkloadHistory {
     return this.outline.name;
   }
 
+  get pods(): PodHistory[] {
+    return modelOf(this.history).apiPods.filter(({ owner }) => owner === this.outline.id);
+  }
+
   get states(): Seen<'Pod'>[] {
     return this.history.seen('Pod').filter(({ state }) => state.owner === this.outline.id);
   }
 
   /** As the API stored its first pod. */
   get spec(): SpecSummary | undefined {
-    return this.specOf(this.states[0]?.name);
+    return this.pods.find(({ hasSpec }) => hasSpec)?.spec;
   }
 
   get periodMs(): number {
@@ -56,9 +65,14 @@ export class WorkloadHistory {
     return this.readyAt(time).length >= this.outline.replicas;
   }
 
-  /** When one of its pods last changed. */
-  get changedAt(): number | undefined {
-    return max(this.states, ({ at }) => at);
+  /** Whether all its pods were ready, and had been unchanged for long enough to show that none was crashing. */
+  isSteadyAt(time: number): boolean {
+    const states = this.states.filter(({ at }) => at <= time);
+    const hasCrashed = livesShownIn(this.history, states).some(
+      ({ death, init, exitCode }) => death !== undefined && death <= time && !(init && exitCode === 0),
+    );
+    const quietMs = time - (max(states, ({ at }) => at) ?? 0);
+    return this.isHealthyAt(time) && quietMs > (hasCrashed ? steadyAfterCrashMs : steadyMs);
   }
 
   /** For a wait that ran out. Makes the check inconclusive if podlife's own gate was keeping a pod from starting. */
@@ -87,7 +101,9 @@ export function workloadOf(history: History, id: string): WorkloadHistory {
   const workload = new WorkloadHistory(history, outline);
   premise(!installed.failedHook, installed.failedHook?.message ?? '', { lasting: true });
   const diagnosis = history.all('diagnosis').find(({ name }) => name === id);
-  premise(!diagnosis, `${workload.title} never became ready.\n${diagnosis?.text ?? ''}`, { lasting: true });
+  const changes = workload.states.flatMap(({ at }) => (at <= installed.at ? at - 1 : []));
+  const hasStarted = [...changes, installed.at].some((time) => workload.isSteadyAt(time));
+  premise(hasStarted, `${workload.title} never became ready.\n${diagnosis?.text ?? ''}`, { lasting: true });
   skipUnless(outline.replicas > 0, `${workload.title} asks for no pod on these nodes.`);
   return workload;
 }

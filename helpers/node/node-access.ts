@@ -4,7 +4,7 @@ import pRetry from 'p-retry';
 import { manifestText } from '../kube/manifest.js';
 import type { NodeDriver, NodeShell } from './driver.js';
 import { FollowedFile } from './followed-file.js';
-import { type Outcome, Session } from './session.js';
+import { type CommandResult, Session } from './session.js';
 
 export interface RunOptions {
   input?: string | Buffer;
@@ -43,7 +43,7 @@ export class NodeAccess
   }
 
   /** Runs a command, whatever its exit code. */
-  async attempt(command: string[], options: RunOptions = {}): Promise<Outcome> {
+  async attempt(command: string[], options: RunOptions = {}): Promise<CommandResult> {
     return (await this.connect()).run(command, options);
   }
 
@@ -126,7 +126,7 @@ export class NodeAccess
     if (this.closed) throw new Error(`The connection to ${this.name} is closed.`);
   }
 
-  private succeeded(name: string, { code, stdout, stderr }: Outcome): string {
+  private succeeded(name: string, { code, stdout, stderr }: CommandResult): string {
     if (code !== 0)
       throw new Error(`${name} exited with ${code} on ${this.name}: ${(stderr || stdout).trim().slice(-500)}`);
     return stdout;

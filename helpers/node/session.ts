@@ -3,7 +3,7 @@ import { manifestText } from '../kube/manifest.js';
 import type { Channel } from './driver.js';
 import type { FileLine, FollowedFile } from './followed-file.js';
 
-export interface Outcome {
+export interface CommandResult {
   code: number;
   stdout: string;
   stderr: string;
@@ -24,7 +24,7 @@ interface Listeners {
 interface Pending {
   out: string[];
   err: string[];
-  settle(outcome: Outcome | Error): void;
+  settle(outcome: CommandResult | Error): void;
 }
 
 /** The node ticks four times a second, so this much silence is a dead connection. */
@@ -78,12 +78,12 @@ export class Session {
   run(
     command: string[],
     { input = '', timeoutMs = 60_000 }: { input?: string | Buffer; timeoutMs?: number },
-  ): Promise<Outcome> {
+  ): Promise<CommandResult> {
     if (this.ended) return Promise.reject(this.lost());
     if (command.some((word) => word.includes('\0'))) return Promise.reject(new Error('An argument cannot hold a NUL.'));
     const id = String(this.nextId++);
     return new Promise((resolve, reject) => {
-      const settle = (outcome: Outcome | Error): void => {
+      const settle = (outcome: CommandResult | Error): void => {
         clearTimeout(deadline);
         this.pending.delete(id);
         if (outcome instanceof Error) reject(outcome);

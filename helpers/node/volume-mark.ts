@@ -1,6 +1,6 @@
 import { manifestText } from '../kube/manifest.js';
 import type { Inspected } from './hosts.js';
-import type { Outcome } from './session.js';
+import type { CommandResult } from './session.js';
 
 /** Where a pod has a persistent volume on its node. */
 export interface VolumePlace {
@@ -10,7 +10,7 @@ export interface VolumePlace {
   hostPath?: string;
 }
 
-export function runMarkScript(host: Inspected, action: 'write' | 'find', place: VolumePlace): Promise<Outcome> {
+export function runMarkScript(host: Inspected, action: 'write' | 'find', place: VolumePlace): Promise<CommandResult> {
   const args = [action, host.layout.kubeletRoot, place.podUid, place.volume, place.hostPath ?? ''];
   return host.access.attempt(['bash', '-c', manifestText('node/volume-mark.sh'), 'volume-mark', ...args]);
 }

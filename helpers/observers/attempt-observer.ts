@@ -51,9 +51,9 @@ export class AttemptObserver {
   }
 
   /** Records a pod's spec as the API stored it. */
-  seeSpec({ metadata: { name }, spec }: Pod): void {
+  seeSpec({ metadata: { name, uid }, spec }: Pod): void {
     const summary = summariseSpec(spec);
-    if (this.isNew(`spec ${name}`, summary)) this.append({ type: 'spec', pod: name, spec: summary });
+    if (this.isNew(`spec ${uid ?? name}`, summary)) this.append({ type: 'spec', pod: name, uid, spec: summary });
   }
 
   /** The watch never shows an object that came and went while it was lost. Only a request can say that it has gone. */
@@ -93,13 +93,14 @@ export class AttemptObserver {
 
   private see(object: KubeObject, { gone = false, afterGap = false }): void {
     const { kind, metadata } = object;
-    const { name, uid = '' } = metadata;
+    const { name, namespace, uid = '' } = metadata;
     if (!isWatched(kind)) return;
     const pod = kind === 'Pod' ? (object as Pod) : undefined;
     const state = summariseState(kind, object, this.shared.clocks.of(pod?.spec?.nodeName).offset);
     const seen = {
       kind,
       name,
+      namespace,
       uid,
       deleting: metadata.deletionTimestamp ? true : undefined,
       gone: gone || undefined,

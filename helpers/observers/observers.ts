@@ -4,6 +4,7 @@ import { ApiObserver } from './api.js';
 import { Clocks } from './clock.js';
 import { Feed } from './feed.js';
 import { NodeLogs } from './node-logs.js';
+import { NodeObserver } from './nodes.js';
 import { observeSelf } from './self.js';
 import { TeardownErrors } from './teardown-errors.js';
 
@@ -13,6 +14,7 @@ export class Observers {
   readonly feed: Feed;
   readonly clocks: Clocks;
   readonly api: ApiObserver;
+  readonly nodes: NodeObserver;
   readonly nodeLogs: NodeLogs;
   readonly teardownErrors: TeardownErrors;
   /** Records now a time in which podlife did not run, if one has just ended. */
@@ -26,6 +28,7 @@ export class Observers {
     this.feed = new Feed(target.namespace);
     this.clocks = new Clocks((entry) => this.feed.toAll(entry));
     this.api = new ApiObserver(target, this.feed, signal);
+    this.nodes = new NodeObserver(target.kube, this.feed);
     this.nodeLogs = new NodeLogs(hosts, this.feed, this.clocks);
     this.teardownErrors = new TeardownErrors(this.clocks, this.startedAt);
     this.lookAtSelf = observeSelf(this.feed, signal);
@@ -34,6 +37,7 @@ export class Observers {
   /** Begins what must cover the whole run. */
   async start(): Promise<void> {
     void this.api.probe();
+    void this.nodes.keepAsking(this.signal);
     await this.teardownErrors.watchEvents(this.target, this.signal);
   }
 }

@@ -73,7 +73,7 @@ export function summariseState<K extends WatchedKind>(kind: K, object: Kinds[K],
 export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
   const summarise = (
     role: ContainerSummary['role'],
-    { name, lifecycle, readinessProbe, livenessProbe, startupProbe }: Container,
+    { name, lifecycle, readinessProbe, livenessProbe, startupProbe, restartPolicy }: Container,
   ): ContainerSummary => ({
     name,
     role,
@@ -82,6 +82,7 @@ export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
     readinessProbe: readinessProbe && true,
     livenessProbe: killingProbeOf(livenessProbe),
     startupProbe: killingProbeOf(startupProbe),
+    overridesRestart: (role !== 'sidecar' && restartPolicy !== undefined) || undefined,
   });
   const claims = spec?.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
   const configMaps = spec?.volumes?.flatMap(({ configMap }) => configMap?.name ?? []);

@@ -12,7 +12,6 @@ const program = 'kube-apiserver';
 export const apiServerOperations: Kinds<'edit-api-server'> = {
   /** Adds an annotation to the manifest of the real kube-apiserver. */
   'edit-api-server': {
-    disrupts: 'control-plane',
     async apply({ node }, { target, hosts, history, signal, undoWith }, { path, manifest }) {
       const { access, scratch } = await hosts.open(node);
       const { prefix } = history.begin;

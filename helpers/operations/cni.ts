@@ -9,7 +9,6 @@ import type { Context, Kinds } from './kind.js';
 
 export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del' | 'empty-cni-result'> = {
   'record-cni': {
-    disrupts: 'files',
     async unavailable({ node }, { hosts }) {
       const { access, layout } = await hosts.inspect(node);
       const config = await readCniConfig(access, layout.cniConfig);
@@ -34,7 +33,6 @@ export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del' | 'em
   },
 
   'fail-cni': {
-    disrupts: 'files',
     async apply({ node, plugins, faults }, context) {
       const host = await context.hosts.open(node);
       const folder = folderOf(host, context);
@@ -53,7 +51,6 @@ export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del' | 'em
 
   /** Sends a sandbox's DEL again, to the installed plugins. */
   'repeat-del': {
-    disrupts: 'files',
     async apply({ node, plugins, sandbox, netns }, context) {
       const host = await context.hosts.open(node);
       const args = [folderOf(host, context), sandbox, netns, ...plugins.toReversed()];
@@ -63,7 +60,6 @@ export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del' | 'em
 
   /** Removing the file lets the teardown go on. */
   'empty-cni-result': {
-    disrupts: 'files',
     async apply({ node, pod, sandbox }, { target, hosts, undoWith }) {
       const { access, scratch } = await hosts.open(node);
       const remove = ['bash', '-c', 'find /var/lib/cni/results -name "*-$0-*" -empty -delete 2>/dev/null; :', sandbox];

@@ -1,12 +1,11 @@
 /** Operations on podlife's CSI driver. Each attempt has its own, which logs the kubelet's calls and can make them fail. */
 import { hasStatus } from '../kube/api-error.js';
-import { PodHistory } from '../model/pod.js';
+import { modelOf } from '../model/model.js';
 import { DriverInstallation, type DriverPlan, writeFaults } from './csi-driver.js';
 import type { Context, Kinds } from './kind.js';
 
 export const csiOperations: Kinds<'start-csi' | 'fail-csi'> = {
   'start-csi': {
-    disrupts: 'files',
     async unavailable({ node }, context, plan) {
       try {
         await (await installation(node, context, plan)).tryPod();
@@ -21,7 +20,7 @@ export const csiOperations: Kinds<'start-csi' | 'fail-csi'> = {
       const wait = { limitMs: 2 * context.history.budgetMs('removal'), signal: context.signal };
       context.undoWith('last', async () => {
         // It could never go without its driver, which is then left to the end of the run.
-        const stuck = PodHistory.all(context.history).find((pod) => !pod.gone && pod.hasSpec && pod.spec.claims);
+        const stuck = modelOf(context.history).apiPods.find((pod) => !pod.gone && pod.hasSpec && pod.spec.claims);
         if (stuck) throw new Error(`The CSI driver stays, since ${stuck.lane} has not gone.`);
         await driver.remove(wait);
       });
@@ -31,7 +30,6 @@ export const csiOperations: Kinds<'start-csi' | 'fail-csi'> = {
   },
 
   'fail-csi': {
-    disrupts: 'files',
     async apply({ node, driver, faults }, { hosts, undoWith }) {
       const host = await hosts.open(node);
       if (faults.down ?? faults.calls?.length) undoWith('first', () => writeFaults(host, driver, {}));

@@ -19,7 +19,6 @@ async function cordon(node: string, order: UndoOrder, { target: { kube, runId },
 
 export const drainOperations: Kinds<'cordon' | 'drain'> = {
   cordon: {
-    disrupts: 'cordon',
     async apply({ node }, context) {
       await cordon(node, 'first', context);
       return {};

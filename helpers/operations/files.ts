@@ -14,7 +14,6 @@ export const fileOperations: Kinds<
   | 'change'
 > = {
   'write-manifest': {
-    disrupts: 'files',
     async apply({ node, path }, { hosts, history, undoWith }, manifest) {
       const { access, scratch } = await hosts.open(node);
       if (history.operations('write-manifest').filter((write) => write.path === path).length === 1) {
@@ -28,7 +27,6 @@ export const fileOperations: Kinds<
   },
 
   'remove-manifest': {
-    disrupts: 'files',
     async apply({ node, path }, { hosts }) {
       await (await hosts.open(node)).access.run(['rm', path]);
       return {};
@@ -78,7 +76,6 @@ export const fileOperations: Kinds<
   },
 
   change: {
-    disrupts: 'files',
     async apply({ node, what, command, undo }, { hosts, undoWith }) {
       const { access, scratch } = await hosts.open(node);
       const change = await scratch.journal(what, undo);

@@ -1,6 +1,6 @@
 import type { Target } from '../cluster/target.js';
 import type { History } from '../history/history.js';
-import type { Answer, Disruption, Operation, OperationKind } from '../history/operations.js';
+import type { Answer, Operation, OperationKind } from '../history/operations.js';
 import type { KubeObject, Pod } from '../kube/objects.js';
 import type { Hosts } from '../node/hosts.js';
 import type { VolumePlace } from '../node/volume-mark.js';
@@ -54,8 +54,6 @@ export interface Context extends Reach {
 
 /** One kind of operation: whether it is available here, how it is applied, and through `undoWith` how it is undone. */
 export interface Kind<K extends OperationKind> {
-  /** What the scenario must have declared. */
-  disrupts?: Disruption;
   /** Why it cannot be done here, and what would enable it. */
   unavailable?(operation: Operation<K>, context: Context, payload: Payload<K>): Promise<string | undefined>;
   apply(operation: Operation<K>, context: Context, payload: Payload<K>): Promise<Answer<K> & Output<K>>;

@@ -15,7 +15,6 @@ export const nodeOperations: Kinds<
 > = {
   /** It is done when a new process runs. */
   restart: {
-    disrupts: 'restart',
     async unavailable(operation, { hosts }) {
       const { node, daemon } = operation;
       return unitOf(operation, await hosts.inspect(node))
@@ -38,7 +37,6 @@ export const nodeOperations: Kinds<
   },
 
   'pause-kubelet': {
-    disrupts: 'restart',
     async apply({ node }, { hosts, undoWith }) {
       const host = await hosts.open(node);
       const unit = host.layout.kubeletUnit ?? '';
@@ -53,7 +51,6 @@ export const nodeOperations: Kinds<
 
   /** It is done when the node itself shows a new boot. */
   reboot: {
-    disrupts: 'reboot',
     unavailable: ({ how }, { hosts }) => Promise.resolve(hosts.driver?.cannotShutDown(how)),
     async apply({ node, how }, { target: { kube, namespace }, hosts, history, undoWith }, whileDown) {
       const { access } = await hosts.open(node);
@@ -72,7 +69,6 @@ export const nodeOperations: Kinds<
 
   /** Refuses the node's own traffic to the API server. */
   'block-api': {
-    disrupts: 'restart',
     async unavailable({ node }, { hosts }) {
       return (await hosts.inspect(node)).layout.kubeletKubeconfig
         ? undefined

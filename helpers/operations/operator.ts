@@ -2,6 +2,7 @@ import type { Append } from '../history/entries.js';
 import type { History } from '../history/history.js';
 import type { Answer, Disruption, Operation, OperationKind } from '../history/operations.js';
 import { ApiError, isTransient } from '../kube/api-error.js';
+import { declarationOf } from '../model/operations/index.js';
 import { messageOf } from '../support/exit.js';
 import { skipUnless } from '../support/premise.js';
 import { apiServerOperations } from './api-server.js';
@@ -106,7 +107,8 @@ export class Operator {
       attemptSignal: this.signal,
       undoWith: (order, step) => own.unshift(this.onCleanUp(order, () => this.undo(id, step))),
     };
-    if (kind.disrupts) this.mustPermit(kind.disrupts);
+    const { needs } = declarationOf(operation);
+    if (needs !== 'nothing') this.mustPermit(needs);
     const lack = await kind.unavailable?.(operation, context, payload as Payload<K>);
     skipUnless(lack === undefined, lack ?? '');
 

@@ -9,7 +9,6 @@ const key = 'node.kubernetes.io/out-of-service';
 
 export const outOfServiceOperations: Kinds<'taint'> = {
   taint: {
-    disrupts: 'reboot',
     async apply({ node }, { target: { kube, runId }, undoWith }) {
       undoWith('first', () => setOutOfService(kube, node, null));
       await setOutOfService(kube, node, runId);

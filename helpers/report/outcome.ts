@@ -5,7 +5,7 @@ import { exitCodeOf, requiredButSkipped } from '../scenario/outcome.js';
 import { exitCode } from '../support/exit.js';
 import { interruptedNotice, plural } from './wording.js';
 
-export interface RunOutcome {
+export interface Outcome {
   /** The verdict whose glyph and colour it takes. */
   tone: Verdict;
   word: 'Passed' | 'Failed' | 'Undecided' | 'Interrupted';
@@ -13,7 +13,7 @@ export interface RunOutcome {
   why: string;
 }
 
-export function outcomeOf(results: Results, changes?: RunChanges): RunOutcome {
+export function outcomeOf(results: Results, changes?: RunChanges): Outcome {
   const { checks, errors, breakdown } = results;
   const count = (...wanted: Verdict[]): number => checks.filter(({ verdict }) => wanted.includes(verdict)).length;
   const all = plural(checks.length, 'check');

@@ -2,9 +2,15 @@
 export { needsResultRead } from './cni-result.js';
 export { hiddenByDelegation, needsRealPlugin } from './delegation.js';
 export { footprintOf } from './footprint.js';
-export { noEarlyKill, oneLife, uniqueAddresses } from './general/processes.js';
-export { phaseOrder, trueStatus } from './general/status.js';
-export { deletedPodsGo, noTeardownErrors, teardownTakesEffect } from './general/teardown.js';
+export { loadGeneralRules } from './general-rule.js';
+export { default as noEarlyKill } from './general/no-early-kill.js';
+export { default as noTeardownErrors } from './general/no-teardown-errors.js';
+export { default as oneLife } from './general/one-life.js';
+export { default as phaseOrder } from './general/phase-order.js';
+export { default as deletedPodsGo } from './general/pod-goes.js';
+export { default as teardownTakesEffect } from './general/teardown-effective.js';
+export { default as trueStatus } from './general/true-status.js';
+export { default as uniqueAddresses } from './general/unique-ip.js';
 export { heldItsPlace, leftBehind, replaced, unreachable } from './failover.js';
 export { cniCalls, networkReleased, recordedUntil, replayed, senders, tornDown, trafficFlows } from './network.js';
 export {
@@ -29,7 +35,6 @@ export {
 } from './objects.js';
 export {
   endpointTerminates,
-  isTerminal,
   podGoes,
   podReports,
   podStarts,
@@ -38,6 +43,7 @@ export {
   runsUnreported,
   stoppedInTime,
 } from './pods.js';
+export { isTerminal } from '../model/pod.js';
 export { allOf } from './ruling.js';
 export {
   calledAfterExit,

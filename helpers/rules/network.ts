@@ -1,5 +1,5 @@
 /** Waits about the networks of pods. */
-import { max } from 'd3-array';
+import { group, max } from 'd3-array';
 import type { History } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
 import type { CniCall } from '../history/states.js';
@@ -50,9 +50,7 @@ export function tornDown(pod: PodHistory, { from, spared = [] }: { from?: number
     from: from ?? latestOf(ended, faultsLifted(history, pod.name)),
     limitMs: history.budgetMs('removal'),
   };
-  const calls = cniCalls(history, pod.name).filter(
-    (call) => call.pod === pod.name && call.origin !== 'replay' && !spared.includes(call.sandbox),
-  );
+  const calls = pod.cniCalls.filter((call) => call.origin !== 'replay' && !spared.includes(call.sandbox));
   const sandboxes = [...new Set(calls.filter(({ command }) => command === 'ADD').map(({ sandbox }) => sandbox))];
   // A DEL goes through the plugins backwards, so the first plugin's is the last step.
   const first = history.done('record-cni')[0]?.answer.plugins[0] ?? '';
@@ -162,4 +160,12 @@ export function trafficFlows(history: History, from: number, lane = `node/${hist
   return areKnown || wait.at !== undefined
     ? wait
     : { ...wait, earliest: from, blind: 'The API did not show every sender.' };
+}
+
+/** The calls about the first of its sandboxes that still has its address. */
+export function leakedSandbox(pod: PodHistory): CniCall[] {
+  const calls = pod.cniCalls.filter(({ origin }) => origin !== 'replay');
+  const isUndone = (own: CniCall[]): boolean =>
+    own.some(({ command, ok, lease }) => command === 'DEL' && ok && lease !== 'held');
+  return [...group(calls, ({ sandbox }) => sandbox).values()].find((own) => !isUndone(own)) ?? [];
 }

@@ -49,7 +49,7 @@ export function nodeReady(history: History, { node, upAt }: Booted): Waited {
 /** Until the pods with these UIDs have gone. Each is given its period, and their replacements time to start. */
 export function podsLeave(history: History, node: string, uids: string[], from: number): Waited {
   const states = history.seen('Pod').filter(({ uid }) => uids.includes(uid));
-  const left = new Map(states.map(({ uid, name }) => [uid, new PodHistory(history, name)]));
+  const left = new Map(states.map(({ uid, name }) => [uid, new PodHistory(history, name, { uid })]));
   const limitMs =
     sum(left.values(), ({ periodMs }) => periodMs) + history.budgetMs('start') + history.budgetMs('removal');
   const question = { what: `${node} to be drained`, measure: 'drain', lane: `node/${node}`, from, limitMs };

@@ -1,9 +1,11 @@
 /** Waits and rules about namespaces, claims and volumes. A name is the full one. */
+import type { Seen } from '../history/entries.js';
 import type { History } from '../history/history.js';
 import type { WatchedKind } from '../history/states.js';
 import type { Life } from '../model/life.js';
+import { modelOf } from '../model/model.js';
 import { laneOf } from '../model/outline.js';
-import { PodHistory } from '../model/pod.js';
+import type { PodHistory } from '../model/pod.js';
 import { type Time, formatSeconds, seconds } from '../support/duration.js';
 import { premise } from '../support/premise.js';
 import { type Ruling, brokenAt, held, notExercised } from './ruling.js';
@@ -14,20 +16,17 @@ export function objectGoes(
   history: History,
   kind: WatchedKind,
   name: string,
-  timing: Pick<Question, 'measure' | 'from' | 'limitMs'>,
+  {
+    states = history.seen(kind, name),
+    ...timing
+  }: Pick<Question, 'measure' | 'from' | 'limitMs'> & { states?: Seen[] },
 ): Waited {
   const namespace = history.operations('create').find((made) => made.name === name && made.kind === kind)?.namespace;
   const what = `${kind} ${namespace ? `${namespace}/` : ''}${name} to go`;
   const question = { what, lane: laneOf(history, kind, name), ...timing };
-  const wait = seenInApi(
-    history,
-    question,
-    history.seen(kind, name),
-    ({ gone }) => (gone ? undefined : 'it is there'),
-    {
-      lasts: true,
-    },
-  );
+  const wait = seenInApi(history, question, states, ({ gone }) => (gone ? undefined : 'it is there'), {
+    lasts: true,
+  });
   return diagnosed(history, name, wait);
 }
 
@@ -41,15 +40,14 @@ export function deleteOf(history: History, kind: WatchedKind, name: string): Tim
 export function namespaceGoes(
   history: History,
   name: string,
-  { configMap, graceSeconds = 0 }: { configMap?: string; graceSeconds?: number } = {},
+  { configMap, graceSeconds = 0, from }: { configMap?: string; graceSeconds?: number; from?: Time } = {},
 ): Waited {
-  const made = history.done('create');
-  const isInside = (pod: PodHistory): boolean =>
-    made.some((each) => each.namespace === name && each.name === (pod.seen[0]?.state.owner ?? pod.name));
-  const periods = PodHistory.all(history).flatMap((pod) => (isInside(pod) ? pod.periodMs : []));
+  const periods = modelOf(history).apiPods.flatMap((pod) =>
+    pod.namespace === name && pod.hasSpec ? pod.periodMs : [],
+  );
   return objectGoes(history, configMap ? 'ConfigMap' : 'Namespace', configMap ?? name, {
     measure: 'delete to gone',
-    from: deleteOf(history, 'Namespace', name),
+    from: from ?? deleteOf(history, 'Namespace', name),
     limitMs: Math.max(seconds(graceSeconds), ...periods) + history.budgetMs('removal'),
   });
 }

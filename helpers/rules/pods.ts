@@ -1,13 +1,11 @@
 /** Waits and rules about one pod. */
 import type { History } from '../history/history.js';
-import type { Performed } from '../history/operations.js';
 import type { Place } from '../history/results.js';
 import type { ContainerState, PodStatus } from '../history/states.js';
 import { type Life, type Mark, marksOf } from '../model/life.js';
 import { livesOf } from '../model/lives.js';
 import type { PodHistory } from '../model/pod.js';
 import { type Time, formatSeconds } from '../support/duration.js';
-import { interrupting, overAt } from './interruptions.js';
 import { lived } from './life.js';
 import { objectGoes } from './objects.js';
 import { type Ruling, allOf, brokenAt, held, notExercised } from './ruling.js';
@@ -17,14 +15,11 @@ import { type Question, type Waited, diagnosed, happened, latestOf, seenInApi, s
 
 export type Timing = Partial<Pick<Question, 'from' | 'limitMs' | 'measure'>>;
 
-export function isTerminal(phase: string): boolean {
-  return phase === 'Succeeded' || phase === 'Failed';
-}
-
 /** By default from when it was both deleted and free to go, and for its period, its postStart hook and the budget. */
 export function podGoes(pod: PodHistory, { from, limitMs, measure = 'delete to gone' }: Timing = {}): Waited {
   const { history } = pod;
   return objectGoes(history, 'Pod', pod.name, {
+    states: pod.seen,
     measure,
     from: from ?? freeToGo(pod),
     limitMs: limitMs ?? pod.periodMs + pod.hookMs('postStart') + history.budgetMs('removal'),
@@ -34,17 +29,15 @@ export function podGoes(pod: PodHistory, { from, limitMs, measure = 'delete to g
 /** The delete, or the end of whatever held the pod after it: a finalizer, a node that was down, a fault. */
 function freeToGo(pod: PodHistory): Time {
   const { history, seen } = pod;
-  // A StatefulSet's next pod has the same name, and may be elsewhere.
-  const node = seen.find(({ state }) => state.node)?.state.node ?? pod.node;
   const asked = pod.stopAsked ?? timeFrom(history.now);
   const lastHeld = seen.findLastIndex(({ state, gone }) => state.finalizers && !gone);
   const released = lastHeld < 0 ? [] : [history.timeOf(seen[lastHeld + 1]?.at ?? history.now)];
   const gone = pod.gone ?? timeFrom(Infinity);
-  const disruptions = history.operations(...interrupting).flatMap((operation) => {
-    if (operation.node !== node || operation.sentAt >= gone.at) return [];
-    const end = endOf(history, operation, overAt(operation));
+  const disruptions = pod.host.outages.flatMap(({ kind, from, to }) => {
+    if (from >= gone.at) return [];
+    const end = endOf(history, from, to, kind === 'boot');
     // The pod may have gone before it began.
-    return operation.sentAt < gone.earliest ? end : { ...end, earliest: -Infinity };
+    return from < gone.earliest ? end : { ...end, earliest: -Infinity };
   });
   const claims = pod.hasSpec ? pod.spec.claims : undefined;
   const driverWorks = claims ? [csiFaultsLifted(history, claims)] : [];
@@ -52,8 +45,8 @@ function freeToGo(pod: PodHistory): Time {
 }
 
 /** When an operation ended, given when podlife heard so. A reboot can itself be why the API did not answer. */
-function endOf(history: History, { op, sentAt }: Performed, heardAt = history.now): Time {
-  const { earliest } = history.timeOf(heardAt, op === 'reboot' ? ['podlife'] : ['podlife', 'api']);
+function endOf(history: History, sentAt: number, heardAt = history.now, isReboot = false): Time {
+  const { earliest } = history.timeOf(heardAt, isReboot ? ['podlife'] : ['podlife', 'api']);
   return { earliest: Math.max(sentAt, earliest), at: heardAt };
 }
 
@@ -64,7 +57,7 @@ export function faultsLifted(history: History, pod: string): Time {
     faults.some(([name, fault]) => pod.startsWith(name) && typeof fault === 'string'),
   );
   const [fault, next] = [changes[last], changes[last + 1]];
-  return fault ? endOf(history, next ?? fault, next?.answeredAt ?? fault.undoneAt) : timeFrom(-Infinity);
+  return fault ? endOf(history, (next ?? fault).sentAt, next?.answeredAt ?? fault.undoneAt) : timeFrom(-Infinity);
 }
 
 /** Until the API shows it so. */

@@ -9,8 +9,6 @@ export interface Ruling {
   measures: Measure[];
   /** Where it was broken, if no measure shows that. */
   breaches?: Breach[];
-  /** Which way it was broken, where a rule tells several apart: `forced`. A hunt groups its findings by this. */
-  symptom?: string;
   /** The parts of the guarantee that it does not speak for. */
   notChecked?: string[];
 }
@@ -38,10 +36,6 @@ export function notExercised(message: string, ...measures: Measure[]): Ruling {
 
 export function heldBut(...notChecked: string[]): Ruling {
   return { ...held(), notChecked };
-}
-
-export function showing<R extends Ruling>(symptom: string, ruling: R): R {
-  return { ...ruling, symptom };
 }
 
 /** Broken if any is, whatever could not be told of the others. */

@@ -3,8 +3,9 @@ import { max } from 'd3-array';
 import type { History } from '../history/history.js';
 import type { CsiCall, VolumeCall } from '../history/states.js';
 import type { Life } from '../model/life.js';
+import { modelOf } from '../model/model.js';
 import { laneOf } from '../model/outline.js';
-import { PodHistory } from '../model/pod.js';
+import type { PodHistory } from '../model/pod.js';
 import { type Time, formatSeconds, touching } from '../support/duration.js';
 import { premise } from '../support/premise.js';
 import { type Ruling, broken, brokenAt, held, listed, notExercised } from './ruling.js';
@@ -41,7 +42,7 @@ function mountedAfter(calls: CsiCall[]): Mounted {
 
 /** The pods that were made with this claim. */
 function usersOf(history: History, claim: string): PodHistory[] {
-  return PodHistory.all(history).filter((pod) => pod.hasSpec && pod.spec.claims?.includes(claim));
+  return modelOf(history).apiPods.filter((pod) => pod.hasSpec && pod.spec.claims?.includes(claim));
 }
 
 /** Until when the scenario had the driver down, or had calls about this volume fail or hang. */

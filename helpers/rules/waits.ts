@@ -35,7 +35,7 @@ export interface Question extends Pick<Waited, 'what' | 'measure' | 'lane' | 'li
 }
 
 /** When it happened or, without `at`, until when it is known not to have. */
-export type Finding = Pick<Waited, 'at' | 'lastSeen' | 'blind'> & { earliest: number };
+export type Sighting = Pick<Waited, 'at' | 'lastSeen' | 'blind'> & { earliest: number };
 
 /** What is still wrong, in words. Nothing once the condition holds. */
 export type Problem = string | undefined;
@@ -63,7 +63,7 @@ export function firstLook(history: History, looks: { began: number }[], notBefor
   return { earliest: Math.min(at, Math.max(earliest, notBefore)), at };
 }
 
-export function waited(history: History, question: Question, finding: Finding): Waited {
+export function waited(history: History, question: Question, finding: Sighting): Waited {
   const { earliest: fromEarliest, at: from } = beginningOf(history, question);
   const { what, measure, lane, limitMs } = question;
   const { at, earliest, blind, lastSeen } = finding;
@@ -120,7 +120,7 @@ export function seenInApi<K extends WatchedKind>(
   history.require('the states of API objects');
   const { earliest: from, at: surelyFrom } = beginningOf(history, question);
   let lastSeen: Problem = 'nothing';
-  let lost: Finding | undefined;
+  let lost: Sighting | undefined;
   for (const [index, seen] of states.entries()) {
     lastSeen = problemAfter(seen);
     // A condition that does not last may have come and gone among the states that were lost.
@@ -158,7 +158,7 @@ export function seenInSnapshots<K extends SnapshotKind>(
 /** What a node's log shows. Its times are the node's own, however late podlife reads them. */
 export function seenInLog(history: History, question: Question, at: number | undefined, lastSeen: string): Waited {
   const delays: BlindSpot['source'][] = history.begin.nodeAccess ? ['podlife', 'node'] : ['podlife', 'api', 'watch'];
-  const heard: Finding = at === undefined ? history.timeOf(history.now, delays) : { earliest: at };
+  const heard: Sighting = at === undefined ? history.timeOf(history.now, delays) : { earliest: at };
   // A process whose first line was lost has no life, however long before the wait that was.
   const startLost = history.processes.some(({ reports }) => !reports.some(({ event }) => event === 'start'));
   const since = startLost ? history.begin.at : beginningOf(history, question).earliest;

@@ -4,11 +4,12 @@ import type { Seen, WorkloadSeen } from '../history/entries.js';
 import type { History } from '../history/history.js';
 import type { Member, PodStatus } from '../history/states.js';
 import type { Life } from '../model/life.js';
-import { PodHistory } from '../model/pod.js';
+import { modelOf } from '../model/model.js';
+import type { PodHistory } from '../model/pod.js';
 import { touching } from '../support/duration.js';
 import { premise } from '../support/premise.js';
 import { listed } from './ruling.js';
-import { type Finding, type Problem, type Waited, seenInApi, seenInLog, waited } from './waits.js';
+import { type Problem, type Sighting, type Waited, seenInApi, seenInLog, waited } from './waits.js';
 
 export interface Booted {
   node: string;
@@ -28,8 +29,7 @@ const steadyMs = 10_000;
 
 export function podsOf(history: History, workload: string): PodHistory[] {
   history.require('which workload a pod belongs to');
-  const names = statesOf(history, workload).map(({ name }) => name);
-  return [...new Set(names)].map((name) => new PodHistory(history, name));
+  return modelOf(history).apiPods.filter(({ owner }) => owner === workload);
 }
 
 /** Every life that was heard of its witnesses, oldest first. */
@@ -50,7 +50,7 @@ export function rollsOut(history: History, workload: string): Waited {
   premise(rollOut, `${lane} was never updated.`);
   const states = statesOf(history, workload);
   const old = new Set(states.filter(({ at }) => at < rollOut.earliest).map(({ name }) => name));
-  const periodMs = Math.max(0, ...[...old].map((name) => new PodHistory(history, name).periodMs));
+  const periodMs = Math.max(0, ...podsOf(history, workload).flatMap((pod) => (old.has(pod.name) ? pod.periodMs : [])));
   const limitMs = history.budgetMs('start') + periodMs + history.budgetMs('removal');
   const question = { what: `the rolling update of ${lane} to finish`, measure: 'rolling update', lane, limitMs };
   const pods = new Map<string, Seen<'Pod'>>();
@@ -120,7 +120,7 @@ export function findSteady(
   { healthy, changes: all }: Record<'healthy' | 'changes', WorkloadSeen[]>,
   from: number,
   reboots: Booted[],
-): Finding {
+): Sighting {
   const wanted = new Map(healthy.map(({ name, members }) => [name, members.length]));
   const members = new Map(healthy.map((workload) => [workload.name, workload.members]));
   const spots = touching(history.blindSpots('podlife', 'api', 'watch'), from, history.now).sort(
@@ -156,7 +156,7 @@ export function findSteady(
   const { earliest, blind } = history.timeOf(steady?.since ?? history.now);
   return { blind, ...soonest(earliest), lastSeen };
 
-  function soonest(time: number): Finding {
+  function soonest(time: number): Sighting {
     return hidden && hidden.from <= time ? { earliest: hidden.from - steadyMs, blind: hidden.why } : { earliest: time };
   }
 }

@@ -5,7 +5,7 @@ import type { CheckResult, Evicted, Results } from '../history/results.js';
 import type { Undo, Victim } from '../operations/faults/victim.js';
 import type { RunProgress } from '../report/progress.js';
 import { writeReports } from '../report/write-reports.js';
-import type { Scenario } from '../scenario/scenario.js';
+import { type Scenario, generalChecksOf } from '../scenario/scenario.js';
 import { type Selected, idsOf } from '../scenario/select.js';
 import { Refusal, messageOf } from '../support/exit.js';
 import { runsFolder, timeStamp } from '../support/run-name.js';
@@ -81,7 +81,8 @@ export class LiveRun implements Run {
       if (application && selection.some(({ scenario }) => scenario.traits.needs.includes('manifests')))
         await checkCopy(testbed, application, options);
       const described = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
-      const header = { ...described, copyNotes: application?.notes };
+      const generalRules = generalChecksOf(scenarios ?? []).map(({ id }) => id);
+      const header = { ...described, judging: { ...described.judging, generalRules }, copyNotes: application?.notes };
       const workers = (): Promise<Victim['workers']> =>
         Promise.all(testbed.target.workers.map((node) => testbed.hosts.inspect(node)));
       this.undoFault = await prepare?.({

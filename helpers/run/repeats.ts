@@ -139,7 +139,7 @@ export class Repeats {
     this.lost ??= lostNode(recorded);
     if (doubt === undefined || signal.aborted) return undefined;
 
-    const breaches = tally.breachesIn([recorded.whole]);
+    const breaches = tally.breachesIn([recorded.whole]).filter(({ isKnown }) => !isKnown);
     for (const breach of breaches) tally.include(breach);
     // An error is more often lasting than a stall is, and can take minutes to recur.
     const mostTries = end?.outcome === 'completed' ? 3 : 2;

@@ -55,6 +55,7 @@ export function scenarioWork(running: Running & { tally: Tally }, selected: Sele
       return scenario.act(
         createFixtures(attempt, random, {
           hasHeld: (rule) => tally.hasHeld(rule, repeat),
+          needsPodsFor: (rule) => !tally.isOfApplication && !tally.hasHeld(rule, repeat),
           isSelected: (id) => selected.checks.some((check) => check.id === id),
         }),
       );

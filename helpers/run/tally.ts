@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import type { History } from '../history/history.js';
 import type { Recorded } from '../history/record-file.js';
 import type { Attempt, Breakdown, CheckResult, Results, RunHeader } from '../history/results.js';
-import { type ScenarioRecord, outlineOf } from '../model/outline.js';
 import { describeEvicted } from '../report/evictions.js';
-import type { GeneralRule } from '../rules/general/overall.js';
+import type { GeneralRule } from '../rules/general-rule.js';
 import { applyGeneralRule, checkBroke } from '../scenario/apply.js';
 import { Judge } from '../scenario/judge.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
@@ -26,6 +25,7 @@ export interface Breach {
   scenario: Scenario;
   check: GeneralCheck;
   message: string;
+  isKnown: boolean;
 }
 
 export function hasEvidence(verdict: Attempt['verdict']): boolean {
@@ -48,33 +48,26 @@ export class Tally {
     selection: Selected[],
     private readonly scenarios: Scenario[] = [],
   ) {
-    this.judge = new Judge(header);
+    this.judge = new Judge(header, [...scenarios, ...selection.map(({ scenario }) => scenario)]);
     this.selection = [...selection];
   }
 
   /** What the scenario's own checks make of one attempt. */
-  judgeAttempt({ checks }: Selected, { scenario, begin }: Recorded): Judged[] {
-    // Repeats run side by side, so the first looks back over all of them. A later one has only its own to add.
-    const outlines = (): ScenarioRecord[] =>
-      begin.repeat > 1
-        ? [outlineOf(scenario)]
-        : this.histories()
-            .filter((other) => other.begin.at <= begin.at)
-            .map(outlineOf);
+  judgeAttempt({ checks }: Selected, { scenario }: Recorded): Judged[] {
     return checks.flatMap((check) =>
-      check.general ? [] : { check, attempt: this.judge.attempt(check, scenario, outlines), endedAt: scenario.end?.at },
+      check.general ? [] : { check, attempt: this.judge.attempt(check, scenario), endedAt: scenario.end?.at },
     );
   }
 
   /** What the general checks make of all the attempts of one repeat. */
-  judgeRepeat(repeat: number, all: History[]): Judged[] {
+  judgeRepeat(repeat: number, all: History[], newerThanRun: string[] = []): Judged[] {
     const histories = all.filter(({ now }) => !this.isAfterBreakdown(now));
     return this.selection.flatMap(({ scenario, checks }) => {
       const own = histories.filter(
         ({ begin, end }) => begin.scenario === scenario.id && end && end.outcome !== 'interrupted',
       );
       return checks.flatMap((check) =>
-        check.general ? { check, attempt: this.judge.overRun(check, repeat, histories, own.at(-1)) } : [],
+        check.general ? { check, attempt: this.judge.overRun(check, repeat, histories, own.at(-1), newerThanRun.includes(check.id)) } : [],
       );
     });
   }
@@ -85,9 +78,14 @@ export class Tally {
     return [...scenarios].flatMap((scenario) =>
       scenario.checks.flatMap((check) => {
         if (!check.general) return [];
-        const { verdict, message } = applyGeneralRule(check.general, histories);
+        const {
+          verdict,
+          message,
+          podBreaches = [],
+        } = applyGeneralRule(check.general, histories, this.judge.recogniser);
         if (verdict === 'pass') this.held.push({ rule: check.general, repeat: histories[0]?.begin.repeat });
-        return verdict === 'fail' ? { scenario, check, message } : [];
+        const isKnown = podBreaches.every(({ status }) => status === 'known');
+        return verdict === 'fail' ? { scenario, check, message, isKnown } : [];
       }),
     );
   }
@@ -123,6 +121,10 @@ export class Tally {
     for (const [, files] of recordsByRepeat(this.folder, this.header, repeat))
       histories.push(...files.flatMap(({ recorded, problem }) => (problem ? [] : (recorded?.whole ?? []))));
     return histories;
+  }
+
+  get isOfApplication(): boolean {
+    return this.selection.some(({ scenario }) => scenario.traits.needs.includes('manifests'));
   }
 
   get hasGeneralChecks(): boolean {

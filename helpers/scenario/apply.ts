@@ -1,22 +1,25 @@
 /** What a check alone makes of a history, before known issues. */
 import type { History } from '../history/history.js';
-import type { Attempt, Breach } from '../history/results.js';
-import type { ScenarioRecord } from '../model/outline.js';
-import { PodHistory } from '../model/pod.js';
-import type { GeneralRule, Overall } from '../rules/general/overall.js';
+import type { Attempt } from '../history/results.js';
+import { modelOf } from '../model/model.js';
+import { type GeneralRule, type Judged, type RuleDefinition, describeRulings } from '../rules/general-rule.js';
 import { describeMeasures } from '../rules/measures.js';
 import { messageOf } from '../support/exit.js';
 import { isNamed } from '../support/premise.js';
+import type { Recogniser } from './recognise.js';
 import { type Remarks, collectRemarks } from './remarks.js';
-import type { Evidence, Judge } from './scenario.js';
+import type { Judge } from './scenario.js';
 
 export const checkBroke = 'The check itself broke: ';
 
 /** `keptFor` says what the record's format lacks, where that is why there is no verdict. */
-export type Outcome = Pick<Attempt, 'verdict' | 'message' | 'keptFor' | 'breaches' | 'lasting' | 'threw'> & Remarks;
+export type Judgement = Pick<
+  Attempt,
+  'verdict' | 'message' | 'keptFor' | 'breaches' | 'podBreaches' | 'lasting' | 'threw'
+> &
+  Remarks;
 
-/** `run` gives the outlines of the whole run. */
-export function applyCheck(judge: Judge<unknown>, history: History, run: () => ScenarioRecord[] = () => []): Outcome {
+export function applyCheck(judge: Judge<unknown>, history: History): Judgement {
   const remarks: Remarks = { measures: [], notChecked: [] };
   const { end, facts } = history;
   if (!end) return { ...remarks, verdict: 'inconclusive', message: 'podlife was killed before the scenario ended.' };
@@ -28,10 +31,7 @@ export function applyCheck(judge: Judge<unknown>, history: History, run: () => S
       message: [end.message ?? '', ...periodsRewritten(history)].join('\n'),
     };
   try {
-    const evidence = Object.setPrototypeOf(() => run(), history) as Evidence;
-    // A function's own `name` would hide the history's.
-    Reflect.deleteProperty(evidence, 'name');
-    const said: unknown = collectRemarks(remarks, () => judge(facts, evidence));
+    const said: unknown = collectRemarks(remarks, () => judge(facts, history));
     if (said instanceof Promise) {
       said.catch(() => undefined);
       throw new Error('it is async, and a check must be a plain function of the record');
@@ -39,37 +39,71 @@ export function applyCheck(judge: Judge<unknown>, history: History, run: () => S
     const message = [typeof said === 'string' ? said : '', describeMeasures(remarks.measures)].join(' ').trim();
     return { ...remarks, verdict: 'pass', message: message || 'The guarantee held.' };
   } catch (error) {
-    return { ...remarks, notChecked: [], ...outcomeOf(error) };
+    return { ...remarks, notChecked: [], ...judgementOf(error) };
   }
 }
 
-export function applyGeneralRule(rule: GeneralRule, histories: History[]): Outcome & { brokenIn?: History } {
+export function applyGeneralRule(
+  rule: GeneralRule,
+  histories: History[],
+  recogniser: Recogniser,
+): Judgement & { brokenIn?: History } {
+  const { definition } = rule;
   try {
     for (const history of histories) history.require('what the general rules need');
-    const overall = rule(histories);
-    const { answer, message, measures, notChecked, brokenIn } = overall;
-    const verdict = ({ held: 'pass', broken: 'fail', 'not exercised': 'inconclusive' } as const)[answer];
-    const breach = brokenIn && { brokenIn, breaches: breachesIn(brokenIn, overall) };
-    return { verdict, message, measures, ...breach, notChecked: verdict === 'pass' ? notChecked : [] };
+    const { answer, message, notChecked, rulings } = rule(histories, (ruling) =>
+      recogniser.isReportedByItsScenario(definition, ruling),
+    );
+    if (answer === 'held') return { verdict: 'pass', message, measures: [], notChecked };
+    if (answer === 'broken')
+      return failureOf(
+        definition,
+        rulings.filter((each) => each.answer === 'broken'),
+        recogniser,
+      );
+    const isOwnPods = histories.every((history) => history.all('application').length === 0);
+    const isInDoubt =
+      rulings.some(({ lost }) => lost) || (isOwnPods && (rulings.length > 0 || definition.isAlwaysExercised === true));
+    return { verdict: isInDoubt ? 'inconclusive' : 'skipped', message, measures: [], notChecked: [] };
   } catch (error) {
-    return { measures: [], notChecked: [], ...outcomeOf(error) };
+    return { measures: [], notChecked: [], ...judgementOf(error) };
   }
 }
 
-/** A ruling that has no place of its own marks the lane of its pod, or else of the node. */
-function breachesIn(history: History, { rulings = [], measures: shown }: Overall): Breach[] {
-  return rulings
-    .filter((ruling) => ruling.answer === 'broken' && ruling.history === history)
-    .filter(({ measures }) => !measures.some((measure) => shown.includes(measure)))
-    .flatMap(({ breaches, measures: [measure], pod, message }) => {
-      const lane = pod === undefined ? `node/${history.begin.node ?? ''}` : history.short(pod);
-      return breaches ?? { lane: measure?.lane ?? lane, what: message };
-    });
+/** The message tells of the known breaches only if there is no other. */
+function failureOf(
+  rule: RuleDefinition,
+  breaches: Judged[],
+  recogniser: Recogniser,
+): Judgement & { brokenIn?: History } {
+  const podBreaches = breaches.map((breach) => recogniser.recognise(rule, breach));
+  const unknown = breaches.filter((_, index) => podBreaches[index]?.status !== 'known');
+  const told = unknown.length > 0 ? unknown : breaches;
+  const [first] = told;
+  const measures = first?.measures ?? [];
+  // A ruling that has no place of its own marks the lane of its pod.
+  const places = told
+    .filter((ruling) => ruling.history === first?.history && !ruling.measures.some((each) => measures.includes(each)))
+    .flatMap(
+      ({ breaches: own, measures: [measure], pod, message }) =>
+        own ?? { lane: measure?.lane ?? pod?.lane ?? '', what: message },
+    );
+  // A user's known issue that matches the whole message must not hide a breach that the message leaves out.
+  const message = [`${rule.heading}:`, ...describeRulings(told)].join('\n  ');
+  return {
+    verdict: 'fail',
+    message,
+    measures,
+    notChecked: [],
+    breaches: places,
+    podBreaches,
+    brokenIn: first?.history,
+  };
 }
 
-function outcomeOf(error: unknown): Omit<Outcome, keyof Remarks> {
+function judgementOf(error: unknown): Omit<Judgement, keyof Remarks> {
   if (isNamed(error, 'AssertionError')) {
-    const { breaches } = error as Pick<Outcome, 'breaches'>;
+    const { breaches } = error as Pick<Judgement, 'breaches'>;
     return { verdict: 'fail', message: error.message, ...(breaches && { breaches }) };
   }
   if (isNamed(error, 'Skipped')) return { verdict: 'skipped', message: error.message };
@@ -81,12 +115,11 @@ function outcomeOf(error: unknown): Omit<Outcome, keyof Remarks> {
     };
   if (!isNamed(error, 'NotRecorded'))
     return { verdict: 'inconclusive', message: `${checkBroke}${messageOf(error)}`, lasting: true, threw: true };
-  const keptFor = `format 1 does not hold ${error.message}`;
-  return { verdict: 'inconclusive', message: `It cannot be judged, since ${keptFor}.`, keptFor };
+  return { verdict: 'inconclusive', message: `It cannot be judged, since ${error.message}.`, keptFor: error.message };
 }
 
 /** A scenario that throws may have been thrown by them. */
 function periodsRewritten(history: History): string[] {
-  const [first] = PodHistory.all(history).flatMap(({ periodRewrite }) => periodRewrite ?? []);
+  const [first] = modelOf(history).apiPods.flatMap(({ periodRewrite }) => periodRewrite ?? []);
   return first === undefined ? [] : [`${first}.`];
 }

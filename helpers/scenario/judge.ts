@@ -3,8 +3,7 @@ import { join } from 'shlex';
 import type { History } from '../history/history.js';
 import { recordPath } from '../history/record-file.js';
 import type { Attempt, CheckResult, KnownIssue, RunHeader } from '../history/results.js';
-import type { ScenarioRecord } from '../model/outline.js';
-import { type Outcome, applyCheck, applyGeneralRule } from './apply.js';
+import { type Judgement, applyCheck, applyGeneralRule } from './apply.js';
 import {
   type Versions,
   appliesTo,
@@ -15,27 +14,33 @@ import {
   shippedKnownIssues,
   versionsOn,
 } from './known-issues.js';
+import { Recogniser } from './recognise.js';
 import type { Check, GeneralCheck, OwnCheck, Scenario } from './scenario.js';
 
 /** Turns the histories of one run into verdicts. */
 export class Judge {
+  readonly recogniser: Recogniser;
   private readonly knownIssues: KnownIssue[];
 
-  constructor(private readonly run: RunHeader) {
+  constructor(
+    private readonly run: RunHeader,
+    scenarios: Scenario[] = [],
+  ) {
+    this.recogniser = new Recogniser(scenarios, run);
     this.knownIssues = [...shippedKnownIssues(), ...run.judging.knownIssues];
   }
 
-  /** `history` is as the scenario left it, and `outlines` gives those of the whole run. */
-  attempt(check: OwnCheck, history: History, outlines?: () => ScenarioRecord[]): Attempt {
-    return this.withKnownIssues(check, attemptOf(history, applyCheck(check.judge, history, outlines)));
+  /** `history` is as the scenario left it. */
+  attempt(check: OwnCheck, history: History): Attempt {
+    return this.withKnownIssues(check, attemptOf(history, applyCheck(check.judge, history)));
   }
 
   /** A general rule over all the histories of one repeat. `own` is the last of its own scenario's, if that has ended. */
-  overRun(check: GeneralCheck, repeat: number, histories: History[], own?: History): Attempt {
-    const { brokenIn, ...outcome } = applyGeneralRule(check.general, histories);
+  overRun(check: GeneralCheck, repeat: number, histories: History[], own?: History, isNewerThanRun = false): Attempt {
+    const { brokenIn, ...outcome } = applyGeneralRule(check.general, histories, this.recogniser);
     const shownBy = brokenIn ?? own;
     const attempt = { ...(shownBy ? attemptOf(shownBy, outcome) : { durationMs: 0, ...outcome }), repeat, try: 1 };
-    if (brokenIn || own || outcome.keptFor) return this.withKnownIssues(check, attempt);
+    if (brokenIn || own || outcome.keptFor || isNewerThanRun) return this.withKnownIssues(check, attempt);
     return {
       ...attempt,
       verdict: 'inconclusive',
@@ -74,7 +79,9 @@ export class Judge {
       durationMs: sum(attempts, ({ durationMs }) => durationMs),
       attempts,
       consequence: broken ? check.consequence : undefined,
-      fixedIn: broken ? describeFix(check, this.versionsOn(telling?.node).kubelet) : undefined,
+      fixedIn: broken
+        ? (describeFix(check, this.versionsOn(telling?.node).kubelet) ?? fixOfBreaches(telling))
+        : undefined,
       knownIssue: knownIssue && {
         reason: knownIssue.reason,
         link: knownIssue.link,
@@ -97,7 +104,10 @@ export class Judge {
     });
   }
 
-  private knownIssueFor(check: Check, { message, node }: Pick<Attempt, 'message' | 'node'>): KnownIssue | undefined {
+  private knownIssueFor(check: Check, { message, node, podBreaches = [] }: Attempt): CheckResult['knownIssue'] {
+    const upstream = podBreaches.every(({ status }) => status === 'known') ? podBreaches[0]?.upstream : undefined;
+    // Whether a run's pods meet such a bug is a matter of timing.
+    if (upstream) return { ...upstream, intermittent: true };
     return knownIssueAmong(this.knownIssues, { id: check.id, message }, this.versionsOn(node), this.run.startedAt);
   }
 
@@ -106,7 +116,13 @@ export class Judge {
   }
 }
 
-function attemptOf({ begin, end }: History, outcome: Outcome): Attempt {
+/** Nothing if any breach is new. */
+function fixOfBreaches({ podBreaches = [] }: Partial<Attempt> = {}): string | undefined {
+  if (podBreaches.some(({ status }) => status === 'new')) return undefined;
+  return podBreaches.find(({ status }) => status === 'fixed')?.upstream?.reason;
+}
+
+function attemptOf({ begin, end }: History, outcome: Judgement): Attempt {
   const durationMs = Math.round((end?.at ?? begin.at) - begin.at);
   return { repeat: begin.repeat, try: begin.try, ...outcome, durationMs, node: begin.node, record: recordPath(begin) };
 }

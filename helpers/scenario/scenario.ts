@@ -4,8 +4,8 @@ import type { Fixtures } from '../fixtures/fixtures.js';
 import type { Shareable } from '../fixtures/shared-disruption.js';
 import type { Likeness } from '../history/application.js';
 import type { History } from '../history/history.js';
-import type { ScenarioRecord } from '../model/outline.js';
-import type { GeneralRule } from '../rules/general/overall.js';
+import type { GeneralRule } from '../rules/general-rule.js';
+import type { Fix } from '../rules/known/known-bug.js';
 
 export type Need =
   | 'node-access'
@@ -63,16 +63,12 @@ export interface CheckDetails {
   consequence?: string;
   /** Its scenario runs without node access, and this check is then skipped. */
   needsNodeAccess?: boolean;
-  /** The first release with the fix on each branch that got it, oldest first. A regression has `since`, the first with the bug. */
-  fixed?: { since?: string; in: string[]; link: string };
+  fixed?: Fix;
 }
-
-/** The attempt's history, as the scenario left it. Called, it gives the outline of every attempt of the run so far. */
-export type Evidence = History & (() => ScenarioRecord[]);
 
 /** Throws a chai assertion error if the guarantee is broken. Text that it returns joins the message of a pass. */
 // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most judges only assert
-export type Judge<Facts> = (facts: Facts, history: Evidence) => string | void;
+export type Judge<Facts> = (facts: Facts, history: History) => string | void;
 
 interface Named extends CheckDetails {
   id: string;
@@ -121,9 +117,14 @@ export class Scenario<Facts = unknown> {
     return this.add({ id, guarantee, ...details, judge: judge as Judge<unknown> });
   }
 
-  /** A check that applies a general rule to every attempt of the run, once all have ended. */
-  invariant(id: string, guarantee: string, details: CheckDetails, general: GeneralRule): this {
-    return this.add({ id, guarantee, ...details, general });
+  /** A check for each general rule, which applies it to every attempt of the run once all have ended. */
+  invariants(rules: GeneralRule[]): this {
+    for (const general of rules) {
+      const { name, guarantee, basis = 'P', source, consequence, needs } = general.definition;
+      const needsNodeAccess = needs.includes('node access') || undefined;
+      this.add({ id: `invariant.${name}`, guarantee, basis, source, consequence, needsNodeAccess, general });
+    }
+    return this;
   }
 
   private add(check: Check): this {
@@ -141,4 +142,9 @@ export function scenario<Facts>(
   act: (fixtures: Fixtures) => Promise<Facts>,
 ): Scenario<Facts> {
   return new Scenario(title, traits, act);
+}
+
+/** The one list of general rules: those of these scenarios. */
+export function generalChecksOf(scenarios: Scenario[]): GeneralCheck[] {
+  return scenarios.flatMap(({ checks }) => checks.filter((check) => check.general !== undefined));
 }

@@ -4,9 +4,9 @@ import type { History } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
 import { type Life, timeOf } from '../model/life.js';
 import { livesOf } from '../model/lives.js';
-import { PodHistory } from '../model/pod.js';
+import { modelOf } from '../model/model.js';
+import { type PodHistory, isTerminal } from '../model/pod.js';
 import { faultsMet } from '../rules/interruptions.js';
-import { isTerminal } from '../rules/pods.js';
 import {
   type Ability,
   type Action,
@@ -60,7 +60,7 @@ export function possiblePairs(abilities: Ability[]): Pair[] {
 
 /** From what the history shows, whatever the plan aimed at. */
 export function pairsMet(history: History, { pods }: Plan): Pair[] {
-  const all = new Map(PodHistory.withStatic(history).map((pod) => [pod.name, pod]));
+  const all = new Map(modelOf(history).pods.map((pod) => [pod.name, pod]));
   return [...all.values()].flatMap((pod) => {
     const lives = livesOf(history, pod.name);
     const { faults = [] } = pods.find(({ name }) => name === history.short(pod.name, pod.node)) ?? {};

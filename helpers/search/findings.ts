@@ -3,7 +3,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { group, least, rollup, sum } from 'd3-array';
 import { z } from 'zod';
+import { knownIssueSchema } from '../config/schema.js';
 import { replaceFile } from '../history/results-file.js';
+import type { ClusterFacts } from '../history/results.js';
 import { Refusal, exitCode } from '../support/exit.js';
 import { readVersioned } from './versioned-file.js';
 
@@ -48,6 +50,9 @@ const findingsSchema = z.object({
       interrupted: z.boolean(),
       errors: z.array(z.string()),
       peakMemoryMb: count,
+      /** With these, `judge` reaches the same statuses. */
+      cluster: z.custom<ClusterFacts>((value) => typeof value === 'object').optional(),
+      knownIssues: z.array(knownIssueSchema.extend({ expires: z.string().optional() })).optional(),
       /** It played a replay file, and its coverage lists only that file's operations. */
       isReplay: z.boolean().optional(),
       /** Why it judged nothing. A merge writes it, since the sums would hide that. */
@@ -59,6 +64,8 @@ const findingsSchema = z.object({
   /** By rule, how often it gave each answer. */
   rules: z.record(z.string(), z.object({ held: count, broken: count, notExercised: count })),
   findings: z.array(findingSchema),
+  /** Those that `judge` no longer finds in their records. */
+  withdrawn: z.array(findingSchema).optional(),
 });
 
 export type Finding = z.output<typeof findingSchema>;

@@ -16,7 +16,7 @@ export class Skipped extends Error {
   override name = 'Skipped';
 }
 
-/** The record's format has no place for what was asked of it. The message completes "does not hold …". */
+/** The record's format has no place for what was asked of it. */
 export class NotRecorded extends Error {
   override name = 'NotRecorded';
 }

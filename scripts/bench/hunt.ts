@@ -3,10 +3,9 @@ import { quantile, sum } from 'd3-array';
 import { execa } from 'execa';
 import type { History } from '../../helpers/history/history.js';
 import { readRecord } from '../../helpers/history/record-file.js';
-import { PodHistory } from '../../helpers/model/pod.js';
-import { runsOf } from '../../helpers/rules/general/pod-rule.js';
-import { periodInForce } from '../../helpers/rules/general/processes.js';
-import { interruptionsOf, sandboxLosses } from '../../helpers/rules/interruptions.js';
+import { modelOf } from '../../helpers/model/model.js';
+import { interruptionsOf } from '../../helpers/rules/interruptions.js';
+import { periodInForce } from '../../helpers/rules/stopping.js';
 import { minimumGraceMs } from '../../helpers/rules/tolerances.js';
 import { RunFolder } from '../../helpers/run/run-folder.js';
 import { readFindings } from '../../helpers/search/findings.js';
@@ -42,8 +41,8 @@ export function describeHunt(folder: string): string[] {
 
 /** The runtime's own timer is the true time, for a process that ignored TERM and had nothing but its pod's period. */
 function periodErrors(history: History): number[] {
-  return PodHistory.withStatic(history).flatMap((pod) =>
-    (pod.hasSpec && sandboxLosses(pod).length === 0 ? runsOf(pod) : []).flatMap((run) => {
+  return modelOf(history).pods.flatMap((pod) =>
+    (pod.hasSpec && pod.sandboxLosses.length === 0 ? pod.runs : []).flatMap((run) => {
       const { role, spec, term, death, exitCode } = run;
       if (role !== 'app' || spec.preStop || term === undefined || death === undefined || exitCode !== undefined)
         return [];

@@ -1,5 +1,7 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { Command } from 'commander';
+import { printable } from '../../helpers/report/terminal-text.js';
 import { Refusal } from '../../helpers/support/exit.js';
 import { collect } from './flags.js';
 
@@ -16,16 +18,29 @@ Examples:
 
 export function judgeCommand(): Command {
   return new Command('judge')
-    .description('Judge a saved run again and rewrite its reports, with no cluster')
-    .argument('<folder>', 'a run folder')
+    .description('Judge a saved run or hunt again and rewrite its reports, with no cluster')
+    .argument('<folder>', "a run's or a hunt's folder")
     .option('--baseline <folder>', 'an earlier run; exit 1 if a pass became anything else')
     .option('--strict', 'count known issues as failures')
     .option('--no-strict', 'do not, even if the run did')
     .option('--suite <file>', 'your own scenarios, if the run had any (repeatable)', collect)
     .addHelpText('after', examples)
     .action(async (folder: string, flags: Flags) => {
-      process.exitCode = await judge(folder, flags);
+      const isHunt = existsSync(join(folder, 'findings.json')) && !existsSync(join(folder, 'results.json'));
+      process.exitCode = await (isHunt ? judgeHunt(folder, flags) : judge(folder, flags));
     });
+}
+
+async function judgeHunt(folder: string, flags: Flags): Promise<number> {
+  const [flag] = Object.keys(flags);
+  if (flag !== undefined) throw new Refusal(`${folder} holds a hunt, and --${flag} is only for a run.`);
+  const { loadCatalogue } = await import('../../suites/catalogue.js');
+  const { judgeHuntAgain } = await import('../../helpers/hunt/judge-again.js');
+  const { formatHunt } = await import('../../helpers/report/hunt.js');
+  const { exitCodeOfHunt } = await import('../../helpers/search/findings.js');
+  const { findings, notes } = judgeHuntAgain(folder, await loadCatalogue());
+  console.log([formatHunt(findings, folder), ...notes.map(printable)].join('\n'));
+  return exitCodeOfHunt(findings);
 }
 
 async function judge(folder: string, { baseline, strict, suite = [] }: Flags): Promise<number> {
@@ -34,7 +49,7 @@ async function judge(folder: string, { baseline, strict, suite = [] }: Flags): P
   const { loadCatalogue } = await import('../../suites/catalogue.js');
   const { withSuites } = await import('../../helpers/scenario/load.js');
   const { idsOf, selectWhere } = await import('../../helpers/scenario/select.js');
-  const { SavedRun } = await import('../../helpers/commands/saved-run.js');
+  const { SavedRun, laterGeneralRules } = await import('../../helpers/commands/saved-run.js');
   const { runUnderMocha } = await import('../../helpers/commands/mocha-suite.js');
   const { conclude } = await import('../../helpers/commands/conclude.js');
 
@@ -56,11 +71,12 @@ async function judge(folder: string, { baseline, strict, suite = [] }: Flags): P
         : 'A later podlife made it.';
     throw new Refusal(`${folder} has checks that are not loaded: ${unknown.join(', ')}. ${fix}`);
   }
+  const later = laterGeneralRules(saved, scenarios);
   const judging = { ...saved.judging, strict: strict ?? saved.judging.strict };
   const run = new SavedRun(folder, { ...saved, judging }, earlier);
   return conclude(
     await runUnderMocha(
-      selectWhere(scenarios, (id) => ids.includes(id)),
+      selectWhere(scenarios, (id) => ids.includes(id) || later.includes(id)),
       run,
     ),
     folder,

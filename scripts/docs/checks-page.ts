@@ -1,5 +1,6 @@
 import { readProofs } from '../../helpers/config/proofs.js';
-import { huntedRules } from '../../helpers/rules/general/hunted.js';
+import { knownBugs } from '../../helpers/rules/known/index.js';
+import type { KnownBug } from '../../helpers/rules/known/known-bug.js';
 import { tolerances } from '../../helpers/rules/tolerances.js';
 import { type CheckDescription, describeChecks } from '../../helpers/scenario/describe.js';
 import { shippedKnownIssues } from '../../helpers/scenario/known-issues.js';
@@ -7,6 +8,12 @@ import { formatSeconds } from '../../helpers/support/duration.js';
 import { loadCatalogue } from '../../suites/catalogue.js';
 
 const code = (text: string): string => `\`${text}\``;
+
+function upstreamOf({ upstream }: KnownBug): string {
+  if ('check' in upstream) return `As ${code(upstream.check)}`;
+  if ('reason' in upstream) return `${upstream.reason} [Link](${upstream.link ?? ''})`;
+  return `[Fixed](${upstream.fixed.link}) in ${upstream.runtime ?? 'Kubernetes'} ${upstream.fixed.in.join(', ')}`;
+}
 
 function table(heads: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
@@ -68,15 +75,6 @@ specification, and I is what upstream intends, shown by a fix or an accepted bug
 
 ${areas.join('\n\n')}
 
-## The rules of a hunt
-
-[A hunt](hunt.md) judges every pod by these. Its known issues are listed below as \`hunt.RULE\`.
-
-${table(
-  ['Rule', 'Guarantee'],
-  huntedRules.map(({ id, guarantee, source }) => [`[${code(id)}](${source})`, guarantee]),
-)}
-
 ## Tolerances
 
 ${table(
@@ -105,6 +103,16 @@ A failure is \`known\` only on these releases or runtimes, and only with the sym
 has a fixed release, unless upstream is still porting the fix to that branch. An entry whose check passes is reported in the summary, unless it is about a race.
 
 ${table(['Check', 'Affects', 'Reason'], knownIssues)}
+
+### Bugs that the invariants know
+
+An invariant, in a run or in [a hunt](hunt.md), tells these by their causes: [\`helpers/rules/known\`](../helpers/rules/known) has what each
+must show. It leaves to a scenario's own check the known issue that this check is about.
+
+${table(
+  ['Signature', 'Upstream'],
+  knownBugs.map((bug) => [code(bug.signature), upstreamOf(bug)]),
+)}
 
 ## Faults
 

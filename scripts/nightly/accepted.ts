@@ -3,9 +3,10 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { knownIssueSchema } from '../../helpers/config/schema.js';
-import type { CheckResult, ClusterFacts, Results } from '../../helpers/history/results.js';
+import type { Attempt, CheckResult, ClusterFacts, Results } from '../../helpers/history/results.js';
+import { knownBugs } from '../../helpers/rules/known/index.js';
 import { describeFix, versionsOn } from '../../helpers/scenario/known-issues.js';
-import { recogniser } from '../../helpers/scenario/recognise.js';
+import { Recogniser } from '../../helpers/scenario/recognise.js';
 import type { Scenario } from '../../helpers/scenario/scenario.js';
 import type { Finding, Findings } from '../../helpers/search/findings.js';
 import { Refusal, messageOf } from '../../helpers/support/exit.js';
@@ -29,7 +30,10 @@ export function readAccepted(): Accepted {
   }
 }
 
-export function acceptsFinding(accepted: Accepted, { signature, status }: Finding): boolean {
+export function acceptsFinding(
+  accepted: Accepted,
+  { signature, status }: Pick<Finding, 'signature' | 'status'>,
+): boolean {
   return status === 'fixed' && accepted.some((entry) => 'signature' in entry && entry.signature === signature);
 }
 
@@ -37,19 +41,20 @@ export function acceptsFailure(accepted: Accepted, { judging }: Results, result:
   const failures = result.attempts.filter(({ verdict }) => verdict === 'fail');
   if (judging.strict || result.fixedIn === undefined || failures.length === 0) return false;
   const entries = accepted.flatMap((entry) => ('check' in entry && entry.check === result.id ? entry : []));
-  return failures.every(({ message }) => entries.some((entry) => new RegExp(entry.symptom).test(message)));
+  const isAccepted = ({ message, podBreaches }: Attempt): boolean =>
+    podBreaches?.every((breach) => breach.status === 'known' || acceptsFinding(accepted, breach)) === true ||
+    entries.some((entry) => new RegExp(entry.symptom).test(message));
+  return failures.every(isAccepted);
 }
 
 /** The names of the entries that were put to the test, and that no stack lacks the fix for. */
 export function staleEntries(accepted: Accepted, scenarios: Scenario[], runs: Results[], hunts: Findings[]): string[] {
-  const hunted = hunts.flatMap((each) =>
-    each.hunts.flatMap(({ cluster }) => (cluster as ClusterFacts | undefined) ?? []),
-  );
+  const hunted = hunts.flatMap((each) => each.hunts.flatMap(({ cluster }) => cluster ?? []));
   const checks = scenarios.flatMap((scenario) => scenario.checks);
-  const judging = { strict: false, require: [], knownIssues: [], suites: [], againFlags: [] };
   const lacksFixOfFinding = (cluster: ClusterFacts, signature: string): boolean => {
-    const recognise = recogniser(scenarios, { cluster, judging, startedAt: '' });
-    return workersOf(cluster).some((node) => recognise(signature, node).status === 'fixed');
+    const recogniser = new Recogniser(scenarios, { cluster, startedAt: '', judging: { knownIssues: [] } });
+    const bug = knownBugs.find((each) => each.signature === signature);
+    return workersOf(cluster).some((node) => recogniser.statusOf(bug, versionsOn(cluster, node)).status === 'fixed');
   };
   const lacksFixOfCheck = (cluster: ClusterFacts, id: string): boolean => {
     const { fixed } = checks.find((each) => each.id === id) ?? {};

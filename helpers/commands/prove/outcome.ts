@@ -4,7 +4,7 @@ import { isRuntime } from '../../scenario/known-issues.js';
 import type { Claim, Trial } from './plan.js';
 
 /** What came of a trial. */
-export interface Finding {
+export interface TrialResult {
   checks: Pick<CheckResult, 'id' | 'verdict' | 'message'>[];
   /** Of its cluster, such as `containerd://1.7.24`. */
   runtime?: string;
@@ -14,9 +14,9 @@ export interface Finding {
   cutShort?: string;
 }
 
-export type Findings = Map<Trial, Finding>;
+export type Findings = Map<Trial, TrialResult>;
 
-type Outcome = Pick<ProofRow, 'outcome' | 'message'>;
+type Proof = Pick<ProofRow, 'outcome' | 'message'>;
 
 /** Caught means both: it passed in its control, and it failed with the symptom. */
 export function rowOf(claim: Claim, findings: Findings): ProofRow {
@@ -37,7 +37,7 @@ export function isWorthRunning(claim: Claim, findings: Findings): boolean {
   return !control || control.verdict === 'pass';
 }
 
-function controlOutcome({ id, passesIn, remedy }: Claim, findings: Findings): Outcome | undefined {
+function controlOutcome({ id, passesIn, remedy }: Claim, findings: Findings): Proof | undefined {
   if (!passesIn) return undefined;
   const seen = verdictIn(findings.get(passesIn), id, remedy);
   if ('outcome' in seen) return seen;
@@ -45,7 +45,7 @@ function controlOutcome({ id, passesIn, remedy }: Claim, findings: Findings): Ou
   return { outcome: 'missed', message: `Not proved, since its control gave ${seen.verdict}: ${seen.message}` };
 }
 
-function failingOutcome({ id, under, symptom, failsIn, runtime }: Claim, findings: Findings): Outcome {
+function failingOutcome({ id, under, symptom, failsIn, runtime }: Claim, findings: Findings): Proof {
   const actual = findings.get(failsIn)?.runtime;
   if (runtime && actual && !isRuntime(actual, runtime))
     return { outcome: 'not run', message: `The bug is in ${runtime}, and this cluster has ${actual}.` };
@@ -57,7 +57,7 @@ function failingOutcome({ id, under, symptom, failsIn, runtime }: Claim, finding
   return { outcome: 'missed', message: `Another symptom than ${String(symptom)}: ${message}` };
 }
 
-function verdictIn(finding: Finding | undefined, id: string, alteration = ''): Finding['checks'][number] | Outcome {
+function verdictIn(finding: TrialResult | undefined, id: string, alteration = ''): TrialResult['checks'][number] | Proof {
   const check = finding?.checks.find((each) => each.id === id);
   const unavailable = finding?.unavailable.get(alteration);
   if (unavailable) return { outcome: 'not run', message: unavailable };

@@ -8,7 +8,7 @@ import { LiveRun } from '../../run/live-run.js';
 import type { Selected } from '../../scenario/select.js';
 import { messageOf } from '../../support/exit.js';
 import { runUnderMocha } from '../mocha-suite.js';
-import type { Finding } from './outcome.js';
+import type { TrialResult } from './outcome.js';
 import type { Trial } from './plan.js';
 import type { SharedCluster } from './shared-cluster.js';
 
@@ -21,7 +21,7 @@ export interface TrialJob {
 }
 
 /** After any error the cluster is discarded, since it may still be broken. */
-export async function runTrial({ alterations }: Trial, shared: SharedCluster, job: TrialJob): Promise<Finding> {
+export async function runTrial({ alterations }: Trial, shared: SharedCluster, job: TrialJob): Promise<TrialResult> {
   const { selection, settings, signal, progress, onError } = job;
   const unavailable = new Map<string, string>();
   const state = { wasReady: false, spoilt: false };
@@ -42,7 +42,7 @@ export async function runTrial({ alterations }: Trial, shared: SharedCluster, jo
     return inject(names, { ...victim, onError: spoil });
   };
 
-  const runOn = async (cluster: OwnCluster): Promise<Finding> => {
+  const runOn = async (cluster: OwnCluster): Promise<TrialResult> => {
     const fault = alterations.map(({ name }) => name).join(', ') || undefined;
     const run = new LiveRun({ settings, signal, progress, cluster, prepare, fault });
     const { checks, interrupted, errors, breakdown, cluster: facts } = await runUnderMocha(selection, run);

@@ -12,13 +12,14 @@ type Life = Record<'lane' | 'pod' | 'container' | 'node', string> &
     marks: Pick<Report, 'event' | 'at' | 'detail' | 'count'>[];
   };
 
-export type OldEntry =
+type OldEntry =
   | EntryOf<'begin' | 'staged' | 'facts' | 'end'>
   | ({ type: 'event' } & TimelineEvent)
   | ({ type: 'life' } & Life)
   | { type: 'phase'; pod: string; uid: string; phase: string; at: number };
 
-export function upgrade(entry: OldEntry, line: number): Entry[] {
+export function upgradeFormat1(entry: OldEntry, line: number): Entry[] {
+  if (entry.type === 'end') return [entry, { type: 'closed', at: entry.at }];
   if (entry.type === 'event') return [{ ...entry, type: 'note' }];
   if (entry.type === 'life') return upgradeLife(entry, line);
   if (entry.type !== 'phase') return [entry];

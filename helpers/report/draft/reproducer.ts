@@ -3,6 +3,7 @@ import { greatest } from 'd3-array';
 import { join } from 'shlex';
 import type { History } from '../../history/history.js';
 import type { Performed } from '../../history/operations.js';
+import { modelOf } from '../../model/model.js';
 import { momentsOf } from '../../model/moments.js';
 import { PodHistory } from '../../model/pod.js';
 import { logFolder, ownNamespace, placeholders } from './plain-objects.js';
@@ -47,7 +48,7 @@ on_node cat ${logFolder}/log |
 /** `only` keeps to the pods, by their short names, and to what was made for them. */
 export function reproducerOf(history: History, bodies: Bodies, only?: string[]): string {
   const isWanted = (name: string): boolean => only?.some((pod) => history.short(name).startsWith(pod)) ?? true;
-  const pods = [...new Set(PodHistory.withStatic(history).map(({ name }) => name))].filter(isWanted);
+  const pods = [...new Set(modelOf(history).pods.map(({ name }) => name))].filter(isWanted);
   const steps = history
     .operations()
     .filter((operation) => operation.outcome !== 'refused' && isWanted(subjectOf(operation) ?? only?.[0] ?? ''))

@@ -1,6 +1,7 @@
 /** The timelines of a run's records. */
 import { group } from 'd3-array';
 import { type Attempt, type Breach, type CheckResult, type Measure, verdicts } from '../../history/results.js';
+import { withBreaches } from '../../history/upgrade/attempts.js';
 import type { ScenarioRecord } from '../../model/outline.js';
 import { messageOf } from '../../support/exit.js';
 import { type Html, html } from '../html.js';
@@ -9,7 +10,6 @@ import { drawTimeline } from '../timeline/draw.js';
 import { buildTimeline } from '../timeline/model.js';
 import { areaOf, attemptName, brokenVerdicts, plural } from '../wording.js';
 import { checkHref, fileLink, filterKey } from './links.js';
-import { withBreaches } from './older-attempts.js';
 
 /** Gives nothing for a missing record. What it throws becomes a note in the page. */
 export type RecordSource = (path: string) => ScenarioRecord | undefined;

@@ -55,7 +55,7 @@ export function stretchOfOutage({ from, to, cameBack }: Outage): Stretch {
 }
 
 function momentsOfLife({ start, node, address, term, death, lastSeen, exitCode, marks, source }: Life): Moment[] {
-  const detail = source && (source === 'runtime' ? 'by the runtime' : 'by its status, to a second');
+  const detail = { witness: undefined, runtime: 'by the runtime', status: 'by its status, to a second' }[source];
   const moments: Moment[] = [
     { kind: 'start', at: start, name: 'start', detail: `on ${node}${address ? ` at ${address}` : ''}` },
   ];

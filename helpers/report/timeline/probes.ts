@@ -23,9 +23,9 @@ export function spellsOf(life: Life, { probes = [], begin }: ScenarioRecord): Sp
   const lastBefore = (round: Mark): number => rounds.findLast(({ at }) => at < round.at)?.at ?? round.at;
   return changes.map((first, index): Spell => {
     const next = changes[index + 1];
-    // Format 1 lacks the rounds between the first and the latest with one result, and only the latest has a count.
+    // An outline lacks the rounds between the first and the latest with one result, and only the latest has a count.
     const rough = first.count !== undefined;
-    const to = next && (begin.formatVersion === 1 ? lastBefore(next) : next.at);
+    const to = next && (begin.outlineOnly ? lastBefore(next) : next.at);
     return {
       kind: first.detail === 'ok' ? 'reaching' : 'cut-off',
       name: describeRound(first.detail),

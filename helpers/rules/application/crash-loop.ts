@@ -1,5 +1,6 @@
 import { group } from 'd3-array';
-import { type ContainerRun, laneOfRun, runsIn } from '../../model/container-runs.js';
+import type { Life } from '../../model/life.js';
+import { livesShownIn } from '../../model/lives.js';
 import type { WorkloadHistory } from '../../model/workload.js';
 import { type Ruling, brokenAt } from '../ruling.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';
@@ -9,16 +10,16 @@ const loopLength = 3;
 const leftByCrash = /\b(lock(ed|file)?|pid ?file)\b|\.(pid|lock)\b|already running/i;
 
 /** The runs that began after this time and ended by themselves, by container. */
-export function crashesSince(workload: WorkloadHistory, since: number): ContainerRun[][] {
+export function crashesSince(workload: WorkloadHistory, since: number): Life[][] {
   const { history, states } = workload;
-  const runs = runsIn(
+  const runs = livesShownIn(
     history,
     states.filter(({ deleting }) => !deleting),
   );
   const crashes = runs.filter(
-    ({ startedAt = 0, finishedAt, init, exitCode }) => startedAt >= since && finishedAt && !(init && exitCode === 0),
+    ({ start, death, init, exitCode }) => start >= since && death !== undefined && !(init && exitCode === 0),
   );
-  return [...group(crashes, ({ pod, container }) => `${pod} ${container}`).values()];
+  return [...group(crashes, ({ uid = '', container }) => `${uid} ${container}`).values()];
 }
 
 /** Broken if a container has crashed again and again since this time, and otherwise nothing. */
@@ -26,8 +27,9 @@ export function crashLoopSince(workload: WorkloadHistory, since: number, event: 
   const crashes = crashesSince(workload, since).find(({ length }) => length >= loopLength) ?? [];
   const last = crashes.at(-1);
   if (!last) return undefined;
-  const log = crashes.map(({ id }) => lastLinesOf(workload, id)).findLast(({ length }) => length > 0) ?? [];
-  const place = { lane: laneOfRun(last, workload.history), from: crashes[0]?.startedAt, to: last.finishedAt };
+  const log =
+    crashes.map(({ containerId }) => lastLinesOf(workload, containerId)).findLast(({ length }) => length > 0) ?? [];
+  const place = { lane: last.lane, from: crashes[0]?.start, to: last.death };
   const message = `The container ${last.container} of ${last.pod} is in a crash loop: since ${event} it has exited ${crashes.length} times, last with code ${last.exitCode ?? '?'}.`;
   return advised(brokenAt(place, message), [leftByCrash.test(log.join('\n')) ? staleLock : staleState], log);
 }

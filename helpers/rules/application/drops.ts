@@ -1,5 +1,5 @@
 /** Why a workload dropped requests while its pods were being replaced. */
-import { runsIn } from '../../model/container-runs.js';
+import { livesShownIn } from '../../model/lives.js';
 import type { WorkloadHistory } from '../../model/workload.js';
 import type { Span } from '../../support/duration.js';
 import { type Ruling, allOf, heldBut } from '../ruling.js';
@@ -37,11 +37,11 @@ export function servedWhileReplaced(workload: WorkloadHistory, span: Span, noneR
   ].filter((each) => typeof each === 'object');
   const otherwise = drops.every(({ how }) => how === 'kept-alive') ? cutsConnections : stopsTooSoon;
   const culprit = stopped.findLast(({ at }) => at <= firstDrop + 1000) ?? stopped[0];
-  const [run] = runsIn(history, culprit ? [culprit] : []).filter(({ init }) => !init);
+  const [run] = livesShownIn(history, culprit ? [culprit] : []).filter(({ init }) => !init);
   const served = staysServed(workload, span);
   const wonRace = served.answer === 'held' && workload.outline.ports.length > 0 && stopped.length > 0;
   if (wonRace && !apps.some(({ preStop }) => preStop)) return allOf([served, heldBut(slowerNodes)]);
-  return advised(served, advice.length > 0 ? advice : [otherwise], lastLinesOf(workload, run?.id));
+  return advised(served, advice.length > 0 ? advice : [otherwise], lastLinesOf(workload, run?.containerId));
 }
 
 const slowerNodes =

@@ -27,7 +27,7 @@ export function filesOfWorkloadGo(workload: WorkloadHistory, from: number): Wait
   return [...group(pods, ({ state }) => state.node)].flatMap(([node, onNode]) =>
     node
       ? filesGone(
-          onNode.map(({ name }) => new PodHistory(history, name)),
+          onNode.map(({ name, uid }) => new PodHistory(history, name, { uid })),
           from,
           node,
         )

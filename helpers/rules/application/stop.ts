@@ -1,6 +1,7 @@
 /** Whether the containers of a deleted pod exit by themselves. */
 import type { ContainerSummary } from '../../history/states.js';
-import { type ContainerRun, laneOfRun, runsIn } from '../../model/container-runs.js';
+import type { Life } from '../../model/life.js';
+import { livesShownIn } from '../../model/lives.js';
 import type { WorkloadHistory } from '../../model/workload.js';
 import { type Time, formatSeconds, overlapMs, seconds } from '../../support/duration.js';
 import { premise } from '../../support/premise.js';
@@ -15,7 +16,7 @@ const signals: Record<number, string | undefined> = { 134: 'ABRT', 135: 'BUS', 1
 const shells = /^(sh|bash|dash|ash|zsh|npm|yarn|su|sudo)\b|\.sh$/;
 
 /** The first pod that the scenario deleted, and the containers that it ran then. */
-export function stoppedPod(workload: WorkloadHistory): (Time & { pod: string; runs: ContainerRun[] }) | undefined {
+export function stoppedPod(workload: WorkloadHistory): (Time & { pod: string; runs: Life[] }) | undefined {
   const { history, states } = workload;
   const deleted = history
     .done('delete')
@@ -23,7 +24,7 @@ export function stoppedPod(workload: WorkloadHistory): (Time & { pod: string; ru
   const before = deleted && workload.podsAt(deleted.earliest).find(({ name }) => name === deleted.name);
   if (!deleted || !before) return undefined;
   const running = before.state.containers.filter(({ is }) => is === 'running').map(({ id }) => id);
-  const runs = runsIn(history, states).filter(({ id }) => running.includes(id));
+  const runs = livesShownIn(history, states).filter(({ containerId }) => running.includes(containerId));
   return { earliest: deleted.earliest, at: deleted.at, pod: deleted.name, runs };
 }
 
@@ -43,19 +44,19 @@ export function stopsOnTerm(workload: WorkloadHistory): Ruling {
   };
 }
 
-function exitsInTime(workload: WorkloadHistory, run: ContainerRun, asked: Time): Ruling {
+function exitsInTime(workload: WorkloadHistory, run: Life, asked: Time): Ruling {
   const { history, periodMs } = workload;
-  const { container, finishedAt, exitCode, source } = run;
+  const { container, death: finishedAt, exitCode, source, precisionMs } = run;
   if (finishedAt === undefined || exitCode === undefined)
     return notExercised(`Neither the runtime nor the pod's status said how the container ${container} ended.`);
   const spec = workload.spec?.containers.find(({ name }) => name === container);
   const ms = Math.max(0, finishedAt - asked.at);
-  const mostMs = finishedAt + (source === 'status' ? 1000 : 0) - asked.earliest;
-  const measure = { name: 'delete to exit', lane: laneOfRun(run, history), from: asked.at, ms, maxMs: periodMs };
+  const mostMs = finishedAt + precisionMs - asked.earliest;
+  const measure = { name: 'delete to exit', lane: run.lane, from: asked.at, ms, maxMs: periodMs };
   const after = `${formatSeconds(ms)} after the delete, by ${source === 'runtime' ? 'the runtime' : 'its status, to a second'}`;
   const overloadedMs = overlapMs(history.overloads(run.node), asked.at, finishedAt);
   const fail = (what: string, advice: Advice): Ruling =>
-    advised(broken(`The container ${container} ${what}`, measure), [advice], lastLinesOf(workload, run.id));
+    advised(broken(`The container ${container} ${what}`, measure), [advice], lastLinesOf(workload, run.containerId));
 
   if (run.reason === 'OOMKilled')
     return fail(`was killed for want of memory, ${after}.`, {
@@ -92,13 +93,9 @@ function uncleanExit(exitCode: number): Advice {
 }
 
 /** What keeps it from exiting in time, however fast the machine is. */
-function flawOf(
-  { history, periodMs }: WorkloadHistory,
-  run: ContainerRun,
-  spec?: ContainerSummary,
-): Advice | undefined {
+function flawOf({ history, periodMs }: WorkloadHistory, run: Life, spec?: ContainerSummary): Advice | undefined {
   const hookMs = seconds(spec?.preStop?.seconds ?? 0);
-  const [first, ...others] = history.snapshots('processes', run.id)[0]?.shows ?? [];
+  const [first, ...others] = history.snapshots('processes', run.containerId)[0]?.shows ?? [];
   // A shell that only sleeps between its tasks has no server to pass TERM to.
   const child = others.find(({ name }) => name !== 'sleep');
   if (first?.onTerm === 'ignores')
@@ -122,8 +119,8 @@ function flawOf(
   return undefined;
 }
 
-function tooSlow({ history }: WorkloadHistory, run: ContainerRun): Advice {
-  const [first, child] = history.snapshots('processes', run.id)[0]?.shows ?? [];
+function tooSlow({ history }: WorkloadHistory, run: Life): Advice {
+  const [first, child] = history.snapshots('processes', run.containerId)[0]?.shows ?? [];
   if (!first)
     return {
       cause:

@@ -1,19 +1,16 @@
-/** The general rule that a pod which can progress does. */
 import { max } from 'd3-array';
 import { livesOf } from '../../model/lives.js';
-import { PodHistory } from '../../model/pod.js';
+import type { PodHistory, Run } from '../../model/pod.js';
+import { appsDoneAt, restarts } from '../../model/stop-cause.js';
 import { seconds, soonest } from '../../support/duration.js';
-import { askedAsKubeletBegan, interruptionsOf, kubeletRestarts, sandboxLosses } from '../interruptions.js';
-import { isTerminal } from '../pods.js';
-import { showing } from '../ruling.js';
+import { eachPod, generalRule, inWay } from '../general-rule.js';
+import { interruptionsOf } from '../interruptions.js';
+import { podLifecycle } from '../sources.js';
 import { type Waited, happened, seenInLog } from '../waits.js';
-import { type Run, ofEachPod, runsOf } from './pod-rule.js';
-import { appsAreDone, restarts } from './restarts.js';
-import { sandboxOf } from './starts.js';
 
 /** Something that the kubelet has to do for a pod. */
 interface Duty {
-  symptom: string;
+  way: string;
   what: string;
   from: number;
   /** When it was done, unless the pod's end is all that will do. */
@@ -23,22 +20,30 @@ interface Duty {
   backOffMs?: number;
 }
 
-export type Owed = Waited & Pick<Duty, 'symptom' | 'backOffMs'>;
-
 const [firstBackOffMs, longestBackOffMs] = [10_000, 300_000];
 
-export const progress = ofEachPod('Pods that could have progressed did not', (pod, runs) =>
-  owedTo(pod, runs).map((wait) => showing(wait.symptom, happened(wait))),
-);
+export default generalRule({
+  name: 'progress',
+  guarantee: 'A pod that can start, restart or end does, within its back-off and the start budget.',
+  source: podLifecycle('container-restarts'),
+  consequence: 'A pod hangs, with nothing in its status to say why, until a person deletes it.',
+  // Nobody can tell whether someone else's pod is able to start.
+  needs: ['witness', 'statuses', 'node access'],
+  heading: 'Pods that could have progressed did not',
+  judge: eachPod((pod) =>
+    dutiesOf(pod)
+      .filter(({ at, from, limitMs }) => at !== undefined || pod.history.now > from + limitMs)
+      .map((wait) => inWay(wait.way, happened(wait))),
+  ),
+});
 
 /** Each start, restart and end that the pod has been owed. One that lapsed within its limit is left out. */
-export function owedTo(pod: PodHistory, runs = runsOf(pod)): Owed[] {
-  const { history, lane, seen, version } = pod;
-  if (pod.lacksVolume || !history.begin.nodeAccess) return [];
-  const ended = version === undefined ? seen.find(({ state }) => isTerminal(state.phase))?.at : undefined;
+export function dutiesOf(pod: PodHistory): (Waited & Pick<Duty, 'way' | 'backOffMs'>)[] {
+  const { history, lane, seen, runs } = pod;
+  if (pod.lacksVolume || !history.begin.nodeAccess || pod.addedContainers.length > 0) return [];
   const duties = [...firstStarts(pod, runs), ...runs.flatMap((run) => afterDeath(pod, run, runs)), ...deadline(pod)];
-  return duties.flatMap(({ symptom, what, backOffMs = 0, ...duty }) => {
-    const at = soonest(duty.at, ended);
+  return duties.flatMap(({ way, what, backOffMs = 0, ...duty }) => {
+    const at = soonest(duty.at, pod.ended?.at);
     const lapsed = soonest(duty.until, pod.stopAsked?.earliest) ?? Infinity;
     const interruptions = interruptionsOf(pod, duty.from, at ?? Math.min(lapsed, history.now));
     const from = Math.max(duty.from, ...interruptions.map(({ to }) => Math.min(to, at ?? Infinity)));
@@ -49,16 +54,8 @@ export function owedTo(pod: PodHistory, runs = runsOf(pod)): Owed[] {
     const hasLapsed = (at ?? Infinity) > lapsed;
     if (hasLapsed && lapsed - from <= limitMs) return [];
     const cut = hasLapsed && { at: undefined, lastSeen, earliest: Math.min(lapsed, wait.earliest ?? lapsed) };
-    return { ...wait, ...cut, symptom: hasLostItsOnlySandbox(pod) ? 'sandbox-lost-under-never' : symptom, backOffMs };
+    return { ...wait, ...cut, way, backOffMs };
   });
-}
-
-/** Whatever such a pod was owed next, it can only end. */
-function hasLostItsOnlySandbox(pod: PodHistory): boolean {
-  const { history, spec } = pod;
-  const madeAt = history.seen('Pod', pod.name)[0]?.at ?? Infinity;
-  const rebooted = history.operations('reboot').some(({ sentAt }) => sentAt > madeAt);
-  return spec.restartPolicy === 'Never' && (rebooted || sandboxLosses(pod).length > 0);
 }
 
 function nextStart(runs: Run[], after: number): number | undefined {
@@ -67,37 +64,35 @@ function nextStart(runs: Run[], after: number): number | undefined {
 
 function firstStarts(pod: PodHistory, runs: Run[]): Duty[] {
   const { history, name, version, lane, spec } = pod;
-  const made = version === undefined ? history.done('create') : history.done('write-manifest');
-  const created = made.find((each) =>
-    'version' in each ? each.pod === name && each.version === version : each.name === name,
-  );
-  if (!created) return [];
+  const written = history.operations('write-manifest').filter((each) => each.pod === name && each.version === version);
+  const created = [...pod.operations('create'), ...written].find(({ outcome }) => outcome === 'done')?.answeredAt;
+  if (created === undefined) return [];
   // A static pod waits for its earlier versions to stop.
-  const earlier = livesOf(history, name).filter(
+  const earlier = (version === undefined ? [] : livesOf(history, name)).filter(
     (life) => life.version !== version && life.start < (runs[0]?.start ?? Infinity),
   );
-  const from = Math.max(created.at, max(earlier, ({ lastSeen }) => lastSeen) ?? 0);
+  const from = Math.max(created, max(earlier, ({ lastSeen }) => lastSeen) ?? 0);
   const firstApp = runs.find(({ role }) => role === 'app');
   const otherApps = spec.containers.filter(({ role }) => role === 'app' && firstApp);
   const opensSandbox = (run: Run): boolean =>
     run.role === 'sidecar' &&
     !run.spec.startupProbe?.neverPasses &&
-    run === runs.find((each) => each.container === run.container && sandboxOf(pod, each) === sandboxOf(pod, run));
+    run === runs.find((each) => each.container === run.container && pod.sandboxOf(each) === pod.sandboxOf(run));
   return [
     {
-      symptom: followsMissedChange(pod) ? 'manifest-change-missed' : 'start',
+      way: 'start',
       what: `${lane} to start`,
       from,
       at: runs[0]?.start,
     },
     ...otherApps.map(({ name: app }) => ({
-      symptom: 'other-app',
+      way: 'other-app',
       what: `${app} of ${lane} to start`,
       from: firstApp?.start ?? 0,
       at: runs.find(({ container }) => container === app)?.start,
     })),
     ...runs.filter(opensSandbox).map((run) => ({
-      symptom: 'after-sidecar',
+      way: 'after-sidecar',
       what: `the container after ${run.lane} to start`,
       from: run.start,
       at: nextStart(
@@ -109,40 +104,33 @@ function firstStarts(pod: PodHistory, runs: Run[]): Duty[] {
   ];
 }
 
-/** Whether the version before it was replaced as a kubelet began. */
-function followsMissedChange({ history, name, version }: PodHistory): boolean {
-  const versions = history.done('write-manifest').flatMap((each) => (each.pod === name ? each.version : []));
-  const before = version && versions[versions.indexOf(version) - 1];
-  return before !== undefined && askedAsKubeletBegan(new PodHistory(history, name, before));
-}
-
 function afterDeath(pod: PodHistory, run: Run, runs: Run[]): Duty[] {
   const { death: from, role, exitCode, lane, container } = run;
   if (from === undefined) return [];
   if (role === 'init' && exitCode === 0)
-    return [{ symptom: 'after-init', what: `the container after ${lane} to start`, from, at: nextStart(runs, from) }];
+    return [{ way: 'after-init', what: `the container after ${lane} to start`, from, at: nextStart(runs, from) }];
   if (restarts(pod, run)) {
     // A new sandbox begins with the init containers, which then owe the rest.
     const again = runs.filter(
       (each) => each.container === container || (each.role !== 'app' && each.place < run.place),
     );
-    const duty = { symptom: `${role}-restart`, what: `${lane} to run again`, from, at: nextStart(again, from) };
+    const duty = { way: `${role}-restart`, what: `${lane} to run again`, from, at: nextStart(again, from) };
     return [{ ...duty, backOffMs: backOffAfter(pod, run, runs) }];
   }
-  if (role === 'app' && !appsAreDone(pod, runs, from)) return [];
+  if (role === 'app' && (appsDoneAt(pod) ?? Infinity) > from) return [];
   // One that a probe stopped is restarted, whatever its exit code.
-  return [{ symptom: 'end', what: `${pod.lane} to reach a terminal phase`, from, at: nextStart(runs, from) }];
+  return [{ way: 'end', what: `${pod.lane} to reach a terminal phase`, from, at: nextStart(runs, from) }];
 }
 
 function deadline({ spec: { deadlineSeconds }, seen, lane }: PodHistory): Duty[] {
   const startedAt = seen.at(-1)?.state.startedAt;
   if (deadlineSeconds === undefined || startedAt === undefined) return [];
-  return [{ symptom: 'deadline', what: `${lane} to end at its deadline`, from: startedAt + seconds(deadlineSeconds) }];
+  return [{ way: 'deadline', what: `${lane} to end at its deadline`, from: startedAt + seconds(deadlineSeconds) }];
 }
 
 /** The first restart is at once. A new kubelet has forgotten the earlier ones. */
-function backOffAfter({ history }: PodHistory, run: Run, runs: Run[]): number {
-  const since = max(kubeletRestarts(history), ({ sentAt }) => sentAt) ?? -Infinity;
+function backOffAfter({ host }: PodHistory, run: Run, runs: Run[]): number {
+  const since = max(host.kubeletRestarts, ({ from }) => from) ?? -Infinity;
   const count = runs.filter(
     ({ container, start }) => container === run.container && since < start && start <= run.start,
   ).length;

@@ -3,10 +3,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { max } from 'd3-array';
 import type { Testbed } from '../../fixtures/testbed.js';
 import type { History } from '../../history/history.js';
-import { hasStatus } from '../../kube/api-error.js';
-import type { Kinds } from '../../kube/objects.js';
+import { outagesCaused } from '../../model/node.js';
 import type { MachineState } from '../../node/driver.js';
-import { interrupting, overAt } from '../../rules/interruptions.js';
+import { askEveryMs } from '../../observers/nodes.js';
 
 export interface Symptom {
   lost: 'engine' | 'api' | 'node';
@@ -21,15 +20,12 @@ export interface Symptom {
   notBefore?: number;
 }
 
-const askEveryMs = 4000;
 /** The node controller's default patience with a silent kubelet, before 1.32. */
 const notReadyAfterMs = 40_000;
 const containerWords = { stopped: 'is stopped', paused: 'is paused' };
 
 export class Vitals {
   private readonly attempts = new Set<History>();
-  /** Those that have had an attempt, as the API last showed them. */
-  private readonly nodes = new Map<string, Kinds['Node'] | 'deleted' | undefined>();
   private readonly disruptedUntil = new Map<string, number>();
   private readonly machines = new Map<string, MachineState | undefined>();
 
@@ -37,8 +33,6 @@ export class Vitals {
 
   /** The attempt's disruptions are its own to judge, until it calls the function that this gives. */
   allowFor(history: History): () => void {
-    const { node } = history.begin;
-    if (node !== undefined && !this.nodes.has(node)) this.nodes.set(node, undefined);
     this.attempts.add(history);
     return () => {
       this.attempts.delete(history);
@@ -52,18 +46,16 @@ export class Vitals {
     const { signal } = this.testbed;
     while (!signal.aborted) {
       await delay(askEveryMs, undefined, { signal, ref: false }).catch(() => undefined);
-      await this.ask();
+      await this.askDriver();
     }
-  }
-
-  async ask(): Promise<void> {
-    const ofApi = [...this.nodes.keys()].map((node) => this.askApi(node));
-    await Promise.all([...ofApi, this.askDriver()]);
   }
 
   /** A symptom comes before those that it may cause. */
   symptoms(): Symptom[] {
-    const names = new Set([...this.nodes.keys(), ...this.testbed.hosts.opened.map(({ access }) => access.name)]);
+    const names = new Set([
+      ...this.testbed.observers.nodes.objects.keys(),
+      ...this.testbed.hosts.opened.map(({ access }) => access.name),
+    ]);
     return [...this.ofEngine(), ...this.ofApi(), ...[...names].flatMap((node) => this.ofNode(node) ?? [])];
   }
 
@@ -86,7 +78,7 @@ export class Vitals {
   }
 
   private ofNode(node: string): Symptom | undefined {
-    const [machine, object] = [this.machines.get(node), this.nodes.get(node)];
+    const [machine, object] = [this.machines.get(node), this.testbed.observers.nodes.objects.get(node)];
     const lost = (what: string, more?: Partial<Symptom>): Symptom => ({
       lost: 'node',
       node,
@@ -120,9 +112,7 @@ export class Vitals {
   private isBeingDisrupted(node: string): boolean {
     // The pod driver's own pod comes back only some time after its node.
     if (this.testbed.hosts.driver?.name === 'pod') return this.wasDisrupted(node);
-    return [...this.attempts].some((history) =>
-      history.operations(...interrupting).some((each) => each.node === node && overAt(each) === undefined),
-    );
+    return [...this.attempts].flatMap(outagesCaused).some((outage) => outage.node === node && !outage.hasEnded);
   }
 
   /** By an attempt that has not ended, and that may be timing the recovery. */
@@ -130,18 +120,8 @@ export class Vitals {
     return [...this.attempts].some((history) => nodesDisruptedIn(history).includes(node));
   }
 
-  private async askApi(node: string): Promise<void> {
-    const { target, signal } = this.testbed;
-    const path = `/api/v1/nodes/${encodeURIComponent(node)}`;
-    try {
-      this.nodes.set(node, await target.kube.request(path, { retryMs: 0, timeoutMs: askEveryMs, signal }));
-    } catch (error) {
-      if (hasStatus(error, 404)) this.nodes.set(node, 'deleted');
-    }
-  }
-
   /** Only about a node that seems to be away, since each question starts a process. */
-  private async askDriver(): Promise<void> {
+  async askDriver(): Promise<void> {
     const { hosts, target } = this.testbed;
     const cutOff = hosts.opened.map(({ access }) => access.name).filter((node) => this.isCutOff(node));
     const away = [...new Set([...cutOff, ...(this.isApiAway ? target.controlPlanes : [])])];
@@ -152,5 +132,5 @@ export class Vitals {
 }
 
 function nodesDisruptedIn(history: History): string[] {
-  return history.operations(...interrupting, 'edit-api-server').map(({ node }) => node);
+  return [...outagesCaused(history), ...history.operations('edit-api-server')].map(({ node }) => node);
 }

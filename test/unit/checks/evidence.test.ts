@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { ages } from './alterations.js';
 import { cases, passingDraft } from './cases.js';
-import { expectOutcome, judgeDrafts } from './sample.js';
+import { checks, expectOutcome, judgeDrafts } from './sample.js';
 
 const typesOf = {
   reports: ['report', 'alive', 'probe', 'log-ended'],
@@ -24,7 +24,9 @@ function without(id, kind) {
 
 /** With no operation to record CNI calls, a run looks like one that was not allowed to. */
 const unproven = (id, kind = 'operations') =>
-  id === 'invariant.teardown-effective' && kind === 'operations' ? 'skipped' : 'inconclusive';
+  (id === 'invariant.teardown-effective' && kind === 'operations') || mayBeIdle(id) ? 'skipped' : 'inconclusive';
+const mayBeIdle = (id) =>
+  checks.some((check) => check.id === id && check.general && !check.general.definition.isAlwaysExercised);
 
 for (const [id, { needs }] of Object.entries(cases))
   describe(id, () => {

@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import { readRecord, recorded } from '../../../helpers/history/record-file.js';
 import { readResults } from '../../../helpers/history/results-file.js';
 import { applyCheck, applyGeneralRule } from '../../../helpers/scenario/apply.js';
+import { Recogniser } from '../../../helpers/scenario/recognise.js';
 import { loadCatalogue } from '../../../suites/catalogue.js';
 import { root } from '../../support/cli.js';
 import { Draft } from './draft.js';
@@ -13,10 +14,25 @@ const samples = ['format-2', 'format-2-csi', 'probes'].map((name) => {
   const folder = join(root, 'test/samples', name);
   return { folder, results: readResults(folder) };
 });
-const sampleOf = (id) => samples.find(({ results }) => results.checks.some((check) => check.id === id));
+/** The general rules that are newer than the samples, each with a check whose record puts it to the test. */
+const borrowed = {
+  'invariant.init-order': 'termination.sidecar-order',
+  'invariant.sidecar-order': 'termination.sidecar-order',
+  'invariant.namespace-goes': 'namespace.pvc-pod',
+  'invariant.volumes-released': 'volume.after-exit',
+  ...Object.fromEntries(
+    ['no-late-kill', 'progress', 'restart-policy', 'steady-status', 'term-first', 'true-phase'].map((name) => [
+      `invariant.${name}`,
+      'invariant.pod-goes',
+    ]),
+  ),
+};
+const sampleOf = (id) =>
+  samples.find(({ results }) => results.checks.some((check) => check.id === (borrowed[id] ?? id)));
 const files = new Map();
 
-export const checks = (await loadCatalogue()).flatMap((scenario) => scenario.checks);
+const catalogue = await loadCatalogue();
+export const checks = catalogue.flatMap((scenario) => scenario.checks);
 
 function read(path) {
   if (!files.has(path)) files.set(path, readRecord(path));
@@ -25,7 +41,7 @@ function read(path) {
 
 function lastAttempt(id) {
   const { folder, results } = sampleOf(id);
-  return read(join(folder, results.checks.find((check) => check.id === id).attempts.at(-1).record));
+  return read(join(folder, results.checks.find((check) => check.id === (borrowed[id] ?? id)).attempts.at(-1).record));
 }
 
 /** A copy of the record of the check's last attempt. For a general rule, that is the run's last scenario. */
@@ -37,7 +53,9 @@ export function draftOf(id) {
 function apply(id, records) {
   const { general, judge } = checks.find((check) => check.id === id);
   const histories = records.map(({ whole }) => whole);
-  return general ? applyGeneralRule(general, histories) : applyCheck(judge, records[0].scenario);
+  return general
+    ? applyGeneralRule(general, histories, new Recogniser(catalogue, sampleOf(id).results))
+    : applyCheck(judge, records[0].scenario);
 }
 
 /** A general rule is given the whole run. */
@@ -46,7 +64,7 @@ export function judgeReal(id) {
   const paths = new Set(results.checks.flatMap(({ attempts }) => attempts.flatMap(({ record }) => record ?? [])));
   return apply(
     id,
-    checks.find((check) => check.id === id).general
+    checks.find((check) => check.id === id).general && !borrowed[id]
       ? [...paths].map((path) => read(join(folder, path)))
       : [lastAttempt(id)],
   );

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { type Finding, isWorthRunning, rowOf } from '../../../helpers/commands/prove/outcome.js';
+import { type TrialResult, isWorthRunning, rowOf } from '../../../helpers/commands/prove/outcome.js';
 import type { Claim, Trial } from '../../../helpers/commands/prove/plan.js';
 import { type Verdict, verdicts } from '../../../helpers/history/results.js';
 
@@ -8,13 +8,13 @@ const trial = (name: string): Trial => ({ name, serves: [], release: '1.34.3', a
 const [passesIn, failsIn] = [trial('control'), trial('kill')];
 const claim: Claim = { id: 'a', proof: 'fault', under: 'kill', symptom: /early/, companions: [], failsIn, passesIn };
 
-const gave = (verdict: Verdict, message = 'killed early'): Finding => ({
+const gave = (verdict: Verdict, message = 'killed early'): TrialResult => ({
   checks: [{ id: 'a', verdict, message }],
   unavailable: new Map(),
 });
-const findings = (control: Finding, faulty?: Finding) =>
+const findings = (control: TrialResult, faulty?: TrialResult) =>
   new Map(faulty ? [[failsIn, faulty]] : []).set(passesIn, control);
-const row = (control: Finding, faulty?: Finding) => rowOf(claim, findings(control, faulty));
+const row = (control: TrialResult, faulty?: TrialResult) => rowOf(claim, findings(control, faulty));
 
 describe('the outcome of a proof', () => {
   it('is not run on a runtime that does not have the bug', () => {

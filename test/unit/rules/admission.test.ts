@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { podOf } from '../../../helpers/model/pod.js';
-import { noEarlyKill } from '../../../helpers/rules/general/processes.js';
+import noEarlyKill from '../../../helpers/rules/general/no-early-kill.js';
 import { livedAfterTerm } from '../../../helpers/rules/life.js';
 import { held } from '../../../helpers/rules/ruling.js';
 import { applyCheck } from '../../../helpers/scenario/apply.js';

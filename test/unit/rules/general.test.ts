@@ -1,7 +1,9 @@
 import { expect } from 'chai';
 import { untilEnd } from '../../../helpers/history/history.js';
 import * as rules from '../../../helpers/rules/index.js';
-import { applyGeneralRule } from '../../../helpers/scenario/apply.js';
+import { applyGeneralRule as apply } from '../../../helpers/scenario/apply.js';
+import { Recogniser } from '../../../helpers/scenario/recognise.js';
+import { headerOf } from './judging.js';
 import {
   blind,
   cni,
@@ -31,7 +33,7 @@ general(
   'deletedPodsGo',
   [],
   [
-    ['held', 'every deleted pod goes', [went('a'), went('b'), pod()], 'All 2 deleted pods went.'],
+    ['held', 'every deleted pod goes', [went('a'), went('b'), pod()], 'It held for 2 pods.'],
     [
       'held',
       'a finalizer holds the one that stays',
@@ -64,9 +66,13 @@ general(
   'teardownTakesEffect',
   [],
   [
-    ['held', 'every ADD of an ended pod is undone', [recorded, deleted(10), cni(12, 'DEL')], 'the 2 pods'],
+    ['held', 'every ADD of an ended pod is undone', [recorded, deleted(10), cni(12, 'DEL')], '2 pods'],
     ['held', 'a pod that still runs keeps its network', recorded],
-    ['held', 'the scenario refused the DEL', [recorded, deleted(10), cni(12, 'DEL', { origin: 'staged', ok: false })]],
+    [
+      'broken',
+      'a DEL that the scenario refused is never sent again',
+      [recorded, deleted(10), cni(12, 'DEL', { origin: 'staged', ok: false })],
+    ],
     ['broken', 'a DEL never came, and the scenario threw', [recorded, deleted(10), threw(60)], 'every ADD of pod'],
     [
       'broken',
@@ -242,6 +248,8 @@ general('uniqueAddresses', life(2, 10, { address }), [
 ]);
 
 describe('a general rule over a run', () => {
+  const applyGeneralRule = (rule, histories) => apply(rule, histories, new Recogniser([], headerOf()));
+
   it('fails for a first try that threw, though the second passed', () => {
     const first = historyOf(pod(), deleted(10), threw(60));
     const { verdict, brokenIn } = applyGeneralRule(rules.deletedPodsGo, [first, historyOf(went('pod'))]);

@@ -8,7 +8,6 @@ import { readResults, writeResults } from '../../../helpers/history/results-file
 import { formatJobSummary } from '../../../helpers/report/job-summary.js';
 import { Vitals } from '../../../helpers/run/breakdown/vitals.js';
 import { Watchdog } from '../../../helpers/run/breakdown/watchdog.js';
-import { ApiError } from '../../../helpers/kube/api-error.js';
 import { copyOf, judge, sample } from './samples.js';
 
 describe('the watchdog', () => {
@@ -73,18 +72,16 @@ describe('the watchdog', () => {
 
 describe("a cluster's symptoms", () => {
   async function seen({ blind = [], states = {}, ready = 'True', operations = [], driver = 'container' }) {
-    const request = async () => {
-      if (ready === 'deleted') throw new ApiError(404, 'GET', '');
-      return { status: { conditions: [{ type: 'Ready', status: ready, message: 'It stopped posting.' }] } };
-    };
+    const conditions = [{ type: 'Ready', status: ready, message: 'It stopped posting.' }];
+    const objects = new Map([['w', ready === 'deleted' ? ready : { status: { conditions } }]]);
     const vitals = new Vitals({
-      target: { controlPlanes: ['cp'], kube: { request } },
+      target: { controlPlanes: ['cp'] },
       hosts: { opened: [{ access: { name: 'w' } }], driver: { name: driver, stateOf: async (node) => states[node] } },
-      observers: { feed: { isBlind: ({ source, subject }) => blind.includes(subject ?? source) } },
+      observers: { nodes: { objects }, feed: { isBlind: ({ source, subject }) => blind.includes(subject ?? source) } },
     });
-    const ofKinds = (...kinds) => operations.filter(({ op }) => kinds.includes(op));
+    const ofKinds = (...kinds) => operations.filter(({ op }) => kinds.length === 0 || kinds.includes(op));
     vitals.allowFor({ begin: { node: 'w' }, operations: ofKinds });
-    await vitals.ask();
+    await vitals.askDriver();
     return vitals
       .symptoms()
       .map(({ what }) => what)

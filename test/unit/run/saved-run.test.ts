@@ -9,7 +9,6 @@ import { readResults, writeResults } from '../../../helpers/history/results-file
 import { scenario, expect as suiteExpect } from '../../../helpers/scenario/index.js';
 import { ciCommandsIn, commandText } from '../../support/ci-commands.js';
 import { failureOf } from '../../support/failure.js';
-import { shippedKnownIssues } from '../../../helpers/scenario/known-issues.js';
 import { copyOf, formatSamples, judge, sample, verdictsOf } from './samples.js';
 
 const isEnd = (line) => line.startsWith('{"type":"end"');
@@ -183,22 +182,14 @@ describe('a run in format 1', () => {
     expect(printed).to.contain(`lacks the evidence to judge ${kept.length} checks again`);
   });
 
-  it("has a user's facts judged, and the run's records given to a check that calls for them", async () => {
+  it("has a user's facts judged", async () => {
     const folder = copyOf('format-1');
     const theirs = 'records/startup/delete-a-pod-during-its-init-container.1.1.jsonl';
     const mine = scenario('mine', {}, async () => undefined)
       .check('startup.my-life', 'It holds.', ({ init }) => suiteExpect(init).to.have.exitedByItself())
       .check('startup.my-period', 'It holds.', ({ init }) => suiteExpect(init).to.have.livedAfterTerm(5000))
       .check('startup.my-wait', 'It holds.', ({ gone }) => suiteExpect(gone).to.have.happened())
-      .check('startup.my-haste', 'It holds.', ({ gone }) => suiteExpect(gone).to.have.happened(1000))
-      .check('startup.my-records', 'It holds.', (_, run) => {
-        const { lives, phases, events, facts, end } = run().find(({ begin }) => begin.scenario === 'startup/mine');
-        suiteExpect(lives[0]).to.deep.include({ lane: 'pod/init', term: facts.init.term, death: facts.init.death });
-        suiteExpect(phases.map(({ phase }) => phase)).to.deep.equal(['Pending', 'Failed']);
-        suiteExpect(events.map(({ kind }) => kind)).to.deep.equal(['create', 'delete', 'gone']);
-        suiteExpect(end.outcome).to.equal('completed');
-        suiteExpect(run().length).to.be.above(1);
-      });
+      .check('startup.my-haste', 'It holds.', ({ gone }) => suiteExpect(gone).to.have.happened(1000));
     const text = readFileSync(join(folder, theirs), 'utf8').replace(/"scenario":"[^"]+"/, '"scenario":"startup/mine"');
     writeFileSync(join(folder, 'records/startup/mine.1.1.jsonl'), text);
     const checks = mine.checks.map(({ id }) => ({ id, verdict: 'inconclusive', message: '', attempts: [] }));
@@ -210,7 +201,6 @@ describe('a run in format 1', () => {
       'startup.my-period': 'pass',
       'startup.my-wait': 'pass',
       'startup.my-haste': 'fail',
-      'startup.my-records': 'pass',
     });
   });
 });
@@ -239,21 +229,6 @@ describe('judging the sample format-2-csi again', () => {
     const { verdicts, code } = await judge(copyOf('format-2-csi'));
     expect(verdicts).to.deep.equal({ ...stored, 'invariant.no-teardown-errors': 'known' });
     expect(code).to.equal(0);
-  });
-
-  it('takes no other unmount error for that one', () => {
-    const { message } = readResults(sample('format-2-csi')).checks.find(
-      ({ id }) => id === 'invariant.no-teardown-errors',
-    );
-    const symptom = new RegExp(
-      shippedKnownIssues().find(({ check }) => check === 'invariant.no-teardown-errors').symptom,
-    );
-    const csi =
-      '\n  in volume/a: UnmountVolume.NewUnmounter failed for volume "data": failed to open volume data file [vol_data.json]';
-    expect(`${message}${csi}`).to.match(symptom);
-    expect(`${message}${csi.replace('open', 'parse')}`).not.to.match(symptom);
-    expect(message.replace('no mount point specified', 'target is busy')).not.to.match(symptom);
-    expect(`${message}\n  in volume/other: UnmountDevice failed`).not.to.match(symptom);
   });
 });
 

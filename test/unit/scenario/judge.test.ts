@@ -4,7 +4,6 @@ import { describe, it } from 'mocha';
 import { History } from '../../../helpers/history/history.js';
 import { assert, notChecked, premise, scenario, skipUnless } from '../../../helpers/scenario/index.js';
 import { Judge, combine } from '../../../helpers/scenario/judge.js';
-import { huntedRules } from '../../../helpers/rules/general/hunted.js';
 import { appliesTo, describeFix, shippedKnownIssues } from '../../../helpers/scenario/known-issues.js';
 import { exitCodeOf } from '../../../helpers/scenario/outcome.js';
 import { costOf, idsOf, select, selectWhere, shardOf } from '../../../helpers/scenario/select.js';
@@ -118,7 +117,7 @@ describe('a verdict', () => {
 describe('the known issues that ship', () => {
   it('each name a check and link upstream', () => {
     for (const { check, link } of shippedKnownIssues()) {
-      expect([...idsOf(catalogue), ...huntedRules.map(({ id }) => `hunt.${id}`)]).to.include(check);
+      expect(idsOf(catalogue)).to.include(check);
       expect(link).to.match(/^https:\/\/github\.com\/(kubernetes|containerd)\//);
     }
   });

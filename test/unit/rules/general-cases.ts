@@ -1,17 +1,13 @@
-import { expect } from 'chai';
-import { huntedRules, observe } from '../../../helpers/rules/general/hunted.js';
 import {
   blind,
   cni,
   csi,
   deleted,
   did,
-  entriesOf,
   gone,
-  historyOf,
   life,
+  look,
   looks,
-  ms,
   object,
   overloaded,
   pod,
@@ -20,35 +16,40 @@ import {
   recordsCni,
   shown,
   spec,
-  stalled,
 } from '../../support/history.js';
-import { hidings } from './hide.js';
 
-const node = 'worker';
-const app = (more = {}) => ({ name: 'main', role: 'app', ...more });
-const init = { name: 'init', role: 'init' };
-const sidecar = { name: 'side', role: 'sidecar' };
-const made = (containers = [app()], more = {}) => pod('pod', { asked: spec({ containers, ...more }) });
-const inSandbox = (link) => ({ address: `10.0.0.${link} ${link}` });
-const status = (more, name = 'main') => ({ containers: [{ name, is: 'running', restarts: 0, ...more }] });
-const kubeletRestart = (at) => did(at, { op: 'restart', node, daemon: 'kubelet' }, {}, at + 1);
-const runtimeRestart = (at) => did(at, { op: 'restart', node, daemon: 'runtime' }, {}, at + 1);
-const hook = { preStop: { action: 'exec', seconds: 3 } };
-const hookRan = (from, to) => [[from, 'prestop-start'], ...(to ? [[to, 'prestop-end']] : [])];
-const manifest = (at, version) =>
+export const node = 'worker';
+export const app = (more = {}) => ({ name: 'main', role: 'app', ...more });
+export const init = { name: 'init', role: 'init' };
+export const sidecar = { name: 'side', role: 'sidecar' };
+export const made = (containers = [app()], more = {}) => pod('pod', { asked: spec({ containers, ...more }) });
+export const inSandbox = (link) => ({ address: `10.0.0.${link} ${link}` });
+export const status = (more, name = 'main') => ({ containers: [{ name, is: 'running', restarts: 0, ...more }] });
+export const kubeletRestart = (at) => did(at, { op: 'restart', node, daemon: 'kubelet' }, {}, at + 1);
+export const runtimeRestart = (at) => did(at, { op: 'restart', node, daemon: 'runtime' }, {}, at + 1);
+export const hook = { preStop: { action: 'exec', seconds: 3 } };
+export const hookRan = (from, to) => [[from, 'prestop-start'], ...(to ? [[to, 'prestop-end']] : [])];
+export const manifest = (at, version) =>
   did(at, { op: 'write-manifest', node, path: '/m', pod: 'pod', version, spec: spec() });
 /** Version `b` of a static pod starts at 8 s. */
-const replaced = (oldEnds) => [
+export const replaced = (oldEnds) => [
   manifest(1, 'a'),
   manifest(5, 'b'),
   life(2, oldEnds, { who: 'main@a' }),
   life(8, 19, { who: 'main@b' }),
 ];
-const long = { graceSeconds: 30 };
-const csiPod = [made([app()], { claims: ['data'] }), csi(1.2, 'stage'), csi(1.5, 'publish'), deleted(10), gone(30)];
+export const long = { graceSeconds: 30 };
+export const csiPod = [
+  made([app()], { claims: ['data'] }),
+  csi(1.2, 'stage'),
+  csi(1.5, 'publish'),
+  deleted(10),
+  gone(30),
+];
+export const logged = (...errors) => look(50, 'teardown-errors', { errors, read: [node], unread: [] }, '');
 
-/** By rule, rows of what it answers, when, and the history. A breach is given as its symptom. */
-const rows = {
+/** By rule, rows of what it answers, when, and the history. A breach is given as its way. */
+export const cases = {
   'init-order': [
     [
       'held',
@@ -79,8 +80,8 @@ const rows = {
     ...[
       ['after-unstarted-app', 'the boot left an app that was only created', { id: 'old' }],
       ['beside-init', 'the boot left none', { id: 'old', reason: 'PodInitializing' }],
-    ].map(([symptom, when, state]) => [
-      symptom,
+    ].map(([way, when, state]) => [
+      way,
       when,
       [
         made([init, app()]),
@@ -155,6 +156,8 @@ const rows = {
     ['after-terminal-phase', 'it starts in a pod that has failed', [made(), shown(3, { phase: 'Failed' }), life(6, 9)]],
   ],
   'one-life': [
+    ['held', 'a container runs again', [made(), life(2, 5, { exit: 1 }), life(8, 19, { exit: 1 })]],
+    ['one-pod', 'it does so too soon', [made(), life(2, 12, { exit: 1 }), life(8, 19, { exit: 1 })]],
     [
       'held',
       'one version follows another',
@@ -198,6 +201,7 @@ const rows = {
       ],
     ],
     ['no-term', 'KILL comes unasked', [made(), life(2, 20)]],
+    ['no-term', 'a restart of the runtime kills it', [made(), runtimeRestart(19), life(2, 20)]],
     [
       'no-term-after-runtime-restart',
       'the runtime was away at the delete',
@@ -268,6 +272,17 @@ const rows = {
     ],
   ],
   'no-early-kill': [
+    ['held', 'KILL ends the period', [made(), deleted(10), life(2, 20.2, { term: 10.2 })]],
+    [
+      'pod-after-kubelet-restart',
+      'a new kubelet cuts it short',
+      [made([app()], long), deleted(10), kubeletRestart(12), life(2, 16, { term: 10 })],
+    ],
+    [
+      'not exercised',
+      'a new kubelet gives a static pod that it has no spec for 2 s, as upstream intends',
+      [manifest(1, 'a'), kubeletRestart(5), manifest(5.5, 'b'), life(2, 10, { who: 'main@a', term: 8 })],
+    ],
     ['pod', 'KILL comes after 3 s of 10', [made(), deleted(10), life(2, 13, { term: 10 })]],
     [
       'not exercised',
@@ -301,8 +316,8 @@ const rows = {
     ...[
       ['shortened', 'the app has just finished, so its sidecar is being stopped anyway', 'OnFailure'],
       ['first-delete', 'the app has just exited, and would have run again', 'Always'],
-    ].map(([symptom, when, restartPolicy]) => [
-      symptom,
+    ].map(([way, when, restartPolicy]) => [
+      way,
       when,
       [
         made([sidecar, app()], { ...long, restartPolicy }),
@@ -338,8 +353,8 @@ const rows = {
       ['manifest-change-missed', 'a manifest changed as the kubelet began', 4, 130],
       ['after-interruption', 'the kubelet heard of that, and sent TERM', 4, 7],
       ['after-interruption', 'the kubelet began only later', 20, 130],
-    ].map(([symptom, when, restartAt, term]) => [
-      symptom,
+    ].map(([way, when, restartAt, term]) => [
+      way,
       when,
       [manifest(1, 'a'), kubeletRestart(restartAt), manifest(6, 'b'), life(2, 131, { who: 'main@a', term })],
     ]),
@@ -358,8 +373,8 @@ const rows = {
     ...[
       ['start-cancelled', 'the kubelet stopped as it ran, and its start is said to have failed', [kubeletRestart(2)]],
       ['wrong-exit-code', 'that is said with no such cause', []],
-    ].map(([symptom, when, cause]) => [
-      symptom,
+    ].map(([way, when, cause]) => [
+      way,
       when,
       [
         made(),
@@ -413,9 +428,10 @@ const rows = {
     ],
   ],
   'phase-order': [
+    ['held', 'a pod fails and goes', [made(), shown(6, { phase: 'Failed' }), gone(9, { phase: 'Failed' })]],
     [
-      'succeeded-to-failed-as-deadline-exceeded',
-      'a deadline overrules a success',
+      'succeeded-to-failed-as-deadline-exceeded-unexplained',
+      'a deadline overrules the success of a pod that was not deleted',
       [made(), shown(6, { phase: 'Succeeded' }), shown(7, { phase: 'Failed', reason: 'DeadlineExceeded' })],
     ],
     [
@@ -430,8 +446,8 @@ const rows = {
     ...[
       ['address-of-deleted-pod', 'the first terminal status of a deleted pod lacks it', [undefined, 'a']],
       ['address-after-the-end', 'a later one does', ['a', undefined]],
-    ].map(([symptom, when, addresses]) => [
-      symptom,
+    ].map(([way, when, addresses]) => [
+      way,
       when,
       [
         made(),
@@ -440,8 +456,8 @@ const rows = {
       ],
     ]),
     [
-      'exit-forgotten-in-back-off',
-      'a back-off becomes unknown',
+      'not exercised',
+      'a back-off becomes unknown, as upstream intends',
       [
         made(),
         life(2, 5, { exit: 1 }),
@@ -530,7 +546,16 @@ const rows = {
     ],
   ],
   'unique-address': [
-    ['broken', 'two pods have one', [life(2, 9, inSandbox(5)), life(3, 9, { pod: 'other', ...inSandbox(5) })]],
+    [
+      'broken',
+      'two pods have one',
+      [made(), pod('other'), life(2, 9, inSandbox(5)), life(3, 9, { pod: 'other', ...inSandbox(5) })],
+    ],
+    [
+      'held',
+      'one has it after the other',
+      [made(), pod('other'), life(2, 9, inSandbox(5)), life(13, 19, { pod: 'other', ...inSandbox(5) })],
+    ],
   ],
   'network-released': [
     ['held', 'DEL frees the address', [recordsCni(), made(), cni(2, 'ADD'), deleted(10), cni(11, 'DEL')]],
@@ -546,6 +571,10 @@ const rows = {
       [recordsCni(), made(), cni(2, 'ADD'), rebooted(2.5, 9), deleted(10), recorderSeen(90)],
     ],
     ['not exercised', 'the recorder may have been replaced', [recordsCni(), made(), cni(2, 'ADD'), deleted(10)]],
+  ],
+  'no-teardown-errors': [
+    ['held', 'the logs are clean', [made(), gone(10), logged()]],
+    ['logged', 'one is about the pod', [made(), gone(10), logged('failed to destroy network for uid-of-pod')]],
   ],
   'volumes-released': [
     [
@@ -566,45 +595,3 @@ const rows = {
     ],
   ],
 };
-
-/** The symptoms of its breaches or, without any, whether it held. */
-function answerOf(id, lines) {
-  const own = observe(historyOf(lines)).filter(({ rule }) => rule === id);
-  const breaches = own
-    .filter(({ answer }) => answer === 'broken')
-    .map(({ signature }) => signature.slice(id.length + 1));
-  if (breaches.length > 0) return [...new Set(breaches)].join();
-  return own.some(({ answer }) => answer === 'held') ? 'held' : 'not exercised';
-}
-
-describe("a hunt's rules", () => {
-  it('are all tested here', () => {
-    expect(Object.keys(rows)).to.deep.equal(huntedRules.map(({ id }) => id));
-  });
-
-  for (const [id, cases] of Object.entries(rows)) {
-    for (const [answer, when, lines] of cases)
-      it(`${id} gives ${answer} when ${when}`, () => expect(answerOf(id, lines)).to.equal(answer));
-
-    it(`${id} never turns from held to broken behind a blind spot or a stall`, () => {
-      const healthy = cases.filter(([answer]) => answer === 'held');
-      const ways = {
-        ...hidings,
-        'the machine stalls': (entries, { from, to }) => [entries, stalled(from / 1000, to / 1000)],
-      };
-      for (const [, when, lines] of healthy)
-        for (const [how, hide] of Object.entries(ways))
-          for (const from of [1.5, 4.5, 9.5, 12.5])
-            for (const length of [2, 15, 100]) {
-              const hidden = hide(entriesOf(lines), { from: ms(from), to: ms(from + length) });
-              expect(answerOf(id, hidden), `${when}, and ${how} for ${length} s from ${from} s`).to.be.oneOf([
-                'held',
-                'not exercised',
-              ]);
-            }
-      expect(cases.map(([answer]) => answer).some((answer) => !['held', 'not exercised'].includes(answer))).to.equal(
-        true,
-      );
-    });
-  }
-});

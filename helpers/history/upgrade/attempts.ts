@@ -1,19 +1,23 @@
 /** An attempt that is kept as an earlier podlife stored it does not say what was broken, or which wait ran out. */
 import { z } from 'zod';
-import type { TimelineEvent } from '../../history/record.js';
-import type { Attempt, Measure, Place } from '../../history/results.js';
-import type { ScenarioRecord } from '../../model/outline.js';
 import { formatSeconds } from '../../support/duration.js';
-import { firstLine } from '../terminal-text.js';
-import { isOutside } from '../timeline/measures.js';
-import { brokenVerdicts } from '../wording.js';
+import type { Beginning, Ending, TimelineEvent } from '../record.js';
+import type { Attempt, Measure, Place } from '../results.js';
+
+interface Outline {
+  begin: Beginning;
+  events: TimelineEvent[];
+  lives: { lastSeen: number }[];
+  facts?: unknown;
+  end?: Ending;
+}
 
 const readiness = z.array(
   z.object({ lane: z.string(), states: z.array(z.object({ at: z.number(), ready: z.boolean() })) }),
 );
 
 /** Where format 1 holds the breaches that have no measure. These only place a verdict that was stored. */
-const placesInFormat1: Record<string, ((record: ScenarioRecord, message: string) => Place[]) | undefined> = {
+const placesInFormat1: Record<string, ((record: Outline, message: string) => Place[]) | undefined> = {
   'namespace.pvc-kubelet-restart': ({ events, end }) =>
     ofKind(events, 'restart').map(({ at }) => ({ lane: 'volume/data', from: at, to: end?.at })),
   'namespace.pods-first': ({ events, lives }) =>
@@ -32,16 +36,16 @@ const placesInFormat1: Record<string, ((record: ScenarioRecord, message: string)
 };
 
 /** The attempt, with what its message and its record show of those. */
-export function withBreaches(id: string, attempt: Attempt, record: ScenarioRecord): Attempt {
+export function withBreaches(id: string, attempt: Attempt, record: Outline): Attempt {
   const { verdict, message, measures, breaches } = attempt;
-  if (!brokenVerdicts.includes(verdict) || breaches || measures.some(({ broken }) => broken)) return attempt;
-  const missed = measures.findLast(isOutside);
+  if (!['fail', 'known'].includes(verdict) || breaches || measures.some(({ broken }) => broken)) return attempt;
+  const missed = measures.findLast(({ ms, minMs = ms, maxMs = ms }) => ms < minMs || ms > maxMs);
   if (missed) {
     const marked = { ...missed, broken: true, ranOut: ranOut(missed, message) };
     return { ...attempt, measures: measures.map((measure) => (measure === missed ? marked : measure)) };
   }
   const places = record.begin.formatVersion === 1 ? placesInFormat1[id]?.(record, message) : undefined;
-  return { ...attempt, breaches: places?.map((place) => ({ ...place, what: firstLine(message).replace(/:$/, '') })) };
+  return { ...attempt, breaches: places?.map((place) => ({ ...place, what: message.replace(/:?(\n.*)?$/s, '') })) };
 }
 
 function ranOut({ ms }: Measure, message: string): boolean {

@@ -1,0 +1,100 @@
+/** A node over time: its outages, whoever caused them, and its versions. */
+import type { NodeSeen } from '../history/entries.js';
+import type { History } from '../history/history.js';
+import type { Performed } from '../history/operations.js';
+import { type Span, touching } from '../support/duration.js';
+import type { OutageKind } from './operations/declaration.js';
+import { declarationOf } from './operations/index.js';
+
+/** One that has not ended lasts until the history does. */
+export interface Outage extends Span {
+  node: string;
+  kind: OutageKind;
+  hasEnded: boolean;
+  /** Of a boot: by when the node was surely down. */
+  downAt?: number;
+  /** Absent where podlife only saw it. */
+  operation?: Performed;
+}
+
+/** The longest that the node controller waits for a silent kubelet by default. */
+const silenceMs = 50_000;
+/** From a daemon's stop until podlife has seen its successor in the Node object. */
+const reportedWithinMs = 20_000;
+
+export class NodeHistory {
+  constructor(
+    private readonly history: History,
+    readonly name: string | undefined,
+  ) {}
+
+  /** Oldest first. */
+  get outages(): Outage[] {
+    return this.history.derived(`outages of ${this.name ?? ''}`, () => {
+      const caused = outagesCaused(this.history).filter(({ node }) => node === this.name);
+      // What follows from podlife's own doing is timed from that, and not from when it showed.
+      const seen = this.outagesSeen().filter(({ from, to }) => touching(caused, from - silenceMs, to).length === 0);
+      return [...caused, ...seen].sort((a, b) => a.from - b.from);
+    });
+  }
+
+  outagesOf(...kinds: OutageKind[]): Outage[] {
+    return this.outages.filter(({ kind }) => kinds.includes(kind));
+  }
+
+  /** Those after which a new kubelet ran. */
+  get kubeletRestarts(): Outage[] {
+    return this.outagesOf('boot', 'kubelet-restart');
+  }
+
+  /** Nothing where the history does not say. */
+  versionsAt(time: number): Pick<NodeSeen, 'kubelet' | 'runtime'> | undefined {
+    const state = this.states.findLast(({ at }) => at <= time) ?? this.states[0];
+    return state && { kubelet: state.kubelet, runtime: state.runtime };
+  }
+
+  private get states(): NodeSeen[] {
+    return this.history.all('node').filter(({ node }) => node === this.name);
+  }
+
+  private outagesSeen(): Outage[] {
+    const { states, history } = this;
+    return states.flatMap((state, index): Outage[] => {
+      const [before, { node, at, ready }] = [states[index - 1], state];
+      const changes = { boot: 'bootId', 'kubelet-restart': 'kubelet', 'runtime-restart': 'runtime' } as const;
+      const { earliest } = history.timeOf(at);
+      const replaced = (Object.keys(changes) as (keyof typeof changes)[])
+        .filter((kind) => before && before[changes[kind]] !== state[changes[kind]])
+        .map((kind) => {
+          const from =
+            (before?.ready === 'True' ? earliest : (before?.at ?? at)) -
+            (kind === 'boot' ? silenceMs : reportedWithinMs);
+          return { node, kind, from, to: at, hasEnded: true };
+        });
+      if (ready === 'True' || (before && before.ready !== 'True')) return replaced;
+      const back = states.slice(index).find((later) => later.ready === 'True');
+      const from = earliest - (ready === 'Unknown' ? silenceMs : reportedWithinMs);
+      return [...replaced, { node, kind: 'unknown', from, to: back?.at ?? history.now, hasEnded: back !== undefined }];
+    });
+  }
+}
+
+/** By the attempt's own operations, on any node. */
+export function outagesCaused(history: History): Outage[] {
+  return history.operations().flatMap((operation) => {
+    const { outage } = declarationOf(operation);
+    if (outage === 'none' || !('node' in operation) || operation.outcome === 'refused') return [];
+    const { node, sentAt: from, answeredAt, undoneAt } = operation;
+    const end = outage.until === 'done' ? answeredAt : undoneAt;
+    const downAt = operation.op === 'reboot' ? operation.answer?.downAt : undefined;
+    return {
+      node,
+      kind: outage.of(operation),
+      from,
+      to: end ?? history.now,
+      hasEnded: end !== undefined,
+      downAt,
+      operation,
+    };
+  });
+}

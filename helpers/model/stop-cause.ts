@@ -1,0 +1,73 @@
+/** Why a container stopped, where the history shows a reason. */
+import { least } from 'd3-array';
+import { seconds } from '../support/duration.js';
+import type { Life } from './life.js';
+import type { PodHistory, Run } from './pod.js';
+
+export type StopCause =
+  | 'delete'
+  | 'eviction'
+  | 'manifest change'
+  | 'deadline'
+  | 'sandbox loss'
+  | 'end of the app containers'
+  | 'node going down'
+  | 'own limit'
+  | 'own exit'
+  | 'probe';
+
+/** A process that has gone shows as gone within this. */
+export const noticedMs = 5000;
+
+export function restarts({ spec: { restartPolicy } }: PodHistory, { role, exitCode }: Run): boolean {
+  return role === 'sidecar' || restartPolicy === 'Always' || (restartPolicy === 'OnFailure' && exitCode !== 0);
+}
+
+/** When every app container had ended for good. The kubelet then stops the sidecars, unasked. */
+export function appsDoneAt(pod: PodHistory): number | undefined {
+  const { runs, spec } = pod;
+  const ends = spec.containers
+    .filter(({ role }) => role === 'app')
+    .map((container) => runs.findLast((run) => run.spec === container))
+    .map((last) => (last && !restarts(pod, last) ? last.death : undefined));
+  return ends.every((end) => end !== undefined) ? Math.max(...ends) : undefined;
+}
+
+/** Whether its node went down, or its sandbox was stopped through the runtime, as it ended. Neither gives it a period. */
+export function wasCutDown(pod: PodHistory, { lastSeen, precisionMs }: Life): boolean {
+  const stops = pod
+    .operations('stop-sandbox')
+    .map(({ sentAt, answeredAt = Infinity }) => ({ from: sentAt, to: answeredAt }));
+  return [...pod.host.outagesOf('boot', 'unknown'), ...stops].some(
+    ({ from, to }) => from < lastSeen + precisionMs + noticedMs && lastSeen < to + noticedMs,
+  );
+}
+
+/** The first that there was. Nothing for a life that has not ended, or that was stopped for no reason that shows. */
+export function causeOfStop(pod: PodHistory, run: Run): StopCause | undefined {
+  const { death, term, exitCode, reason, spec, source, precisionMs } = run;
+  if (death === undefined) return undefined;
+  if (reason === 'OOMKilled') return 'own limit';
+  const { stopAsked, seen, version } = pod;
+  const [startedAt, { deadlineSeconds }] = [seen.at(-1)?.state.startedAt, pod.spec];
+  const isEvicted =
+    pod.operations('evict').length > 0 || seen.some(({ state }) => state.disruption ?? state.reason === 'Evicted');
+  const causes: [StopCause, number | undefined][] = [
+    [version !== undefined ? 'manifest change' : isEvicted ? 'eviction' : 'delete', stopAsked?.earliest],
+    ['deadline', deadlineSeconds === undefined ? undefined : (startedAt ?? 0) + seconds(deadlineSeconds)],
+    ['sandbox loss', pod.sandboxLosses.find((at) => at > run.start - noticedMs)],
+    ['end of the app containers', run.role === 'sidecar' ? appsDoneAt(pod) : undefined],
+  ];
+  const by = (term ?? death) + precisionMs + 1000;
+  const [first] =
+    least(
+      causes.filter(([, at]) => at !== undefined && at <= by),
+      ([, at]) => at,
+    ) ?? [];
+  if (first) return first;
+  if (isEvicted) return 'eviction';
+  if (wasCutDown(pod, run)) return 'node going down';
+  const hasExited = exitCode !== undefined && (source === 'witness' ? term === undefined : exitCode < 128);
+  if (hasExited) return 'own exit';
+  return (spec.livenessProbe ?? spec.startupProbe) ? 'probe' : undefined;
+}

@@ -1,0 +1,86 @@
+/** What the general rules about a container's stop have in common. */
+import { type Life, stopBegan, timeOf } from '../model/life.js';
+import type { PodHistory, Run } from '../model/pod.js';
+import { type Time, seconds } from '../support/duration.js';
+import { tolerances } from './tolerances.js';
+
+/** A first process hears no TERM until it has set its trap. */
+export const trapSetMs = 2000;
+
+/** From its pod's delete or, if the kubelet was already starting it, from its start. Nothing if it had ended by then. */
+export function askedOf({
+  start,
+  lastSeen,
+  stopAsked,
+  stopAskedEarliest = start,
+}: Run): (Time & { name: string }) | undefined {
+  if (stopAsked === undefined || lastSeen <= stopAsked) return undefined;
+  const name = start > stopAsked ? 'start' : 'delete';
+  return { at: Math.max(stopAsked, start), earliest: Math.max(stopAskedEarliest, start), name };
+}
+
+/** The kubelet's own sleep, which no witness sees begin. */
+export function sleepMs({ spec: { preStop } }: Run): number {
+  return preStop?.action === 'sleep' ? seconds(preStop.seconds ?? 0) : 0;
+}
+
+/** A miss by just the length of some timer is that timer's doing, and an overload does not excuse it. */
+export function withoutOverloads(run: Run): Run {
+  return { ...run, overloads: [] };
+}
+
+export function livedPeriodAfter({ periodMs }: PodHistory, { lastSeen }: Life, time: number): boolean {
+  const overMs = lastSeen - time - periodMs;
+  return -tolerances.earlyKill.ms <= overMs && overMs <= tolerances.lateKill.ms;
+}
+
+/** What the pod's sync was busy with when it was asked to stop, if the stop began as that ended. */
+export function holdUpsOf(
+  pod: PodHistory,
+  run: Run,
+  askedAt: number,
+  begun: number,
+): 'postStart hook' | 'another stop' | undefined {
+  const explains = (end: number): boolean => end > askedAt && begun <= end + tolerances.termDelay.ms;
+  const { runs } = pod;
+  const hookEnds = runs.flatMap((each) =>
+    each.spec.postStart ? (timeOf(each, 'poststart-end') ?? each.lastSeen) : [],
+  );
+  if (hookEnds.some(explains)) return 'postStart hook';
+  const others = runs.filter(({ container }) => container !== run.container);
+  const stopping = others.filter((each) => (stopBegan(each) ?? Infinity) - sleepMs(each) < askedAt + trapSetMs);
+  return stopping.some(({ lastSeen }) => explains(lastSeen)) ? 'another stop' : undefined;
+}
+
+/** KILL can come between a witness's last line and its exit. */
+export function surelyExited(pod: PodHistory, run: Run): boolean {
+  if (run.source !== 'witness') return run.exitCode !== undefined;
+  const { exitCode, stopAskedEarliest = Infinity, term = Infinity, lastSeen } = run;
+  const killDue = Math.min(stopAskedEarliest, term) + periodInForce(pod, run).leastMs - tolerances.clocks.ms;
+  return exitCode !== undefined && lastSeen < killDue;
+}
+
+/** The period that a life had by its end. It is a range where states were seen late, or are still `unseen`. */
+export function periodInForce(pod: PodHistory, life: Life): { leastMs: number; mostMs: number; unseen?: boolean } {
+  const [{ history }, time] = [pod, life.lastSeen];
+  if (!pod.hasSpec) return { leastMs: 0, mostMs: 0 };
+  // A probe that fails may have begun the stop, with a period of its own.
+  const { livenessProbe, startupProbe } = pod.containerOf(life) ?? {};
+  const probes = [livenessProbe, startupProbe].flatMap((probe) => probe ?? []);
+  const asked = pod.operations('delete').filter(({ sentAt }) => sentAt <= time);
+  // Deleting a mirror pod asks nothing of the process.
+  const stored = pod.seen.filter(({ at, state }) => !state.mirror && history.timeOf(at).earliest <= time);
+  const shortest = (states: typeof stored): number => {
+    const periods = [...asked, ...probes, ...states.map(({ state }) => state)].flatMap(
+      ({ graceSeconds }) => graceSeconds ?? [],
+    );
+    return Math.min(pod.periodMs, ...periods.map(seconds));
+  };
+  const unseen = pod.version === undefined && !pod.gone && history.timeOf(history.now).earliest < time;
+  const lostStates = unseen || stored.some(({ afterGap }) => afterGap);
+  return {
+    leastMs: lostStates ? 0 : shortest(stored),
+    mostMs: shortest(stored.filter(({ at }) => at <= time)),
+    unseen,
+  };
+}
