@@ -1,5 +1,6 @@
 /** Tells a cluster on which nothing can be judged from one that is only busy. */
 import { sum } from 'd3-array';
+import { type Span, overlapMs, touching } from '../../support/duration.js';
 
 /** Longer than a pod is given to start by default, so that a cluster which starts none has shown it. */
 export const starvedAfterMs = 135_000;
@@ -25,6 +26,12 @@ interface Ending {
 export class Starvation {
   private readonly looks: Look[] = [];
   private endings: Ending[] = [];
+  private strains: Span[] = [];
+
+  /** A node's stall or overload. A starved node tells of it late. */
+  noteStrain(span: Span): void {
+    this.strains.push(span);
+  }
 
   noteEnding(ending: Ending): void {
     this.endings.push(ending);
@@ -37,23 +44,31 @@ export class Starvation {
     while (msOf(looks.slice(1)) >= starvedAfterMs) looks.shift();
     const since = looks[0]?.at ?? look.at;
     this.endings = this.endings.filter(({ at }) => at >= since);
+    this.strains = touching(this.strains, since, Infinity);
     if (msOf(looks) < starvedAfterMs) return undefined;
 
     const undecided = this.endings.filter(({ doubt }) => doubt !== undefined);
     const decided = this.endings.length - undecided.length;
     const scenarios = new Set(undecided.map(({ scenario }) => scenario)).size;
-    const share = msOf(looks.filter(({ isStrained }) => isStrained)) / msOf(looks);
     const span = `the last ${starvedAfterMs / 1000} s`;
     const tries = `${undecided.length} of ${this.endings.length} attempts could not tell`;
     const isMostlyUndecided = undecided.length >= undecidedPerDecided * decided;
-    if (share >= strainedShare && scenarios >= fewestUndecided.strained && isMostlyUndecided) {
-      const strain = `Nodes, the API server or podlife were stalled or overloaded for ${Math.round(share * 100)}% of ${span}`;
-      const cure = 'Give it more CPU, stop other work on it, or lower --concurrency.';
-      return { since, cause: `The machine is too starved to judge anything. ${strain}, and ${tries}. ${cure}` };
-    }
+    const starved =
+      scenarios >= fewestUndecided.strained && isMostlyUndecided && this.explain(`${tries}.`, look.at, starvedAfterMs);
+    if (starved) return { since, cause: starved };
     if (decided > 0 || scenarios < fewestUndecided.unexplained) return undefined;
     const latest = undecided.at(-1)?.doubt?.split('\n', 1).join('') ?? '';
     return { since, cause: `Nothing can be judged on this cluster: in ${span}, ${tries}. The latest said: ${latest}` };
+  }
+
+  /** Blames the harm on starvation, if the machine was strained for nearly all of the time that led to it. */
+  explain(harm: string, now: number, lastMs: number): string | undefined {
+    const ownStrains = this.looks.flatMap(({ at, ms, isStrained }) => (isStrained ? { from: at - ms, to: at } : []));
+    const share = overlapMs([...this.strains, ...ownStrains], now - lastMs, now) / lastMs;
+    if (share < strainedShare) return undefined;
+    const strain = `Nodes, the API server or podlife were stalled or overloaded for ${Math.round(share * 100)}% of the last ${lastMs / 1000} s.`;
+    const cure = 'Give the machine more CPU, stop other work on it, or lower --concurrency.';
+    return `The machine is too starved to judge anything. ${strain} ${harm} ${cure}`;
   }
 }
 

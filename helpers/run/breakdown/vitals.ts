@@ -12,6 +12,8 @@ export interface Symptom {
   node?: string;
   /** The node no longer exists, so nothing on it is left to undo. */
   isGone?: boolean;
+  /** The node is there, and may only be too slow to report. */
+  isOnlyUnready?: boolean;
   /** A sentence with no full stop. */
   what: string;
   /** How long it had been so before it could be seen. */
@@ -94,6 +96,7 @@ export class Vitals {
     const ready = object?.status?.conditions?.find(({ type }) => type === 'Ready');
     if (!ready || ready.status === 'True' || this.isApiAway || this.wasDisrupted(node)) return undefined;
     return lost(`is not Ready (${ready.message?.replace(/\.$/, '') ?? ready.status})`, {
+      isOnlyUnready: true,
       unseenMs: ready.status === 'Unknown' ? notReadyAfterMs : 0,
       notBefore: this.disruptedUntil.get(node),
     });

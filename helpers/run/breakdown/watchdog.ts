@@ -12,8 +12,6 @@ export const lostAfterMs = 110_000;
 const lookEveryMs = 1000;
 /** Of a longer time between two looks, in which podlife was suspended, no more counts against the cluster. */
 const mostMsALook = 5000;
-/** A stall or an overload is told when it ends, and the next may have begun. */
-const strainLingersMs = 2500;
 /** A connection is taken for lost after this much silence. */
 const noticedWithinMs = 25_000;
 
@@ -35,7 +33,6 @@ export class Watchdog {
   private readonly tripped = new AbortController();
   private timer?: NodeJS.Timeout;
   private lookedAt?: number;
-  private strainedAt?: number;
 
   constructor(
     readonly vitals: Pick<Vitals, 'symptoms' | 'allowFor'>,
@@ -72,8 +69,8 @@ export class Watchdog {
     await pauseUntil({ limitMs: lostAfterMs + starvedAfterMs, everyMs: 250 }, isSettled);
   }
 
-  hear({ type }: Pick<Entry, 'type'>): void {
-    if (type === 'stall' || type === 'overload') this.strainedAt = Date.now();
+  hear(entry: Entry): void {
+    if (entry.type === 'stall' || entry.type === 'overload') this.starvation.noteStrain(entry);
   }
 
   look(now: number): void {
@@ -81,10 +78,7 @@ export class Watchdog {
     const ms = Math.min(Math.max(now - (this.lookedAt ?? now), 0), mostMsALook);
     this.lookedAt = now;
     const symptoms = this.vitals.symptoms();
-    const isStrained =
-      ms > 2 * lookEveryMs ||
-      symptoms.some(({ lost }) => lost === 'api') ||
-      (this.strainedAt !== undefined && now - this.strainedAt < strainLingersMs);
+    const isStrained = ms > 2 * lookEveryMs || symptoms.some(({ lost }) => lost === 'api');
     const breakdown = this.loss(symptoms, now, ms) ?? this.starvation.look({ at: now, ms, isStrained });
     if (!breakdown) return;
     this.say(`Ending the run. ${breakdown.cause}`);
@@ -102,7 +96,8 @@ export class Watchdog {
     );
     const lasting = [...this.ailing.values()].find((each) => each.ms >= lostAfterMs);
     if (!lasting || !symptoms[0]) return undefined;
-    const cause = `${symptoms[0].what}. podlife waited ${lostAfterMs / 1000} s for the cluster to recover.`;
-    return { cause, since: lasting.since };
+    const loss = `${symptoms[0].what}. podlife waited ${lostAfterMs / 1000} s for the cluster to recover.`;
+    const starved = symptoms[0].isOnlyUnready ? this.starvation.explain(loss, now, lostAfterMs) : undefined;
+    return { cause: starved ?? loss, since: lasting.since };
   }
 }

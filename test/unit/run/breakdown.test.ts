@@ -22,7 +22,8 @@ describe('the watchdog', () => {
     };
     const end = (scenarios, doubt) =>
       [...scenarios].forEach((scenario) => watchdog.starvation.noteEnding({ at: now, scenario, doubt }));
-    return { pass, end, now: () => now };
+    const overload = (seconds) => watchdog.hear({ type: 'overload', from: now, to: now + seconds * 1000 });
+    return { pass, end, overload, now: () => now };
   }
 
   it('sits out pauses of a minute, however many, and gives up on a longer one', () => {
@@ -53,8 +54,19 @@ describe('the watchdog', () => {
     expect(pass(120, [{ lost: 'node', node: 'w', what: '', notBefore }]).since).to.equal(notBefore);
   });
 
+  for (const [what, isOnlyUnready, overloadedSeconds, cause] of [
+    ['starvation for a node that is unready under it', true, 100, /^The machine is too starved.* 9\d% .*w is lost/],
+    ['a node that stays unready once the machine is calm', true, 40, /^w is lost/],
+    ['a node that is gone, however busy the machine', false, 120, /^w is lost/],
+  ])
+    it(`blames ${what}`, () => {
+      const { pass, overload } = watching();
+      overload(overloadedSeconds);
+      expect(pass(120, [{ lost: 'node', node: 'w', what: 'w is lost', isOnlyUnready }]).cause).to.match(cause);
+    });
+
   for (const [what, stepMs, undecided, decided, cause] of [
-    ['strained, with nothing judged', 3000, 'abc', '', /too starved.* 100% .* 3 of 3 attempts/],
+    ['strained, with nothing judged', 3000, 'abc', '', /too starved.* 100% .*\. 3 of 3 attempts/],
     ['strained, with most judged', 3000, 'abc', 'defg', undefined],
     ['strained, with one scenario undecided again and again', 3000, 'aaaaaaaa', '', undefined],
     ['strained, with a long scenario that has not ended', 3000, '', '', undefined],
