@@ -23,7 +23,7 @@ export interface Job {
   folder: string;
 }
 
-export interface Outcome {
+export interface CommandResult {
   /** Undefined on success, else such as "exited with code 1". */
   problem: string | undefined;
   stdout: string;
@@ -33,7 +33,7 @@ export interface Outcome {
 export const commandNoteSuffix = '.command';
 
 /** Runs a command in a process group of its own, out of reach of Ctrl-C. Throws only when `signal` aborts. */
-export async function attempt(file: string, args: string[], options: CommandOptions): Promise<Outcome> {
+export async function attempt(file: string, args: string[], options: CommandOptions): Promise<CommandResult> {
   const { seconds, env, signal, folder, inputFile } = options;
   signal?.throwIfAborted();
   const stdin = inputFile === undefined ? 'ignore' : { file: inputFile };

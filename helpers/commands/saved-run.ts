@@ -43,7 +43,9 @@ export class SavedRun implements Run {
     const { durationMs, interrupted, errors, cost, evicted: stored } = this.saved;
     // A run that was killed stored none. One that ended also says how they came back.
     const evicted = this.evicted.length > (stored?.length ?? 0) ? this.evicted : stored;
-    const kept = this.tally.checks.filter(({ attempts }) => attempts.some(({ keptFor }) => keptFor?.includes('does not hold')));
+    const kept = this.tally.checks.filter(({ attempts }) =>
+      attempts.some(({ keptFor }) => keptFor?.includes('does not hold')),
+    );
     const old = `The run is in format ${this.saved.formatVersion}, which lacks the evidence to judge ${plural(kept.length, 'check')} again. They keep the verdicts stored with it.`;
     const results = this.tally.results({ durationMs, interrupted, errors, cost, evicted }, [
       ...this.notes,
@@ -99,7 +101,12 @@ export class SavedRun implements Run {
       else this.notes.push(`${path} was left out: ${problem}.`);
     }
     this.notes.push(...damaged);
-    const newer = this.saved.interrupted ? [] : laterGeneralRules(this.saved, selection.map(({ scenario }) => scenario));
+    const newer = this.saved.interrupted
+      ? []
+      : laterGeneralRules(
+          this.saved,
+          selection.map(({ scenario }) => scenario),
+        );
     this.tally.add(this.tally.judgeRepeat(repeat, whole, newer).map((judged) => this.orStored(judged, damaged)));
   }
 

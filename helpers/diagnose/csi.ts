@@ -1,7 +1,7 @@
 // A CSI driver that fails a call, and its pod on that node.
 import { type Pod, describeObject, isReady } from '../kube/objects.js';
 import { isFinished } from '../kube/workloads.js';
-import type { Finding, Step } from './explanation.js';
+import type { Link, Step } from './explanation.js';
 import type { Inquiry } from './inquiry.js';
 import { podsOn } from './pod-node.js';
 import { kubectlTarget } from './wording.js';
@@ -18,7 +18,7 @@ export async function failingDriver(
   driver: string,
   call: string,
   error: string,
-): Promise<Finding> {
+): Promise<Link> {
   const isAbsent = /not found in the list of registered CSI drivers|connect: (connection refused|no such file)/.test(
     error,
   );
@@ -36,7 +36,7 @@ export async function driverOnNode(
   inquiry: Inquiry,
   node: string,
   driver: string,
-): Promise<{ because: Finding[]; next: Step }> {
+): Promise<{ because: Link[]; next: Step }> {
   const pod = pluginAmong((await podsOn(inquiry, node)) ?? [], driver);
   const retry = 'The kubelet tries again at least every two minutes';
   if (!pod) {

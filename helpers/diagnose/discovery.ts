@@ -2,13 +2,13 @@
 import type { V1APIGroupList, V1APIResourceList, V1APIService } from '@kubernetes/client-node';
 import { hasStatus } from '../kube/api-error.js';
 import type { KubeObject, Wire } from '../kube/objects.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import { type Inquiry, type Listing, groupPath } from './inquiry.js';
 import { deleting } from './steps.js';
 
 export interface Remains {
   /** An API that does not answer stops the deletion of every namespace. */
-  unavailable: Finding[];
+  unavailable: Link[];
   /** Of every kind but pods, claims, events and Secrets. */
   others: Listing<KubeObject>[];
 }
@@ -20,7 +20,7 @@ export async function findRemains(inquiry: Inquiry, namespace: string): Promise<
     inquiry.read<V1APIGroupList>('the list of APIs', '/apis'),
     inquiry.read<{ items: Wire<V1APIService>[] }>('APIServices', '/apis/apiregistration.k8s.io/v1/apiservices'),
   ]);
-  const unavailable = new Map<string, Finding>();
+  const unavailable = new Map<string, Link>();
   for (const { spec, status } of services?.items ?? []) {
     const condition = status?.conditions?.find(({ type }) => type === 'Available');
     const apiVersion = `${spec?.group ?? ''}/${spec?.version ?? ''}`;
@@ -63,7 +63,7 @@ export async function findRemains(inquiry: Inquiry, namespace: string): Promise<
   return { unavailable: [...unavailable.values()], others };
 }
 
-function unavailableApi(apiVersion: string, why = 'no reason is given'): Finding {
+function unavailableApi(apiVersion: string, why = 'no reason is given'): Link {
   const name = apiVersion.split('/').reverse().join('.');
   return {
     says: `The APIService ${name} is unavailable, so no namespace can finish its deletion: ${why}`,

@@ -1,7 +1,7 @@
 import { type KubeObject, describeObject } from '../kube/objects.js';
 import { messageOf } from '../support/exit.js';
 import { withoutRefusedSteps } from './admission/guard.js';
-import { type Explanation, type Finding, isUnwell } from './explanation.js';
+import { type Explanation, type Link, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';
 import { Inquiry, type KnownKind, type Sources, collectionPath, isKnownKind } from './inquiry.js';
 import { examineNamespace } from './namespace.js';
@@ -23,7 +23,7 @@ export async function explain(sources: Sources, object: KubeObject, { limitMs = 
   const inquiry = new Inquiry(sources, limitMs);
   const name = describeObject(object);
   let found = false;
-  let finding: Finding;
+  let finding: Link;
   try {
     const current = await read(inquiry, object);
     found = Boolean(current);
@@ -56,7 +56,7 @@ async function read(inquiry: Inquiry, object: KubeObject): Promise<KubeObject | 
   return inquiry.read(describeObject(object), `${collection}/${encodeURIComponent(metadata.name)}`);
 }
 
-async function examine(inquiry: Inquiry, object: KubeObject): Promise<Finding> {
+async function examine(inquiry: Inquiry, object: KubeObject): Promise<Link> {
   if (isWorkload(object)) return examineWorkload(inquiry, object);
   switch (object.apiVersion === 'v1' && object.kind) {
     case 'Namespace':

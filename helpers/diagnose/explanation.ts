@@ -72,9 +72,9 @@ export interface Step {
 }
 
 /** A link in the chain from an object to what is wrong with it. The last link has a cause and a step. */
-export interface Finding {
+export interface Link {
   says: string;
-  because?: Finding[];
+  because?: Link[];
   cause?: Cause;
   next?: Step;
 }
@@ -85,7 +85,7 @@ export interface Explanation {
   found: boolean;
   /** It was found, and nothing that could be looked at is wrong. */
   healthy: boolean;
-  finding: Finding;
+  finding: Link;
   /** What could not be looked at, and why. */
   unseen: string[];
   /** The context that the kubectl commands are for. */
@@ -104,12 +104,12 @@ const lesser: (Cause | undefined)[] = [
   'unknown',
 ];
 
-/** The findings that name a cause, the most pressing first. */
-export function causesOf(finding: Finding): Finding[] {
-  const all = (each: Finding): Finding[] => [...(each.because ?? []).flatMap(all), ...(each.cause ? [each] : [])];
+/** The links that name a cause, the most pressing first. */
+export function causesOf(finding: Link): Link[] {
+  const all = (each: Link): Link[] => [...(each.because ?? []).flatMap(all), ...(each.cause ? [each] : [])];
   return all(finding).sort((a, b) => lesser.indexOf(a.cause) - lesser.indexOf(b.cause));
 }
 
-export function isUnwell(finding: Finding): boolean {
+export function isUnwell(finding: Link): boolean {
   return causesOf(finding).length > 0;
 }

@@ -1,5 +1,5 @@
 import { type KubeObject, describeObject } from '../kube/objects.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import { patching } from './steps.js';
 import { kubectlTarget, terminatingFor } from './wording.js';
 
@@ -12,15 +12,15 @@ const owners: Record<string, string> = {
   'kubernetes.io/pv-protection': 'kube-controller-manager, once no claim is bound to the volume',
 };
 
-/** A finding for each finalizer, but for `explained`, which the caller has followed further. */
-export function finalizerFindings(object: KubeObject, explained?: string): Finding[] {
+/** A link for each finalizer, but for `explained`, which the caller has followed further. */
+export function finalizerLinks(object: KubeObject, explained?: string): Link[] {
   return (object.metadata.finalizers ?? [])
     .filter((finalizer) => finalizer !== explained)
     .slice(0, 5)
     .map((finalizer) => heldBy(object, finalizer));
 }
 
-export function heldBy(object: KubeObject, finalizer: string): Finding {
+export function heldBy(object: KubeObject, finalizer: string): Link {
   return {
     says: `The finalizer ${finalizer} holds ${describeObject(object)}.`,
     cause: 'finalizer',
@@ -43,14 +43,14 @@ function removal({ metadata }: KubeObject, finalizer: string): object[] {
 }
 
 /** What can be said of any kind. */
-export function examineAnything(object: KubeObject, now: number): Finding {
+export function examineAnything(object: KubeObject, now: number): Link {
   if (!object.metadata.deletionTimestamp) return { says: `${describeObject(object)} is not being deleted.` };
-  const because = finalizerFindings(object);
+  const because = finalizerLinks(object);
   return { says: `${describeObject(object)} ${terminatingFor(object, now)}.`, because: orUnknown(because, object) };
 }
 
-export function orUnknown(findings: Finding[], object: KubeObject): Finding[] {
-  if (findings.length > 0) return findings;
+export function orUnknown(links: Link[], object: KubeObject): Link[] {
+  if (links.length > 0) return links;
   const next = {
     advice: 'Ask again in a moment. If nothing has changed, read its events:',
     kubectl: ['describe', ...kubectlTarget(object)],

@@ -2,14 +2,14 @@
 import { stripVTControlCharacters } from 'node:util';
 import { quote } from 'shlex';
 import { redact } from '../support/redact.js';
-import { type Cause, type Explanation, type Finding, type Step, causesOf } from './explanation.js';
+import { type Cause, type Explanation, type Link, type Step, causesOf } from './explanation.js';
 
 const most = { steps: 3, unseen: 5, characters: 600 };
 
-interface JsonFinding {
+interface JsonLink {
   says: string;
   cause: Cause | null;
-  because: JsonFinding[];
+  because: JsonLink[];
 }
 
 interface JsonStep {
@@ -26,14 +26,14 @@ export interface JsonExplanation {
   found: boolean;
   healthy: boolean;
   causes: Cause[];
-  finding: JsonFinding;
+  finding: JsonLink;
   steps: JsonStep[];
   unseen: string[];
 }
 
 export function toJson(explanation: Explanation): JsonExplanation {
   const { object, found, healthy, finding, unseen } = explanation;
-  const link = ({ says, cause, because = [] }: Finding): JsonFinding => ({
+  const link = ({ says, cause, because = [] }: Link): JsonLink => ({
     says: plain(says),
     cause: cause ?? null,
     because: because.map(link),
@@ -53,7 +53,7 @@ export function toJson(explanation: Explanation): JsonExplanation {
 /** The chain to each cause, what could not be looked at, then the next step. */
 export function formatExplanation(explanation: Explanation): string {
   const { finding, steps, unseen } = toJson(explanation);
-  const chain = ({ says, because }: JsonFinding, depth: number): string[] => [
+  const chain = ({ says, because }: JsonLink, depth: number): string[] => [
     '  '.repeat(depth) + says,
     ...because.flatMap((link) => chain(link, depth + 1)),
   ];

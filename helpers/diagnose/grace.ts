@@ -1,8 +1,8 @@
 // Where containers that still run are in their stop: in a hook, or between TERM and KILL.
 import type { Pod } from '../kube/objects.js';
 import { eventTime } from './events.js';
-import type { Finding } from './explanation.js';
-import { type Stopping, hookFinding } from './hooks.js';
+import type { Link } from './explanation.js';
+import { type Stopping, hookLink } from './hooks.js';
 import { type Processes, whatRuns } from './processes.js';
 import { containerNamed } from './restart-policy.js';
 import { containersBeingStopped, disruption } from './stop-reason.js';
@@ -20,7 +20,7 @@ export function podPeriod({ spec }: Pod): number {
 }
 
 /** For a pod that was deleted. Nothing once its containers should be dead. */
-export function insideGrace(sight: Sight): Finding[] {
+export function insideGrace(sight: Sight): Link[] {
   const { pod, events, now } = sight;
   const { deletionTimestamp = '', deletionGracePeriodSeconds: asked = 0 } = pod.metadata;
   const { running } = whatRuns(pod, sight.processes);
@@ -40,9 +40,9 @@ export function insideGrace(sight: Sight): Finding[] {
 }
 
 /** `period` says how long they have. */
-export function progress(stopping: Stopping, period: string): Finding[] {
+export function progress(stopping: Stopping, period: string): Link[] {
   const { pod, node, processes, running, leftMs } = stopping;
-  const hooks = new Map(running.map((name) => [name, hookFinding(stopping, name)]));
+  const hooks = new Map(running.map((name) => [name, hookLink(stopping, name)]));
   const isSidecar = (name: string): boolean =>
     Boolean(
       pod.spec?.initContainers?.some((each) => each.name === name) &&
@@ -78,13 +78,13 @@ export function progress(stopping: Stopping, period: string): Finding[] {
   return [{ says, because, cause: 'grace-period', next }];
 }
 
-export function contradiction(pod: Pod, processes: Processes | undefined): Finding[] {
+export function contradiction(pod: Pod, processes: Processes | undefined): Link[] {
   const { exited } = whatRuns(pod, processes);
   return exited.length > 0 ? [{ says: `Exited, though its status still says running: ${some(exited)}.` }] : [];
 }
 
 /** The kubelet stops renewing a pod's projected files when it begins to stop it. */
-function expiredToken({ pod, running, beganAt, now }: Stopping): Finding[] {
+function expiredToken({ pod, running, beganAt, now }: Stopping): Link[] {
   const lifetimes = (pod.spec?.volumes ?? []).flatMap(({ name, projected }) =>
     (projected?.sources ?? []).map(({ serviceAccountToken }) => ({
       name,

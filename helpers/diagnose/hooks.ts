@@ -1,7 +1,7 @@
 // Whether a container is still in its preStop hook, and so has had no TERM.
 import type { Container, Pod } from '../kube/objects.js';
 import { type Event, eventTime } from './events.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import type { Process, Processes } from './processes.js';
 import { containerNamed } from './restart-policy.js';
 import { containersBeingStopped, isOfThisLife } from './stop-reason.js';
@@ -23,7 +23,7 @@ export interface Stopping {
 /** How far a hook's start may be from the stop's, on a busy node and with two clocks. */
 const startSlackMs = 10_000;
 
-export function hookFinding(stopping: Stopping, name: string): Finding | undefined {
+export function hookLink(stopping: Stopping, name: string): Link | undefined {
   const { pod, node, events, processes, now, leftMs } = stopping;
   const container = containerNamed(pod, name);
   const hook = container?.lifecycle?.preStop;

@@ -1,19 +1,19 @@
 // A pod that nobody deleted, and whose status may still say that all is well, while the kubelet stops it.
 import { type Event, eventTime } from './events.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import { type Sight, killSlackMs, podPeriod, progress } from './grace.js';
 import { whatRuns } from './processes.js';
 import { containersBeingStopped, disruption, failedProbe } from './stop-reason.js';
 import { some, span } from './wording.js';
 
-export function stoppedByKubelet(sight: Sight): Finding[] {
+export function stoppedByKubelet(sight: Sight): Link[] {
   const { pod, events, now } = sight;
   const { running } = whatRuns(pod, sight.processes);
   // A kubelet that restarts forgets a stop that it had begun, so one that is long overdue is not going on.
   const isGoingOn = (seconds: number, killing: Event): boolean =>
     now - eventTime(killing) < seconds * 1000 + killSlackMs;
   const stops = containersBeingStopped(pod, events).filter(({ container }) => running.includes(container));
-  const within = (seconds: number, containers: string[], beganAt: number): Finding[] => {
+  const within = (seconds: number, containers: string[], beganAt: number): Link[] => {
     const leftMs = beganAt + seconds * 1000 - now;
     const period = `The stop began ${span(now - beganAt)} ago, and KILL comes in at most ${span(leftMs)}.`;
     return progress({ ...sight, running: containers, beganAt, leftMs }, period);
@@ -27,9 +27,9 @@ export function stoppedByKubelet(sight: Sight): Finding[] {
   const probes = stops.flatMap((stop) => {
     const probe = failedProbe(pod, stop, events);
     if (!probe) return [];
-    const { seconds = podPeriod(pod), because = [], ...finding } = probe;
+    const { seconds = podPeriod(pod), because = [], ...link } = probe;
     return isGoingOn(seconds, stop.killing)
-      ? { ...finding, because: [...because, ...within(seconds, [stop.container], eventTime(stop.killing))] }
+      ? { ...link, because: [...because, ...within(seconds, [stop.container], eventTime(stop.killing))] }
       : [];
   });
   const [first] = current;

@@ -1,7 +1,7 @@
 // A pod's mounts as its node has them, and what keeps one busy.
 import { type Pod, describeObject } from '../kube/objects.js';
 import { lines } from '../node/scratch.js';
-import type { Finding, Step } from './explanation.js';
+import type { Link, Step } from './explanation.js';
 import type { Inquiry } from './inquiry.js';
 import { podsOn, uidOnNode } from './pod-node.js';
 import { deleting } from './steps.js';
@@ -59,7 +59,7 @@ export function isBroken({ answer }: Mount): boolean {
   return answer === '' || deadAnswers.test(answer);
 }
 
-export async function brokenMount(inquiry: Inquiry, mount: Mount, node: string): Promise<Finding> {
+export async function brokenMount(inquiry: Inquiry, mount: Mount, node: string): Promise<Link> {
   const { path, type, answer } = mount;
   const state = answer === '' ? 'hangs: its backend gave no answer in 1 s' : `is dead: ${answer}`;
   return {
@@ -73,7 +73,7 @@ export async function brokenMount(inquiry: Inquiry, mount: Mount, node: string):
   };
 }
 
-export async function lingeringMount(inquiry: Inquiry, mount: Mount, node: string): Promise<Finding> {
+export async function lingeringMount(inquiry: Inquiry, mount: Mount, node: string): Promise<Link> {
   const { path, type } = mount;
   const says = `Its ${type} mount on ${node} is still there, though the containers have stopped. It is at ${path}`;
   const held = await holderOf(inquiry, mount, node);
@@ -91,7 +91,7 @@ async function holderOf(
   inquiry: Inquiry,
   { holder }: Mount,
   node: string,
-): Promise<{ because: Finding[]; next: Step } | undefined> {
+): Promise<{ because: Link[]; next: Step } | undefined> {
   if (!holder) return undefined;
   const { pid, title, isApart, podUid } = holder;
   const pod = podUid ? (await podsOn(inquiry, node))?.find((each) => uidOnNode(each) === podUid) : undefined;

@@ -1,5 +1,5 @@
 import { type Kinds, describeObject } from '../kube/objects.js';
-import { type Finding, isUnwell } from './explanation.js';
+import { type Link, isUnwell } from './explanation.js';
 import type { Inquiry } from './inquiry.js';
 import { sample } from './sample.js';
 import { examineClaim } from './storage.js';
@@ -8,7 +8,7 @@ import { unwellPods } from './unwell-pods.js';
 import { terminatingFor } from './wording.js';
 import { unwellWorkloads } from './workload.js';
 
-export async function examineNamespace(inquiry: Inquiry, namespace: Kinds['Namespace']): Promise<Finding> {
+export async function examineNamespace(inquiry: Inquiry, namespace: Kinds['Namespace']): Promise<Link> {
   const name = describeObject(namespace);
   if (namespace.metadata.deletionTimestamp) {
     const because = await whyNamespaceStays(inquiry, namespace);
@@ -21,15 +21,15 @@ export async function examineNamespace(inquiry: Inquiry, namespace: Kinds['Names
   };
 }
 
-async function unwellContent(inquiry: Inquiry, name: string): Promise<Finding[]> {
+async function unwellContent(inquiry: Inquiry, name: string): Promise<Link[]> {
   const [pods, claims] = await Promise.all([inquiry.list('Pod', name), inquiry.list('PersistentVolumeClaim', name)]);
   const unbound = claims?.items.filter(
     ({ metadata, status }) => metadata.deletionTimestamp ?? status?.phase !== 'Bound',
   );
-  const findings = await Promise.all([
+  const links = await Promise.all([
     unwellWorkloads(inquiry, name),
     unwellPods(inquiry, pods?.items ?? [], name),
     sample(inquiry, unbound ?? [], (claim) => examineClaim(inquiry, claim), isUnwell),
   ]);
-  return findings.flat();
+  return links.flat();
 }

@@ -1,5 +1,5 @@
 import { type Kinds, describeObject, isReady } from '../kube/objects.js';
-import { type Finding, isUnwell } from './explanation.js';
+import { type Link, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';
 import type { Inquiry } from './inquiry.js';
 import { nodeDown, podsOn } from './pod-node.js';
@@ -16,7 +16,7 @@ const remedies: Record<string, string> = {
   NetworkUnavailable: 'See that the network plugin runs on it, and read its log.',
 };
 
-export async function examineNode(inquiry: Inquiry, node: Node): Promise<Finding> {
+export async function examineNode(inquiry: Inquiry, node: Node): Promise<Link> {
   if (node.metadata.deletionTimestamp) return examineAnything(node, inquiry.now);
   const { name } = node.metadata;
   const [down, pods = []] = await Promise.all([nodeDown(inquiry, name, 'It'), podsOn(inquiry, name)]);
@@ -35,8 +35,8 @@ export async function examineNode(inquiry: Inquiry, node: Node): Promise<Finding
   };
 }
 
-function pressures({ status }: Node): Finding[] {
-  return (status?.conditions ?? []).flatMap(({ type, status, message = '' }): Finding[] => {
+function pressures({ status }: Node): Link[] {
+  return (status?.conditions ?? []).flatMap(({ type, status, message = '' }): Link[] => {
     const advice = status === 'True' && Object.hasOwn(remedies, type) && remedies[type];
     return advice ? [{ says: `It has ${type}: ${message}`, cause: 'node-pressure', next: { advice } }] : [];
   });

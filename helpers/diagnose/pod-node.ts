@@ -1,6 +1,6 @@
 // What a pod's node has to say about it.
 import { type Pod, isReady } from '../kube/objects.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import type { Inquiry } from './inquiry.js';
 import { parseRoutes } from './routes.js';
 import { deleting } from './steps.js';
@@ -15,7 +15,7 @@ export async function nodeDown(
   inquiry: Inquiry,
   name: string,
   subject = `Its node ${name}`,
-): Promise<Finding | undefined> {
+): Promise<Link | undefined> {
   const node = await inquiry.get('Node', name);
   if (node === null) {
     const advice =
@@ -43,7 +43,7 @@ export async function nodeDown(
   };
 }
 
-export async function missingRoute(inquiry: Inquiry, pod: Pod, node: string): Promise<Finding | undefined> {
+export async function missingRoute(inquiry: Inquiry, pod: Pod, node: string): Promise<Link | undefined> {
   // Without an address, the plugin may still be at work.
   if (pod.spec?.hostNetwork || !pod.status?.podIP) return undefined;
   const output = await inquiry.onNode(node, 'routes', 'diagnose-routes', () => []);

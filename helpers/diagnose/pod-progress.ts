@@ -1,15 +1,15 @@
 // Why a pod has not become ready, has not ended, or has failed.
 import type { Pod } from '../kube/objects.js';
 import { type Event, containerOf, quoted } from './events.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import { type Status, statusesOf } from './pod-status.js';
 import { containerNamed, isRestartedAfter, policyOf, rulesOf } from './restart-policy.js';
 import { deleting } from './steps.js';
 import { evictionRemedy, isOfThisLife, stopCauses } from './stop-reason.js';
 import { kubectlTarget, some, span } from './wording.js';
 
-export function notReady(pod: Pod, warnings: Event[], now: number): Finding {
-  const logs = (...which: string[]): Finding['next'] => ({
+export function notReady(pod: Pod, warnings: Event[], now: number): Link {
+  const logs = (...which: string[]): Link['next'] => ({
     advice: 'If it stays so, read its log:',
     kubectl: ['logs', ...kubectlTarget(pod), ...which],
   });
@@ -52,7 +52,7 @@ export function notReady(pod: Pod, warnings: Event[], now: number): Finding {
 }
 
 /** An ordinary container has ended for good, and another runs on. */
-export function partlyEnded(pod: Pod, now: number): Finding | undefined {
+export function partlyEnded(pod: Pod, now: number): Link | undefined {
   const statuses = pod.status?.containerStatuses ?? [];
   const ended = statuses.filter(
     ({ name, state }) => state?.terminated && !isRestartedAfter(pod, name, state.terminated.exitCode),
@@ -71,7 +71,7 @@ function describeEnd({ name, state }: Status, now: number): string {
 }
 
 /** In a pod that is meant to run for ever. */
-function notRestarted(pod: Pod, status: Status, now: number): Finding {
+function notRestarted(pod: Pod, status: Status, now: number): Link {
   const { name } = status;
   const rules = rulesOf(pod, name).length > 0 ? ', and none of its restartPolicyRules matches' : '';
   return {
@@ -85,7 +85,7 @@ function notRestarted(pod: Pod, status: Status, now: number): Finding {
 }
 
 /** A pod that runs to completion ends only when all its ordinary containers have. */
-function outlivedBySidecar(pod: Pod, ends: string[], running: string[]): Finding {
+function outlivedBySidecar(pod: Pod, ends: string[], running: string[]): Link {
   const endless = running.filter((name) => policyOf(pod, name) === 'Always');
   const outlook =
     endless.length > 0
@@ -106,7 +106,7 @@ function outlivedBySidecar(pod: Pod, ends: string[], running: string[]): Finding
   };
 }
 
-export function failure(pod: Pod): Finding {
+export function failure(pod: Pod): Link {
   const { reason, message = '' } = pod.status ?? {};
   const exits = statusesOf(pod).flatMap(({ name, state }) =>
     state?.terminated?.exitCode ? `${name} exited with ${state.terminated.exitCode}` : [],

@@ -2,7 +2,7 @@
 import type { V1ContainerStatus } from '@kubernetes/client-node';
 import type { Kinds, Pod, Wire } from '../kube/objects.js';
 import { quoted } from './events.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import { isRestartedAfter, restartsAll, ruleFor, rulesOf } from './restart-policy.js';
 import { kubectlTarget, some } from './wording.js';
 
@@ -18,13 +18,13 @@ export function statusesOf({ status }: Pod): Status[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
 
-export function containerFindings(pod: Pod, warnings: Warnings, now: number): Finding[] {
+export function containerLinks(pod: Pod, warnings: Warnings, now: number): Link[] {
   return statusesOf(pod)
     .flatMap((status) => cannotStart(pod, status, warnings) ?? crashLoop(pod, status, now) ?? [])
     .slice(0, 3);
 }
 
-function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnings: Warnings): Finding | undefined {
+function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnings: Warnings): Link | undefined {
   const { reason = '', message = reason } = state?.waiting ?? {};
   if (pullReasons.includes(reason)) {
     const detail =
@@ -47,7 +47,7 @@ function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnin
 }
 
 /** Between its crashes a container runs, and may even read Ready. */
-function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, now: number): Finding | undefined {
+function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, now: number): Link | undefined {
   const last = state?.terminated ?? lastState?.terminated;
   const [started, finished] = [Date.parse(last?.startedAt ?? ''), Date.parse(last?.finishedAt ?? '')];
   if (last?.reason === removedForRestart) return undefined;
@@ -67,7 +67,7 @@ function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, n
 }
 
 /** While a rule restarts all its containers, and just after it has done so yet again. */
-export function restartingAll(pod: Pod, now: number): Finding | undefined {
+export function restartingAll(pod: Pod, now: number): Link | undefined {
   const statuses = statusesOf(pod);
   const source = statuses.find(
     ({ name, state }) => state?.terminated && restartsAll(ruleFor(pod, name, state.terminated.exitCode)),
@@ -101,7 +101,7 @@ export function restartingAll(pod: Pod, now: number): Finding | undefined {
 }
 
 /** Taken from the kubelet's own words, so that no Secret has to be read. */
-function missingObject({ metadata }: Pod, message: string): Finding | undefined {
+function missingObject({ metadata }: Pod, message: string): Link | undefined {
   const [, word, name] = /\b(configmap|secret)s? "([^"]+)" not found/.exec(message) ?? [];
   if (!name) return undefined;
   const object = `${word === 'secret' ? 'Secret' : 'ConfigMap'} ${metadata.namespace ?? ''}/${name}`;
@@ -113,7 +113,7 @@ function missingObject({ metadata }: Pod, message: string): Finding | undefined 
 }
 
 /** The newest reason why the kubelet has not got as far as the first container. Older ones have been overcome. */
-export function setUpFindings(pod: Pod, warnings: Warnings, now: number): Finding[] {
+export function setUpLinks(pod: Pod, warnings: Warnings, now: number): Link[] {
   const waits = ({ state }: Status): boolean =>
     ['ContainerCreating', 'PodInitializing'].includes(state?.waiting?.reason ?? '');
   // A sandbox is made only once the volumes are set up.
@@ -143,19 +143,16 @@ export function setUpFindings(pod: Pod, warnings: Warnings, now: number): Findin
   ];
 }
 
-export function unscheduled(pod: Pod): Finding {
+export function unscheduled(pod: Pod): Link {
   const gates = pod.spec?.schedulingGates?.map(({ name }) => name) ?? [];
   const refusal = pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message;
-  const finding = (says: string, advice: string): Finding => ({ says, cause: 'unschedulable', next: { advice } });
+  const link = (says: string, advice: string): Link => ({ says, cause: 'unschedulable', next: { advice } });
   if (gates.length > 0)
-    return finding(
-      `Scheduling gates hold it: ${gates.join(', ')}.`,
-      'See that the controller that added the gates runs.',
-    );
+    return link(`Scheduling gates hold it: ${gates.join(', ')}.`, 'See that the controller that added the gates runs.');
   if (refusal)
-    return finding(
+    return link(
       `No node fits it: ${refusal}`,
       "Loosen the pod's requests, selectors or tolerations, or add a node that fits.",
     );
-  return finding('No scheduler has looked at it yet.', `See that ${pod.spec?.schedulerName ?? 'the scheduler'} runs.`);
+  return link('No scheduler has looked at it yet.', `See that ${pod.spec?.schedulerName ?? 'the scheduler'} runs.`);
 }

@@ -2,7 +2,7 @@ import { keepSecretsOf } from '../config/manifests/secrets.js';
 import { type Pod, describeObject, isReady } from '../kube/objects.js';
 import { withoutSecrets } from '../support/redact.js';
 import { eventsOf } from './events.js';
-import { type Finding, isUnwell } from './explanation.js';
+import { type Link, isUnwell } from './explanation.js';
 import { orUnknown } from './finalizers.js';
 import { contradiction } from './grace.js';
 import type { Inquiry } from './inquiry.js';
@@ -10,7 +10,7 @@ import { stoppedByKubelet } from './kubelet-stop.js';
 import { mountsOf } from './mounts.js';
 import { claimsOf, missingRoute, nodeDown } from './pod-node.js';
 import { failure, notReady, partlyEnded } from './pod-progress.js';
-import { containerFindings, restartingAll, setUpFindings, unscheduled } from './pod-status.js';
+import { containerLinks, restartingAll, setUpLinks, unscheduled } from './pod-status.js';
 import { processesOf } from './processes.js';
 import { examineClaim } from './storage.js';
 import { whyPodStays } from './stuck-pod.js';
@@ -18,18 +18,18 @@ import { brokenVolumes } from './volumes.js';
 import { terminatingFor } from './wording.js';
 
 /** The causes quote the pod's status and events, which can hold its arguments and its environment. */
-export async function examinePod(inquiry: Inquiry, pod: Pod): Promise<Finding> {
+export async function examinePod(inquiry: Inquiry, pod: Pod): Promise<Link> {
   keepSecretsOf(pod);
-  const redacted = (finding: Finding): Finding => ({
-    ...finding,
-    says: withoutSecrets(finding.says),
-    because: finding.because?.map(redacted),
+  const redacted = (link: Link): Link => ({
+    ...link,
+    says: withoutSecrets(link.says),
+    because: link.because?.map(redacted),
   });
-  const finding = await examine(inquiry, pod);
-  return { ...finding, because: finding.because?.map(redacted) };
+  const link = await examine(inquiry, pod);
+  return { ...link, because: link.because?.map(redacted) };
 }
 
-async function examine(inquiry: Inquiry, pod: Pod): Promise<Finding> {
+async function examine(inquiry: Inquiry, pod: Pod): Promise<Link> {
   const name = describeObject(pod);
   const { phase = 'Pending' } = pod.status ?? {};
   if (pod.metadata.deletionTimestamp) {
@@ -51,12 +51,12 @@ async function examine(inquiry: Inquiry, pod: Pod): Promise<Finding> {
   return { says: `${name} is ${phase === 'Running' ? 'running but not ready' : phase.toLowerCase()}.`, because };
 }
 
-async function whyUnscheduled(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
-  const claims = await claimFindings(inquiry, pod);
+async function whyUnscheduled(inquiry: Inquiry, pod: Pod): Promise<Link[]> {
+  const claims = await claimLinks(inquiry, pod);
   return claims.length > 0 ? claims : [unscheduled(pod)];
 }
 
-async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Finding[]> {
+async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Link[]> {
   const down = await nodeDown(inquiry, node);
   if (down) return [down];
   const [route, mounts = [], processes, events, claims] = await Promise.all([
@@ -64,28 +64,28 @@ async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Find
     mountsOf(inquiry, pod, node),
     processesOf(inquiry, pod, node),
     eventsOf(inquiry, pod),
-    pod.status?.phase === 'Pending' ? claimFindings(inquiry, pod) : [],
+    pod.status?.phase === 'Pending' ? claimLinks(inquiry, pod) : [],
   ]);
   const { now } = inquiry;
   const warnings = events.filter(({ type }) => type === 'Warning');
   const restart = restartingAll(pod, now);
-  const findings = [
+  const links = [
     ...(route ? [route] : []),
     ...(await brokenVolumes(inquiry, pod, node, mounts)),
     ...(restart ? [restart] : stoppedByKubelet({ pod, node, events, processes, now })),
-    ...(claims.length > 0 ? claims : setUpFindings(pod, warnings, now)),
-    ...containerFindings(pod, warnings, now),
+    ...(claims.length > 0 ? claims : setUpLinks(pod, warnings, now)),
+    ...containerLinks(pod, warnings, now),
   ];
-  if (findings.length > 0) return findings;
+  if (links.length > 0) return links;
   const next = { advice: `Ask again in a moment. If the status still lags, see that the kubelet on ${node} runs.` };
   const [stale] = contradiction(pod, processes);
   if (stale) return [{ ...stale, cause: 'stale-status', next }];
   return isReady(pod) ? [] : [partlyEnded(pod, now) ?? notReady(pod, warnings, now)];
 }
 
-async function claimFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
+async function claimLinks(inquiry: Inquiry, pod: Pod): Promise<Link[]> {
   const { namespace = '' } = pod.metadata;
-  const findings = claimsOf(pod).map(async (name): Promise<Finding[]> => {
+  const links = claimsOf(pod).map(async (name): Promise<Link[]> => {
     const claim = await inquiry.get('PersistentVolumeClaim', name, namespace);
     if (claim !== null) return claim ? [await examineClaim(inquiry, claim)] : [];
     const object = `PersistentVolumeClaim ${namespace}/${name}`;
@@ -97,5 +97,5 @@ async function claimFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
       },
     ];
   });
-  return (await Promise.all(findings)).flat().filter(isUnwell).slice(0, 3);
+  return (await Promise.all(links)).flat().filter(isUnwell).slice(0, 3);
 }

@@ -2,7 +2,7 @@
 import type { V1ResourceQuotaSpec } from '@kubernetes/client-node';
 import type { KubeObject } from '../kube/objects.js';
 import { quotedRefusals } from './admission/refusals.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import { type Inquiry, collectionPath } from './inquiry.js';
 import { patching } from './steps.js';
 
@@ -27,7 +27,7 @@ export async function refusedCreation(
   message: string,
   namespace: string,
   missing: number,
-): Promise<Finding[]> {
+): Promise<Link[]> {
   const refusals = await quotedRefusals(inquiry, message, 'its new pods', namespace);
   if (refusals.length > 0) return refusals;
   const [, name, requested] = /exceeded quota: ([^,]+), requested: (\S+), used/.exec(message) ?? [];

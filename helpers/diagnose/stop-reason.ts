@@ -1,7 +1,7 @@
 // Why a pod is being stopped. Until the kubelet has finished, only its events say that it has begun.
 import type { Pod } from '../kube/objects.js';
 import { type Event, containerOf, eventTime } from './events.js';
-import type { Cause, Finding } from './explanation.js';
+import type { Cause, Link } from './explanation.js';
 import { statusesOf } from './pod-status.js';
 import { containerNamed, policyOf, rulesOf } from './restart-policy.js';
 import { kubectlTarget } from './wording.js';
@@ -48,7 +48,7 @@ export function containersBeingStopped(pod: Pod, events: Event[]): Stop[] {
 }
 
 /** Why the whole pod is stopped, by what was reported after `since`. */
-export function disruption(pod: Pod, events: Event[], since: number, now: number): Finding | undefined {
+export function disruption(pod: Pod, events: Event[], since: number, now: number): Link | undefined {
   const { activeDeadlineSeconds: deadline = Infinity, nodeName = '' } = pod.spec ?? {};
   if (now - Date.parse(pod.status?.startTime ?? '') > deadline * 1000) {
     const next = {
@@ -87,7 +87,7 @@ export function failedProbe(
   pod: Pod,
   { container, killing }: Stop,
   events: Event[],
-): (Finding & { seconds?: number }) | undefined {
+): (Link & { seconds?: number }) | undefined {
   const named = /failed (liveness|startup) probe/.exec(killing.message ?? '')?.[1];
   const failure = events.find(
     (event) =>

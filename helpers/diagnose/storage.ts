@@ -1,7 +1,7 @@
 import { type Kinds, type Pod, describeObject } from '../kube/objects.js';
 import { quoted, warningsOf } from './events.js';
-import type { Finding } from './explanation.js';
-import { finalizerFindings, orUnknown } from './finalizers.js';
+import type { Link } from './explanation.js';
+import { finalizerLinks, orUnknown } from './finalizers.js';
 import type { Inquiry } from './inquiry.js';
 import { claimsOf } from './pod-node.js';
 import { deleting } from './steps.js';
@@ -13,12 +13,12 @@ type Claim = Kinds['PersistentVolumeClaim'];
 type Volume = Kinds['PersistentVolume'];
 
 /** `followPods` is off where the caller explains the pods itself. */
-export async function examineClaim(inquiry: Inquiry, claim: Claim, { followPods = true } = {}): Promise<Finding> {
+export async function examineClaim(inquiry: Inquiry, claim: Claim, { followPods = true } = {}): Promise<Link> {
   const name = describeObject(claim);
   const volume = claim.spec?.volumeName ?? '';
   if (claim.metadata.deletionTimestamp) {
     const users = await usersOf(inquiry, claim, followPods);
-    const finalizers = finalizerFindings(claim, users.length > 0 ? 'kubernetes.io/pvc-protection' : undefined);
+    const finalizers = finalizerLinks(claim, users.length > 0 ? 'kubernetes.io/pvc-protection' : undefined);
     return {
       says: `${name} ${terminatingFor(claim, inquiry.now)}.`,
       because: orUnknown([...users, ...finalizers], claim),
@@ -32,7 +32,7 @@ export async function examineClaim(inquiry: Inquiry, claim: Claim, { followPods 
   return { says: `${name} is pending.`, because: [await whyPending(inquiry, claim)] };
 }
 
-async function usersOf(inquiry: Inquiry, claim: Claim, followPods: boolean): Promise<Finding[]> {
+async function usersOf(inquiry: Inquiry, claim: Claim, followPods: boolean): Promise<Link[]> {
   const pods = (await inquiry.list('Pod', claim.metadata.namespace))?.items ?? [];
   // Only a pod that was given a node holds a claim, and it does so even after it has finished.
   const users = pods.filter((pod) => pod.spec?.nodeName && claimsOf(pod).includes(claim.metadata.name));
@@ -56,7 +56,7 @@ async function usersOf(inquiry: Inquiry, claim: Claim, followPods: boolean): Pro
   return [{ says: inUse, because, cause: 'claim-in-use', next }];
 }
 
-async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Finding> {
+async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Link> {
   const { storageClassName, volumeName } = claim.spec ?? {};
   const [classes, [warning]] = await Promise.all([inquiry.list('StorageClass'), warningsOf(inquiry, claim)]);
   const describe = ['describe', ...kubectlTarget(claim)];
@@ -107,13 +107,13 @@ async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Finding> {
   };
 }
 
-export async function examineVolume(inquiry: Inquiry, volume: Volume): Promise<Finding> {
+export async function examineVolume(inquiry: Inquiry, volume: Volume): Promise<Link> {
   const name = describeObject(volume);
   const { phase = 'Pending', message } = volume.status ?? {};
   if (volume.metadata.deletionTimestamp) {
     const claim = phase === 'Bound' ? await boundClaim(inquiry, volume) : [];
     const holders = claim.length > 0 ? claim : await stillStaged(inquiry, volume);
-    const because = holders.length > 0 ? holders : finalizerFindings(volume);
+    const because = holders.length > 0 ? holders : finalizerLinks(volume);
     return { says: `${name} ${terminatingFor(volume, inquiry.now)}.`, because: orUnknown(because, volume) };
   }
   const policy = volume.spec?.persistentVolumeReclaimPolicy ?? 'Retain';
@@ -132,7 +132,7 @@ export async function examineVolume(inquiry: Inquiry, volume: Volume): Promise<F
   };
 }
 
-async function boundClaim(inquiry: Inquiry, { spec }: Volume): Promise<Finding[]> {
+async function boundClaim(inquiry: Inquiry, { spec }: Volume): Promise<Link[]> {
   const { name, namespace } = spec?.claimRef ?? {};
   const claim = name ? await inquiry.get('PersistentVolumeClaim', name, namespace) : undefined;
   if (!claim) return [];
@@ -151,7 +151,7 @@ async function boundClaim(inquiry: Inquiry, { spec }: Volume): Promise<Finding[]
 }
 
 /** A volume that is attached is neither detached nor deleted while a node has it staged. */
-async function stillStaged(inquiry: Inquiry, { spec }: Volume): Promise<Finding[]> {
+async function stillStaged(inquiry: Inquiry, { spec }: Volume): Promise<Link[]> {
   if (!spec?.csi) return [];
   const uniqueName = `kubernetes.io/csi/${spec.csi.driver}^${spec.csi.volumeHandle}`;
   const node = (await inquiry.list('Node'))?.items.find(({ status }) => status?.volumesInUse?.includes(uniqueName));

@@ -2,8 +2,8 @@ import { type Kinds, type KubeObject, type Pod, describeObject } from '../kube/o
 import { contentFailure } from './admission/quotes.js';
 import { blockersOf, quotedRefusals } from './admission/refusals.js';
 import { findRemains } from './discovery.js';
-import { type Change, type Finding, causesOf, isUnwell } from './explanation.js';
-import { finalizerFindings, heldBy, orUnknown } from './finalizers.js';
+import { type Change, type Link, causesOf, isUnwell } from './explanation.js';
+import { finalizerLinks, heldBy, orUnknown } from './finalizers.js';
 import type { Inquiry } from './inquiry.js';
 import { examinePod } from './pod.js';
 import { most, sample } from './sample.js';
@@ -13,10 +13,10 @@ import { some } from './wording.js';
 type Namespace = Kinds['Namespace'];
 
 /** What keeps a deleted namespace. */
-export async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace): Promise<Finding[]> {
+export async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace): Promise<Link[]> {
   const { name } = namespace.metadata;
   const listedPods = inquiry.list('Pod', name).then((all) => all?.items ?? []);
-  const [pods, podFindings, claims = [], { unavailable, others }] = await Promise.all([
+  const [pods, podLinks, claims = [], { unavailable, others }] = await Promise.all([
     listedPods,
     listedPods.then((all) =>
       sample(inquiry, longestDeletedFirst(all.filter(isDeleted)), (pod) => examinePod(inquiry, pod)),
@@ -28,18 +28,18 @@ export async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace):
     .flatMap(({ items }) => items)
     .filter((object) => isDeleted(object) && object.metadata.finalizers?.length);
   const foreign = namespace.spec?.finalizers?.filter((finalizer) => finalizer !== 'kubernetes') ?? [];
-  const findings = [
+  const links = [
     ...(await refusals(inquiry, namespace, [pods, claims, ...others.map(({ items }) => items)])),
-    ...podFindings,
+    ...podLinks,
     ...(await sample(inquiry, claims.filter(isDeleted), (claim) =>
       examineClaim(inquiry, claim, { followPods: false }),
     )),
     ...heldByFinalizers(held),
     ...unavailable.slice(0, most.shown),
-    ...finalizerFindings(namespace),
+    ...finalizerLinks(namespace),
     ...foreign.slice(0, most.shown).map(specFinalizer),
   ];
-  if (findings.some(isUnwell)) return findings;
+  if (links.some(isUnwell)) return links;
 
   inquiry.couldNotSee(`Secrets in ${name}`, 'podlife does not read them');
   const undeleted = pods.filter((pod) => !isDeleted(pod));
@@ -50,9 +50,9 @@ export async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace):
     { operation: 'UPDATE', object: namespace, subresource: 'finalize' },
     { operation: 'DELETE', object: namespace },
   ];
-  const rest = [...conditionFindings(namespace), ...(await knownToRefuse(inquiry, lastSteps))];
+  const rest = [...conditionLinks(namespace), ...(await knownToRefuse(inquiry, lastSteps))];
   return [
-    ...findings,
+    ...links,
     ...(left.length > 0 ? [{ says: `Not yet deleted: ${some(left, 8)}.` }] : []),
     ...rest,
     ...(rest.some(isUnwell) ? [] : orUnknown([], namespace)),
@@ -64,7 +64,7 @@ function isDeleted({ metadata }: KubeObject): boolean {
 }
 
 /** What the controller says that it failed at, or else what it is about to. */
-async function refusals(inquiry: Inquiry, namespace: Namespace, byKind: KubeObject[][]): Promise<Finding[]> {
+async function refusals(inquiry: Inquiry, namespace: Namespace, byKind: KubeObject[][]): Promise<Link[]> {
   const failure = contentFailure(namespace);
   // A conversion webhook fails podlife's own lists too.
   const text = [failure, ...inquiry.unseen.map(({ why }) => why).filter((why) => why.includes('conversion webhook'))];
@@ -74,7 +74,7 @@ async function refusals(inquiry: Inquiry, namespace: Namespace, byKind: KubeObje
     'the deletion of its content',
     namespace.metadata.name,
   );
-  if (quoted.some((finding) => causesOf(finding)[0]?.cause !== 'retry')) return quoted;
+  if (quoted.some((link) => causesOf(link)[0]?.cause !== 'retry')) return quoted;
   const deletions = byKind.flatMap((objects): Change[] => {
     const object = objects.find((each) => !isDeleted(each));
     return object ? [{ operation: 'DELETE', object }] : [];
@@ -90,23 +90,23 @@ async function refusals(inquiry: Inquiry, namespace: Namespace, byKind: KubeObje
 }
 
 /** Each blocker once, though it refuses many of the changes. */
-async function knownToRefuse(inquiry: Inquiry, changes: Change[]): Promise<Finding[]> {
+async function knownToRefuse(inquiry: Inquiry, changes: Change[]): Promise<Link[]> {
   const blockers = await Promise.all(changes.map((change) => blockersOf(inquiry, change)));
   const all = blockers.flatMap(({ refusing }) => refusing);
-  const stepOf = ({ next }: Finding): string => JSON.stringify([next?.advice, next?.kubectl]);
+  const stepOf = ({ next }: Link): string => JSON.stringify([next?.advice, next?.kubectl]);
   return all
-    .filter((finding, index) => all.findIndex((other) => stepOf(other) === stepOf(finding)) === index)
+    .filter((link, index) => all.findIndex((other) => stepOf(other) === stepOf(link)) === index)
     .slice(0, most.shown);
 }
 
-function failed(type: string, message: string): Finding {
+function failed(type: string, message: string): Link {
   const advice =
     "Remove what that error names; the namespace controller keeps trying. kube-controller-manager's log has each try.";
   return { says: `Its condition ${type} says: ${message}`, cause: 'deletion-failed', next: { advice } };
 }
 
 /** A finalizer that only the namespace's conditions know of is on something that was not listed, such as a Secret. */
-function conditionFindings({ metadata, status }: Namespace): Finding[] {
+function conditionLinks({ metadata, status }: Namespace): Link[] {
   const columns = 'custom-columns=NAME:.metadata.name,FINALIZERS:.metadata.finalizers';
   const next = {
     advice: 'Find what holds that finalizer, starting with the Secrets, and see that its controller runs:',
@@ -130,18 +130,18 @@ function longestDeletedFirst(pods: Pod[]): Pod[] {
 }
 
 /** One example of each finalizer, with a count of the other objects that it holds. */
-function heldByFinalizers(objects: KubeObject[]): Finding[] {
+function heldByFinalizers(objects: KubeObject[]): Link[] {
   const finalizers = [...new Set(objects.flatMap(({ metadata }) => metadata.finalizers ?? []))];
-  const findings = finalizers.slice(0, most.examined).flatMap((finalizer) => {
+  const links = finalizers.slice(0, most.examined).flatMap((finalizer) => {
     const [first, ...rest] = objects.filter(({ metadata }) => metadata.finalizers?.includes(finalizer));
     const because = rest.length > 0 ? [{ says: `It also holds ${some(rest.map(describeObject))}.` }] : [];
     return first ? { ...heldBy(first, finalizer), because } : [];
   });
   const more = finalizers.slice(most.examined);
-  return more.length > 0 ? [...findings, { says: `More finalizers hold other objects: ${some(more)}.` }] : findings;
+  return more.length > 0 ? [...links, { says: `More finalizers hold other objects: ${some(more)}.` }] : links;
 }
 
-function specFinalizer(finalizer: string): Finding {
+function specFinalizer(finalizer: string): Link {
   const advice = `See that the controller that owns ${finalizer} runs. Only the namespace's finalize subresource can remove it.`;
   return { says: `The finalizer ${finalizer} in its spec holds it.`, cause: 'finalizer', next: { advice } };
 }

@@ -3,8 +3,8 @@ import type { Pod } from '../kube/objects.js';
 import { isFinished } from '../kube/workloads.js';
 import { blockersOf, quotedRefusals } from './admission/refusals.js';
 import { eventTime, eventsOf } from './events.js';
-import type { Change, Finding } from './explanation.js';
-import { finalizerFindings } from './finalizers.js';
+import type { Change, Link } from './explanation.js';
+import { finalizerLinks } from './finalizers.js';
 import { type Sight, contradiction, insideGrace, killSlackMs } from './grace.js';
 import type { Inquiry } from './inquiry.js';
 import { type Reported, kubeletErrors } from './kubelet-log.js';
@@ -18,16 +18,16 @@ import { brokenVolumes, csiDriversOf, volumesLeft } from './volumes.js';
 import { dated, some, span } from './wording.js';
 
 /** What keeps a deleted pod. */
-export async function whyPodStays(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
+export async function whyPodStays(inquiry: Inquiry, pod: Pod): Promise<Link[]> {
   const node = pod.spec?.nodeName;
   // The kubelet says that it has finished by cutting the period to nothing.
-  if (!node || pod.metadata.deletionGracePeriodSeconds === 0) return finalizerFindings(pod);
+  if (!node || pod.metadata.deletionGracePeriodSeconds === 0) return finalizerLinks(pod);
   // A finalizer's owner rightly waits for the pod to stop, so its removal is not advised yet.
-  const later = finalizerFindings(pod).map((finding) => ({ ...finding, next: undefined }));
+  const later = finalizerLinks(pod).map((link) => ({ ...link, next: undefined }));
   return [...(await whyNodeKeeps(inquiry, pod, node)), ...later];
 }
 
-async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<Finding[]> {
+async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<Link[]> {
   const down = await nodeDown(inquiry, node);
   if (down) return [down];
   const name = `${pod.metadata.namespace ?? ''}/${pod.metadata.name}`;
@@ -47,8 +47,8 @@ async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<F
   const errors = unmountErrors(logged);
   const hasRun = isFinished(pod) || exited.length > 0 || statusesOf(pod).some(({ state }) => state?.terminated);
   if (running.length > 0 || !(hasRun || errors.length > 0)) {
-    const findings = [...(await brokenVolumes(inquiry, pod, node, mounts ?? [])), ...insideGrace(sight)];
-    return findings.length > 0 ? findings : orOverdue(await refusedReports(inquiry, pod, logged), sight, logged);
+    const links = [...(await brokenVolumes(inquiry, pod, node, mounts ?? [])), ...insideGrace(sight)];
+    return links.length > 0 ? links : orOverdue(await refusedReports(inquiry, pod, logged), sight, logged);
   }
 
   const volumes = await volumesLeft(inquiry, pod, node, mounts ?? [], errors);
@@ -62,7 +62,7 @@ async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<F
 }
 
 /** The kubelet ends by writing the pod's status and deleting it once more, and admission sees both. */
-async function refusedReports(inquiry: Inquiry, pod: Pod, logged: Reported[]): Promise<Finding[]> {
+async function refusedReports(inquiry: Inquiry, pod: Pod, logged: Reported[]): Promise<Link[]> {
   const refusal = logged.find(({ message, ageMs }) => message.includes('status for pod"') && ageMs < 30_000);
   const error = /err="(.*)"/s.exec(refusal?.message ?? '')?.[1] ?? '';
   const quoted = await quotedRefusals(
@@ -81,8 +81,8 @@ async function refusedReports(inquiry: Inquiry, pod: Pod, logged: Reported[]): P
     .slice(0, 3);
 }
 
-function orOverdue(findings: Finding[], { pod, node, events, processes, now }: Sight, logged: Reported[]): Finding[] {
-  if (findings.length > 0) return findings;
+function orOverdue(links: Link[], { pod, node, events, processes, now }: Sight, logged: Reported[]): Link[] {
+  if (links.length > 0) return links;
   const { running } = whatRuns(pod, processes);
   const overMs = now - Date.parse(pod.metadata.deletionTimestamp ?? '');
   const stopped = `Its containers have stopped, and the kubelet on ${node} has yet to ${isFinished(pod) ? 'unmount its volumes and remove it' : 'tear down its network'}.`;

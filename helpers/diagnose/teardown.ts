@@ -3,7 +3,7 @@ import type { Pod } from '../kube/objects.js';
 import { isFinished } from '../kube/workloads.js';
 import { lines } from '../node/scratch.js';
 import { type Event, eventTime } from './events.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import type { Inquiry } from './inquiry.js';
 import type { Reported } from './kubelet-log.js';
 import { dated } from './wording.js';
@@ -27,7 +27,7 @@ export function teardownError(pod: Pod, events: Event[], logged: Reported[], now
   return isFinished(pod) && latest.ageMs > lastsMs.onceFinished ? undefined : latest;
 }
 
-export async function failingTeardown(inquiry: Inquiry, node: string, { message, ageMs }: Reported): Promise<Finding> {
+export async function failingTeardown(inquiry: Inquiry, node: string, { message, ageMs }: Reported): Promise<Link> {
   const error = message
     .replace(/^.*?(?=failed to destroy network)/s, '')
     .replace(/\\+"/g, '"')
@@ -40,7 +40,7 @@ export async function failingTeardown(inquiry: Inquiry, node: string, { message,
 }
 
 /** libcni reads the result of the ADD before it calls any plugin, so the plugin is not at fault. */
-async function damagedCache(inquiry: Inquiry, node: string, sandbox: string, network: string): Promise<Finding> {
+async function damagedCache(inquiry: Inquiry, node: string, sandbox: string, network: string): Promise<Link> {
   const output = await inquiry.onNode(node, `the CNI results of ${sandbox.slice(0, 13)}`, 'diagnose-cni-cache', () => [
     sandbox,
   ]);

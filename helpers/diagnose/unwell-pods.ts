@@ -1,15 +1,15 @@
 import { type Pod, isReady } from '../kube/objects.js';
 import { killingsIn } from './events.js';
-import { type Finding, isUnwell } from './explanation.js';
+import { type Link, isUnwell } from './explanation.js';
 import type { Inquiry } from './inquiry.js';
 import { missingRoute, nodeDown, uidOnNode } from './pod-node.js';
-import { containerFindings } from './pod-status.js';
+import { containerLinks } from './pod-status.js';
 import { examinePod } from './pod.js';
 import { most, sample } from './sample.js';
 import { containersBeingStopped } from './stop-reason.js';
 
 /** Looks at all the pods cheaply, and at a few closely. `namespace` is the one that holds them all, if one does. */
-export async function unwellPods(inquiry: Inquiry, pods: Pod[], namespace?: string): Promise<Finding[]> {
+export async function unwellPods(inquiry: Inquiry, pods: Pod[], namespace?: string): Promise<Link[]> {
   const live = pods.filter(({ metadata, status }) => metadata.deletionTimestamp ?? status?.phase !== 'Succeeded');
   if (live.length === 0) return [];
   const nodes = [...new Set(live.flatMap(({ spec }) => spec?.nodeName ?? []))];
@@ -18,8 +18,7 @@ export async function unwellPods(inquiry: Inquiry, pods: Pod[], namespace?: stri
 
   const killings = await killingsIn(inquiry, namespace);
   const isSuspect = async (pod: Pod): Promise<boolean> => {
-    if (pod.metadata.deletionTimestamp || !isReady(pod) || containerFindings(pod, [], inquiry.now).length > 0)
-      return true;
+    if (pod.metadata.deletionTimestamp || !isReady(pod) || containerLinks(pod, [], inquiry.now).length > 0) return true;
     const own = killings.filter(({ involvedObject }) => involvedObject.uid === uidOnNode(pod));
     if (containersBeingStopped(pod, own).length > 0) return true;
     const node = pod.spec?.nodeName ?? '';

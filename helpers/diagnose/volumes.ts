@@ -1,7 +1,7 @@
 // Puts what is known of mounts and of the kubelet's errors under the volume, and the claim, that it belongs to.
 import type { Pod } from '../kube/objects.js';
 import { driverOnNode, failingDriver, isFromDriver } from './csi.js';
-import type { Finding } from './explanation.js';
+import type { Link } from './explanation.js';
 import type { Inquiry } from './inquiry.js';
 import { type Mount, brokenMount, isBroken, isNested, lingeringMount, volumeOf } from './mounts.js';
 import type { UnmountError } from './unmount-errors.js';
@@ -18,15 +18,15 @@ interface Volume {
 
 const mostShown = 3;
 
-export async function brokenVolumes(inquiry: Inquiry, pod: Pod, node: string, mounts: Mount[]): Promise<Finding[]> {
-  const findings = mounts
+export async function brokenVolumes(inquiry: Inquiry, pod: Pod, node: string, mounts: Mount[]): Promise<Link[]> {
+  const links = mounts
     .filter(isBroken)
     .slice(0, mostShown)
     .map(async (mount) => ({
       says: `The volume ${(await volumeNamed(inquiry, pod, volumeOf(mount))).title} is mounted.`,
       because: [await brokenMount(inquiry, mount, node)],
     }));
-  return Promise.all(findings);
+  return Promise.all(links);
 }
 
 /** For a pod whose containers have stopped. */
@@ -36,7 +36,7 @@ export async function volumesLeft(
   node: string,
   mounts: Mount[],
   errors: UnmountError[],
-): Promise<Finding[]> {
+): Promise<Link[]> {
   const named = await Promise.all(
     [...errors.map(({ volume }) => volume), ...mounts.map(volumeOf)].map((name) => volumeNamed(inquiry, pod, name)),
   );
@@ -54,22 +54,22 @@ export async function volumesLeft(
     });
   // The others are most likely just about to go.
   const telling = left.filter(({ error, culprit }) => error ?? culprit);
-  const findings = (telling.length > 0 ? telling : left.filter(({ mount }) => mount))
+  const links = (telling.length > 0 ? telling : left.filter(({ mount }) => mount))
     .slice(0, mostShown)
     .map(async ({ volume, error, culprit, mount }) => {
       const driver = error?.driver ?? mount?.driver ?? volume.driver;
-      const because: Finding[] = [];
+      const because: Link[] = [];
       if (culprit) because.push(await (isBroken(culprit) ? brokenMount : lingeringMount)(inquiry, culprit, node));
       if (error) because.push(await failedUnmount(inquiry, node, error, driver, Boolean(culprit)));
       else if (mount && !culprit)
         because.push(await (driver ? notUnpublished(inquiry, node, driver) : lingeringMount(inquiry, mount, node)));
       return { says: `The volume ${volume.title} ${mount ? 'is mounted' : 'has not been released'}.`, because };
     });
-  return Promise.all(findings);
+  return Promise.all(links);
 }
 
 /** All that can be said of the unmount without a look at the node. */
-export async function csiDriversOf(inquiry: Inquiry, pod: Pod, node: string): Promise<Finding[]> {
+export async function csiDriversOf(inquiry: Inquiry, pod: Pod, node: string): Promise<Link[]> {
   const drivers = await Promise.all(
     (await volumesOf(inquiry, pod)).map(async ({ driver, persistentVolume }) =>
       persistentVolume ? (await inquiry.get('PersistentVolume', persistentVolume))?.spec?.csi?.driver : driver,
@@ -87,7 +87,7 @@ async function failedUnmount(
   { error, ageMs }: UnmountError,
   driver: string | undefined,
   isExplained: boolean,
-): Promise<Finding> {
+): Promise<Link> {
   const words = dated(error, ageMs);
   const says = `The kubelet fails to unmount it: ${words}`;
   const dataFile = /\[(\/[^\]]*\/vol_data\.json)\]/.exec(error)?.[1];
@@ -104,7 +104,7 @@ async function failedUnmount(
   };
 }
 
-async function notUnpublished(inquiry: Inquiry, node: string, driver: string): Promise<Finding> {
+async function notUnpublished(inquiry: Inquiry, node: string, driver: string): Promise<Link> {
   const says = `The CSI driver ${driver} on ${node} has not unpublished it, and the kubelet has logged no error yet. A call that hangs fails after two minutes.`;
   return { says, cause: 'csi-driver', ...(await driverOnNode(inquiry, node, driver)) };
 }

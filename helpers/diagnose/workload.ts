@@ -2,8 +2,8 @@ import { type KubeObject, type Pod, type Wire, describeObject } from '../kube/ob
 import { isFinished } from '../kube/workloads.js';
 import { selects } from '../support/selector.js';
 import { eventTime, quoted, warningsOf } from './events.js';
-import { type Finding, isUnwell } from './explanation.js';
-import { finalizerFindings, orUnknown } from './finalizers.js';
+import { type Link, isUnwell } from './explanation.js';
+import { finalizerLinks, orUnknown } from './finalizers.js';
 import type { Inquiry } from './inquiry.js';
 import { refusedCreation } from './refused-creation.js';
 import { sample } from './sample.js';
@@ -41,7 +41,7 @@ export function isWorkload(object: KubeObject): boolean {
   return kinds.some(({ apiVersion, kind }) => object.apiVersion === apiVersion && object.kind === kind);
 }
 
-export async function examineWorkload(inquiry: Inquiry, workload: Workload): Promise<Finding> {
+export async function examineWorkload(inquiry: Inquiry, workload: Workload): Promise<Link> {
   const says = headline(workload, inquiry.now);
   const pods = await podsOf(inquiry, workload);
   const { deletionTimestamp, namespace } = workload.metadata;
@@ -49,12 +49,9 @@ export async function examineWorkload(inquiry: Inquiry, workload: Workload): Pro
   // A pod that failed is history once another has taken its place.
   const isBetweenPods = workload.kind === 'Job' && !workload.spec?.suspend && pods.every(isFinished);
   const current = pods.filter((pod) => pod.metadata.deletionTimestamp ?? (isBetweenPods || !isFinished(pod)));
-  const [own, unwell] = await Promise.all([
-    ownFindings(inquiry, workload, pods),
-    unwellPods(inquiry, current, namespace),
-  ]);
+  const [own, unwell] = await Promise.all([ownLinks(inquiry, workload, pods), unwellPods(inquiry, current, namespace)]);
   if (deletionTimestamp) {
-    const finalizers = finalizerFindings(workload, unwell.length > 0 ? 'foregroundDeletion' : undefined);
+    const finalizers = finalizerLinks(workload, unwell.length > 0 ? 'foregroundDeletion' : undefined);
     return { says, because: orUnknown([...unwell, ...finalizers], workload) };
   }
   const because = [...own, ...unwell];
@@ -63,18 +60,16 @@ export async function examineWorkload(inquiry: Inquiry, workload: Workload): Pro
 }
 
 /** Only what is wrong with a workload itself: the caller examines the pods. */
-export async function unwellWorkloads(inquiry: Inquiry, namespace: string): Promise<Finding[]> {
+export async function unwellWorkloads(inquiry: Inquiry, namespace: string): Promise<Link[]> {
   const listings = await Promise.all(kinds.map((kind) => inquiry.listAny<Workload>({ ...kind, namespace })));
-  const examine = async (workload: Workload): Promise<Finding> => ({
+  const examine = async (workload: Workload): Promise<Link> => ({
     says: headline(workload, inquiry.now),
     because: workload.metadata.deletionTimestamp
-      ? finalizerFindings(workload, 'foregroundDeletion')
-      : await ownFindings(inquiry, workload, await podsOf(inquiry, workload)),
+      ? finalizerLinks(workload, 'foregroundDeletion')
+      : await ownLinks(inquiry, workload, await podsOf(inquiry, workload)),
   });
-  const findings = listings.map((listing) =>
-    sample(inquiry, listing?.items.filter(isSuspect) ?? [], examine, isUnwell),
-  );
-  return (await Promise.all(findings)).flat();
+  const links = listings.map((listing) => sample(inquiry, listing?.items.filter(isSuspect) ?? [], examine, isUnwell));
+  return (await Promise.all(links)).flat();
 }
 
 function isSuspect(workload: Workload): boolean {
@@ -99,7 +94,7 @@ async function podsOf(inquiry: Inquiry, { kind, metadata, spec }: Workload): Pro
   return (await inquiry.list('Pod', metadata.namespace))?.items.filter(isOwn) ?? [];
 }
 
-async function ownFindings(inquiry: Inquiry, workload: Workload, pods: Pod[]): Promise<Finding[]> {
+async function ownLinks(inquiry: Inquiry, workload: Workload, pods: Pod[]): Promise<Link[]> {
   const describe = ['describe', ...kubectlTarget(workload)];
   const gaveUp = conditionOf(workload, 'Failed');
   if (gaveUp) {

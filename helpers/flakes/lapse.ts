@@ -1,4 +1,4 @@
-import type { Outcome } from './run.js';
+import type { AttemptVerdict } from './run.js';
 import { type Counts, outcomeOf } from './state.js';
 import { fisher } from './statistics.js';
 
@@ -8,7 +8,7 @@ export interface Streak {
   stoppedPassing: boolean;
   runs: number;
   /** What it has been in those runs, latest first. */
-  outcomes: Outcome[];
+  outcomes: AttemptVerdict[];
   /** The positions of the first and the last of them. */
   first: number;
   last: number;

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { group } from 'd3-array';
 import { type History, type Tally, tallyKey } from './history.js';
-import { type Outcome, type TestCase, outcomes } from './run.js';
+import { type AttemptVerdict, type TestCase, outcomes } from './run.js';
 import { tellingOrder } from './state.js';
 import type { Timeline } from './timeline.js';
 
@@ -17,7 +17,7 @@ interface Wanted {
   quote: Quote;
   key: string;
   run: number;
-  outcome: Outcome;
+  outcome: AttemptVerdict;
 }
 
 /** Messages are cut shorter as they grow many, so that together they stay near this size. */
@@ -34,7 +34,7 @@ export class Quotes {
 
   /** By position in the timeline. Each gets its message from `fill`. */
   ask(tally: Tally, timeline: Timeline, isWanted: (position: number) => boolean): Map<number, Quote> {
-    const telling = new Map<number, { run: number; outcome: Outcome }>();
+    const telling = new Map<number, { run: number; outcome: AttemptVerdict }>();
     tally.outcomes.forEach((run, index) => {
       const position = timeline.positions.get(run) ?? -1;
       const outcome = outcomes[index];
@@ -70,7 +70,7 @@ export class Quotes {
   }
 }
 
-function messageOf(cases: TestCase[], outcome: Outcome): string | undefined {
+function messageOf(cases: TestCase[], outcome: AttemptVerdict): string | undefined {
   for (const { attempts, knownIssue } of cases) {
     const attempt = attempts.find(({ verdict }) => verdict === outcome);
     if (!attempt) continue;

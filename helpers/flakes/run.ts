@@ -2,10 +2,10 @@ import type { Attempt, Results } from '../history/results.js';
 import { type RecordedFacts, factsOf } from './cluster-facts.js';
 
 export const outcomes = ['pass', 'fail', 'inconclusive', 'known', 'skipped'] as const;
-export type Outcome = Attempt['verdict'];
+export type AttemptVerdict = Attempt['verdict'];
 
 export interface Observation {
-  verdict: Outcome;
+  verdict: AttemptVerdict;
   message: string;
   durationMs?: number;
   measures?: { name: string; ms: number }[];

@@ -1,10 +1,10 @@
 import type { Verdict } from '../history/results.js';
-import { type Outcome, outcomes } from './run.js';
+import { type AttemptVerdict, outcomes } from './run.js';
 import type { Series } from './series.js';
 import { type Sample, fisher } from './statistics.js';
 import type { Timeline } from './timeline.js';
 
-export type Counts = Record<Outcome, number>;
+export type Counts = Record<AttemptVerdict, number>;
 
 /** Worst first. A test that does not pass or fail, or no longer does, is `known` or else `untested`. */
 export const states = ['broken', 'flaky', 'known', 'untested', 'steady'] as const;
@@ -30,9 +30,9 @@ export function withoutCutShort(counts: Counts[], { runs }: Timeline): Counts[] 
 }
 
 /** Of several attempts, the first of these speaks for all: one that could not tell is tried again. */
-export const tellingOrder: readonly Outcome[] = ['fail', 'known', 'pass', 'inconclusive', 'skipped'];
+export const tellingOrder: readonly AttemptVerdict[] = ['fail', 'known', 'pass', 'inconclusive', 'skipped'];
 
-export function outcomeOf(counts: Counts): Outcome | undefined {
+export function outcomeOf(counts: Counts): AttemptVerdict | undefined {
   return tellingOrder.find((outcome) => counts[outcome] > 0);
 }
 

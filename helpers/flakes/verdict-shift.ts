@@ -2,7 +2,7 @@
 import { greatest } from 'd3-array';
 import type { Verdict } from '../history/results.js';
 import { type VerdictChange, kindOf } from './changes.js';
-import type { Outcome } from './run.js';
+import type { AttemptVerdict } from './run.js';
 import { type Counts, outcomeOf, stateOf, sumCounts, verdictOf } from './state.js';
 import { type Sample, fisher } from './statistics.js';
 
@@ -28,7 +28,7 @@ export function shiftFromBaseline(before: Counts[], after: Counts[]): Shift | un
 export function shiftAtUpgrade(before: Counts[], after: Counts[]): Shift | undefined {
   const [old, fresh] = [before.filter(outcomeOf), after.filter(outcomeOf)];
   const [was, now] = [usualOutcome(old.slice(-lastRuns)), usualOutcome(fresh)];
-  const nearest = (runs: Counts[]): Outcome | undefined =>
+  const nearest = (runs: Counts[]): AttemptVerdict | undefined =>
     runs.map(outcomeOf).find((outcome) => outcome === was || outcome === now);
   if (nearest(old.toReversed()) !== was || nearest(fresh) !== now) return undefined;
   return shiftBeyondLuck(old, fresh, was, now);
@@ -45,14 +45,20 @@ export function shiftBetween(lower: Counts[], higher: Counts[]): Shift | undefin
 }
 
 /** Where each side has also had the other's outcome, the difference may be a race that fell one way for a while. */
-function shiftBeyondLuck(before: Counts[], after: Counts[], was?: Outcome, now?: Outcome): Shift | undefined {
+function shiftBeyondLuck(
+  before: Counts[],
+  after: Counts[],
+  was?: AttemptVerdict,
+  now?: AttemptVerdict,
+): Shift | undefined {
   if (!was || !now || was === now) return undefined;
-  const having = (outcome: Outcome, runs: Counts[]): Counts[] => runs.filter((run) => outcomeOf(run) === outcome);
+  const having = (outcome: AttemptVerdict, runs: Counts[]): Counts[] =>
+    runs.filter((run) => outcomeOf(run) === outcome);
   const share = (runs: Counts[]): Sample => ({ failures: having(now, runs).length, runs: runs.length });
   const apart = having(now, before).length + having(was, after).length === 0;
   const unlikely = [before, before.slice(-lastRuns)].some((runs) => fisher(share(runs), share(after)).p <= level);
   if (!apart && !unlikely) return undefined;
-  const verdict = (outcome: Outcome, runs: Counts[]): Verdict | undefined =>
+  const verdict = (outcome: AttemptVerdict, runs: Counts[]): Verdict | undefined =>
     commonest(having(outcome, runs).map(verdictOf));
   return shiftOf(verdict(was, before), verdict(now, after), before, after);
 }
@@ -71,7 +77,7 @@ function isBroken(runs: Counts[]): boolean {
   return stateOf(runs).state === 'broken';
 }
 
-function usualOutcome(runs: Counts[]): Outcome | undefined {
+function usualOutcome(runs: Counts[]): AttemptVerdict | undefined {
   return commonest(runs.map(outcomeOf));
 }
 

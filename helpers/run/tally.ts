@@ -67,7 +67,12 @@ export class Tally {
         ({ begin, end }) => begin.scenario === scenario.id && end && end.outcome !== 'interrupted',
       );
       return checks.flatMap((check) =>
-        check.general ? { check, attempt: this.judge.overRun(check, repeat, histories, own.at(-1), newerThanRun.includes(check.id)) } : [],
+        check.general
+          ? {
+              check,
+              attempt: this.judge.overRun(check, repeat, histories, own.at(-1), newerThanRun.includes(check.id)),
+            }
+          : [],
       );
     });
   }

@@ -4,8 +4,8 @@ import { type FlakeSummary, summarise } from '../../helpers/flakes/summary.js';
 import type { TestSummary } from '../../helpers/flakes/test-summary.js';
 import { replaceFile } from '../../helpers/history/results-file.js';
 import {
-  findingLines,
-  findingsOf,
+  headlineLines,
+  headlinesOf,
   formatDashboard,
   formatMarkdown,
   leftOutLines,
@@ -67,7 +67,7 @@ export async function reportNight(
   replaceFile(summaryFile, formatMarkdown(rates, lead));
   replaceFile(dashboardFile, formatDashboard(rates, lead, dashboardFile));
 
-  const found = findingsOf(rates).map(({ heading, findings }) => ({ heading, items: findingLines(findings) }));
+  const found = headlinesOf(rates).map(({ heading, headlines }) => ({ heading, items: headlineLines(headlines) }));
   const sections = [...lead.sections, ...found].flatMap(({ heading, items }) => [
     '',
     heading,

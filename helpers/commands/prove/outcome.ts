@@ -14,42 +14,42 @@ export interface TrialResult {
   cutShort?: string;
 }
 
-export type Findings = Map<Trial, TrialResult>;
+export type TrialResults = Map<Trial, TrialResult>;
 
 type Proof = Pick<ProofRow, 'outcome' | 'message'>;
 
 /** Caught means both: it passed in its control, and it failed with the symptom. */
-export function rowOf(claim: Claim, findings: Findings): ProofRow {
+export function rowOf(claim: Claim, results: TrialResults): ProofRow {
   const { id, proof, under, passesIn, remedy } = claim;
   const control = passesIn ? (remedy ?? passesIn.release ?? 'the image') : 'made-up history';
-  const failing = failingOutcome(claim, findings);
-  const unavailable = findings.get(claim.failsIn)?.unavailable.has(under);
-  const failedControl = unavailable ? undefined : controlOutcome(claim, findings);
+  const failing = failingOutcome(claim, results);
+  const unavailable = results.get(claim.failsIn)?.unavailable.has(under);
+  const failedControl = unavailable ? undefined : controlOutcome(claim, results);
   // A control that could not be run does not excuse a check that was seen to miss.
   const missStands = failing.outcome === 'missed' && failedControl?.outcome === 'not run';
   return { id, proof, under, control, ...(missStands ? failing : (failedControl ?? failing)) };
 }
 
 /** False once its control is known not to have passed, since no failure could then prove anything. */
-export function isWorthRunning(claim: Claim, findings: Findings): boolean {
+export function isWorthRunning(claim: Claim, results: TrialResults): boolean {
   const { id, passesIn } = claim;
-  const control = passesIn && findings.get(passesIn)?.checks.find((check) => check.id === id);
+  const control = passesIn && results.get(passesIn)?.checks.find((check) => check.id === id);
   return !control || control.verdict === 'pass';
 }
 
-function controlOutcome({ id, passesIn, remedy }: Claim, findings: Findings): Proof | undefined {
+function controlOutcome({ id, passesIn, remedy }: Claim, results: TrialResults): Proof | undefined {
   if (!passesIn) return undefined;
-  const seen = verdictIn(findings.get(passesIn), id, remedy);
+  const seen = verdictIn(results.get(passesIn), id, remedy);
   if ('outcome' in seen) return seen;
   if (seen.verdict === 'pass') return undefined;
   return { outcome: 'missed', message: `Not proved, since its control gave ${seen.verdict}: ${seen.message}` };
 }
 
-function failingOutcome({ id, under, symptom, failsIn, runtime }: Claim, findings: Findings): Proof {
-  const actual = findings.get(failsIn)?.runtime;
+function failingOutcome({ id, under, symptom, failsIn, runtime }: Claim, results: TrialResults): Proof {
+  const actual = results.get(failsIn)?.runtime;
   if (runtime && actual && !isRuntime(actual, runtime))
     return { outcome: 'not run', message: `The bug is in ${runtime}, and this cluster has ${actual}.` };
-  const seen = verdictIn(findings.get(failsIn), id, under);
+  const seen = verdictIn(results.get(failsIn), id, under);
   if ('outcome' in seen) return seen;
   const { verdict, message } = seen;
   if (verdict !== 'fail') return { outcome: 'missed', message: `${verdict}: ${message}` };
@@ -57,7 +57,11 @@ function failingOutcome({ id, under, symptom, failsIn, runtime }: Claim, finding
   return { outcome: 'missed', message: `Another symptom than ${String(symptom)}: ${message}` };
 }
 
-function verdictIn(finding: TrialResult | undefined, id: string, alteration = ''): TrialResult['checks'][number] | Proof {
+function verdictIn(
+  finding: TrialResult | undefined,
+  id: string,
+  alteration = '',
+): TrialResult['checks'][number] | Proof {
   const check = finding?.checks.find((each) => each.id === id);
   const unavailable = finding?.unavailable.get(alteration);
   if (unavailable) return { outcome: 'not run', message: unavailable };

@@ -7,7 +7,7 @@ import type { Scenario } from '../../scenario/scenario.js';
 import { selectWhere } from '../../scenario/select.js';
 import { formatSeconds } from '../../support/duration.js';
 import { Refusal, messageOf } from '../../support/exit.js';
-import { type Findings, isWorthRunning, rowOf } from './outcome.js';
+import { type TrialResults, isWorthRunning, rowOf } from './outcome.js';
 import type { Claim, ProofPlan, Trial } from './plan.js';
 import { runTrial } from './run-trial.js';
 import { SharedCluster } from './shared-cluster.js';
@@ -39,11 +39,11 @@ export async function prove({ trials, claims, notRun, byRecord }: ProofPlan, opt
   if (used) throw new Refusal(`${used} already holds a run. Give --out another folder, or remove that one.`);
 
   const errors: string[] = [];
-  const findings: Findings = new Map();
+  const results: TrialResults = new Map();
   const progressOf = sharedProgress(options.progress);
 
   const carryOut = async (trial: Trial, shared: SharedCluster): Promise<void> => {
-    const ids = idsWorthRunning(trial, claims, findings);
+    const ids = idsWorthRunning(trial, claims, results);
     if (ids.length === 0) return;
     const began = performance.now();
     const progress = progressOf(trial.name);
@@ -53,7 +53,7 @@ export async function prove({ trials, claims, notRun, byRecord }: ProofPlan, opt
     };
     const selection = selectWhere(scenarios, (id) => ids.includes(id));
     const settings = trialSettings(options.settings, trial, join(out, trial.name));
-    findings.set(trial, await runTrial(trial, shared, { selection, settings, signal, progress, onError }));
+    results.set(trial, await runTrial(trial, shared, { selection, settings, signal, progress, onError }));
     try {
       linkByName(trial, out);
     } catch (error) {
@@ -75,16 +75,16 @@ export async function prove({ trials, claims, notRun, byRecord }: ProofPlan, opt
   await Promise.all(Array.from({ length: Math.min(parallel, trials.length) }, workThrough));
 
   const rows = [
-    ...claims.map((claim) => rowOf(claim, findings)),
+    ...claims.map((claim) => rowOf(claim, results)),
     ...notRun.map((claim): ProofRow => ({ ...claim, outcome: 'not run' })),
     ...byRecord.map((id): ProofRow => ({ id, proof: 'record', outcome: 'unit tests', message: '' })),
   ];
   return { rows, errors };
 }
 
-function idsWorthRunning(trial: Trial, claims: Claim[], findings: Findings): string[] {
+function idsWorthRunning(trial: Trial, claims: Claim[], results: TrialResults): string[] {
   return claims
-    .filter((claim) => claim.passesIn === trial || (claim.failsIn === trial && isWorthRunning(claim, findings)))
+    .filter((claim) => claim.passesIn === trial || (claim.failsIn === trial && isWorthRunning(claim, results)))
     .flatMap(({ id, companions }) => [id, ...companions]);
 }
 

@@ -1,7 +1,7 @@
 // A conversion webhook stands before every read and write of its kind, in every namespace.
 import type { V1CustomResourceDefinitionSpec } from '@kubernetes/client-node';
 import type { KubeObject } from '../../kube/objects.js';
-import type { Finding } from '../explanation.js';
+import type { Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { patching } from '../steps.js';
 import { outageOf } from './backend.js';
@@ -33,7 +33,7 @@ async function definitions(inquiry: Inquiry): Promise<Definition[] | undefined> 
 }
 
 /** Nothing if the kind has no such webhook any more. */
-export async function quotedConversion(inquiry: Inquiry, type: Type, message: string): Promise<Finding | undefined> {
+export async function quotedConversion(inquiry: Inquiry, type: Type, message: string): Promise<Link | undefined> {
   const definition = await definitionOf(inquiry, type);
   if (definition === undefined) {
     const next = {
@@ -44,12 +44,12 @@ export async function quotedConversion(inquiry: Inquiry, type: Type, message: st
   return definition?.spec.conversion?.strategy === 'Webhook' ? failing(inquiry, definition, message) : undefined;
 }
 
-export async function deadConversion(inquiry: Inquiry, type: Type): Promise<Finding | undefined> {
+export async function deadConversion(inquiry: Inquiry, type: Type): Promise<Link | undefined> {
   const definition = await definitionOf(inquiry, type);
   return definition && definition.spec.versions.length > 1 ? failing(inquiry, definition) : undefined;
 }
 
-async function failing(inquiry: Inquiry, definition: Definition, message?: string): Promise<Finding | undefined> {
+async function failing(inquiry: Inquiry, definition: Definition, message?: string): Promise<Link | undefined> {
   const outage = await outageOf(inquiry, definition.spec.conversion?.webhook?.clientConfig?.service);
   const why = outage ? `${outage.why}.` : message;
   if (!why) return undefined;

@@ -1,19 +1,19 @@
 // The last pass over an explanation: no step is advised that the API is known to refuse.
-import type { Finding, Step } from '../explanation.js';
+import type { Link, Step } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { some } from '../wording.js';
 import { type Blockers, blockersOf } from './refusals.js';
 
 /** Puts each blocker, with its own step, in place of the step that it would refuse. */
-export async function withoutRefusedSteps(inquiry: Inquiry, finding: Finding): Promise<Finding> {
-  const { next, because = [] } = finding;
-  const guarded = (findings: Finding[]): Promise<Finding[]> =>
-    Promise.all(findings.map((each) => withoutRefusedSteps(inquiry, each)));
+export async function withoutRefusedSteps(inquiry: Inquiry, link: Link): Promise<Link> {
+  const { next, because = [] } = link;
+  const guarded = (links: Link[]): Promise<Link[]> =>
+    Promise.all(links.map((each) => withoutRefusedSteps(inquiry, each)));
   const [links, blockers] = await Promise.all([guarded(because), next?.change && blockersOf(inquiry, next.change)]);
-  if (!next || !blockers) return { ...finding, because: links };
-  if (blockers.refusing.length === 0) return { ...finding, because: links, next: withWarning(next, blockers) };
+  if (!next || !blockers) return { ...link, because: links };
+  if (blockers.refusing.length === 0) return { ...link, because: links, next: withWarning(next, blockers) };
   // This ends: a definition's change meets webhooks, theirs meets policies, and a binding's meets nothing.
-  return { ...finding, because: [...links, ...(await guarded(blockers.refusing.slice(0, 3)))], next: undefined };
+  return { ...link, because: [...links, ...(await guarded(blockers.refusing.slice(0, 3)))], next: undefined };
 }
 
 function withWarning(step: Step, { undecided, namespace }: Blockers): Step {

@@ -1,6 +1,6 @@
 // What makes the API refuse a request. It is learnt by reading: even a dry run needs the right to write.
 import { type Kinds, describeObject } from '../../kube/objects.js';
-import type { Change, Finding } from '../explanation.js';
+import type { Change, Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { deadConversion, quotedConversion } from './conversion.js';
 import type { Gate } from './gate.js';
@@ -11,7 +11,7 @@ import { webhookGates } from './webhooks.js';
 type GateQuote = Extract<Quote, { unreachable: boolean }>;
 
 export interface Blockers {
-  refusing: Finding[];
+  refusing: Link[];
   /** They are asked too, and nothing shows what they would answer. */
   undecided: Gate[];
   /** The namespace that could be exempted from them. */
@@ -20,17 +20,17 @@ export interface Blockers {
 
 const gatesOf = { webhook: webhookGates, 'admission-policy': policyGates };
 
-/** A finding for each refuser that `text` quotes. `what` was refused, as in "the deletion of its content". */
+/** A link for each refuser that `text` quotes. `what` was refused, as in "the deletion of its content". */
 export async function quotedRefusals(
   inquiry: Inquiry,
   text: string,
   what: string,
   namespaceName?: string,
-): Promise<Finding[]> {
+): Promise<Link[]> {
   const quotes = parseQuotes(text).slice(0, 5);
   if (quotes.length === 0) return [];
   const namespace = await namespaceNamed(inquiry, namespaceName);
-  const examine = async (quote: Quote): Promise<Finding> => {
+  const examine = async (quote: Quote): Promise<Link> => {
     if (quote.cause === 'conversion-webhook')
       return (
         (await quotedConversion(inquiry, { apiVersion: quote.apiVersion, kind: quote.name }, quote.message)) ??
@@ -78,7 +78,7 @@ export async function blockersOf(inquiry: Inquiry, change: Change): Promise<Bloc
       conversion,
       ...verdicts,
       ...unreadable.map((quote) => unread(quote, 'requests in this namespace')),
-    ].flatMap((finding) => finding ?? []),
+    ].flatMap((link) => link ?? []),
     undecided: gates.filter((_, index) => !verdicts[index] && !bypassed[index]),
     namespace: namespaceName,
   };
@@ -92,12 +92,7 @@ function isQuoted(gate: Gate, { cause, name, binding = gate.binding, unreachable
   return gate.cause === cause && gate.name === name && gate.binding === binding && !(unreachable && gate.failsOpen);
 }
 
-async function refusalBy(
-  gate: Gate,
-  what: string,
-  namespace?: string,
-  quote?: GateQuote,
-): Promise<Finding | undefined> {
+async function refusalBy(gate: Gate, what: string, namespace?: string, quote?: GateQuote): Promise<Link | undefined> {
   const refusal =
     (await gate.refusesAll(namespace)) ??
     (quote && {
@@ -119,7 +114,7 @@ function titleOf({ cause, name }: Quote): string {
   );
 }
 
-function unread(quote: GateQuote, what: string): Finding {
+function unread(quote: GateQuote, what: string): Link {
   const kinds =
     quote.cause === 'webhook'
       ? 'validatingwebhookconfigurations,mutatingwebhookconfigurations'
@@ -134,7 +129,7 @@ function unread(quote: GateQuote, what: string): Finding {
   };
 }
 
-function overcome(quote: Quote, what: string): Finding {
+function overcome(quote: Quote, what: string): Link {
   return {
     says: `The ${titleOf(quote)} refused ${what} at the last try, but is no longer in the way.`,
     cause: 'retry',

@@ -8,7 +8,7 @@ import { formatPage } from '../page.js';
 import { plural } from '../wording.js';
 import { script } from './dashboard-script.js';
 import { style } from './dashboard-style.js';
-import { type FindingSection, findingsOf } from './findings.js';
+import { type HeadlineSection, headlinesOf } from './headlines.js';
 import type { Lead } from './lead.js';
 import { Sources } from './sources.js';
 import { testRows } from './test-rows.js';
@@ -16,7 +16,7 @@ import * as words from './words.js';
 
 const mostRows = 1000;
 /** More would push the next section off the first screen. */
-const mostOpenFindings = 10;
+const mostOpenHeadlines = 10;
 
 /** `file` is where the page will be saved, for its links to the runs' reports. */
 export function formatDashboard(summary: FlakeSummary, lead?: Lead, file?: string): string {
@@ -24,7 +24,7 @@ export function formatDashboard(summary: FlakeSummary, lead?: Lead, file?: strin
   const tests = group(summary.tests.slice(0, mostRows), ({ id }) => id);
   const notes = [...words.leftOutLines(summary), ...summary.notes];
   if (summary.tests.length > mostRows) notes.push(`Only the worst ${mostRows} rows are shown; --json gives them all.`);
-  const sections = findingsOf(summary).map((section) => findingSection(section, (id) => tests.has(id)));
+  const sections = headlinesOf(summary).map((section) => headlineSection(section, (id) => tests.has(id)));
   const sources = new Sources(file);
   const rows = [...tests].map(([id, own]) => testRows(id, own, summary.groups, sources));
   const runs = summary.groups.map(({ name = '', latestRuns }) => [name, addressesOf(latestRuns)]);
@@ -95,15 +95,15 @@ const chosenRun = html`<tr class="chosen">
   </td>
 </tr>`;
 
-function findingSection({ heading, findings }: FindingSection, hasRow: (id: string) => boolean): Html {
-  const items = findings.map(({ id, text, reason }) => {
+function headlineSection({ heading, headlines }: HeadlineSection, hasRow: (id: string) => boolean): Html {
+  const items = headlines.map(({ id, text, reason }) => {
     const name = id !== undefined && html`<code>${id}</code>`;
     const subject = id !== undefined && hasRow(id) ? html`<a href="#test-${id}">${name}</a>` : name;
     return html`${subject} ${text}${reason !== undefined && html`<span class="note">${words.brief(reason)}</span>`}`;
   });
-  const rest = items.slice(mostOpenFindings);
+  const rest = items.slice(mostOpenHeadlines);
   return html`<h2>${heading}</h2>
-    ${list(items.slice(0, mostOpenFindings))}
+    ${list(items.slice(0, mostOpenHeadlines))}
     ${
       rest.length > 0 &&
       html`<details data-fold="${heading}">

@@ -1,5 +1,5 @@
 export { formatDashboard } from './dashboard.js';
-export { findingLines, findingsOf } from './findings.js';
+export { headlineLines, headlinesOf } from './headlines.js';
 export { formatJson } from './json.js';
 export type { Lead } from './lead.js';
 export { formatMarkdown } from './markdown.js';

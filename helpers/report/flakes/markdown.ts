@@ -1,7 +1,7 @@
 import { markdownText } from '../markdown.js';
 import type { FlakeSummary } from '../../flakes/summary.js';
 import type { TestSummary } from '../../flakes/test-summary.js';
-import { findingLines, findingsOf } from './findings.js';
+import { headlineLines, headlinesOf } from './headlines.js';
 import type { Lead } from './lead.js';
 import * as words from './words.js';
 
@@ -14,14 +14,14 @@ export function formatMarkdown(summary: FlakeSummary, lead?: Lead): string {
   const worrying = summary.tests.filter(words.needsAttention);
   const rest = summary.tests.length - Math.min(worrying.length, mostRows);
   const restAre = worrying.length > mostRows ? 'are in the dashboard' : 'never failed';
-  const sections = findingsOf(summary);
+  const sections = headlinesOf(summary);
   const blocks = [
     lead && `# ${escape(lead.title)}`,
     ...(lead?.sections ?? []).flatMap(({ heading, items }) => [`## ${escape(heading)}`, list(items)]),
     '## Flake rates',
     escape(words.headline(summary)),
     list(words.leftOutLines(summary)),
-    ...sections.flatMap(({ heading, findings }) => [`### ${escape(heading)}`, list(findingLines(findings))]),
+    ...sections.flatMap(({ heading, headlines }) => [`### ${escape(heading)}`, list(headlineLines(headlines))]),
     sections.length > 0 && worrying.length > 0 && '### Tests that need attention',
     worrying.length > 0 && table(summary, worrying.slice(0, mostRows)),
     rest > 0 && `Not listed: ${rest} that ${restAre}.`,

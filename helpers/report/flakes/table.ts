@@ -2,7 +2,7 @@ import type { FlakeSummary } from '../../flakes/summary.js';
 import type { TestSummary } from '../../flakes/test-summary.js';
 import { type Colors, colorsFor, defuseCiCommands, paint } from '../terminal-text.js';
 import { plural } from '../wording.js';
-import { findingLines, findingsOf } from './findings.js';
+import { headlineLines, headlinesOf } from './headlines.js';
 import * as words from './words.js';
 
 const mostCauses = 3;
@@ -37,9 +37,9 @@ export function formatTable(summary: FlakeSummary, colors: Colors = colorsFor())
   };
   const header = shown.map(({ title, width }) => title.padEnd(width)).join('  ');
   const lines = [
-    ...findingsOf(summary).flatMap(({ heading, findings }) => [
+    ...headlinesOf(summary).flatMap(({ heading, headlines }) => [
       colors.bold(heading),
-      ...findingLines(findings).map((line) => `  ${line}`),
+      ...headlineLines(headlines).map((line) => `  ${line}`),
       '',
     ]),
     ...(tests.length > 0 ? [colors.bold(header.trimEnd()), ...tests.flatMap(row), ''] : []),

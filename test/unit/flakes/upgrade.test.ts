@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { findingLines, findingsOf } from '../../../helpers/report/flakes/index.js';
+import { headlineLines, headlinesOf } from '../../../helpers/report/flakes/index.js';
 import { markdownText } from '../../../helpers/report/markdown.js';
 import { podlife } from '../../support/cli.js';
 import { type Story, deriveHistory, newRelease, oldRelease, sideBySide } from './derived-nights.js';
@@ -37,13 +37,13 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
     const [top, table] = stdout.split(/^STATE.*\n/m);
     const markdown = readFileSync(at('summary.md'), 'utf8');
     const page = readFileSync(at('page.html'), 'utf8');
-    const said = findingsOf(json).flatMap(({ heading, findings }) => {
-      for (const line of [heading, ...findingLines(findings)]) {
+    const said = headlinesOf(json).flatMap(({ heading, findings }) => {
+      for (const line of [heading, ...headlineLines(findings)]) {
         expect(top).to.contain(line);
         expect(markdown).to.contain(markdownText(line));
       }
       for (const { text } of findings) expect(page).to.contain(text);
-      return findingLines(findings).map((line) => `${heading}: ${line}`);
+      return headlineLines(findings).map((line) => `${heading}: ${line}`);
     });
     const news = said.filter((line) => !/^What differs between|The clusters also|No verdict or time/.test(line));
     const rows = table.split('\n').filter((line) => line.includes(id));

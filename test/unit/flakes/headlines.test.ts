@@ -3,11 +3,11 @@ import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { readHistory } from '../../../helpers/flakes/read.js';
 import { summarise } from '../../../helpers/flakes/summary.js';
-import { findingLines, findingsOf, formatDashboard } from '../../../helpers/report/flakes/index.js';
+import { headlineLines, headlinesOf, formatDashboard } from '../../../helpers/report/flakes/index.js';
 import { sample } from './derived-nights.js';
 import { check, flakes, results, save, saveRun, summaryOf, useFolder } from './support.js';
 
-const linesOf = (summary) => findingsOf(summary).flatMap(({ findings }) => findingLines(findings));
+const linesOf = (summary) => headlinesOf(summary).flatMap(({ headlines }) => headlineLines(headlines));
 
 describe('what flakes says first', () => {
   const at = useFolder();

@@ -11,7 +11,7 @@ import { plural } from '../wording.js';
 import * as words from './words.js';
 
 /** All of it is plain text. */
-export interface Finding {
+export interface Headline {
   /** The test that it is about, with which the sentence begins. */
   id?: string;
   text: string;
@@ -19,9 +19,9 @@ export interface Finding {
   reason?: string;
 }
 
-export interface FindingSection {
+export interface HeadlineSection {
   heading: string;
-  findings: Finding[];
+  headlines: Headline[];
 }
 
 /** How a sentence names a release, runtime or image. */
@@ -30,10 +30,10 @@ type Namer = (group: string) => string;
 const kinds: SideChange['kind'][] = ['broken', 'other', 'mended'];
 const andList = new Intl.ListFormat('en-GB');
 
-export function findingsOf(summary: FlakeSummary): FindingSection[] {
+export function headlinesOf(summary: FlakeSummary): HeadlineSection[] {
   const { tests, by, contrasts = [], upgrades = [], machineSteps } = summary;
   const name: Namer = (group) => (by === 'release' ? group.replace(/^v(?=\d)/, '') : group);
-  const about = ({ id, group }: TestSummary, text: string, reason?: string): Finding => ({
+  const about = ({ id, group }: TestSummary, text: string, reason?: string): Headline => ({
     id,
     text: group === undefined ? text : `on ${name(group)}: ${text}`,
     reason,
@@ -45,45 +45,45 @@ export function findingsOf(summary: FlakeSummary): FindingSection[] {
     words.stepsOf(test, ({ across }) => across !== 'upgrade').map((step) => about(test, step)),
   );
   return [
-    { heading: 'What differs between the clusters', findings: clusterFindings(summary) },
+    { heading: 'What differs between the clusters', headlines: clusterHeadlines(summary) },
     {
       heading: 'Rates that regressed',
-      findings: regressed.map((test) =>
+      headlines: regressed.map((test) =>
         about(test, `failed ${test.failures}/${test.runs}: ${words.formatChange(test)}`),
       ),
     },
     {
       heading: 'Verdicts that changed',
-      findings: changed.map(({ test, change }) => about(test, describeChange(change), change.reason?.message)),
+      headlines: changed.map(({ test, change }) => about(test, describeChange(change), change.reason?.message)),
     },
     ...upgrades.map((upgrade) => upgradeSection(upgrade, summary, name)),
     {
       heading: `Failures that depend on the ${by ?? ''}`,
-      findings: contrasts.map((contrast) => ({ id: contrast.id, text: describeContrast(contrast, name) })),
+      headlines: contrasts.map((contrast) => ({ id: contrast.id, text: describeContrast(contrast, name) })),
     },
-    { heading: 'Began to fail', findings: onsets(tests, name) },
+    { heading: 'Began to fail', headlines: onsets(tests, name) },
     {
       heading: 'Stopped passing',
-      findings: stopped.map((test) =>
+      headlines: stopped.map((test) =>
         about(test, `has stopped passing: ${words.formatLapse(test)}`, test.lapse?.reason?.message),
       ),
     },
-    { heading: 'Mended', findings: mendings(tests, name) },
+    { heading: 'Mended', headlines: mendings(tests, name) },
     {
       heading: 'Times that changed',
-      findings: [
+      headlines: [
         ...machineSteps.filter(({ across }) => across !== 'upgrade').map((step) => describeMachine(step, name)),
         ...steps,
       ],
     },
-  ].filter(({ findings }) => findings.length > 0);
+  ].filter(({ headlines }) => headlines.length > 0);
 }
 
-export function findingLines(findings: Finding[]): string[] {
-  return findings.map(({ id = '', text, reason }) => words.withReason(words.oneLine(`${id} ${text}`), reason));
+export function headlineLines(headlines: Headline[]): string[] {
+  return headlines.map(({ id = '', text, reason }) => words.withReason(words.oneLine(`${id} ${text}`), reason));
 }
 
-function clusterFindings({ clusterDifferences }: FlakeSummary): Finding[] {
+function clusterHeadlines({ clusterDifferences }: FlakeSummary): Headline[] {
   if (clusterDifferences?.length === 0) return [{ text: 'Nothing that both sides recorded.' }];
   return (clusterDifferences ?? []).map((difference) => ({ text: describeFact(difference) }));
 }
@@ -93,14 +93,14 @@ function describeFact({ what, before, after }: ClusterDifference): string {
 }
 
 /** The latest upgrade has a section even if it changed nothing, since that is an answer too. */
-function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): FindingSection {
+function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): HeadlineSection {
   const { before, after, since, pace, timesCompared } = upgrade;
   const differing = summary.tests.flatMap((test) => {
     const difference = test.group === after && test.differences?.find(({ from }) => from === before);
     return difference ? [{ id: test.id, change: difference.verdictChange, times: difference.times }] : [];
   });
   const shared = summary.machineSteps.filter((step) => step.across === 'upgrade' && step.since.group === after);
-  const changes: Finding[] = [
+  const changes: Headline[] = [
     ...worstChangeFirst(differing).map(({ id, change }) => ({
       id,
       text: describeChange(change),
@@ -111,7 +111,7 @@ function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): F
     ...differing.flatMap(({ id, times }) => times.map((time) => ({ id, text: words.formatMove(time.name, time) }))),
   ];
   const pair = `${name(before)} to ${name(after)}`;
-  if (!since) return { heading: `What differs from ${pair}, which run side by side`, findings: changes };
+  if (!since) return { heading: `What differs from ${pair}, which run side by side`, headlines: changes };
 
   const isLatest = !summary.groups.find((group) => group.name === after)?.replacedBy;
   const partsRates = summary.contrasts?.some(
@@ -127,7 +127,7 @@ function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): F
   ].flatMap((text) => (text ? [{ text }] : []));
   return {
     heading: `What changed from ${pair}, on ${words.formatTime(since.startedAt)}`,
-    findings: changes.length > 0 || isLatest ? [...changes, ...remarks] : [],
+    headlines: changes.length > 0 || isLatest ? [...changes, ...remarks] : [],
   };
 }
 
@@ -176,7 +176,7 @@ function oneForEachSpell(tests: TestSummary[]): TestSummary[] {
   return [...bySpell.values()].flatMap((own) => own.find((test) => test.group === test.spell?.since.group) ?? []);
 }
 
-function onsets(tests: TestSummary[], name: Namer): Finding[] {
+function onsets(tests: TestSummary[], name: Namer): Headline[] {
   return oneForEachSpell(tests).flatMap(({ id, spell, saidThen }) => {
     if (!spell || spell.mendedOn || spell.passedBefore === 0) return [];
     const { state, since, passedBefore, failures, runs } = spell;
@@ -187,7 +187,7 @@ function onsets(tests: TestSummary[], name: Namer): Finding[] {
   });
 }
 
-function mendings(tests: TestSummary[], name: Namer): Finding[] {
+function mendings(tests: TestSummary[], name: Namer): Headline[] {
   const failsAgain = new Set(tests.filter(({ spell }) => spell?.mendedOn && !spell.mended).map(({ id }) => id));
   return oneForEachSpell(tests)
     .filter(({ spell }) => spell?.mendedOn)
@@ -197,7 +197,7 @@ function mendings(tests: TestSummary[], name: Namer): Finding[] {
     }));
 }
 
-function describeMachine(step: SharedStep, name: Namer): Finding {
+function describeMachine(step: SharedStep, name: Namer): Headline {
   const { factor, across, onlyOn } = step;
   const where = onlyOn ? ` on ${andList.format(onlyOn.map(name))}` : '';
   // Times alone cannot tell a slower machine from a slower release that came on the same night.
