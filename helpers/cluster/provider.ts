@@ -6,8 +6,7 @@ import { isImageName } from './image-name.js';
 import { type KindConfig, imagesOf, readKindConfig } from './kind-config.js';
 import type { Entry } from './ledger.js';
 import type { NeededImage } from './load-images.js';
-import type { Runtime } from './runtimes.js';
-import { defaultKubernetesVersion, parseVersion } from './versions.js';
+import { type Runtime, defaultKubernetesVersion, parseVersion } from './versions.js';
 
 export interface OwnClusterOptions {
   kubernetesVersion?: string;

@@ -1,13 +1,13 @@
 import { describeOwnCluster } from '../cluster/own-cluster.js';
 import type { Settings } from '../config/schema.js';
-import { announceScc } from '../fixtures/scc.js';
-import type { Selected } from '../scenario/select.js';
-import { formatPlan, formatSkips, plan } from './plan.js';
+import { announceScc } from '../fixtures/run-namespace.js';
 import { demandOf } from '../run/demand.js';
 import { formatDrains, planDrains } from '../run/drains.js';
+import { type Job, newRunId, openCluster } from '../run/open-cluster.js';
 import { checkDriverRights, reachNodes } from '../run/preflight.js';
 import { setUp, tearDown } from '../run/set-up.js';
-import { type Job, newRunId, openCluster } from '../run/open-cluster.js';
+import type { Selected } from '../scenario/select.js';
+import { formatPlan, formatSkips, plan } from './plan.js';
 
 /** `run --dry-run`. It changes nothing. */
 export async function dryRun(settings: Settings, selection: Selected[], job: Job): Promise<string[]> {

@@ -1,6 +1,6 @@
 import type { Attempt, CheckResult, Evicted, Results } from '../history/results.js';
 import { generalRulesOf, holdsWholeHistories } from '../history/upgrade/index.js';
-import { evictedIn } from '../model/evicted.js';
+import { evictedIn } from '../model/stop-cause.js';
 import { plural } from '../report/wording.js';
 import { writeReports } from '../report/write-reports.js';
 import { type RecordFile, recordsByRepeat } from '../run/records.js';

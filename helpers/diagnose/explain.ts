@@ -4,12 +4,12 @@ import { withoutRefusedSteps } from './admission/guard.js';
 import { type Explanation, type Link, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';
 import { Inquiry, type KnownKind, type Sources, collectionPath, isKnownKind } from './inquiry.js';
-import { examineNamespace } from './namespace.js';
-import { examineNode } from './node.js';
-import { examinePod } from './pod.js';
-import { examineClaim, examineVolume } from './storage.js';
+import { examineNamespace } from './namespace/namespace.js';
+import { examineNode } from './node/node.js';
+import { examinePod } from './pod/pod.js';
+import { examineWorkload, isWorkload } from './pod/workload.js';
+import { examineClaim, examineVolume } from './storage/storage.js';
 import { some } from './wording.js';
-import { examineWorkload, isWorkload } from './workload.js';
 
 export type { Explanation, Sources };
 export { causesOf } from './explanation.js';

@@ -1,7 +1,6 @@
 import { type KubeObject, describeObject } from '../kube/objects.js';
 import type { Link } from './explanation.js';
-import { patching } from './steps.js';
-import { kubectlTarget, terminatingFor } from './wording.js';
+import { kubectlTarget, patching, terminatingFor } from './wording.js';
 
 const owners: Record<string, string> = {
   foregroundDeletion: 'the garbage collector, once the objects that it owns are gone',

@@ -1,4 +1,5 @@
 import type { KubeObject } from '../kube/objects.js';
+import type { Step } from './explanation.js';
 
 export function span(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
@@ -28,4 +29,18 @@ export function some(names: string[], shown = 3): string {
 export function kubectlTarget({ apiVersion, kind, metadata }: KubeObject): string[] {
   const group = apiVersion.includes('/') ? `.${apiVersion.split('/')[0] ?? ''}` : '';
   return [`${kind.toLowerCase()}${group}/${metadata.name}`, ...(metadata.namespace ? ['-n', metadata.namespace] : [])];
+}
+
+type Command = Pick<Step, 'kubectl' | 'change'>;
+
+export function deleting(object: KubeObject): Command {
+  return { kubectl: ['delete', ...kubectlTarget(object)], change: { operation: 'DELETE', object } };
+}
+
+export function patching(object: KubeObject, patch: object): Command {
+  const type = Array.isArray(patch) ? 'json' : 'merge';
+  return {
+    kubectl: ['patch', ...kubectlTarget(object), '--type', type, '-p', JSON.stringify(patch)],
+    change: { operation: 'UPDATE', object },
+  };
 }

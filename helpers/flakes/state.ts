@@ -1,6 +1,6 @@
 import type { Verdict } from '../history/results.js';
+import type { Series } from './history.js';
 import { type AttemptVerdict, outcomes } from './run.js';
-import type { Series } from './series.js';
 import { type Sample, fisher } from './statistics.js';
 import type { Timeline } from './timeline.js';
 

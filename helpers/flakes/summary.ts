@@ -3,12 +3,13 @@ import type { ClusterDifference } from './cluster-facts.js';
 import { compareRates } from './compare.js';
 import { type Contrast, contrastsOf } from './contrasts.js';
 import type { LeftOut } from './discover.js';
-import type { History } from './history.js';
-import { suiteSeparator } from './junit-suites.js';
-import { notesOn } from './notes.js';
+import { type History, tallyKey } from './history.js';
+import { suiteSeparator } from './junit.js';
+import type { LineTimes } from './line-times.js';
 import { type Dimension, outcomes } from './run.js';
 import { type SharedStep, sharedSteps } from './shared-steps.js';
 import { states } from './state.js';
+import { leastRunsASide, leastRunsAtJoint } from './steps.js';
 import { Survey } from './survey.js';
 import { type TestSummary, leadingChange, mostLatestRuns } from './test-summary.js';
 import { type RunSummary, timelineOf } from './timeline.js';
@@ -119,4 +120,36 @@ export function hasRates({ tallies }: History): boolean {
   for (const tally of tallies.values())
     tally.outcomes.forEach((_run, outcome) => (found ||= outcomes[outcome] === 'pass' || outcomes[outcome] === 'fail'));
   return found;
+}
+
+/** What a reader should know of the runs before trusting the figures. */
+function notesOn(history: History, baseline: History | undefined, lines: LineTimes[]): string[] {
+  const notes = [...history.notes, ...(baseline?.notes ?? [])];
+  const duplicates = history.duplicates + (baseline?.duplicates ?? 0);
+  if (duplicates > 0) notes.push(`Copies of a run already read, and not counted again: ${duplicates}.`);
+  notes.push(...noteInterrupted('Interrupted runs', history));
+  if (!baseline) return notes;
+  notes.push(...noteInterrupted('Interrupted runs in the baseline', baseline));
+  const shared = [...baseline.keys].filter((key) => history.keys.has(key)).length;
+  if (shared > 0) notes.push(`Runs on both sides, which make any change look smaller: ${shared}.`);
+  const current = new Set(history.testNames().map(tallyKey));
+  const gone = baseline.testNames().filter((test) => !current.has(tallyKey(test)));
+  if (gone.length > 0)
+    notes.push(`Tests only in the baseline, and not compared: ${countAndName(gone.map(({ id }) => id))}.`);
+  if (lines.some(({ lacksRuns }) => lacksRuns)) {
+    notes.push(
+      `Too few runs to tell whether a time rose against the baseline: that takes ${leastRunsAtJoint} on the two ` +
+        `sides together, and ${leastRunsASide} on the slower side.`,
+    );
+  }
+  return notes;
+}
+
+function noteInterrupted(subject: string, history: History): string[] {
+  const paths = history.interruptedPaths();
+  return paths.length > 0 ? [`${subject}, of which only the finished attempts count: ${countAndName(paths)}.`] : [];
+}
+
+function countAndName(names: string[]): string {
+  return `${names.length} (${names.slice(0, 5).join(', ')}${names.length > 5 ? ', …' : ''})`;
 }

@@ -1,7 +1,6 @@
 import type { Cause } from './causes.js';
 import type { Comparison } from './compare.js';
-import type { Spell } from './course.js';
-import type { Streak } from './lapse.js';
+import type { Spell, Streak } from './course.js';
 import type { Quote, Quotes } from './quotes.js';
 import { type Counts, type State, countByRun, sampleOf, sumCounts } from './state.js';
 import { type Interval, type Sample, wilson } from './statistics.js';

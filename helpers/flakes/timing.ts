@@ -1,4 +1,4 @@
-import type { Series } from './series.js';
+import type { Series } from './history.js';
 import { quantile } from './statistics.js';
 import type { RunSummary, Timeline } from './timeline.js';
 

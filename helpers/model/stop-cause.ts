@@ -1,5 +1,7 @@
 /** Why a container stopped, where the history shows a reason. */
 import { least } from 'd3-array';
+import type { History } from '../history/history.js';
+import type { Evicted } from '../history/results.js';
 import { seconds } from '../support/duration.js';
 import type { Life } from './life.js';
 import type { PodHistory, Run } from './pod.js';
@@ -70,4 +72,14 @@ export function causeOfStop(pod: PodHistory, run: Run): StopCause | undefined {
   const hasExited = exitCode !== undefined && (source === 'witness' ? term === undefined : exitCode < 128);
   if (hasExited) return 'own exit';
   return (spec.livenessProbe ?? spec.startupProbe) ? 'probe' : undefined;
+}
+
+/** What `--drain` evicted in one attempt. A drain that failed half-way may have evicted any of its pods. */
+export function evictedIn(history: History): Evicted[] {
+  return history
+    .operations('drain')
+    .filter(({ outcome }) => outcome !== 'refused')
+    .flatMap(({ node, outcome, evictions = [] }) =>
+      evictions.map((eviction) => ({ ...eviction, node, ...(outcome === 'unknown' && { unsure: true }) })),
+    );
 }

@@ -3,8 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { manifestText } from '../kube/manifest.js';
 import type { NodeDriver, NodeShell } from './driver.js';
-import { FollowedFile } from './followed-file.js';
-import { type CommandResult, Session } from './session.js';
+import { type CommandResult, FollowedFile, Session } from './session.js';
 
 export interface RunOptions {
   input?: string | Buffer;

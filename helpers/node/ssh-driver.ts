@@ -1,8 +1,7 @@
 import { isIP } from 'node:net';
 import { join } from 'shlex';
 import type { Kube } from '../kube/client.js';
-import type { NodeDriver } from './driver.js';
-import { checkedName } from './node-name.js';
+import { type NodeDriver, checkedName } from './driver.js';
 import { processChannel } from './process-channel.js';
 import { intended, rebootArgs, systemctlShutdown } from './self-shutdown.js';
 

@@ -1,13 +1,16 @@
 /** Looks at what pods hold on a node: addresses, interfaces, routes, rules, mounts and directories. */
 import type { Snapshots } from '../history/states.js';
 import type { Kube } from '../kube/client.js';
-import { isReady } from '../kube/objects.js';
+import { madeByPodlife, nodeMarks } from '../kube/made.js';
+import { describeObject, isReady } from '../kube/objects.js';
 import { isFinished } from '../kube/workloads.js';
 import { readCniConfig } from '../node/cni-config.js';
-import type { Inspected } from '../node/hosts.js';
+import type { Host, Inspected } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
 import { hostPortTables } from '../platforms/index.js';
 import { messageOf } from '../support/exit.js';
+import { csiDriversOf } from './csi-volume.js';
+import type { Observers } from './observers.js';
 
 export async function readFiles({ access, layout }: Inspected): Promise<Snapshots['files']> {
   return lines(await access.script('pod-files', [layout.kubeletRoot])).map((line) => {
@@ -78,4 +81,34 @@ export async function readCniRecorder(
   const named = (await readCniConfig(access, layout.cniConfig))?.plugins ?? [];
   const wrapped = lines((await access.attempt(['grep', '-l', 'podlife-cni-recorder', ...plugins])).stdout);
   return { inPlace: named.length > 0 && named.every((name) => wrapped.some((path) => path.endsWith(`/${name}`))) };
+}
+
+/** What any of the run's scenarios made and is still there. */
+export async function readLeftovers(observers: Observers): Promise<Snapshots['leftovers']> {
+  const { kube, runId, namespace } = observers.target;
+  const { opened } = observers.hosts;
+  const objects = (await madeByPodlife(kube, runId)).filter(
+    ({ kind, metadata }) =>
+      kind === 'PersistentVolume' || new RegExp(`^${namespace}-(\\d+[-.]|csi-)`).test(metadata.name),
+  );
+  const marks = await nodeMarks(kube, runId);
+  const onNodes = await Promise.all(opened.map((host) => leftOn(host, observers)));
+  const marked = marks.map(({ mark, node }) => `a ${mark} on ${node}`);
+  return { things: [...objects.map(describeObject), ...marked, ...onNodes.flat()], nodes: opened.length };
+}
+
+async function leftOn(host: Host, { target, api, nodeLogs }: Observers): Promise<string[]> {
+  const { access, scratch } = host;
+  const mounts = lines(await access.run(['findmnt', '--list', '--noheadings', '--output', 'TARGET']));
+  const files = (await readFiles(host)).filter(({ uid }) => api.podUids.has(uid));
+  const running = await nodeLogs.running(access.name, `${target.namespace}-`);
+  const drivers = csiDriversOf(await target.kube.get('Node', access.name));
+  const left = [
+    ...drivers.filter((name) => name.startsWith(`${target.namespace}-`)).map((name) => `the registration of ${name}`),
+    ...(await scratch.changes()),
+    ...mounts.filter((path) => path.startsWith(scratch.path)).map((path) => `mount ${path}`),
+    ...files.map(({ kind, path }) => `${kind} ${path}`),
+    ...[...new Set(running)].map((witness) => `the process of ${witness}`),
+  ];
+  return left.map((thing) => `on ${access.name}: ${thing}`);
 }

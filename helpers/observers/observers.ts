@@ -1,11 +1,10 @@
 import type { Target } from '../cluster/target.js';
 import type { Hosts } from '../node/hosts.js';
 import { ApiObserver } from './api.js';
-import { Clocks } from './clock.js';
+import { Clocks, observeSelf } from './clock.js';
 import { Feed } from './feed.js';
 import { NodeLogs } from './node-logs.js';
 import { NodeObserver } from './nodes.js';
-import { observeSelf } from './self.js';
 import { TeardownErrors } from './teardown-errors.js';
 
 /** The observers that the attempts of one run share. They stop when `signal` aborts. */

@@ -1,11 +1,15 @@
 /** What kept the kubelet from a pod, which a general rule must allow for. */
 import { slowCniSeconds } from '../history/operations.js';
-import type { Life } from '../model/life.js';
+import type { Recorded } from '../history/record-file.js';
+import { type Life, timeOf } from '../model/life.js';
+import { livesOf } from '../model/lives.js';
 import type { Outage } from '../model/node.js';
 import type { PodHistory } from '../model/pod.js';
 import { noticedMs, wasCutDown } from '../model/stop-cause.js';
 import { type Span, soonest, touching } from '../support/duration.js';
+import { canariesStart, nodeReady, residentsReturn } from './nodes.js';
 import { tolerances } from './tolerances.js';
+import { happened } from './waits.js';
 
 /** How long the runtime may take over a start, on a busy node. */
 const startingMs = 2000;
@@ -63,4 +67,25 @@ export function faultsMet({ history, cniCalls, spec }: PodHistory): Span[] {
 export function mayHaveLostItsPast(pod: PodHistory, lives = pod.knownLives): boolean {
   const rebooted = pod.host.outagesOf('boot', 'unknown').some(({ from }) => from < (pod.gone?.at ?? Infinity));
   return rebooted || pod.sandboxLosses.length > 0 || lives.some((life) => mayHaveLostItsEnd(pod, life));
+}
+
+/** A node that the attempt disrupted and that did not come back, if there is one. */
+export function lostNode({ whole: history, scenario }: Pick<Recorded, 'whole' | 'scenario'>): string | undefined {
+  const disruptions = history.operations('reboot', 'restart', 'edit-api-server');
+  const unfinished = disruptions.find(({ outcome, undoFailure }) => outcome === 'unknown' || undoFailure);
+  const unwell = history.done('reboot').find(({ node, answer }) => {
+    const reboot = { node, ...answer };
+    const awaitsResidents = history.snapshots('residents', node).length > 0;
+    return (
+      happened(nodeReady(history, reboot)).answer === 'broken' ||
+      (awaitsResidents && residentsReturn(history, reboot).at === undefined)
+    );
+  });
+  const apiServerIsBack = livesOf(history, 'kube-apiserver').some((life) => timeOf(life, 'ready') !== undefined);
+  const withoutApi = apiServerIsBack ? undefined : history.done('edit-api-server')[0];
+  // The clean-up stops a canary that had started.
+  const withoutPods = canariesStart(scenario).find(
+    (wait) => wait.at === undefined && happened(wait).answer === 'broken',
+  );
+  return (unfinished ?? unwell ?? withoutApi ?? withoutPods)?.node;
 }

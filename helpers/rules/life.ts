@@ -2,8 +2,16 @@
 import type { Measure } from '../history/results.js';
 import type { Life } from '../model/life.js';
 import { formatSeconds, overlapMs, touching } from '../support/duration.js';
-import { describeReading, describeWindow, ranOutUnless } from './measures.js';
-import { type Ruling, broken, brokenAt, held, notExercised } from './ruling.js';
+import {
+  type Ruling,
+  broken,
+  brokenAt,
+  describeReading,
+  describeWindow,
+  held,
+  notExercised,
+  ranOutUnless,
+} from './ruling.js';
 import { tolerances } from './tolerances.js';
 
 /** A time, and its name in messages. */

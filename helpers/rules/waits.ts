@@ -3,8 +3,7 @@ import type { BlindSpot, Seen } from '../history/entries.js';
 import type { History } from '../history/history.js';
 import type { SnapshotKind, Snapshots, WatchedKind } from '../history/states.js';
 import { type Time, formatSeconds, overlapMs, touching } from '../support/duration.js';
-import { describeReading, describeWindow, ranOutUnless } from './measures.js';
-import { type Ruling, broken, held, notExercised } from './ruling.js';
+import { type Ruling, broken, describeReading, describeWindow, held, notExercised, ranOutUnless } from './ruling.js';
 
 /** What a history shows of something that should happen within a limit. */
 export interface Waited {

@@ -1,4 +1,6 @@
 import pLimit from 'p-limit';
+import { join } from 'shlex';
+import type { Settings } from '../config/schema.js';
 import type { Kube } from '../kube/client.js';
 import { madeByPodlife, runOf } from '../kube/made.js';
 import { type KubeObject, cordonLabel, runLabel } from '../kube/objects.js';
@@ -8,7 +10,6 @@ import { forgetTakenDown, takenDown } from '../operations/power-journal.js';
 import { messageOf } from '../support/exit.js';
 import { Leftovers } from './leftovers.js';
 import { driverOf, nodesOf, runIsAlive } from './ownership.js';
-import { type Invocation, repairCommand } from './repair-command.js';
 
 export interface Cleaning {
   /** What was removed or, in a dry run, would be. */
@@ -158,4 +159,28 @@ async function scratchFolders(
 
 function repair({ invocation }: Options, namespace: KubeObject | undefined): string {
   return `To repair that: ${repairCommand(invocation, driverOf(namespace))}`;
+}
+
+/** How the user called podlife. */
+export interface Invocation {
+  settings: Settings;
+  configFile?: string;
+}
+
+/** A label that every node has. */
+const everyNode = 'kubernetes.io/hostname';
+
+/** The `clean` that reaches the same cluster, and all its nodes by the dead run's driver if that is known. */
+export function repairCommand({ settings, configFile }: Invocation, deadDriver?: string): string {
+  const driver = deadDriver ?? settings.nodeDriver;
+  const flags = {
+    '--context': settings.inCluster ? 'NAME' : settings.context,
+    '--kubeconfig': settings.kubeconfig,
+    '--config': configFile,
+    '--node-driver': driver,
+    '--witness-image': driver === 'pod' ? settings.witnessImage : undefined,
+    // A run also changes nodes outside its selector, which a configuration file would apply again.
+    '--nodes': settings.nodes !== undefined && (configFile ?? process.env.PODLIFE_CONFIG) ? everyNode : undefined,
+  };
+  return join(['podlife', 'clean', ...Object.entries(flags).flatMap(([flag, value]) => (value ? [flag, value] : []))]);
 }

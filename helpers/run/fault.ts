@@ -1,8 +1,7 @@
 /** `--fault`, which breaks podlife's own cluster as `prove` does, so that a user can see a run or a hunt notice. */
 import { type Proofs, readProofs } from '../config/proofs.js';
 import type { Settings } from '../config/schema.js';
-import { whyUnavailable } from '../operations/faults/availability.js';
-import { inject } from '../operations/faults/inject.js';
+import { inject, whyUnavailable } from '../operations/faults/inject.js';
 import type { Undo, Victim } from '../operations/faults/victim.js';
 import { Refusal } from '../support/exit.js';
 

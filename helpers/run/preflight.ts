@@ -4,8 +4,7 @@ import { checkInotify, inotifyInside, localInotify, roomForPods } from '../clust
 import { findEngineOf } from '../cluster/own-cluster.js';
 import { usualDemand } from '../cluster/provider.js';
 import { Attempt } from '../fixtures/attempt.js';
-import { furnish, namespaceManifest } from '../fixtures/run-namespace.js';
-import { needsScc } from '../fixtures/scc.js';
+import { furnish, namespaceManifest, needsScc } from '../fixtures/run-namespace.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { Witnesses } from '../fixtures/witness/witnesses.js';
 import { Recorder } from '../history/recorder.js';

@@ -1,6 +1,6 @@
 import type { Settings } from '../config/schema.js';
 import { createRunPriority } from '../fixtures/priority.js';
-import { announceScc } from '../fixtures/scc.js';
+import { announceScc } from '../fixtures/run-namespace.js';
 import { Refusal, messageOf } from '../support/exit.js';
 import { salvage } from './breakdown/salvage.js';
 import type { BrokenDown } from './breakdown/watchdog.js';

@@ -3,7 +3,7 @@ import type { History } from '../history/history.js';
 import type { Attempt } from '../history/results.js';
 import { modelOf } from '../model/model.js';
 import { type GeneralRule, type Judged, type RuleDefinition, describeRulings } from '../rules/general-rule.js';
-import { describeMeasures } from '../rules/measures.js';
+import { describeMeasures } from '../rules/ruling.js';
 import { messageOf } from '../support/exit.js';
 import { isNamed } from '../support/premise.js';
 import type { Recogniser } from './recognise.js';

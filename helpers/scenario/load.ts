@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { createRequire } from 'node:module';
+import { dirname, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Refusal, messageOf } from '../support/exit.js';
-import { importSuite } from './import-suite.js';
 import type { Scenario } from './scenario.js';
 import { idsOf } from './select.js';
 
@@ -35,4 +36,35 @@ function scenariosIn(value: unknown, depth = 3): Scenario[] {
   if (typeof value !== 'object' || value === null) return [];
   if ('act' in value && 'checks' in value) return [value as Scenario];
   return depth > 0 ? Object.values(value).flatMap((inner) => scenariosIn(inner, depth - 1)) : [];
+}
+
+/** Where podlife is not installed beside the file, its import of `podlife` is the podlife that is running. */
+async function importSuite(file: string): Promise<unknown> {
+  const url = pathToFileURL(file).href;
+  if (findsPodlife(file)) return (await import('tsx/esm/api')).tsImport(url, import.meta.url);
+
+  const { build } = await import('esbuild');
+  const own = import.meta.resolve('./index.js');
+  const { outputFiles } = await build({
+    entryPoints: [file],
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    write: false,
+    logLevel: 'silent',
+    alias: { podlife: own },
+    external: [own],
+    define: { 'import.meta.url': JSON.stringify(url), 'import.meta.dirname': JSON.stringify(dirname(file)) },
+    banner: { js: `const require = process.getBuiltinModule('module').createRequire(${JSON.stringify(url)});` },
+    footer: { js: `//# sourceURL=${url}` },
+  });
+  return import(`data:text/javascript,${encodeURIComponent(outputFiles.map(({ text }) => text).join(''))}`);
+}
+
+function findsPodlife(file: string): boolean {
+  try {
+    return Boolean(createRequire(file).resolve('podlife'));
+  } catch {
+    return false;
+  }
 }

@@ -6,7 +6,7 @@ import { split } from 'shlex';
 import { shippedConfig } from '../../helpers/cluster/kind-config.js';
 import { createOwnCluster } from '../../helpers/cluster/own-cluster.js';
 import { enterNetwork } from '../../helpers/cluster/private/daemon.js';
-import { runtimes } from '../../helpers/cluster/runtimes.js';
+import { runtimes } from '../../helpers/cluster/versions.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { containerDriver } from '../../helpers/node/container-driver.js';
 import { NodeAccess } from '../../helpers/node/node-access.js';

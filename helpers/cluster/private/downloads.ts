@@ -7,8 +7,7 @@ import { Refusal } from '../../support/exit.js';
 import { type Download, withLock } from '../cache.js';
 import { type Job, attempt, run, tail } from '../command.js';
 import { kindForPrivateNode } from '../kind-release.js';
-import type { Runtime } from '../runtimes.js';
-import { oldestKubernetesVersion } from '../versions.js';
+import { type Runtime, oldestKubernetesVersion } from '../versions.js';
 import { aptExpirySetting, debianMirror, systemPath } from './machine.js';
 
 export interface Part extends Download {

@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { folderOf, shortHash, withLock } from '../cache.js';
 import type { Job } from '../command.js';
-import { ask, askLines, clusterLabel, hasImage, type Engine } from '../engine.js';
-import { type Runtime, defaultRuntime } from '../runtimes.js';
+import { type Engine, ask, askLines, clusterLabel, hasImage } from '../engine.js';
+import { type Runtime, defaultRuntime } from '../versions.js';
 import { kubernetesPart, nodeJsPart, runtimeParts, systemPart } from './downloads.js';
 
 export const privateWitnessImage = 'localhost/podlife/busybox:1';

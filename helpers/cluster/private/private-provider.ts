@@ -18,7 +18,7 @@ import {
 import { readEntries, saveEntry } from '../ledger.js';
 import { checkMemory, hasRoomFor } from '../limits.js';
 import type { Provider, Request } from '../provider.js';
-import { cannotServe, defaultRuntime, runtimes } from '../runtimes.js';
+import { cannotServe, defaultRuntime, runtimes } from '../versions.js';
 import { enterNetwork, privateEngine, startEngine } from './daemon.js';
 import {
   type Part,

@@ -1,5 +1,4 @@
-import { cannotServe } from '../../cluster/runtimes.js';
-import { defaultKubernetesVersion } from '../../cluster/versions.js';
+import { cannotServe, defaultKubernetesVersion } from '../../cluster/versions.js';
 import type { Alteration, Proofs } from '../../config/proofs.js';
 import type { Settings } from '../../config/schema.js';
 import { Refusal } from '../../support/exit.js';

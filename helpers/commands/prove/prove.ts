@@ -10,8 +10,7 @@ import { Refusal, messageOf } from '../../support/exit.js';
 import { type TrialResults, isWorthRunning, rowOf } from './outcome.js';
 import type { Claim, ProofPlan, Trial } from './plan.js';
 import { runTrial } from './run-trial.js';
-import { SharedCluster } from './shared-cluster.js';
-import { sharedProgress } from './shared-progress.js';
+import { SharedCluster, sharedProgress } from './shared-cluster.js';
 import { trialSettings } from './trial-settings.js';
 
 export interface ProveOptions {

@@ -1,7 +1,6 @@
 import type { OwnCluster } from '../../cluster/own-cluster.js';
 import type { Settings } from '../../config/schema.js';
-import { whyUnavailable } from '../../operations/faults/availability.js';
-import { inject } from '../../operations/faults/inject.js';
+import { inject, whyUnavailable } from '../../operations/faults/inject.js';
 import type { Undo, Victim } from '../../operations/faults/victim.js';
 import type { RunProgress } from '../../report/progress.js';
 import { LiveRun } from '../../run/live-run.js';

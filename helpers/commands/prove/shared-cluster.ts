@@ -1,7 +1,9 @@
+import { sum } from 'd3-array';
 import { type OwnCluster, createOwnCluster } from '../../cluster/own-cluster.js';
 import type { Settings } from '../../config/schema.js';
 import { connect } from '../../kube/connect.js';
 import { isReady } from '../../kube/objects.js';
+import type { RunProgress } from '../../report/progress.js';
 import type { Progress } from '../../support/progress.js';
 
 /** Holds at most one cluster, which trials on its release use one after another. */
@@ -36,4 +38,24 @@ async function hasAllNodes({ context, kubeconfig }: OwnCluster): Promise<boolean
   } catch {
     return false;
   }
+}
+
+/** Gives each trial a view of one display, on which its lines bear its name. */
+export function sharedProgress(progress: RunProgress): (name: string) => RunProgress {
+  const states = new Map<string, { labels: string[]; done: number; total: number }>();
+  return (name) => ({
+    ...progress,
+    say: (line) => progress.say(`${name}: ${line}`),
+    step: (label, work) => progress.step(`${name}: ${label}`, work),
+    checked: (check) => progress.checked({ ...check, id: `${check.id} under ${name}` }),
+    running(labels, done, total) {
+      states.set(name, { labels: labels.map((label) => `${name}: ${label}`), done, total });
+      const all = [...states.values()];
+      progress.running(
+        all.flatMap((state) => state.labels),
+        sum(all, (state) => state.done),
+        sum(all, (state) => state.total),
+      );
+    },
+  });
 }

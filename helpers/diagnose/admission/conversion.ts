@@ -3,8 +3,8 @@ import type { V1CustomResourceDefinitionSpec } from '@kubernetes/client-node';
 import type { KubeObject } from '../../kube/objects.js';
 import type { Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { patching } from '../steps.js';
-import { outageOf } from './backend.js';
+import { patching } from '../wording.js';
+import { outageOf } from './webhooks.js';
 
 type Definition = KubeObject & { spec: V1CustomResourceDefinitionSpec };
 type Type = Pick<KubeObject, 'apiVersion' | 'kind'>;

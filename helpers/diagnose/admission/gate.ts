@@ -76,3 +76,11 @@ function ruleMatches(rule: Wire<V1NamedRuleWithOperations>, request: Request, ex
     (!rule.resourceNames?.length || rule.resourceNames.includes(object.metadata.name))
   );
 }
+
+export function withoutNamespace(
+  selector: Wire<V1LabelSelector> | undefined,
+  namespace: string,
+): Wire<V1LabelSelector> {
+  const exception = { key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [namespace] };
+  return { ...selector, matchExpressions: [...(selector?.matchExpressions ?? []), exception] };
+}

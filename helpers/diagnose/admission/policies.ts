@@ -1,9 +1,8 @@
 import type { V1ValidatingAdmissionPolicyBindingSpec, V1ValidatingAdmissionPolicySpec } from '@kubernetes/client-node';
 import type { KubeObject, Wire } from '../../kube/objects.js';
 import type { Inquiry } from '../inquiry.js';
-import { withoutNamespace } from '../selector.js';
-import { patching } from '../steps.js';
-import { type Gate, coversNamespace, inScope } from './gate.js';
+import { patching } from '../wording.js';
+import { type Gate, coversNamespace, inScope, withoutNamespace } from './gate.js';
 
 type Policy = KubeObject & { spec?: Wire<V1ValidatingAdmissionPolicySpec> };
 type Binding = KubeObject & { spec?: Wire<V1ValidatingAdmissionPolicyBindingSpec> };

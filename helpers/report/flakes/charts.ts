@@ -1,6 +1,9 @@
-import type { TestSummary } from '../../flakes/test-summary.js';
+import { verdictOf } from '../../flakes/state.js';
+import type { Cell, TestSummary } from '../../flakes/test-summary.js';
+import type { RunSummary } from '../../flakes/timeline.js';
 import { type Html, html } from '../html.js';
-import { formatRate, toneOf } from './words.js';
+import { type Sources, anchorOf } from './sources.js';
+import { formatCounts, formatRate, formatRun, toneOf } from './words.js';
 
 /** The rate as a dot and its interval as a bar, on a scale from 0 to 100%. */
 export function intervalBar(test: TestSummary): Html | undefined {
@@ -27,4 +30,26 @@ export function sparkline(values: (number | null)[], label: string, leastTop: nu
   return html`<svg class="chart" width="80" height="22" role="img" aria-label="${label}">
     <polyline points="${points.join(' ')}" />
   </svg>`;
+}
+
+/** A button a run, oldest first. The grid is one stop for Tab, and the arrow keys move within it. */
+export function grid(test: TestSummary, runs: RunSummary[], sources: Sources): Html {
+  const stop = tabStopOf(test.latest);
+  const cells = runs.map((run, index) => {
+    const { counts, said } = test.latest[index] ?? {};
+    if (!counts || !said) return html`<i></i>`;
+    const title = `${formatRun(run)}: ${formatCounts(counts)}`;
+    const message = said.message !== undefined && html` data-message="${said.message}"`;
+    // prettier-ignore
+    return html`<button class="${verdictOf(counts)}" tabindex="${index === stop ? 0 : -1}" title="${title}" data-source="${sources.indexOf(said.path)}"${message}></button>`;
+  });
+  const label = `Runs of ${test.id}${test.group === undefined ? '' : ` on ${test.group}`}`;
+  // prettier-ignore
+  return html`<div class="grid" role="toolbar" aria-label="${label}" data-group="${test.group}" data-anchor="${anchorOf(test)}">${cells}</div>`;
+}
+
+/** The latest failure, or else the latest run. */
+function tabStopOf(cells: Cell[]): number {
+  const failure = cells.findLastIndex(({ counts }) => counts.fail > 0);
+  return failure >= 0 ? failure : cells.findLastIndex(({ said }) => said);
 }

@@ -4,8 +4,7 @@ import { formatSeconds } from '../../support/duration.js';
 import { type Content, type Html, html, table } from '../html.js';
 import { badge } from '../page.js';
 import { plural } from '../wording.js';
-import { intervalBar, sparkline } from './charts.js';
-import { grid } from './grid.js';
+import { grid, intervalBar, sparkline } from './charts.js';
 import type { Sources } from './sources.js';
 import * as words from './words.js';
 

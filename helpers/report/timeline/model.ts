@@ -6,8 +6,7 @@ import type { Span } from '../../support/duration.js';
 import { type Moment, type Outage, type Stretch, momentsOf, outagesOf, stretchesOf } from './happenings.js';
 import { windowOf } from './measures.js';
 import { type Overlap, overlapsOf } from './overlaps.js';
-import { spellsOf } from './probes.js';
-import { type Recovery, recoveryOf } from './recovery.js';
+import { type Recovery, recoveryOf, spellsOf } from './recovery.js';
 
 export interface Lane {
   name: string;

@@ -3,8 +3,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Testbed } from '../../fixtures/testbed.js';
 import { Scratch } from '../../node/scratch.js';
 import { messageOf } from '../../support/exit.js';
+import { repairCommand } from '../dead-runs.js';
 import { Leftovers } from '../leftovers.js';
-import { repairCommand } from '../repair-command.js';
 import type { Symptom } from './vitals.js';
 
 const limitMs = 50_000;

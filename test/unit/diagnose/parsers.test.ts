@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
-import { parseRoutes } from '../../../helpers/diagnose/routes.js';
+import { parseRoutes } from '../../../helpers/diagnose/node/pod-node.js';
 import { parseTarget } from '../../../helpers/diagnose/target.js';
 import { describeObject } from '../../../helpers/kube/objects.js';
 import { Refusal } from '../../../helpers/support/exit.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { isRestartedAfter } from '../../../helpers/diagnose/restart-policy.js';
+import { isRestartedAfter } from '../../../helpers/diagnose/pod/restart-policy.js';
 import { answers, warning } from './fake-cluster.js';
 import { exited, killing, node, pod, runs } from './pods.js';
 

@@ -3,7 +3,7 @@ import { describe, it } from 'mocha';
 import { isWorthRunning, rowOf } from '../../../helpers/commands/prove/outcome.js';
 import { planProofs } from '../../../helpers/commands/prove/plan.js';
 import { readProofs } from '../../../helpers/config/proofs.js';
-import { whyUnavailable } from '../../../helpers/operations/faults/availability.js';
+import { whyUnavailable } from '../../../helpers/operations/faults/inject.js';
 import { proofExitCode } from '../../../helpers/report/proof-table.js';
 import { judgeAltered } from '../checks/sample.js';
 

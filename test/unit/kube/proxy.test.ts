@@ -9,7 +9,7 @@ import { afterEach, beforeEach, describe, it } from 'mocha';
 import { fetchBytes } from '../../../helpers/cluster/fetch-bytes.js';
 import { connect } from '../../../helpers/kube/connect.js';
 import { proxyFor } from '../../../helpers/kube/proxy.js';
-import { execChannel } from '../../../helpers/node/exec-channel.js';
+import { execChannel } from '../../../helpers/node/pod-driver.js';
 import { failureOf } from '../../support/failure.js';
 import { mockApi } from '../../support/mock-api.js';
 import { useScratch } from '../cluster/fixture.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { observeSelf } from '../../../helpers/observers/self.js';
+import { observeSelf } from '../../../helpers/observers/clock.js';
 import { atTime, listening } from './listening.js';
 
 function lookingAt(first, ...times) {

@@ -3,7 +3,7 @@ import { describe, it } from 'mocha';
 import { drainIfAsked } from '../../../helpers/fixtures/drain.js';
 import { Recorder } from '../../../helpers/history/recorder.js';
 import { ApiError } from '../../../helpers/kube/api-error.js';
-import { evictedIn } from '../../../helpers/model/evicted.js';
+import { evictedIn } from '../../../helpers/model/stop-cause.js';
 import { Operator } from '../../../helpers/operations/operator.js';
 import { describeEvicted } from '../../../helpers/report/evictions.js';
 import { failureOf } from '../../support/failure.js';

@@ -114,7 +114,10 @@ describe('the steps of a draft of a scenario that changes its node', () => {
     const node = 'worker';
     const undone = (lines, at) => [lines, { type: 'undone', id: lines[0].id, at: at * 1000 }];
     const change = { op: 'change', node, what: 'hide it', command: ['mv', 'a b', 'c'], undo: ['mv', 'c', 'a b'] };
-    const script = scriptOf([], [undone(did(2, { op: 'cordon', node }), 9), undone(did(3, change), 8), did(4, { op: 'later' })]);
+    const script = scriptOf(
+      [],
+      [undone(did(2, { op: 'cordon', node }), 9), undone(did(3, change), 8), did(4, { op: 'later' })],
+    );
     expect(script.split('\n').filter((line) => /cordon| mv |By hand/.test(line))).to.deep.equal([
       'kubectl cordon "$NODE"',
       "on_node mv 'a b' c",

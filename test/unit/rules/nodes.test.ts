@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { untilEnd } from '../../../helpers/history/history.js';
 import { podOf } from '../../../helpers/model/pod.js';
-import { lostNode } from '../../../helpers/rules/lost-node.js';
+import { lostNode } from '../../../helpers/rules/interruptions.js';
 import { podStarts } from '../../../helpers/rules/pods.js';
 import { happened } from '../../../helpers/rules/waits.js';
 import {

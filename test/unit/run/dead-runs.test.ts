@@ -1,7 +1,6 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
-import { cleanCluster, repairOfNodes } from '../../../helpers/run/dead-runs.js';
-import { repairCommand } from '../../../helpers/run/repair-command.js';
+import { cleanCluster, repairCommand, repairOfNodes } from '../../../helpers/run/dead-runs.js';
 
 const down = JSON.stringify({ node: 'worker', restartPolicy: 'on-failure:1' });
 

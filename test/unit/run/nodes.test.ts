@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { settingsSchema } from '../../../helpers/config/schema.js';
-import { againFlags } from '../../../helpers/run/again.js';
 import { allowedDisruptions, chooseNodes, describePassedOver, isKind } from '../../../helpers/run/nodes.js';
 import { ownerAnnotations, runIsAlive } from '../../../helpers/run/ownership.js';
+import { againFlags } from '../../../helpers/run/run-header.js';
 
 const settings = (values = {}) => settingsSchema.parse(values);
 const node = (name, { labels = {}, ready = 'True', ...spec } = {}) => ({

@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { refusalsOf } from '../../../helpers/fixtures/refused-pods.js';
-import { furnish } from '../../../helpers/fixtures/run-namespace.js';
-import { announceScc } from '../../../helpers/fixtures/scc.js';
+import { announceScc, furnish } from '../../../helpers/fixtures/run-namespace.js';
 import { failureOf } from '../../support/failure.js';
 
 // The await keeps mocha from loading this file as CommonJS, in which no manifest can be resolved.

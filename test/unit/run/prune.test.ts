@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { loadSettings } from '../../../helpers/config/settings.js';
-import { pruneRuns } from '../../../helpers/run/prune.js';
+import { pruneRuns } from '../../../helpers/run/run-folder.js';
 import { temporaryFolder } from '../../support/cli.js';
 
 describe('--keep-runs', () => {

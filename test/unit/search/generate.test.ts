@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { witnessSpecOf } from '../../../helpers/fixtures/round/witness-spec.js';
+import { witnessSpecOf } from '../../../helpers/fixtures/round/planned-pod.js';
 import { buildWitness } from '../../../helpers/fixtures/witness/build.js';
 import { keyOf, pairsMet, possiblePairs } from '../../../helpers/search/coverage.js';
 import { generate } from '../../../helpers/search/generate.js';

@@ -1,0 +1,48 @@
+// A pod that nobody deleted, and whose status may still say that all is well, while the kubelet stops it.
+import { type Event, eventTime } from '../events.js';
+import type { Link } from '../explanation.js';
+import { whatRuns } from '../node/processes.js';
+import { some, span } from '../wording.js';
+import { type Sight, killSlackMs, podPeriod, progress } from './grace.js';
+import { containersBeingStopped, disruption, failedProbe } from './stop-reason.js';
+
+export function stoppedByKubelet(sight: Sight): Link[] {
+  const { pod, events, now } = sight;
+  const { running } = whatRuns(pod, sight.processes);
+  // A kubelet that restarts forgets a stop that it had begun, so one that is long overdue is not going on.
+  const isGoingOn = (seconds: number, killing: Event): boolean =>
+    now - eventTime(killing) < seconds * 1000 + killSlackMs;
+  const stops = containersBeingStopped(pod, events).filter(({ container }) => running.includes(container));
+  const within = (seconds: number, containers: string[], beganAt: number): Link[] => {
+    const leftMs = beganAt + seconds * 1000 - now;
+    const period = `The stop began ${span(now - beganAt)} ago, and KILL comes in at most ${span(leftMs)}.`;
+    return progress({ ...sight, running: containers, beganAt, leftMs }, period);
+  };
+
+  const current = stops.filter(({ killing }) => isGoingOn(podPeriod(pod), killing));
+  const beganAt = Math.min(...current.map(({ killing }) => eventTime(killing)));
+  const disrupted = disruption(pod, events, Math.min(beganAt, now) - killSlackMs, now);
+  if (disrupted?.cause)
+    return [{ ...disrupted, because: current.length > 0 ? within(podPeriod(pod), running, beganAt) : [] }];
+  const probes = stops.flatMap((stop) => {
+    const probe = failedProbe(pod, stop, events);
+    if (!probe) return [];
+    const { seconds = podPeriod(pod), because = [], ...link } = probe;
+    return isGoingOn(seconds, stop.killing)
+      ? { ...link, because: [...because, ...within(seconds, [stop.container], eventTime(stop.killing))] }
+      : [];
+  });
+  const [first] = current;
+  if (probes.length > 0 || !first) return probes;
+  const says = `The kubelet is stopping ${some(current.map(({ container }) => container))}, and says only: ${first.killing.message ?? ''}`;
+  return [
+    {
+      says,
+      because: within(
+        podPeriod(pod),
+        current.map(({ container }) => container),
+        beganAt,
+      ),
+    },
+  ];
+}

@@ -1,0 +1,105 @@
+// Why the API refuses a controller's new pods.
+import type { V1ResourceQuotaSpec } from '@kubernetes/client-node';
+import type { Kube } from '../../kube/client.js';
+import type { Kinds, KubeObject } from '../../kube/objects.js';
+import { quotedRefusals } from '../admission/refusals.js';
+import type { Link } from '../explanation.js';
+import { type Inquiry, collectionPath } from '../inquiry.js';
+import { patching } from '../wording.js';
+
+type Quota = KubeObject & { spec?: V1ResourceQuotaSpec; status?: { used?: Record<string, string> } };
+
+const units: Record<string, number> = {
+  '': 1,
+  m: 1e-3,
+  k: 1e3,
+  M: 1e6,
+  G: 1e9,
+  T: 1e12,
+  Ki: 2 ** 10,
+  Mi: 2 ** 20,
+  Gi: 2 ** 30,
+  Ti: 2 ** 40,
+};
+
+/** `missing` is how many pods the controller still has to make. */
+export async function refusedCreation(
+  inquiry: Inquiry,
+  message: string,
+  namespace: string,
+  missing: number,
+): Promise<Link[]> {
+  const refusals = await quotedRefusals(inquiry, message, 'its new pods', namespace);
+  if (refusals.length > 0) return refusals;
+  const [, name, requested] = /exceeded quota: ([^,]+), requested: (\S+), used/.exec(message) ?? [];
+  if (!name || !requested) {
+    const next = {
+      advice: 'Correct the pod template, or provide what that error says is missing. The controller keeps trying.',
+    };
+    return [{ says: `The API refuses its new pods: ${message}`, cause: 'failed-create', next }];
+  }
+
+  const path = `${collectionPath('v1', 'resourcequotas', namespace)}/${encodeURIComponent(name)}`;
+  const quota = await inquiry.read<Quota>(`ResourceQuota ${namespace}/${name}`, path);
+  const says = `The ResourceQuota ${name} keeps it from making pods: ${message}`;
+  const advice = `Free some of the quota ${name}, or ask for less`;
+  if (quota === undefined) return [{ says, cause: 'quota', next: { advice: `${advice}, or raise it.` } }];
+  const hard = quota ? limitsToFit(quota, requested, missing) : {};
+  if (quota && Object.keys(hard).length > 0)
+    return [
+      {
+        says,
+        cause: 'quota',
+        next: { advice: `${advice}. Or raise it to what is needed:`, ...patching(quota, { spec: { hard } }) },
+      },
+    ];
+  const next = {
+    advice: "Wait for the controller's next try. After many refusals that can take a quarter of an hour.",
+  };
+  return [
+    { says: `The ResourceQuota ${name} refused its pods at the last try, but has room now.`, cause: 'retry', next },
+  ];
+}
+
+/** The limits that are too low, raised. `requested` is one pod's, as in "pods=1,requests.cpu=500m". */
+function limitsToFit({ spec, status }: Quota, requested: string, pods: number): Record<string, string> {
+  const raised = requested.split(',').flatMap((request): [string, string][] => {
+    const [resource = '', each = ''] = request.split('=');
+    const limit = spec?.hard?.[resource];
+    const unit = unitOf(each);
+    const inUnits = (quantity: string): number =>
+      (parseFloat(quantity) * (units[unitOf(quantity)] ?? NaN)) / (units[unit] ?? NaN);
+    const needed = inUnits(status?.used?.[resource] ?? '0') + parseFloat(each) * pods;
+    return limit !== undefined && needed > inUnits(limit) ? [[resource, `${Math.ceil(needed)}${unit}`]] : [];
+  });
+  return Object.fromEntries(raised);
+}
+
+function unitOf(quantity: string): string {
+  return quantity.replace(/^[\d.]+/, '');
+}
+
+export interface FailedCreate {
+  message: string;
+  /** Admission refuses the pod itself, so the controller's next try will fare no better. */
+  isFinal: boolean;
+}
+
+/** The API's latest reason for refusing the pods of a Deployment or DaemonSet. Only an event has it for both. */
+export async function failedCreate(
+  kube: Kube,
+  { metadata: { name, namespace } }: KubeObject,
+): Promise<FailedCreate | undefined> {
+  const isOwn = ({ involvedObject: { kind, name: about = '' } }: Kinds['Event']): boolean =>
+    (kind === 'ReplicaSet' ? about.replace(/-[^-]+$/, '') : about) === name;
+  const events = await kube.list('Event', { namespace, fieldSelector: 'reason=FailedCreate' });
+  const message = events
+    .filter(isOwn)
+    .sort((a, b) => (a.lastTimestamp ?? '').localeCompare(b.lastTimestamp ?? ''))
+    .at(-1)?.message;
+  if (message === undefined) return undefined;
+  // A quota has room again when other pods go.
+  const isFinal =
+    /is forbidden|denied (the )?request/.test(message) && !/exceeded quota|status unknown for quota/.test(message);
+  return { message, isFinal };
+}

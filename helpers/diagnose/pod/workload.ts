@@ -1,0 +1,148 @@
+import { type KubeObject, type Pod, type Wire, describeObject } from '../../kube/objects.js';
+import { isFinished } from '../../kube/workloads.js';
+import { selects } from '../../support/selector.js';
+import { eventTime, quoted, warningsOf } from '../events.js';
+import { type Link, isUnwell, sample } from '../explanation.js';
+import { finalizerLinks, orUnknown } from '../finalizers.js';
+import type { Inquiry } from '../inquiry.js';
+import { kubectlTarget, terminatingFor } from '../wording.js';
+import { refusedCreation } from './refused-creation.js';
+import { unwellPods } from './unwell-pods.js';
+import type {
+  V1DaemonSetStatus,
+  V1DeploymentSpec,
+  V1JobSpec,
+  V1JobStatus,
+  V1StatefulSetStatus,
+} from '@kubernetes/client-node';
+
+/** The fields of the four kinds that are read here. */
+export type Workload = KubeObject & {
+  spec?: Partial<
+    Pick<V1DeploymentSpec, 'replicas' | 'selector' | 'paused'> &
+      Pick<V1JobSpec, 'suspend' | 'parallelism' | 'completions'>
+  >;
+  status?: Partial<
+    Wire<V1JobStatus> &
+      Pick<V1StatefulSetStatus, 'readyReplicas'> &
+      Pick<V1DaemonSetStatus, 'desiredNumberScheduled' | 'numberReady'>
+  >;
+};
+
+const kinds = [
+  { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments' },
+  { apiVersion: 'apps/v1', kind: 'StatefulSet', plural: 'statefulsets' },
+  { apiVersion: 'apps/v1', kind: 'DaemonSet', plural: 'daemonsets' },
+  { apiVersion: 'batch/v1', kind: 'Job', plural: 'jobs' },
+];
+
+export function isWorkload(object: KubeObject): boolean {
+  return kinds.some(({ apiVersion, kind }) => object.apiVersion === apiVersion && object.kind === kind);
+}
+
+export async function examineWorkload(inquiry: Inquiry, workload: Workload): Promise<Link> {
+  const says = headline(workload, inquiry.now);
+  const pods = await podsOf(inquiry, workload);
+  const { deletionTimestamp, namespace } = workload.metadata;
+  if (!deletionTimestamp && conditionOf(workload, 'Complete')) return { says };
+  // A pod that failed is history once another has taken its place.
+  const isBetweenPods = workload.kind === 'Job' && !workload.spec?.suspend && pods.every(isFinished);
+  const current = pods.filter((pod) => pod.metadata.deletionTimestamp ?? (isBetweenPods || !isFinished(pod)));
+  const [own, unwell] = await Promise.all([ownLinks(inquiry, workload, pods), unwellPods(inquiry, current, namespace)]);
+  if (deletionTimestamp) {
+    const finalizers = finalizerLinks(workload, unwell.length > 0 ? 'foregroundDeletion' : undefined);
+    return { says, because: orUnknown([...unwell, ...finalizers], workload) };
+  }
+  const because = [...own, ...unwell];
+  const isShort = workload.kind !== 'Job' && readyCount(workload) < wanted(workload);
+  return { says, because: isShort ? orUnknown(because, workload) : because };
+}
+
+/** Only what is wrong with a workload itself: the caller examines the pods. */
+export async function unwellWorkloads(inquiry: Inquiry, namespace: string): Promise<Link[]> {
+  const listings = await Promise.all(kinds.map((kind) => inquiry.listAny<Workload>({ ...kind, namespace })));
+  const examine = async (workload: Workload): Promise<Link> => ({
+    says: headline(workload, inquiry.now),
+    because: workload.metadata.deletionTimestamp
+      ? finalizerLinks(workload, 'foregroundDeletion')
+      : await ownLinks(inquiry, workload, await podsOf(inquiry, workload)),
+  });
+  const links = listings.map((listing) => sample(inquiry, listing?.items.filter(isSuspect) ?? [], examine, isUnwell));
+  return (await Promise.all(links)).flat();
+}
+
+function isSuspect(workload: Workload): boolean {
+  if (workload.metadata.deletionTimestamp) return true;
+  if (workload.kind === 'Job') return !conditionOf(workload, 'Complete');
+  return (
+    readyCount(workload) < wanted(workload) ||
+    Boolean(conditionOf(workload, 'ReplicaFailure') ?? conditionOf(workload, 'Progressing', 'False'))
+  );
+}
+
+async function podsOf(inquiry: Inquiry, { kind, metadata, spec }: Workload): Promise<Pod[]> {
+  const isOwn = (pod: Pod): boolean => {
+    const owner = pod.metadata.ownerReferences?.find(({ controller }) => controller);
+    if (kind !== 'Deployment') return owner?.uid === metadata.uid;
+    return (
+      owner?.kind === 'ReplicaSet' &&
+      owner.name.replace(/-[^-]+$/, '') === metadata.name &&
+      selects(spec?.selector, pod.metadata.labels)
+    );
+  };
+  return (await inquiry.list('Pod', metadata.namespace))?.items.filter(isOwn) ?? [];
+}
+
+async function ownLinks(inquiry: Inquiry, workload: Workload, pods: Pod[]): Promise<Link[]> {
+  const describe = ['describe', ...kubectlTarget(workload)];
+  const gaveUp = conditionOf(workload, 'Failed');
+  if (gaveUp) {
+    const next = { advice: 'It makes no more pods. Mend the cause, then make the Job again:', kubectl: describe };
+    return [{ says: `It gave up: ${gaveUp.message ?? gaveUp.reason ?? ''}`, cause: 'failed', next }];
+  }
+  const missing = wanted(workload) - pods.filter((pod) => !isFinished(pod)).length;
+  const refusal =
+    conditionOf(workload, 'ReplicaFailure')?.message ??
+    (missing > 0 ? await refusalSince(inquiry, workload, pods) : undefined);
+  if (refusal) return refusedCreation(inquiry, refusal, workload.metadata.namespace ?? '', Math.max(missing, 1));
+  const stalled = conditionOf(workload, 'Progressing', 'False');
+  if (!stalled) return [];
+  const next = { advice: 'Mend its new pods, or roll it back. Its events are in:', kubectl: describe };
+  return [{ says: `Its rollout has stalled: ${stalled.message ?? stalled.reason ?? ''}`, cause: 'rollout', next }];
+}
+
+/** A refusal that came before the newest pod was made has been overcome. */
+async function refusalSince(inquiry: Inquiry, workload: Workload, pods: Pod[]): Promise<string | undefined> {
+  const newest = Math.max(0, ...pods.map(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '')));
+  const event = (await warningsOf(inquiry, workload)).find(({ reason }) => reason === 'FailedCreate');
+  return event && eventTime(event) >= newest ? quoted(event, inquiry.now) : undefined;
+}
+
+function conditionOf(
+  { status }: Workload,
+  type: string,
+  value = 'True',
+): { message?: string; reason?: string } | undefined {
+  return status?.conditions?.find((condition) => condition.type === type && condition.status === value);
+}
+
+/** How many pods should exist now. */
+function wanted({ kind, spec = {}, status = {} }: Workload): number {
+  if (kind === 'DaemonSet') return status.desiredNumberScheduled ?? 0;
+  if (kind !== 'Job') return spec.replicas ?? 1;
+  return spec.suspend ? 0 : Math.min(spec.parallelism ?? 1, (spec.completions ?? 1) - (status.succeeded ?? 0));
+}
+
+function readyCount({ status }: Workload): number {
+  return status?.readyReplicas ?? status?.numberReady ?? 0;
+}
+
+function headline(workload: Workload, now: number): string {
+  const name = describeObject(workload);
+  if (workload.metadata.deletionTimestamp) return `${name} ${terminatingFor(workload, now)}.`;
+  if (workload.kind !== 'Job')
+    return `${name} has ${readyCount(workload)} of ${wanted(workload)} pods ready${workload.spec?.paused ? ', and its rollout is paused' : ''}.`;
+  if (conditionOf(workload, 'Complete')) return `${name} has completed.`;
+  if (conditionOf(workload, 'Failed')) return `${name} has failed.`;
+  return `${name} ${workload.spec?.suspend ? 'is suspended' : 'has not finished'}.`;
+}
