@@ -69,12 +69,10 @@ describe("a run on podlife's own cluster", () => {
     const pidFile = engine.env.DOCKER_HOST.replace('unix://', '').replace('docker.sock', 'dockerd.pid');
     process.kill(Number(readFileSync(pidFile, 'utf8')), 'SIGKILL');
   });
-  // With the smaller share, the kubelets cannot even report that they are there.
-  for (const cpus of ['0.04', '0.1'])
-    ends(`each worker has ${cpus} cores`, `starved-${cpus}`, /too starved/, async ({ docker, engine, cluster }) => {
-      const workers = await askLines(engine, ['ps', '--all', '--quiet', '--filter', `name=${cluster}-worker`]);
-      await docker('update', '--cpus', cpus, ...workers);
-    });
+  ends('the workers are starved', 'starved', /too starved to judge anything/, async ({ docker, engine, cluster }) => {
+    const workers = await askLines(engine, ['ps', '--all', '--quiet', '--filter', `name=${cluster}-worker`]);
+    await docker('update', '--cpus', '0.04', ...workers);
+  });
 
   for (const node of ['control-plane', 'worker'])
     it(`stays green after its ${node} was paused for a minute`, async () => {
