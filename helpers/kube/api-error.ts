@@ -19,6 +19,11 @@ export class Unreachable extends Error {
   override name = 'Unreachable';
 }
 
+/** The context cannot be used. The message names the cause, holds no secret and is all that the user sees. */
+export class CannotConnect extends Error {
+  override name = 'CannotConnect';
+}
+
 export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
   return error instanceof ApiError && statuses.includes(error.status);
 }

@@ -3,14 +3,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { ApiError, Unreachable, hasStatus } from './api-error.js';
-import { CannotConnect } from './cannot-connect.js';
+import { ApiError, CannotConnect, Unreachable, hasStatus } from './api-error.js';
 import { Kube } from './client.js';
 import { configFor } from './credentials.js';
 import { type ClusterEntry, type UserEntry, readContext } from './kubeconfig.js';
 import { proxyFor } from './proxy.js';
-
-export { CannotConnect };
 
 export interface Target {
   context: string;

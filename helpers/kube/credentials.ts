@@ -3,7 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { KubeConfig } from '@kubernetes/client-node';
-import { CannotConnect } from './cannot-connect.js';
+import { CannotConnect } from './api-error.js';
 import { ExecPlugin } from './exec-plugin.js';
 import { type ClusterEntry, type UserEntry, cannotRead } from './kubeconfig.js';
 

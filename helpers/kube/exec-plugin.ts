@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import { z } from 'zod';
-import { CannotConnect } from './cannot-connect.js';
+import { CannotConnect } from './api-error.js';
 import type { ExecEntry } from './kubeconfig.js';
 
 const credentialSchema = z

@@ -4,7 +4,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import { CannotConnect } from './cannot-connect.js';
+import { CannotConnect } from './api-error.js';
 
 /** kubectl writes `null` and `""` for what is not set. */
 const optional = <T extends z.ZodType>(type: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> =>

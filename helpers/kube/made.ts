@@ -61,18 +61,12 @@ export async function madeByPodlife(kube: Kube, runId?: string): Promise<KubeObj
 
 /** The cordons and taints that a run has on nodes. */
 export async function nodeMarks(kube: Kube, runId: string): Promise<{ mark: 'cordon' | 'taint'; node: string }[]> {
-  const marks = (
-    [
-      ['cordon', cordonLabel],
-      ['taint', taintLabel],
-    ] as const
-  ).map(async ([mark, label]) =>
-    (await kube.list('Node', { labelSelector: `${label}=${runId}` })).map(({ metadata }) => ({
-      mark,
-      node: metadata.name,
-    })),
-  );
-  return (await Promise.all(marks)).flat();
+  const labelled = (label: string): Promise<KubeObject[]> => kube.list('Node', { labelSelector: `${label}=${runId}` });
+  const [cordoned, tainted] = await Promise.all([labelled(cordonLabel), labelled(taintLabel)]);
+  return [
+    ...cordoned.map(({ metadata }) => ({ mark: 'cordon' as const, node: metadata.name })),
+    ...tainted.map(({ metadata }) => ({ mark: 'taint' as const, node: metadata.name })),
+  ];
 }
 
 /** Sets one of podlife's objects on its way, without waiting for a pod's period. */

@@ -47,6 +47,7 @@ export type Kind = keyof Kinds;
 export type Pod = Kinds['Pod'];
 export type PodSpec = Wire<k8s.V1PodSpec>;
 export type Container = Wire<k8s.V1Container>;
+export type ContainerStatus = Wire<k8s.V1ContainerStatus>;
 
 const groupVersions: Partial<Record<Kind, string>> = {
   CSIDriver: 'storage.k8s.io/v1',
@@ -77,6 +78,10 @@ export function describeObject({ kind, metadata }: KubeObject): string {
 
 export function isReady(object: Pod | Kinds['Node']): boolean {
   return object.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+}
+
+export function statusesOf({ status }: Pod): ContainerStatus[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
 
 export function isMirror(pod: Pod): boolean {

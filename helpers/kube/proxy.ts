@@ -1,6 +1,6 @@
 /** Chooses a proxy by the rules of Go, and so of kubectl. Node's libraries differ from them, above all on CIDRs. */
 import { BlockList, isIP } from 'node:net';
-import { CannotConnect } from './cannot-connect.js';
+import { CannotConnect } from './api-error.js';
 
 /** The proxy that the environment names for this URL, if any. */
 export function proxyFor(target: string | URL, env: NodeJS.ProcessEnv = process.env): string | undefined {

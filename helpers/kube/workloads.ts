@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import { type Pod, isMirror, isReady, runLabel } from './objects.js';
+import { type Pod, isMirror, isReady, runLabel, statusesOf } from './objects.js';
 
 /** On the pods of a workload that podlife made, with that one's name. On a user's it is an annotation, with the id. */
 export const workloadLabel = 'podlife/workload';
@@ -41,15 +41,9 @@ export const cannotPull = /ErrImagePull|ImagePullBackOff|InvalidImageName|ErrIma
 /** For a wait that runs out. */
 export function describePod(pod: Pod | undefined): string {
   if (!pod) return 'no such pod';
-  const {
-    phase = 'Pending',
-    conditions = [],
-    initContainerStatuses = [],
-    containerStatuses = [],
-    message,
-  } = pod.status ?? {};
+  const { phase = 'Pending', conditions = [], message } = pod.status ?? {};
   const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False')?.message;
-  const waiting = [...initContainerStatuses, ...containerStatuses].flatMap(({ name, state }) =>
+  const waiting = statusesOf(pod).flatMap(({ name, state }) =>
     state?.waiting ? `${name} is ${[state.waiting.reason, state.waiting.message].filter(Boolean).join(': ')}` : [],
   );
   return [phase, isReady(pod) ? 'ready' : 'not ready', message, unscheduled, ...waiting].filter(Boolean).join(', ');

@@ -1,8 +1,7 @@
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
-import { manifestText } from '../kube/manifest.js';
 import { type Wait, notYet, waitFor } from '../kube/wait.js';
 import { messageOf } from '../support/exit.js';
-import type { NodeAccess } from './node-access.js';
+import { type NodeAccess, scriptCommand } from './node-access.js';
 
 export interface CriAnswer {
   /** The gRPC status: 0 is success. */
@@ -60,7 +59,7 @@ export class Cri {
   private async send(api: 'v1' | 'v1alpha2', method: string, request: Uint8Array): Promise<CriReply> {
     const header = Buffer.alloc(5);
     header.writeUInt32BE(request.length, 1);
-    const command = ['bash', '-c', manifestText('node/cri.sh'), 'cri', this.socket, api, method];
+    const command = scriptCommand('cri', [this.socket, api, method]);
     const { stdout, stderr } = await this.node.attempt(command, { input: Buffer.concat([header, request]) });
     const status = /^grpc-status: *(\d+)/m.exec(stderr)?.[1];
     if (status === undefined)

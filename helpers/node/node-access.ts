@@ -14,6 +14,11 @@ export interface RunOptions {
 const reconnectMs = 30_000;
 const pauseMs = 200;
 
+/** The command that runs `manifests/node/NAME.sh`. */
+export function scriptCommand(name: string, args: string[]): string[] {
+  return ['bash', '-c', manifestText(`node/${name}.sh`), name, ...args];
+}
+
 /** Commands on one node, over one connection that is opened again when it drops. */
 export class NodeAccess
   extends EventEmitter<{
@@ -52,8 +57,7 @@ export class NodeAccess
 
   /** Runs `manifests/node/NAME.sh`. */
   async script(name: string, args: string[] = [], options: RunOptions = {}): Promise<string> {
-    const command = ['bash', '-c', manifestText(`node/${name}.sh`), name, ...args];
-    return this.succeeded(`${name}.sh`, await this.attempt(command, options));
+    return this.succeeded(`${name}.sh`, await this.attempt(scriptCommand(name, args), options));
   }
 
   /** Starts a command that may break the connection, and does not wait for it. */

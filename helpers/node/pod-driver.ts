@@ -5,7 +5,7 @@ import type { Kube } from '../kube/client.js';
 import type { Pod } from '../kube/objects.js';
 import { DriverPods, type PodSettings } from './driver-pods.js';
 import { type Channel, type NodeDriver, checkedName, closingMs } from './driver.js';
-import { intended, rebootArgs, systemctlShutdown } from './self-shutdown.js';
+import { rebootFromShell } from './self-shutdown.js';
 
 /** busybox's nsenter has no `-a`. The pod is in PID 1's PID namespace already. */
 const rootShell = ['nsenter', '-t', '1', '-m', '-u', '-i', '-n', '--', 'bash'];
@@ -20,8 +20,7 @@ export function podDriver(kube: Kube, settings: PodSettings): NodeDriver {
       return { ...channel, ended: channel.ended.then(explain) };
     },
     cannotShutDown: () => undefined,
-    shutDown: async (node, how, shell) =>
-      systemctlShutdown(intended(node, await kube.get('Node', node)), rebootArgs(how), shell),
+    shutDown: (node, how, shell) => rebootFromShell(kube, node, how, shell),
     boot: () => Promise.resolve(),
     close: () => pods.remove(),
   };

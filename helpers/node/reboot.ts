@@ -1,15 +1,8 @@
 import pLimit from 'p-limit';
+import type { Answer } from '../history/operations.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { Shutdown } from './driver.js';
 import type { NodeAccess } from './node-access.js';
-
-export interface Reboot {
-  askedAt: number;
-  downAt: number;
-  upAt: number;
-  /** As the node itself gives them. They differ if it really rebooted. */
-  bootIds: { before: string; after: string };
-}
 
 /** Container nodes that are down together can come back with each other's addresses (kind#2045). */
 const oneDownAtATime = pLimit(1);
@@ -17,7 +10,8 @@ const oneDownAtATime = pLimit(1);
 export function rebootNode(
   node: NodeAccess,
   { how, limitMs, whileDown }: { how: Shutdown; limitMs: number; whileDown?: () => Promise<unknown> },
-): Promise<Reboot> {
+): Promise<Answer<'reboot'>> {
+  // As the node itself gives it. It differs if the node really rebooted.
   const bootId = async (): Promise<string> => (await node.script('boot-id')).trim();
   return oneDownAtATime(async () => {
     const before = await bootId();

@@ -1,4 +1,5 @@
 import { readFile, readlink } from 'node:fs/promises';
+import type { Kube } from '../kube/client.js';
 import { manifestText } from '../kube/manifest.js';
 import type { Kinds } from '../kube/objects.js';
 import type { NodeShell, Shutdown } from './driver.js';
@@ -67,8 +68,10 @@ export async function systemctlShutdown(node: Intended, args: string[], shell: N
   });
 }
 
-export function rebootArgs(how: Shutdown): string[] {
-  return how === 'abrupt' ? ['reboot', '--force', '--force'] : ['reboot'];
+/** For a driver that has only a shell on the node. */
+export async function rebootFromShell(kube: Kube, node: string, how: Shutdown, shell: NodeShell): Promise<void> {
+  const args = how === 'abrupt' ? ['reboot', '--force', '--force'] : ['reboot'];
+  await systemctlShutdown(intended(node, await kube.get('Node', node)), args, shell);
 }
 
 async function ownPlace(): Promise<Place | undefined> {

@@ -3,7 +3,7 @@ import { join } from 'shlex';
 import type { Kube } from '../kube/client.js';
 import { type NodeDriver, checkedName } from './driver.js';
 import { processChannel } from './process-channel.js';
-import { intended, rebootArgs, systemctlShutdown } from './self-shutdown.js';
+import { rebootFromShell } from './self-shutdown.js';
 
 export interface SshSettings {
   /** `{node}` is the node's name and `{address}` its internal address. */
@@ -30,8 +30,7 @@ export function sshDriver(kube: Kube, settings: SshSettings): NodeDriver {
       return processChannel('ssh', sshArgs(destination, settings));
     },
     cannotShutDown: () => undefined,
-    shutDown: async (node, how, shell) =>
-      systemctlShutdown(intended(node, await kube.get('Node', node)), rebootArgs(how), shell),
+    shutDown: (node, how, shell) => rebootFromShell(kube, node, how, shell),
     boot: () => Promise.resolve(),
     close: () => Promise.resolve(),
   };

@@ -1,5 +1,5 @@
-import { manifestText } from '../kube/manifest.js';
 import type { Inspected } from './hosts.js';
+import { scriptCommand } from './node-access.js';
 import type { CommandResult } from './session.js';
 
 /** Where a pod has a persistent volume on its node. */
@@ -12,5 +12,5 @@ export interface VolumePlace {
 
 export function runMarkScript(host: Inspected, action: 'write' | 'find', place: VolumePlace): Promise<CommandResult> {
   const args = [action, host.layout.kubeletRoot, place.podUid, place.volume, place.hostPath ?? ''];
-  return host.access.attempt(['bash', '-c', manifestText('node/volume-mark.sh'), 'volume-mark', ...args]);
+  return host.access.attempt(scriptCommand('volume-mark', args));
 }

@@ -1,8 +1,9 @@
 import { createInterface } from 'node:readline';
 import pRetry from 'p-retry';
+import { containersOf } from '../config/manifests/shapes.js';
 import type { Append } from '../history/entries.js';
 import type { Kube } from '../kube/client.js';
-import type { Pod } from '../kube/objects.js';
+import { type Pod, statusesOf } from '../kube/objects.js';
 import { messageOf } from '../support/exit.js';
 import type { Clocks } from './clock.js';
 import { type Line, entriesOf, parseLine } from './witness-line.js';
@@ -24,10 +25,8 @@ export class ContainerLogs {
   ) {}
 
   follow(pod: Pod): void {
-    const { initContainers = [], containers = [] } = pod.spec ?? {};
-    const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
-    const witnesses = [...initContainers, ...containers].filter(({ command }) => command?.includes('podlife-witness'));
-    for (const { name, containerID, state } of [...initContainerStatuses, ...containerStatuses]) {
+    const witnesses = containersOf(pod.spec).filter(({ command }) => command?.includes('podlife-witness'));
+    for (const { name, containerID, state } of statusesOf(pod)) {
       if (!containerID || state?.waiting || this.followed.has(containerID)) continue;
       this.followed.add(containerID);
       if (witnesses.some((witness) => witness.name === name)) void this.read(pod, name, containerID);

@@ -8,11 +8,10 @@ import type {
   SpecSummary,
   WatchedKind,
 } from '../history/states.js';
-import { type Container, type Kinds, type Pod, type PodSpec, isMirror, isReady } from '../kube/objects.js';
+import { type Container, type ContainerStatus, type Kinds, type PodSpec, isMirror, isReady } from '../kube/objects.js';
 import { describePod, witnessPorts, workloadLabel } from '../kube/workloads.js';
 
 type Handler = NonNullable<Container['lifecycle']>['preStop'];
-type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 
 /** `offsetMs` moves a time from the clock of the pod's node to podlife's. */
 const summaries: { [K in WatchedKind]: (object: Kinds[K], offsetMs: number) => ObjectStates[K] } = {

@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 import type { Append } from '../history/entries.js';
 import type { Member } from '../history/states.js';
-import { type KubeObject, type Pod, isReady, runLabel } from '../kube/objects.js';
+import { type Kind, type KubeObject, type Pod, isReady, ref, runLabel } from '../kube/objects.js';
 import { follow } from '../kube/watch.js';
 import { describePod, groupByWorkload, workloadOf } from '../kube/workloads.js';
 import { blindSpotsOfWatch } from './api.js';
@@ -54,11 +54,7 @@ export class WorkloadObserver {
     for (const workload of this.recorded.keys()) {
       const [, kind, namespace, name] = /^(Deployment|StatefulSet) (.+)\/(.+)$/.exec(workload) ?? [];
       if (!kind || !name) continue;
-      const owner: KubeObject & { spec?: { replicas?: number } } = {
-        apiVersion: 'apps/v1',
-        kind,
-        metadata: { name, namespace },
-      };
+      const owner: KubeObject & { spec?: { replicas?: number } } = ref(kind as Kind, name, namespace);
       const now = await this.shared.target.kube.read(owner).catch(() => owner);
       this.record(workload, now ? now.spec?.replicas : 0);
     }

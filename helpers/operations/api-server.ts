@@ -1,8 +1,7 @@
 import { stringify } from 'yaml';
 import type { Kube } from '../kube/client.js';
-import { manifestText } from '../kube/manifest.js';
 import { type Wait, notYet, waitFor } from '../kube/wait.js';
-import type { NodeAccess } from '../node/node-access.js';
+import { type NodeAccess, scriptCommand } from '../node/node-access.js';
 import { lines } from '../node/scratch.js';
 import { messageOf } from '../support/exit.js';
 import type { Kinds } from './kind.js';
@@ -17,7 +16,7 @@ export const apiServerOperations: Kinds<'edit-api-server'> = {
       const { prefix } = history.begin;
       const backup = `${scratch.path}/${prefix}${program}.yaml`;
       await access.run(['cp', '-p', path, backup]);
-      const restore = ['bash', '-c', manifestText('node/restore-file.sh'), 'restore-file', backup, path, prefix];
+      const restore = scriptCommand('restore-file', [backup, path, prefix]);
       const change = await scratch.journal(`an annotation in ${path}`, restore);
       undoWith('first', async () => {
         // Putting it back costs a second restart, which a cluster about to be deleted can do without.

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { manifestText } from '../kube/manifest.js';
 import type { Host } from '../node/hosts.js';
+import { scriptCommand } from '../node/node-access.js';
 import type { Change } from '../node/scratch.js';
 
 interface Installation {
@@ -25,7 +26,7 @@ export class CniWrappers {
     installation.users += 1;
     return oneAtATime(async () => {
       for (const path of plugins) {
-        const unwrap = ['bash', '-c', manifestText('node/cni-unwrap.sh'), 'cni-unwrap', path];
+        const unwrap = scriptCommand('cni-unwrap', [path]);
         if (!changes.has(path)) changes.set(path, await host.scratch.journal(`the CNI recorder at ${path}`, unwrap));
         await host.access.script('cni-wrap', [path], { input: manifestText('cni/recorder.sh') });
       }

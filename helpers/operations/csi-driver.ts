@@ -8,6 +8,7 @@ import { manifest, manifestText } from '../kube/manifest.js';
 import { type Kinds, type Pod, csiDriverLabel } from '../kube/objects.js';
 import { type Wait, notYet, waitFor } from '../kube/wait.js';
 import type { Host } from '../node/hosts.js';
+import { scriptCommand } from '../node/node-access.js';
 import type { Change } from '../node/scratch.js';
 
 export interface DriverPlan {
@@ -69,14 +70,8 @@ export class DriverInstallation {
   /** It does not wait for the driver to run. */
   async install(): Promise<void> {
     const { kube, host, plan } = this;
-    const release = [
-      manifestText('node/csi-release.sh'),
-      'csi-release',
-      host.layout.kubeletRoot,
-      plan.driver,
-      plan.prefix,
-    ];
-    this.files = await host.scratch.journal(`the CSI driver ${plan.driver}`, ['bash', '-c', ...release], 'last');
+    const release = scriptCommand('csi-release', [host.layout.kubeletRoot, plan.driver, plan.prefix]);
+    this.files = await host.scratch.journal(`the CSI driver ${plan.driver}`, release, 'last');
     await Promise.all([copyCode(host), writeFaults(host, plan.driver, {})]);
     // One object serves a driver on every node.
     if (!(await kube.read(this.csiDriver))) await kube.create(this.csiDriver);
@@ -87,14 +82,10 @@ export class DriverInstallation {
     await this.kube.delete(this.daemonSet);
     await waitFor(
       { what: `the CSI driver ${this.plan.driver} to stop`, everyMs: 500, ...wait },
-      async () => (await this.pods()).length === 0 || notYet('its pod is there'),
+      async () => (await driverPods(this.kube, this.plan)).length === 0 || notYet('its pod is there'),
     );
     await this.files?.undo();
     await this.kube.delete(this.csiDriver);
-  }
-
-  private pods(): Promise<Pod[]> {
-    return driverPods(this.kube, this.plan);
   }
 
   private get csiDriver(): Kinds['CSIDriver'] {

@@ -1,10 +1,10 @@
 /** Operations on a node's daemons, network and power. */
 import { parse } from 'yaml';
-import type { Operation } from '../history/operations.js';
-import { manifestText } from '../kube/manifest.js';
+import type { Answer, Operation } from '../history/operations.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { Host, Inspected } from '../node/hosts.js';
-import { type Reboot, rebootNode } from '../node/reboot.js';
+import { scriptCommand } from '../node/node-access.js';
+import { rebootNode } from '../node/reboot.js';
 import { lines } from '../node/scratch.js';
 import type { Span } from '../support/duration.js';
 import { type Kinds, Refused } from './kind.js';
@@ -54,7 +54,8 @@ export const nodeOperations: Kinds<
     unavailable: ({ how }, { hosts }) => Promise.resolve(hosts.driver?.cannotShutDown(how)),
     async apply({ node, how }, { target: { kube, namespace }, hosts, history, undoWith }, whileDown) {
       const { access } = await hosts.open(node);
-      const reboot = (): Promise<Reboot> => rebootNode(access, { how, limitMs: history.budgetMs('boot'), whileDown });
+      const reboot = (): Promise<Answer<'reboot'>> =>
+        rebootNode(access, { how, limitMs: history.budgetMs('boot'), whileDown });
       // A clean reboot is one request to the engine, which sees it through whatever becomes of podlife.
       if (!access.driver.power || how === 'clean') return reboot();
       await journalTakenDown(kube, namespace, { node, restartPolicy: await access.driver.power.restartPolicy(node) });
@@ -78,7 +79,7 @@ export const nodeOperations: Kinds<
       const host = await hosts.open(node);
       const { access, scratch } = host;
       const server = await apiServerOf(host);
-      const undo = ['bash', '-c', manifestText('node/api-block.sh'), 'api-block', 'remove', ...server];
+      const undo = scriptCommand('api-block', ['remove', ...server]);
       undoWith('first', await scratch.journalWithTimer('a firewall rule against the API server', undo));
       await access.script('api-block', ['add', ...server]);
       if (await access.script('api-block', ['try', ...server]))

@@ -41,7 +41,7 @@ export type Done<K extends OperationKind> = Answer<K> &
   Output<K> & {
     at: number;
     /** Undoes it now, where the clean-up would have. */
-    undo(): Promise<void>;
+    undo: () => Promise<void>;
   };
 
 type Step = () => Promise<unknown>;

@@ -1,12 +1,13 @@
 import type { Alteration, FaultNeed } from '../../config/proofs.js';
 import { readCniConfig } from '../../node/cni-config.js';
+import type { Inspected } from '../../node/hosts.js';
 import { messageOf } from '../../support/exit.js';
 import { readControllerRole } from './controller-roles.js';
 import { controllers } from './controllers.js';
 import { hasNodeScript, installNodeScript, runNodeScript } from './node-script.js';
 import { podControllers } from './pod-controllers.js';
 import { remedies } from './remedies.js';
-import type { Undo, Victim, Worker } from './victim.js';
+import type { Undo, Victim } from './victim.js';
 
 /** Applies faults or remedies, and gives the step that undoes them. If it throws, the cluster is fit for nothing. */
 export async function inject(names: string[], victim: Victim): Promise<Undo> {
@@ -69,10 +70,10 @@ export async function whyUnavailable(alteration: Alteration, stack: Stack): Prom
   return undefined;
 }
 
-function onWorkers(holds: (worker: Worker) => unknown): (stack: Stack) => Promise<boolean> {
+function onWorkers(holds: (worker: Inspected) => unknown): (stack: Stack) => Promise<boolean> {
   return async ({ workers }) => (await Promise.all(workers.map(holds))).every(Boolean);
 }
 
-async function succeeds({ access }: Worker, command: string[]): Promise<boolean> {
+async function succeeds({ access }: Inspected, command: string[]): Promise<boolean> {
   return (await access.attempt(command)).code === 0;
 }

@@ -4,7 +4,8 @@ import { quote } from 'shlex';
 import { manifestText } from '../../kube/manifest.js';
 import type { Pod } from '../../kube/objects.js';
 import { readCniConfig } from '../../node/cni-config.js';
-import type { Victim, Worker } from './victim.js';
+import type { Inspected } from '../../node/hosts.js';
+import type { Victim } from './victim.js';
 
 /** On the node's own disk, so that a fault outlasts a reboot. */
 function installedScript(fault: string): string {
@@ -27,7 +28,7 @@ export function nodeScript(fault: string, variables: Record<string, string | und
 }
 
 /** Puts the script on the node. It does nothing until its `inject` is run. */
-export async function installNodeScript(fault: string, { access, layout }: Worker): Promise<void> {
+export async function installNodeScript(fault: string, { access, layout }: Inspected): Promise<void> {
   const network = await readCniConfig(access, layout.cniConfig);
   const script = nodeScript(fault, {
     kubelet_root: layout.kubeletRoot,
@@ -42,7 +43,7 @@ export async function installNodeScript(fault: string, { access, layout }: Worke
   await access.writeFile(installedScript(fault), script, '755');
 }
 
-export async function runNodeScript(fault: string, { access }: Worker, step: 'inject' | 'undo'): Promise<void> {
+export async function runNodeScript(fault: string, { access }: Inspected, step: 'inject' | 'undo'): Promise<void> {
   await access.run(['bash', '-e', installedScript(fault), step]);
 }
 
