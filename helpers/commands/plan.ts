@@ -20,7 +20,7 @@ export async function plan({ testbed }: Tested, selection: Selected[], inspectNo
     const blind = checks.filter(({ needsNodeAccess }) => needsNodeAccess && !driver);
     const rest = checks.filter((check) => !blind.includes(check));
     return [
-      { scenario, checks: rest, nodes: [], ...(await eligibility(scenario)) },
+      { scenario, checks: rest, nodes: [], ...(await eligibility(scenario.traits)) },
       { scenario, checks: blind, nodes: [], lack: `Needs node access. ${noDriver}` },
     ];
   });

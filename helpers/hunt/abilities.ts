@@ -1,7 +1,7 @@
 /** What a hunt can do on a cluster, and is allowed to. */
 import type { Testbed } from '../fixtures/testbed.js';
 import type { Disruption } from '../history/operations.js';
-import { type Needy, eligibilityOn } from '../run/eligibility.js';
+import { type Requirements, eligibilityOn } from '../run/eligibility.js';
 import type { Need } from '../scenario/scenario.js';
 import { type Ability, type Plan, abilitiesOf } from '../search/plan.js';
 
@@ -49,17 +49,17 @@ export async function findAbilities(testbed: Testbed): Promise<Abilities> {
   const eligibility = eligibilityOn(testbed);
   const abilities: Abilities = { on: new Map(testbed.target.workers.map((node) => [node, []])), lacks: new Map() };
   for (const ability of Object.keys(costs) as Ability[]) {
-    const eligible = await eligibility(needyOf([ability]));
+    const eligible = await eligibility(requirementsOf([ability]));
     if ('nodes' in eligible) for (const node of eligible.nodes) abilities.on.get(node)?.push(ability);
     else abilities.lacks.set(ability, eligible.lack);
   }
   return abilities;
 }
 
-export function needyOf(abilities: Ability[]): Needy {
+export function requirementsOf(abilities: Ability[]): Requirements {
   const disrupts = [...new Set(abilities.flatMap((ability) => costs[ability][1] ?? []))];
   const exclusive = disrupts.some((kind) => kind !== 'files') ? 'node' : undefined;
-  return { traits: { needs: abilities.flatMap((ability) => costs[ability][0]), disrupts, exclusive } };
+  return { needs: abilities.flatMap((ability) => costs[ability][0]), disrupts, exclusive };
 }
 
 /** A line for each cause. */

@@ -20,8 +20,8 @@ import { type Ability, abilitiesOf } from '../search/plan.js';
 import type { Replay } from '../search/replay-file.js';
 import { Refusal, messageOf } from '../support/exit.js';
 import { runsFolder, timeStamp } from '../support/run-name.js';
-import { type Abilities, describeLacks, findAbilities, needyOf } from './abilities.js';
-import { Casebook } from './casebook.js';
+import { type Abilities, describeLacks, findAbilities, requirementsOf } from './abilities.js';
+import { FindingsStore } from './findings-store.js';
 import { Rounds } from './rounds.js';
 import { Search, podsARound } from './search.js';
 
@@ -59,8 +59,8 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
   const strayErrors = catchStrayErrors();
   folder.claim();
   let tested: Tested | undefined;
-  let casebook: Casebook | undefined;
-  let hunted: { casebook: Casebook; flags: string[] };
+  let store: FindingsStore | undefined;
+  let hunted: { store: FindingsStore; flags: string[] };
   try {
     tested = await setUp(settings, runId, { ...options, runFolder: folder.path, demand });
     const header = await describeRun(tested, name, startedAt, options.configFile);
@@ -73,22 +73,22 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
     const pairs = possiblePairs([...nodes.values()].flat()).filter(
       ({ operation }) => played?.includes(operation) ?? true,
     );
-    casebook = new Casebook(folder.path, { ...header, foundOn: foundOn.filter(Boolean).join(', ') }, pairs, {
+    store = new FindingsStore(folder.path, { ...header, foundOn: foundOn.filter(Boolean).join(', ') }, pairs, {
       rules: generalChecksOf(options.scenarios).map(({ general }) => general),
       recogniser: new Recogniser(options.scenarios, header),
     });
-    if (replay) casebook.totals.isReplay = true;
-    hunted = { casebook, flags: replayFlags(header, options) };
-    casebook.save();
-    await search({ tested, folder, header, abilities, nodes, casebook, stop }, options);
+    if (replay) store.totals.isReplay = true;
+    hunted = { store, flags: replayFlags(header, options) };
+    store.save();
+    await search({ tested, folder, header, abilities, nodes, store, stop }, options);
   } finally {
     const brokenDown = stop.signal.reason instanceof BrokenDown ? stop.signal.reason : undefined;
     const failures = tested ? await tearDown(tested, options, brokenDown) : [];
-    for (const error of [...failures, ...strayErrors]) casebook?.noteError(error);
-    if (!casebook) folder.release();
+    for (const error of [...failures, ...strayErrors]) store?.noteError(error);
+    if (!store) folder.release();
   }
-  if (stop.signal.aborted) hunted.casebook.noteError(messageOf(stop.signal.reason));
-  return { findings: hunted.casebook.close(options.signal.aborted), folder: folder.path, flags: hunted.flags };
+  if (stop.signal.aborted) hunted.store.noteError(messageOf(stop.signal.reason));
+  return { findings: hunted.store.close(options.signal.aborted), folder: folder.path, flags: hunted.flags };
 }
 
 interface Prepared {
@@ -97,7 +97,7 @@ interface Prepared {
   header: RunHeader;
   abilities: Abilities;
   nodes: Map<string, Ability[]>;
-  casebook: Casebook;
+  store: FindingsStore;
   /** Aborted with the error that ends the hunt. */
   stop: AbortController;
 }
@@ -109,7 +109,7 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
     header: { seed },
     abilities,
     nodes,
-    casebook,
+    store,
     stop,
   } = prepared;
   const { minutes, shrinkMinutes, replay, fault } = options;
@@ -119,8 +119,8 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
   const watchdog = Watchdog.over(testbed);
   watchdog.signal.addEventListener('abort', () => stop.abort(watchdog.brokenDown));
   const running = { testbed, folder, watchdog, signal, fault: fault?.name };
-  const rounds = new Rounds(running, abilities, casebook, options.keepRecords);
-  const searching = new Search(rounds, casebook, {
+  const rounds = new Rounds(running, abilities, store, options.keepRecords);
+  const searching = new Search(rounds, store, {
     seed,
     abilities: nodes,
     shrinkMs: shrinkMinutes * 60_000,
@@ -134,7 +134,7 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
   watchdog.stop();
   if (watchdog.brokenDown) return;
   for (const evicted of await followUp(testbed, rounds.evicted, signal)) say(describeEvicted(evicted));
-  if (!options.signal.aborted) await undoFault?.().catch((error: unknown) => casebook.noteError(messageOf(error)));
+  if (!options.signal.aborted) await undoFault?.().catch((error: unknown) => store.noteError(messageOf(error)));
 }
 
 /** Those that are to have rounds. It says what is left out, and refuses a replay that needs any of that. */
@@ -153,7 +153,8 @@ async function chooseNodes(
   if (lacking.length > 0) testbed.say(['The hunt leaves out:', ...lacking].join('\n  '));
   const roundsThatFit = Math.floor((testbed.target.mostPods ?? Infinity) / demand.pods);
   const nodes = new Map(able.slice(0, Math.min(mostRoundsAtOnce, settings.concurrency, roundsThatFit)));
-  const drains = await planDrains(testbed, [{ scenario: needyOf(replay ? needed : [...nodes.values()].flat()) }]);
+  const traits = requirementsOf(replay ? needed : [...nodes.values()].flat());
+  const drains = await planDrains(testbed, [{ scenario: { traits } }]);
   announceDrains(
     testbed,
     drains.filter(({ node }) => nodes.has(node)),
@@ -161,13 +162,13 @@ async function chooseNodes(
   return nodes;
 }
 
-async function breakCluster({ tested: { testbed }, casebook }: Prepared, fault: Fault): Promise<Undo> {
+async function breakCluster({ tested: { testbed }, store }: Prepared, fault: Fault): Promise<Undo> {
   const { kube, workers } = testbed.target;
   return injectFault(fault, {
     kube,
     workers: await Promise.all(workers.map((node) => testbed.hosts.inspect(node))),
     signal: testbed.signal,
-    onError: (error) => casebook.noteError(messageOf(error)),
+    onError: (error) => store.noteError(messageOf(error)),
   });
 }
 

@@ -13,8 +13,8 @@ import { lostNode } from '../rules/interruptions.js';
 import { type Running, runAttempt } from '../run/attempt.js';
 import { pairsMet } from '../search/coverage.js';
 import { type Plan, abilitiesOf } from '../search/plan.js';
-import { type Abilities, needyOf } from './abilities.js';
-import type { Casebook } from './casebook.js';
+import { type Abilities, requirementsOf } from './abilities.js';
+import type { FindingsStore } from './findings-store.js';
 import { type RoundBreach, judgeRound } from './rulings.js';
 
 export interface Played {
@@ -45,19 +45,19 @@ export class Rounds {
   constructor(
     private readonly running: Running,
     private readonly abilities: Abilities,
-    private readonly casebook: Casebook,
+    private readonly store: FindingsStore,
     private readonly keepsRecords = false,
   ) {}
 
   /** `review` is called before the clean-up. A wait that may show the `wanted` signature is seen through.
    * False if the round did not run to its end. */
   async play(plan: Plan, node: string, review: (played: Played) => Promise<void>, wanted?: string): Promise<boolean> {
-    const { running, casebook, oneNodeDown, pace } = this;
+    const { running, store, oneNodeDown, pace } = this;
     const { watchdog, signal } = running;
     const recordsCni = this.abilities.on.get(node)?.includes('fail-cni') ?? false;
-    const { traits } = needyOf([...abilitiesOf(plan), ...(recordsCni ? ['fail-cni' as const] : [])]);
+    const traits = requirementsOf([...abilitiesOf(plan), ...(recordsCni ? ['fail-cni' as const] : [])]);
     const hasEnoughOf = (signature: string): boolean =>
-      wanted !== everySignature && signature !== wanted && casebook.find(signature) !== undefined;
+      wanted !== everySignature && signature !== wanted && store.find(signature) !== undefined;
     let breaches: RoundBreach[] = [];
     const work = {
       id: 'hunt/round',
@@ -65,11 +65,11 @@ export class Rounds {
       act: (attempt: Attempt) =>
         playRound(attempt, plan, { recordsCni, oneNodeDown, pace, hasEnoughOf }).then(() => plan),
       async review(attempt: Attempt, { scenario: history }: Recorded) {
-        const judged = judgeRound(history, casebook.judging);
+        const judged = judgeRound(history, store.judging);
         // A breach on a cluster that turns out to be lost is no finding.
         if (judged.breaches.length > 0) await watchdog.settled(signal);
         if (watchdog.brokenDown) return;
-        casebook.count(pairsMet(history, plan), judged.answers);
+        store.count(pairsMet(history, plan), judged.answers);
         breaches = judged.breaches;
         await review({ attempt, history, breaches });
       },
@@ -111,7 +111,7 @@ export class Rounds {
   }
 
   private report(error: string): void {
-    this.casebook.noteError(error);
+    this.store.noteError(error);
     this.running.testbed.say(error);
   }
 }

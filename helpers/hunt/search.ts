@@ -9,7 +9,7 @@ import { generate } from '../search/generate.js';
 import { type Ability, type Plan, type PodPlan, abilitiesOf, nodeActionsOf, podName } from '../search/plan.js';
 import type { Replay } from '../search/replay-file.js';
 import { copiesATrial, focusOn, shrink } from '../search/shrink.js';
-import type { Casebook } from './casebook.js';
+import type { FindingsStore } from './findings-store.js';
 import { type Played, type Rounds, everySignature } from './rounds.js';
 import type { RoundBreach } from './rulings.js';
 
@@ -48,7 +48,7 @@ export class Search {
 
   constructor(
     private readonly rounds: Rounds,
-    private readonly casebook: Casebook,
+    private readonly store: FindingsStore,
     private readonly options: Searching,
   ) {}
 
@@ -79,8 +79,8 @@ export class Search {
         return copies;
       }),
     );
-    for (const finding of this.casebook.findings.findings)
-      this.casebook.noteReplays(
+    for (const finding of this.store.findings.findings)
+      this.store.noteReplays(
         finding.signature,
         plan,
         shown.flat().map((signatures) => signatures.includes(finding.signature)),
@@ -92,7 +92,7 @@ export class Search {
   }
 
   private takeLead(node: string): Lead | undefined {
-    const rank = ({ signature }: Lead): number => statuses.indexOf(this.casebook.find(signature)?.status ?? 'new');
+    const rank = ({ signature }: Lead): number => statuses.indexOf(this.store.find(signature)?.status ?? 'new');
     const canPlay = ({ whole }: Lead): boolean =>
       abilitiesOf(whole).every((ability) => this.options.abilities.get(node)?.includes(ability));
     const lead = least(this.leads.filter(canPlay), rank);
@@ -102,7 +102,7 @@ export class Search {
 
   private async explore(node: string): Promise<void> {
     const { seed, abilities } = this.options;
-    const met = Object.entries(this.casebook.findings.coverage);
+    const met = Object.entries(this.store.findings.coverage);
     const counts = Object.fromEntries(met.map(([key, count]) => [key, count + missWeight * (this.aimed[key] ?? 0)]));
     const { pods, aims } = generate({
       key: `${seed}/${++this.drawn}`,
@@ -117,7 +117,7 @@ export class Search {
       made = new Set(modelOf(played.history).pods.map(({ name }) => name)).size;
       for (const [signature, breaches] of group(played.breaches, (breach) => breach.signature)) {
         await this.open(played, plan, breaches[0] as RoundBreach);
-        const finding = this.casebook.find(signature);
+        const finding = this.store.find(signature);
         if (finding) finding.seen += new Set(breaches.map(({ pod }) => pod?.name)).size;
       }
     });
@@ -127,35 +127,35 @@ export class Search {
   /** Files a signature that is met for the first time, and keeps it as a lead. */
   private async open({ attempt, history }: Played, plan: Plan, breach: RoundBreach): Promise<void> {
     const { signature, message } = breach;
-    if (this.casebook.find(signature)) return;
+    if (this.store.find(signature)) return;
     const pod = modelOf(history).pods.find(({ name }) => name === breach.pod?.name);
     const focused = pod && focusOn(pod, plan);
     const pods = focused ? [focused.name] : plan.pods.map(({ name }) => name);
     this.leads.push({ signature, whole: plan, focused });
-    await this.casebook.file({ breach, plan, pods, attempt, history });
+    await this.store.file({ breach, plan, pods, attempt, history });
     this.options.say(
-      `Found ${signature} (${this.casebook.find(signature)?.status ?? ''}): ${message.split('\n', 1).join('')}`,
+      `Found ${signature} (${this.store.find(signature)?.status ?? ''}): ${message.split('\n', 1).join('')}`,
     );
   }
 
   private async follow({ signature, whole, focused }: Lead, node: string): Promise<void> {
-    const { casebook } = this;
-    const share = casebook.find(signature)?.status === 'new' ? 1 : shareIfRecognised;
+    const { store } = this;
+    const share = store.find(signature)?.status === 'new' ? 1 : shareIfRecognised;
     const deadline = Date.now() + share * this.options.shrinkMs;
     const show = async (plans: Plan[]): Promise<boolean[]> => {
       const shown = (await this.trial(plans, node, signature)).map((signatures) => signatures.includes(signature));
       // One that was picked for having shown it says nothing of how often it does.
       if (plans.every((plan) => JSON.stringify(plan) === JSON.stringify(plans[0])) && plans[0])
-        casebook.noteReplays(signature, plans[0], shown);
-      casebook.save();
+        store.noteReplays(signature, plans[0], shown);
+      store.save();
       return shown;
     };
     this.following++;
     try {
       await shrink(whole, focused, { show, hasTime: () => !this.isStopped && Date.now() < deadline });
-      const plan = casebook.planOf(signature) ?? whole;
+      const plan = store.planOf(signature) ?? whole;
       const wanted = copiesOf(plan).length > 1 ? 1 : share * replaysWithDisruption;
-      for (let round = 0; round < wanted && (casebook.find(signature)?.reproduced[1] ?? 0) < wanted; round++)
+      for (let round = 0; round < wanted && (store.find(signature)?.reproduced[1] ?? 0) < wanted; round++)
         await show(copiesOf(plan));
     } finally {
       this.following--;
@@ -179,7 +179,7 @@ export class Search {
         const plan = plans[index];
         shown[index]?.push(breach.signature);
         if (plan && [everySignature, breach.signature].includes(wanted))
-          await this.casebook.file({
+          await this.store.file({
             breach,
             plan,
             pods: renamed[index]?.map(({ name }) => name) ?? [],
@@ -193,11 +193,11 @@ export class Search {
   }
 
   private tellOfRound(pods: number): void {
-    const { totals } = this.casebook;
+    const { totals } = this.store;
     Object.assign(totals, { rounds: totals.rounds + 1, pods: totals.pods + pods, searchMs: Date.now() - this.began });
-    this.casebook.save();
+    this.store.save();
     if (!this.options.signal.aborted)
-      this.options.say(`${formatElapsed(totals.searchMs)}: ${describeProgress(this.casebook.findings)}`);
+      this.options.say(`${formatElapsed(totals.searchMs)}: ${describeProgress(this.store.findings)}`);
   }
 }
 

@@ -6,12 +6,12 @@ import { pauseUntil } from '../kube/wait.js';
 import { describePod, groupByWorkload } from '../kube/workloads.js';
 import { type DrainPlan, describeEviction, readDrainPlan } from '../observers/drain-plan.js';
 import { Refusal } from '../support/exit.js';
-import { type Needy, eligibilityOn } from './eligibility.js';
+import { type Requirements, eligibilityOn } from './eligibility.js';
 
 /** For each node that one of these scenarios may drain. It changes nothing. */
 export async function planDrains(
   testbed: Testbed,
-  selection: { scenario: Needy }[],
+  selection: { scenario: { traits: Requirements } }[],
   inspectNodes = true,
 ): Promise<DrainPlan[]> {
   const { kube, allowed, controlPlanes } = testbed.target;
@@ -21,7 +21,8 @@ export async function planDrains(
   for (const { scenario } of selection) {
     const { exclusive, disrupts } = scenario.traits;
     const rebootsAll = exclusive === 'cluster' && disrupts.includes('reboot');
-    const eligible = exclusive === 'node' || disrupts.includes('reboot') ? await eligibility(scenario) : undefined;
+    const eligible =
+      exclusive === 'node' || disrupts.includes('reboot') ? await eligibility(scenario.traits) : undefined;
     if (!eligible || !('nodes' in eligible)) continue;
     for (const node of [...(rebootsAll && allowed.includes('control-plane') ? controlPlanes : []), ...eligible.nodes])
       nodes.add(node);

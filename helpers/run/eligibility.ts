@@ -17,9 +17,8 @@ type Lack = string | undefined;
 
 export type Eligibility = { nodes: string[]; lack?: undefined } | { lack: string };
 
-export interface Needy {
-  traits: Pick<Scenario['traits'], 'needs' | 'disrupts' | 'on' | 'exclusive' | 'spares'>;
-}
+/** What a scenario, or a round of a hunt, asks of a cluster. */
+export type Requirements = Pick<Scenario['traits'], 'needs' | 'disrupts' | 'on' | 'exclusive' | 'spares'>;
 
 /** The needs that an API server may have no field for: the feature, a witness that uses it, and what that leaves in JSON. */
 const fields: Partial<Record<Need | 'reboot', [string, WitnessSpec, string]>> = {
@@ -49,15 +48,17 @@ type LackOf = (need: Need | 'reboot', node: string) => Promise<Lack>;
  * Gives a function that finds the nodes on which a scenario can run, or why there is none. It changes nothing, and
  * asks about each need once. With `inspectNodes` false it does not connect to nodes, and so assumes the best.
  */
-export function eligibilityOn(testbed: Testbed, { inspectNodes = true } = {}): (work: Needy) => Promise<Eligibility> {
-  const isOfApi = (need: string): boolean => need in fields;
+export function eligibilityOn(
+  testbed: Testbed,
+  { inspectNodes = true } = {},
+): (traits: Requirements) => Promise<Eligibility> {
   const lacks: LackOf = pMemoize((need: Need | 'reboot', node: string) => lackOf(testbed, need, node, inspectNodes), {
-    cacheKey: ([need, node]) => (isOfApi(need) ? need : `${need} ${node}`),
+    cacheKey: ([need, node]) => (need in fields ? need : `${need} ${node}`),
   });
-  return (work) => eligibility(testbed, work, lacks);
+  return (traits) => eligibility(testbed, traits, lacks);
 }
 
-async function eligibility(testbed: Testbed, { traits }: Needy, lackOfNeed: LackOf): Promise<Eligibility> {
+async function eligibility(testbed: Testbed, traits: Requirements, lackOfNeed: LackOf): Promise<Eligibility> {
   const { workers, controlPlanes, allowed } = testbed.target;
   const forbidden = traits.disrupts.filter((kind) => !allowed.includes(kind));
   if (forbidden.length > 0)

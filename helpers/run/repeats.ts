@@ -78,7 +78,7 @@ export class Repeats {
     const jobs: Repeat[] = [];
     for (const selected of selection) {
       const { scenario } = selected;
-      const eligible = await eligibility(scenario).catch((error: unknown) => ({ error: messageOf(error) }));
+      const eligible = await eligibility(scenario.traits).catch((error: unknown) => ({ error: messageOf(error) }));
       if ('nodes' in eligible) {
         jobs.push(...repeats.map((repeat) => ({ ...scenario.traits, nodes: eligible.nodes, selected, repeat })));
         continue;

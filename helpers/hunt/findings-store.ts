@@ -22,7 +22,7 @@ import { redact } from '../support/redact.js';
 import { type Judging, type RoundBreach, type RoundRulings, findingOf } from './rulings.js';
 
 /** A breach, and the round that showed it. */
-export interface Exhibit {
+export interface Occurrence {
   breach: RoundBreach;
   /** As its replay file will have it. */
   plan: Plan;
@@ -32,7 +32,7 @@ export interface Exhibit {
   history: History;
 }
 
-interface Case {
+interface StoredFinding {
   finding: Finding;
   plan: Plan;
   /** With how often it has recurred by now. */
@@ -41,9 +41,9 @@ interface Case {
 
 const mostErrors = 50;
 
-export class Casebook {
+export class FindingsStore {
   readonly totals: Findings['hunts'][number];
-  private readonly cases = new Map<string, Case>();
+  private readonly bySignature = new Map<string, StoredFinding>();
   private readonly coverage: Findings['coverage'];
   private readonly rules: Findings['rules'];
 
@@ -72,17 +72,17 @@ export class Casebook {
   }
 
   get findings(): Findings {
-    const findings = worstFirst([...this.cases.values()].map(({ finding }) => finding));
+    const findings = worstFirst([...this.bySignature.values()].map(({ finding }) => finding));
     return { formatVersion: 1, hunts: [this.totals], coverage: this.coverage, rules: this.rules, findings };
   }
 
   find(signature: string): Finding | undefined {
-    return this.cases.get(signature)?.finding;
+    return this.bySignature.get(signature)?.finding;
   }
 
   /** The smallest that has shown it. */
   planOf(signature: string): Plan | undefined {
-    return this.cases.get(signature)?.plan;
+    return this.bySignature.get(signature)?.plan;
   }
 
   count(pairs: Pair[], answered: RoundRulings['answers']): void {
@@ -99,7 +99,7 @@ export class Casebook {
 
   /** Counts only the replays of the plan that is on file. */
   noteReplays(signature: string, plan: Plan, shown: boolean[]): void {
-    const found = this.cases.get(signature);
+    const found = this.bySignature.get(signature);
     if (!found || JSON.stringify(found.plan) !== JSON.stringify(plan)) return;
     const [times, of] = found.finding.reproduced;
     found.finding.reproduced = [times + shown.filter(Boolean).length, of + shown.length];
@@ -107,20 +107,20 @@ export class Casebook {
   }
 
   /** Files it, unless a plan that is no larger has already shown that signature. */
-  async file(exhibit: Exhibit): Promise<void> {
-    const { breach, plan, attempt, history } = exhibit;
+  async file(occurrence: Occurrence): Promise<void> {
+    const { breach, plan, attempt, history } = occurrence;
     const { signature } = breach;
-    const earlier = this.cases.get(signature);
+    const earlier = this.bySignature.get(signature);
     if (earlier && weightOf(earlier.plan) <= weightOf(plan)) return;
     const finding = { ...findingOf(breach, plan, [this.header.foundOn]), seen: earlier?.finding.seen ?? 0 };
     const inFolder = (name: string): string => join(this.folder, folderOfFinding(signature), name);
-    const script = reproducerOf(history, attempt.operator.bodies, exhibit.pods);
+    const script = reproducerOf(history, attempt.operator.bodies, occurrence.pods);
     const [{ cluster, foundOn }, { begin }] = [this.header, history];
     const writeDraft = (): void => {
       const remarks = [describeRecurrence(finding), describeUpstream(finding) ?? []].flat();
       replaceFile(inFolder('report.md'), formatDraft({ ...finding, script, history: { begin }, cluster, remarks }));
     };
-    this.cases.set(signature, { finding, plan, writeDraft });
+    this.bySignature.set(signature, { finding, plan, writeDraft });
 
     makeFolder(inFolder(''));
     replaceFile(inFolder('replay.json'), formatReplay({ ...plan, signature, foundOn }));
@@ -128,7 +128,7 @@ export class Casebook {
     copyFileSync(join(this.folder, recordPath(history.begin)), inFolder('record.jsonl'));
     replaceFile(
       inFolder('timeline.html'),
-      formatFindingPage(finding, outlineOfPods(history, exhibit.pods), breach.ruling),
+      formatFindingPage(finding, outlineOfPods(history, occurrence.pods), breach.ruling),
     );
     writeDraft();
     this.save();
