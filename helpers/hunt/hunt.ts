@@ -1,12 +1,12 @@
 /** `podlife hunt`, from a cluster's set-up to its tear-down. */
 import type { Settings } from '../config/schema.js';
+import type { Testbed } from '../fixtures/testbed.js';
 import type { RunHeader } from '../history/results.js';
-import type { Undo } from '../operations/faults/victim.js';
 import { describeEvicted } from '../report/evictions.js';
 import { releaseOf } from '../report/wording.js';
 import { BrokenDown, Watchdog } from '../run/breakdown/watchdog.js';
 import { announceDrains, followUp, planDrains } from '../run/drains.js';
-import { type Fault, injectFault } from '../run/fault.js';
+import { type Fault, injectFault, victimOf } from '../run/fault.js';
 import { catchStrayErrors } from '../run/interruption.js';
 import { type Job, type Tested, newRunId } from '../run/open-cluster.js';
 import { RunFolder } from '../run/run-folder.js';
@@ -63,9 +63,10 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
   let hunted: { store: FindingsStore; flags: string[] };
   try {
     tested = await setUp(settings, runId, { ...options, runFolder: folder.path, demand });
+    const { testbed } = tested;
     const header = await describeRun(tested, name, startedAt, options.configFile);
-    const abilities = await findAbilities(tested.testbed);
-    const nodes = await chooseNodes(tested, abilities, options);
+    const abilities = await findAbilities(testbed);
+    const nodes = await chooseNodes(testbed, abilities, options);
     const foundOn = [releaseOf(header), header.cluster.runtime, options.fault && `the fault ${options.fault.name}`];
     const { replay } = options;
     // Every pod is deleted in the end.
@@ -80,7 +81,7 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
     if (replay) store.totals.isReplay = true;
     hunted = { store, flags: replayFlags(header, options) };
     store.save();
-    await search({ tested, folder, header, abilities, nodes, store, stop }, options);
+    await search({ testbed, folder, seed: header.seed, abilities, nodes, store, stop }, options);
   } finally {
     const brokenDown = stop.signal.reason instanceof BrokenDown ? stop.signal.reason : undefined;
     const failures = tested ? await tearDown(tested, options, brokenDown) : [];
@@ -92,9 +93,9 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
 }
 
 interface Prepared {
-  tested: Tested;
+  testbed: Testbed;
   folder: RunFolder;
-  header: RunHeader;
+  seed: number;
   abilities: Abilities;
   nodes: Map<string, Ability[]>;
   store: FindingsStore;
@@ -103,19 +104,12 @@ interface Prepared {
 }
 
 async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
-  const {
-    tested: { testbed },
-    folder,
-    header: { seed },
-    abilities,
-    nodes,
-    store,
-    stop,
-  } = prepared;
+  const { testbed, folder, seed, abilities, nodes, store, stop } = prepared;
   const { minutes, shrinkMinutes, replay, fault } = options;
   const { say } = testbed;
   const signal = AbortSignal.any([options.signal, stop.signal]);
-  const undoFault = fault && (await breakCluster(prepared, fault));
+  const noteError = (error: unknown): void => store.noteError(messageOf(error));
+  const undoFault = fault && (await injectFault(fault, await victimOf(testbed, noteError)));
   const watchdog = Watchdog.over(testbed);
   watchdog.signal.addEventListener('abort', () => stop.abort(watchdog.brokenDown));
   const running = { testbed, folder, watchdog, signal, fault: fault?.name };
@@ -134,12 +128,12 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
   watchdog.stop();
   if (watchdog.brokenDown) return;
   for (const evicted of await followUp(testbed, rounds.evicted, signal)) say(describeEvicted(evicted));
-  if (!options.signal.aborted) await undoFault?.().catch((error: unknown) => store.noteError(messageOf(error)));
+  if (!options.signal.aborted) await undoFault?.().catch(noteError);
 }
 
 /** Those that are to have rounds. It says what is left out, and refuses a replay that needs any of that. */
 async function chooseNodes(
-  { testbed }: Tested,
+  testbed: Testbed,
   { on, lacks }: Abilities,
   { replay, settings }: HuntOptions,
 ): Promise<Map<string, Ability[]>> {
@@ -160,16 +154,6 @@ async function chooseNodes(
     drains.filter(({ node }) => nodes.has(node)),
   );
   return nodes;
-}
-
-async function breakCluster({ tested: { testbed }, store }: Prepared, fault: Fault): Promise<Undo> {
-  const { kube, workers } = testbed.target;
-  return injectFault(fault, {
-    kube,
-    workers: await Promise.all(workers.map((node) => testbed.hosts.inspect(node))),
-    signal: testbed.signal,
-    onError: (error) => store.noteError(messageOf(error)),
-  });
 }
 
 function replayFlags({ judging: { againFlags } }: RunHeader, { fault }: HuntOptions): string[] {

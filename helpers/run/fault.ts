@@ -1,6 +1,7 @@
 /** `--fault`, which breaks podlife's own cluster as `prove` does, so that a user can see a run or a hunt notice. */
 import { type Proofs, readProofs } from '../config/proofs.js';
 import type { Settings } from '../config/schema.js';
+import type { Testbed } from '../fixtures/testbed.js';
 import { inject, whyUnavailable } from '../operations/faults/inject.js';
 import type { Undo, Victim } from '../operations/faults/victim.js';
 import { Refusal } from '../support/exit.js';
@@ -15,6 +16,11 @@ export function faultNamed(name: string | undefined, { context }: Settings): Fau
     throw new Refusal(`There is no fault "${name}". The faults are: ${faults.map((each) => each.name).join(', ')}.`);
   if (context !== undefined) throw new Refusal("--fault breaks a cluster, so it is only for podlife's own.");
   return fault;
+}
+
+export async function victimOf({ target, hosts, signal }: Testbed, onError: Victim['onError']): Promise<Victim> {
+  const workers = await Promise.all(target.workers.map((node) => hosts.inspect(node)));
+  return { kube: target.kube, workers, signal, onError };
 }
 
 export async function injectFault(fault: Fault, victim: Victim): Promise<Undo> {

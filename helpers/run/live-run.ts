@@ -13,6 +13,7 @@ import { Watchdog } from './breakdown/watchdog.js';
 import { checkCopy } from './check-copy.js';
 import { demandOf } from './demand.js';
 import { announceDrains, followUp, planDrains } from './drains.js';
+import { victimOf } from './fault.js';
 import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
 import { Repeats } from './repeats.js';
@@ -43,6 +44,7 @@ export class LiveRun implements Run {
   private readonly runId = newRunId();
   private readonly name = `${timeStamp(this.startedAt)}-${this.runId}`;
   private readonly errors: string[] = [];
+  private readonly noteError = (error: unknown): void => void this.errors.push(messageOf(error));
   private readonly decided = new Map<string, { known: Promise<void>; announce: () => void }>();
   /** Aborts when the run folder cannot be written: a verdict without its record could not be shown. */
   private readonly unwritable = new AbortController();
@@ -82,14 +84,7 @@ export class LiveRun implements Run {
       const described = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
       const generalRules = generalChecksOf(scenarios ?? []).map(({ id }) => id);
       const header = { ...described, judging: { ...described.judging, generalRules }, copyNotes: application?.notes };
-      const workers = (): Promise<Victim['workers']> =>
-        Promise.all(testbed.target.workers.map((node) => testbed.hosts.inspect(node)));
-      this.undoFault = await prepare?.({
-        kube: testbed.target.kube,
-        workers: await workers(),
-        signal: testbed.signal,
-        onError: (error) => this.errors.push(messageOf(error)),
-      });
+      this.undoFault = await prepare?.(await victimOf(testbed, this.noteError));
       this.setUpMs = this.elapsedMs();
       this.tally = new Tally(header, folder, selection, scenarios);
       // Should podlife be killed, `judge` can make results from this and the records.
@@ -116,7 +111,7 @@ export class LiveRun implements Run {
     )
       .run(selection)
       .then(() => this.applyGeneralRules())
-      .catch((error: unknown) => this.errors.push(messageOf(error)));
+      .catch(this.noteError);
   }
 
   async resultOf(id: string): Promise<CheckResult> {
@@ -161,8 +156,7 @@ export class LiveRun implements Run {
 
   private async tearDown(): Promise<void> {
     const brokenDown = this.watchdog?.brokenDown;
-    if (!this.options.signal.aborted && !brokenDown)
-      await this.undoFault?.().catch((error: unknown) => this.errors.push(messageOf(error)));
+    if (!this.options.signal.aborted && !brokenDown) await this.undoFault?.().catch(this.noteError);
     this.errors.push(...(await tearDown(this.tested, this.options, brokenDown)));
   }
 
