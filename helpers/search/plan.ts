@@ -64,24 +64,23 @@ const fault = z.strictObject({
   seconds: wholeSeconds,
 });
 
-const pod = z
-  .strictObject({
-    name,
-    static: z.literal(true).optional(),
-    restartPolicy: z.enum(['Always', 'OnFailure', 'Never']),
-    graceSeconds: wholeSeconds,
-    containers: z.array(container).min(1).max(8),
-    held: z.literal(true).optional(),
-    volume: z.enum(['csi', 'local', 'missing']).optional(),
-    subPath: z.literal(true).optional(),
-    faults: z.array(fault).max(2),
-    steps: z.array(step).max(10),
-    /** After its steps it is left alone for this long, and then deleted. */
-    restSeconds: seconds,
-  })
-  .superRefine((plan, context) => {
-    for (const message of flawsOf(plan)) context.addIssue({ code: 'custom', message });
-  });
+const podShape = z.strictObject({
+  name,
+  static: z.literal(true).optional(),
+  restartPolicy: z.enum(['Always', 'OnFailure', 'Never']),
+  graceSeconds: wholeSeconds,
+  containers: z.array(container).min(1).max(8),
+  held: z.literal(true).optional(),
+  volume: z.enum(['csi', 'local', 'missing']).optional(),
+  subPath: z.literal(true).optional(),
+  faults: z.array(fault).max(2),
+  steps: z.array(step).max(10),
+  /** After its steps it is left alone for this long, and then deleted. */
+  restSeconds: seconds,
+});
+const pod = podShape.superRefine((plan, context) => {
+  for (const message of flawsOf(plan)) context.addIssue({ code: 'custom', message });
+});
 
 export const planSchema = z.strictObject({
   pods: z
@@ -97,19 +96,7 @@ export const planSchema = z.strictObject({
 export type ContainerPlan = z.output<typeof container>;
 export type Step = z.output<typeof step>;
 export type Fault = z.output<typeof fault>;
-export interface PodPlan {
-  name: string;
-  static?: true;
-  restartPolicy: 'Always' | 'OnFailure' | 'Never';
-  graceSeconds: number;
-  containers: ContainerPlan[];
-  held?: true;
-  volume?: 'csi' | 'local' | 'missing';
-  subPath?: true;
-  faults: Fault[];
-  steps: Step[];
-  restSeconds: number;
-}
+export type PodPlan = z.output<typeof podShape>;
 export interface Plan {
   pods: PodPlan[];
 }

@@ -1,27 +1,26 @@
 import { type Settings, settingsSchema } from '../../config/schema.js';
 import type { Trial } from './plan.js';
 
+const usersKeys = [
+  'image',
+  'kindConfig',
+  'setup',
+  'engine',
+  'runtime',
+  'witnessImage',
+  'csiImage',
+  'storageClass',
+  'concurrency',
+  'seed',
+  'pods',
+  'paths',
+] as const;
+
 /** The user says how a cluster is made. What a proof depends on is not theirs to set. */
 export function trialSettings(given: Settings, trial: Pick<Trial, 'release' | 'budgets'>, out: string): Settings {
-  const defaults = settingsSchema.parse({});
-  const { image, kindConfig, setup, engine, runtime, witnessImage, csiImage } = given;
-  const { storageClass, concurrency, seed, pods, paths } = given;
   return {
-    ...defaults,
-    ...{
-      image,
-      kindConfig,
-      setup,
-      engine,
-      runtime,
-      witnessImage,
-      csiImage,
-      storageClass,
-      concurrency,
-      seed,
-      pods,
-      paths,
-    },
+    ...settingsSchema.parse({}),
+    ...Object.fromEntries(usersKeys.map((key) => [key, given[key]])),
     kubernetesVersion: trial.release ?? given.kubernetesVersion,
     budgets: budgetsUnder(trial, given),
     strict: true,
