@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import semver from 'semver';
 import { parse, parseAllDocuments, visit } from 'yaml';
 import { z } from 'zod';
+import { manifestText } from '../kube/manifest.js';
 import { Refusal, messageOf } from '../support/exit.js';
 import { expandsTooFar } from '../support/expanded-size.js';
 import { decodeText } from '../support/text.js';
@@ -27,7 +27,7 @@ const configSchema = z.looseObject({
 export type KindConfig = z.infer<typeof configSchema>;
 
 export function shippedConfig(name: 'base' | 'cgroup-v1' | 'default' | 'private'): KindConfig {
-  return configSchema.parse(parse(readFileSync(new URL(import.meta.resolve(`#manifests/kind/${name}.yaml`)), 'utf8')));
+  return configSchema.parse(parse(manifestText(`kind/${name}.yaml`)));
 }
 
 function parseConfig(text: string): KindConfig {

@@ -23,10 +23,6 @@ import {
 import { removeCluster, removeLeftovers } from './removal.js';
 import { usersProvider } from './users-provider.js';
 
-export type { Engine, OwnClusterOptions };
-export { defaultCsiImage, defaultKubernetesVersion, defaultWitnessImage } from './versions.js';
-export { removeLeftovers as removeOwnClusters };
-
 export interface OwnCluster {
   name: string;
   context: string;
@@ -45,7 +41,7 @@ export interface OwnCluster {
   /** May be called again, and after the signal has aborted. */
   destroy(): Promise<void>;
   /** Leaves the cluster running after podlife exits, and tells how to use it. */
-  keep(): Promise<string>;
+  keep(): string;
 }
 
 async function chooseProvider(options: OwnClusterOptions, signal?: AbortSignal): Promise<Provider> {
@@ -108,9 +104,9 @@ export async function createOwnCluster(
       throw new Refusal(`Could not remove the cluster ${name}; \`podlife clean\` will try again. ${messageOf(error)}`);
     }
   };
-  const keep = (): Promise<string> => {
+  const keep = (): string => {
     saveEntry({ ...entry, kept: true });
-    return Promise.resolve(usage(entry, kubeconfig, provider));
+    return usage(entry, kubeconfig, provider);
   };
 
   let prepared: Prepared | undefined;

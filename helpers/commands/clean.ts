@@ -1,4 +1,4 @@
-import { removeOwnClusters } from '../cluster/own-cluster.js';
+import { removeLeftovers } from '../cluster/removal.js';
 import type { Settings } from '../config/schema.js';
 import { cleanCluster } from '../run/dead-runs.js';
 import { removalLimit } from '../run/set-up.js';
@@ -11,8 +11,7 @@ export async function clean(
   configFile?: string,
 ): Promise<{ things: string[]; notes: string[]; failures: string[] }> {
   const { context, dryRun } = settings;
-  if (context === undefined)
-    return { things: await removeOwnClusters({ kept: true, dryRun }), notes: [], failures: [] };
+  if (context === undefined) return { things: await removeLeftovers({ kept: true, dryRun }), notes: [], failures: [] };
 
   return withConnection({ ...settings, context }, async ({ kube, runId, node }) => {
     // The pod driver would have to create its pods to look.

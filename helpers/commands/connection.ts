@@ -1,4 +1,4 @@
-import { defaultWitnessImage } from '../cluster/own-cluster.js';
+import { defaultWitnessImage } from '../cluster/versions.js';
 import type { Settings } from '../config/schema.js';
 import type { Kube } from '../kube/client.js';
 import { connect } from '../kube/connect.js';

@@ -1,14 +1,9 @@
 import { randomInt } from 'node:crypto';
-import {
-  type Engine,
-  type OwnCluster,
-  createOwnCluster,
-  defaultCsiImage,
-  defaultWitnessImage,
-  findEngineOf,
-} from '../cluster/own-cluster.js';
+import type { Engine } from '../cluster/engine.js';
+import { type OwnCluster, createOwnCluster, findEngineOf } from '../cluster/own-cluster.js';
 import type { Demand } from '../cluster/provider.js';
 import type { Target } from '../cluster/target.js';
+import { defaultCsiImage, defaultWitnessImage } from '../cluster/versions.js';
 import { type Settings, disruptions } from '../config/schema.js';
 import { Testbed } from '../fixtures/testbed.js';
 import { hasStatus } from '../kube/api-error.js';

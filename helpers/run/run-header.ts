@@ -1,7 +1,7 @@
 import { createHash, randomInt } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
-import { defaultKubernetesVersion } from '../cluster/own-cluster.js';
+import { defaultKubernetesVersion } from '../cluster/versions.js';
 import type { Settings } from '../config/schema.js';
 import { flagName, shardNumbers } from '../config/settings.js';
 import { formatVersion } from '../history/entries.js';

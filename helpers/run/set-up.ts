@@ -103,6 +103,6 @@ export async function tearDown({ testbed, own }: Tested, job: Job, brokenDown?: 
   if (isUsedAgain && !isApiLost) await hosts.driver?.close().catch(note);
   if (!own || cluster) return failures;
   if (throwaway) await progress.step(`Deleting the cluster ${own.name}`, () => own.destroy()).catch(note);
-  else progress.say(await own.keep());
+  else progress.say(own.keep());
   return failures;
 }

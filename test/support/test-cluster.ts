@@ -2,14 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Context } from 'mocha';
-import {
-  type Engine,
-  type OwnCluster,
-  createOwnCluster,
-  defaultCsiImage,
-  defaultWitnessImage,
-  findEngineOf,
-} from '../../helpers/cluster/own-cluster.js';
+import type { Engine } from '../../helpers/cluster/engine.js';
+import { type OwnCluster, createOwnCluster, findEngineOf } from '../../helpers/cluster/own-cluster.js';
+import { defaultCsiImage, defaultWitnessImage } from '../../helpers/cluster/versions.js';
 import { readResults } from '../../helpers/history/results-file.js';
 import type { Kube } from '../../helpers/kube/client.js';
 import { connect } from '../../helpers/kube/connect.js';

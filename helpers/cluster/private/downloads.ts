@@ -41,38 +41,32 @@ async function moveAll(from: string, files: string[], into: string): Promise<voi
   for (const file of files) await rename(join(from, file), join(into, basename(file)));
 }
 
-const engineRecipe = {
+/** `files` are under /usr. */
+function debianPart(name: string, what: string, recipe: { suite: string; flags: string[]; files: string[] }): Part {
+  return {
+    name,
+    source: 'Debian',
+    what,
+    recipe,
+    async fetch(into, scratch, job) {
+      await bootstrap(recipe.flags, join(scratch, 'root'), scratch, job, recipe.suite);
+      await moveAll(join(scratch, 'root/usr'), recipe.files, into);
+    },
+  };
+}
+
+export const enginePart = debianPart('engine', 'Docker and containerd', {
   suite,
   flags: ['--variant=extract', '--include=docker.io,docker-cli'],
   files: ['sbin/dockerd', 'sbin/docker-proxy', 'bin/docker', 'bin/containerd', 'bin/containerd-shim-runc-v2'],
-};
-export const enginePart: Part = {
-  name: 'engine',
-  source: 'Debian',
-  what: 'Docker and containerd',
-  recipe: engineRecipe,
-  async fetch(into, scratch, job) {
-    await bootstrap(engineRecipe.flags, join(scratch, 'root'), scratch, job);
-    await moveAll(join(scratch, 'root/usr'), engineRecipe.files, into);
-  },
-};
+});
 
 // No stable Debian has containerd 2. This suite moves, so only --runtime containerd-2 depends on it.
-const containerd2Recipe = {
+const containerd2Part = debianPart('containerd-2', 'containerd 2', {
   suite: 'forky',
   flags: ['--variant=extract', '--include=containerd'],
   files: ['bin/containerd', 'bin/containerd-shim-runc-v2', 'bin/ctr'],
-};
-const containerd2Part: Part = {
-  name: 'containerd-2',
-  source: 'Debian',
-  what: 'containerd 2',
-  recipe: containerd2Recipe,
-  async fetch(into, scratch, job) {
-    await bootstrap(containerd2Recipe.flags, join(scratch, 'root'), scratch, job, containerd2Recipe.suite);
-    await moveAll(join(scratch, 'root/usr'), containerd2Recipe.files, into);
-  },
-};
+});
 
 /** What replaces the containerd of the nodes' system. */
 export function runtimeParts(runtime: Runtime): Part[] {

@@ -2,12 +2,8 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSy
 import { expect } from 'chai';
 import { beforeEach, describe, it } from 'mocha';
 import { readEntry, saveEntry } from '../../../helpers/cluster/ledger.js';
-import {
-  createOwnCluster,
-  describeOwnCluster,
-  findEngineOf,
-  removeOwnClusters,
-} from '../../../helpers/cluster/own-cluster.js';
+import { createOwnCluster, describeOwnCluster, findEngineOf } from '../../../helpers/cluster/own-cluster.js';
+import { removeLeftovers } from '../../../helpers/cluster/removal.js';
 import { becomes } from '../../../helpers/cluster/processes.js';
 import { failureOf, jobIn, refusalOf, useScratch } from './fixture.js';
 
@@ -195,18 +191,16 @@ describe("a cluster on the user's engine", () => {
 
   it("clears a dead run's cluster, a kept one only on request, and never a live one", async () => {
     const [live, kept, dead] = [await create(), await create(), await create()];
-    expect(await kept.keep())
-      .to.include(`--context kind-${kept.name}`)
-      .and.include('podlife clean');
+    expect(kept.keep()).to.include(`--context kind-${kept.name}`).and.include('podlife clean');
     [kept, dead].forEach(killOwnerOf);
-    expect(await removeOwnClusters({ kept: true, dryRun: true })).to.have.length(2);
+    expect(await removeLeftovers({ kept: true, dryRun: true })).to.have.length(2);
     expect(readdirSync(path('nodes'))).to.have.length(3);
 
     const job = jobIn(path());
     await (await create({}, job)).destroy();
     expect(job.said.join()).to.include(`Removed the cluster ${dead.name}`);
     expect(readdirSync(path('nodes'))).to.have.members([live.name, kept.name]);
-    await removeOwnClusters({ kept: true, dryRun: false });
+    await removeLeftovers({ kept: true, dryRun: false });
     expect(left()).to.deep.equal([live.name, live.name, live.name]);
   });
 
@@ -214,7 +208,7 @@ describe("a cluster on the user's engine", () => {
     const cluster = await create();
     killOwnerOf(cluster);
     writeFileSync(path('bin/docker'), '#!/bin/sh\necho daemon is down >&2; exit 1');
-    expect((await removeOwnClusters({ kept: false, dryRun: false })).join()).to.match(/^Could not[^]*daemon is down/);
+    expect((await removeLeftovers({ kept: false, dryRun: false })).join()).to.match(/^Could not[^]*daemon is down/);
     expect(readEntry(cluster.name)).to.include({ name: cluster.name });
   });
 });
