@@ -1,15 +1,12 @@
 import { removeLeftovers } from '../cluster/removal.js';
 import type { Settings } from '../config/schema.js';
-import { cleanCluster } from '../run/dead-runs.js';
+import { type Cleaning, cleanCluster } from '../run/dead-runs.js';
 import { removalLimit } from '../run/set-up.js';
 import { selectNodes } from '../run/open-cluster.js';
 import { withConnection } from './connection.js';
 
 /** With a context, what dead runs left on that cluster. Without, podlife's own clusters on this machine. */
-export async function clean(
-  settings: Settings,
-  configFile?: string,
-): Promise<{ things: string[]; notes: string[]; failures: string[] }> {
+export async function clean(settings: Settings, configFile?: string): Promise<Cleaning> {
   const { context, dryRun } = settings;
   if (context === undefined) return { things: await removeLeftovers({ kept: true, dryRun }), notes: [], failures: [] };
 
@@ -17,7 +14,7 @@ export async function clean(
     // The pod driver would have to create its pods to look.
     const looks = node && !(dryRun && settings.nodeDriver === 'pod');
     const nodes = looks ? (await selectNodes(kube, settings)).map(({ metadata }) => node(metadata.name)) : [];
-    const { things, notes, failures } = await cleanCluster(kube, nodes, {
+    const cleaning = await cleanCluster(kube, nodes, {
       ownRun: runId,
       dryRun,
       limitMs: removalLimit(settings),
@@ -26,10 +23,6 @@ export async function clean(
     const unseen = looks
       ? []
       : [`The nodes were not looked at.${node ? '' : ' If the run had a --node-driver, give it here too.'}`];
-    return {
-      things,
-      failures,
-      notes: [...notes, ...unseen],
-    };
+    return { ...cleaning, notes: [...cleaning.notes, ...unseen] };
   });
 }

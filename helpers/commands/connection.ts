@@ -2,7 +2,8 @@ import { defaultWitnessImage } from '../cluster/versions.js';
 import type { Settings } from '../config/schema.js';
 import type { Kube } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
-import { NodeAccess } from '../node/node-access.js';
+import { Hosts } from '../node/hosts.js';
+import type { NodeAccess } from '../node/node-access.js';
 import { chooseDriver, newRunId } from '../run/open-cluster.js';
 
 export interface Connection {
@@ -20,16 +21,12 @@ export async function withConnection<T>(
   const { context, witnessImage = defaultWitnessImage } = settings;
   const { kube } = await connect(settings);
   const runId = newRunId();
-  const { driver } = await chooseDriver(kube, settings, { context, runId, witnessImage });
-  const opened = new Map<string, NodeAccess>();
-  const node =
-    driver &&
-    ((name: string): NodeAccess =>
-      opened.get(name) ?? (opened.set(name, new NodeAccess(name, driver)).get(name) as NodeAccess));
+  const choice = await chooseDriver(kube, settings, { context, runId, witnessImage });
+  const hosts = new Hosts(choice, runId, settings.paths);
   try {
-    return await work({ kube, runId, node });
+    return await work({ kube, runId, node: hosts.driver && ((name) => hosts.access(name)) });
   } finally {
-    for (const access of opened.values()) access.close();
-    await driver?.close();
+    hosts.close();
+    await hosts.driver?.close();
   }
 }

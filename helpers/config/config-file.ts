@@ -75,7 +75,6 @@ export function parseConfigFile(saved: string): ConfigFile {
   }
 }
 
-/** Reads no further than the limit, so that a pipe is bounded as a file is. */
 function describe({ code, message, pos }: YAMLError, text: string): string {
   if (code === 'TAB_AS_INDENT') return 'This line is indented with a tab. YAML allows only spaces.';
   const line = text.slice(text.lastIndexOf('\n', pos[0]) + 1, pos[1] + 1);

@@ -124,7 +124,11 @@ async function act(work: Work, attempt: Attempt, ended: AbortController): Promis
     () => ended.abort(new Error(`The scenario did not end within ${limitSeconds} s.`)),
     limitSeconds * 1000,
   );
-  const claimStray = (error: unknown): boolean => !ended.signal.aborted && (ended.abort(error), true);
+  const claimStray = (error: unknown): boolean => {
+    if (ended.signal.aborted) return false;
+    ended.abort(error);
+    return true;
+  };
 
   const acting = strayErrorOwner.run(claimStray, async () => {
     if (exclusive === 'node') await drainIfAsked(attempt, attempt.node);

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import pMemoize from 'p-memoize';
 import semver from 'semver';
 import { hasStatus } from '../kube/api-error.js';
@@ -180,10 +181,7 @@ async function lackOnNode(need: Need, { access, layout }: Inspected, node: strin
 function hasTimeToShutDown({ shutdownGracePeriod, shutdownGracePeriodCriticalPods }: Layout): boolean {
   const unitSeconds: Record<string, number> = { h: 3600, m: 60, s: 1 };
   const inSeconds = (duration = ''): number =>
-    [...duration.matchAll(/([\d.]+)([hms])(?!s)/g)].reduce(
-      (total, [, count, unit = '']) => total + Number(count) * (unitSeconds[unit] ?? 0),
-      0,
-    );
+    sum(duration.matchAll(/([\d.]+)([hms])(?!s)/g), ([, count, unit = '']) => Number(count) * (unitSeconds[unit] ?? 0));
   const critical = inSeconds(shutdownGracePeriodCriticalPods);
   return critical >= 5 && inSeconds(shutdownGracePeriod) - critical >= 10;
 }

@@ -32,7 +32,6 @@ import { chooseStorageClass } from './storage-class.js';
 export interface Tested {
   testbed: Testbed;
   context: string;
-  version: string;
   own?: OwnCluster;
 }
 
@@ -72,7 +71,7 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
       witnessImage: target.witnessImage,
       engine: own?.engine,
     });
-    return { testbed: new Testbed(target, driver, settings, (line) => job.progress.say(line)), context, version, own };
+    return { testbed: new Testbed(target, driver, settings, (line) => job.progress.say(line)), context, own };
   } catch (error) {
     if (!job.cluster) await own?.destroy();
     throw error;

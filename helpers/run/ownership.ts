@@ -68,7 +68,3 @@ export function runIsAlive(namespace: KubeObject | undefined, now = Date.now()):
     return isAlive({ pid: Number(annotation('pid')), started: annotation('started') ?? '' });
   return now - Date.parse(annotation('seen-at') ?? namespace?.metadata.creationTimestamp ?? '') < expiryMs;
 }
-
-export function runDisrupts(namespace: KubeObject | undefined): boolean {
-  return namespace?.metadata.annotations?.['podlife/disrupts'] === 'true';
-}

@@ -23,21 +23,13 @@ import { type Role, checkRights } from './rights.js';
 import { becomeSoleDisrupter } from './sole-disrupter.js';
 
 export async function checkDriverRights(testbed: Testbed): Promise<void> {
-  const {
-    target: { kube },
-    hosts: { driver },
-    settings,
-  } = testbed;
-  const roles: (Role | false | undefined)[] = [
-    driver && 'podlife-node-access',
-    driver?.name === 'pod' && 'podlife-pod-driver',
-    settings.drain && 'podlife-drain',
-    (await needsScc(testbed)) && 'podlife-openshift',
-  ];
-  return checkRights(
-    kube,
-    roles.filter((role) => typeof role === 'string'),
-  );
+  const { target, hosts, settings } = testbed;
+  const roles: Role[] = [];
+  if (hosts.driver) roles.push('podlife-node-access');
+  if (hosts.driver?.name === 'pod') roles.push('podlife-pod-driver');
+  if (settings.drain) roles.push('podlife-drain');
+  if (await needsScc(testbed)) roles.push('podlife-openshift');
+  return checkRights(target.kube, roles);
 }
 
 /** A driver that cannot connect is a mistake to mend. A node with no shell cannot be, so the run goes on without one. */
@@ -119,8 +111,8 @@ export function unrecordedAttempt(testbed: Testbed, scenario: string, signal: Ab
   return new Attempt(testbed, new Recorder(begin, () => undefined), [], signal);
 }
 
-export async function describeCluster({ testbed, context, version, own }: Tested): Promise<ClusterFacts> {
-  const { nodes, workers, controlPlanes, bystander, storageClass, witnessImage } = testbed.target;
+export async function describeCluster({ testbed, context, own }: Tested): Promise<ClusterFacts> {
+  const { nodes, workers, controlPlanes, bystander, storageClass, witnessImage, version } = testbed.target;
   const { driver } = testbed.hosts;
   const used = [...nodes.values()].filter(({ metadata }) =>
     [...workers, ...controlPlanes, bystander].includes(metadata.name),
@@ -138,19 +130,14 @@ export async function describeCluster({ testbed, context, version, own }: Tested
     storageClass: storageClass?.metadata.name,
     witnessImage,
     nodes: used.map((node) => {
-      const {
-        kubeletVersion = '',
-        containerRuntimeVersion: runtime = '',
-        osImage = '',
-        kernelVersion: kernel = '',
-      } = node.status?.nodeInfo ?? {};
+      const info = node.status?.nodeInfo;
       return {
         name: node.metadata.name,
         role: isControlPlane(node) ? 'control-plane' : 'worker',
-        kubeletVersion,
-        runtime,
-        osImage,
-        kernel,
+        kubeletVersion: info?.kubeletVersion ?? '',
+        runtime: info?.containerRuntimeVersion ?? '',
+        osImage: info?.osImage ?? '',
+        kernel: info?.kernelVersion ?? '',
       };
     }),
   };

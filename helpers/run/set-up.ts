@@ -16,11 +16,11 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
   const tested = await openCluster(settings, runId, job);
   const { testbed, own } = tested;
   try {
-    const { workers, storageClass, noStorageClass = '' } = testbed.target;
+    const { version, workers, storageClass, noStorageClass = '' } = testbed.target;
     const { driver } = testbed.hosts;
     if (!own)
       progress.say(
-        `Testing ${tested.context} (Kubernetes ${tested.version}) on ${workers.join(', ')}, with the node driver ${driver?.name ?? 'none'}.`,
+        `Testing ${tested.context} (Kubernetes ${version}) on ${workers.join(', ')}, with the node driver ${driver?.name ?? 'none'}.`,
       );
     if (!storageClass)
       progress.say(

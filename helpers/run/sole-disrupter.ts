@@ -3,7 +3,7 @@ import type { Kube } from '../kube/client.js';
 import { type KubeObject, ref, runLabel } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import { Refusal } from '../support/exit.js';
-import { runDisrupts, runIsAlive } from './ownership.js';
+import { runIsAlive } from './ownership.js';
 
 const limitMs = 30_000;
 
@@ -12,21 +12,22 @@ const limitMs = 30_000;
  * those that ask together, the later names withdraw and the first waits for that, so one always does.
  */
 export async function becomeSoleDisrupter(kube: Kube, namespace: string, signal: AbortSignal): Promise<void> {
-  const annotate = (annotations: Record<string, string | null>): Promise<unknown> =>
-    kube.patch(ref('Namespace', namespace), { metadata: { annotations } });
   const what = "the other runs that want to disrupt this cluster's nodes to give way";
   const { winner } = await waitFor({ what, limitMs, everyMs: 250, signal }, async () => {
     const others = await kube.list('Namespace', { labelSelector: runLabel });
-    const rivals = others.filter((each) => each.metadata.name !== namespace && runDisrupts(each) && runIsAlive(each));
-    const ahead = rivals.find((rival) => !isAsking(rival) || rival.metadata.name < namespace);
+    const rivals = others.filter(
+      (each) => each.metadata.name !== namespace && says(each, 'disrupts') && runIsAlive(each),
+    );
+    const ahead = rivals.find((rival) => !says(rival, 'asking') || rival.metadata.name < namespace);
     if (ahead) return { winner: ahead.metadata.name };
     return rivals.length === 0 ? { winner: namespace } : notYet(rivals.map(({ metadata }) => metadata.name).join(', '));
   });
-  await annotate({ 'podlife/asking': null, 'podlife/disrupts': String(winner === namespace) });
+  const annotations = { 'podlife/asking': null, 'podlife/disrupts': String(winner === namespace) };
+  await kube.patch(ref('Namespace', namespace), { metadata: { annotations } });
   if (winner !== namespace)
     throw new Refusal(`Another run, ${winner}, is disrupting this cluster's nodes. Wait for it to end.`);
 }
 
-function isAsking({ metadata }: KubeObject): boolean {
-  return metadata.annotations?.['podlife/asking'] === 'true';
+function says({ metadata }: KubeObject, flag: 'disrupts' | 'asking'): boolean {
+  return metadata.annotations?.[`podlife/${flag}`] === 'true';
 }

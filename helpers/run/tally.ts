@@ -120,8 +120,8 @@ export class Tally {
     }
   }
 
-  /** The whole histories in the run folder, of one repeat or of all. */
-  histories(repeat?: number): History[] {
+  /** The whole histories in the run folder, of one repeat. */
+  histories(repeat: number): History[] {
     const histories: History[] = [];
     for (const [, files] of recordsByRepeat(this.folder, this.header, repeat))
       histories.push(...files.flatMap(({ recorded, problem }) => (problem ? [] : (recorded?.whole ?? []))));

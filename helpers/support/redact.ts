@@ -107,7 +107,7 @@ function redactAssignments(line: string): string {
 }
 
 /** A flag and its value are two words. */
-export function redactWords(words: string[]): string[] {
+function redactWords(words: string[]): string[] {
   const isValue = (flag = ''): boolean => /^--?[\w.-]+$/.test(flag) && isSecretName(flag);
   return words.map((word, index) => (isValue(words[index - 1]) && !word.startsWith('-') ? mark : redact(word)));
 }
