@@ -1,12 +1,12 @@
 /** `podlife hunt`, from a cluster's set-up to its tear-down. */
 import type { Settings } from '../config/schema.js';
+import type { Testbed } from '../fixtures/testbed.js';
 import type { RunHeader } from '../history/results.js';
-import type { Undo } from '../operations/faults/victim.js';
 import { describeEvicted } from '../report/evictions.js';
 import { releaseOf } from '../report/wording.js';
 import { BrokenDown, Watchdog } from '../run/breakdown/watchdog.js';
 import { announceDrains, followUp, planDrains } from '../run/drains.js';
-import { type Fault, injectFault } from '../run/fault.js';
+import { type Fault, injectFault, victimOf } from '../run/fault.js';
 import { catchStrayErrors } from '../run/interruption.js';
 import { type Job, type Tested, newRunId } from '../run/open-cluster.js';
 import { RunFolder } from '../run/run-folder.js';
@@ -20,8 +20,8 @@ import { type Ability, abilitiesOf } from '../search/plan.js';
 import type { Replay } from '../search/replay-file.js';
 import { Refusal, messageOf } from '../support/exit.js';
 import { runsFolder, timeStamp } from '../support/run-name.js';
-import { type Abilities, describeLacks, findAbilities, needyOf } from './abilities.js';
-import { Casebook } from './casebook.js';
+import { type Abilities, describeLacks, findAbilities, requirementsOf } from './abilities.js';
+import { FindingsStore } from './findings-store.js';
 import { Rounds } from './rounds.js';
 import { Search, podsARound } from './search.js';
 
@@ -59,13 +59,14 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
   const strayErrors = catchStrayErrors();
   folder.claim();
   let tested: Tested | undefined;
-  let casebook: Casebook | undefined;
-  let hunted: { casebook: Casebook; flags: string[] };
+  let store: FindingsStore | undefined;
+  let hunted: { store: FindingsStore; flags: string[] };
   try {
     tested = await setUp(settings, runId, { ...options, runFolder: folder.path, demand });
+    const { testbed } = tested;
     const header = await describeRun(tested, name, startedAt, options.configFile);
-    const abilities = await findAbilities(tested.testbed);
-    const nodes = await chooseNodes(tested, abilities, options);
+    const abilities = await findAbilities(testbed);
+    const nodes = await chooseNodes(testbed, abilities, options);
     const foundOn = [releaseOf(header), header.cluster.runtime, options.fault && `the fault ${options.fault.name}`];
     const { replay } = options;
     // Every pod is deleted in the end.
@@ -73,54 +74,47 @@ export async function hunt(options: HuntOptions): Promise<Hunted> {
     const pairs = possiblePairs([...nodes.values()].flat()).filter(
       ({ operation }) => played?.includes(operation) ?? true,
     );
-    casebook = new Casebook(folder.path, { ...header, foundOn: foundOn.filter(Boolean).join(', ') }, pairs, {
+    store = new FindingsStore(folder.path, { ...header, foundOn: foundOn.filter(Boolean).join(', ') }, pairs, {
       rules: generalChecksOf(options.scenarios).map(({ general }) => general),
       recogniser: new Recogniser(options.scenarios, header),
     });
-    if (replay) casebook.totals.isReplay = true;
-    hunted = { casebook, flags: replayFlags(header, options) };
-    casebook.save();
-    await search({ tested, folder, header, abilities, nodes, casebook, stop }, options);
+    if (replay) store.totals.isReplay = true;
+    hunted = { store, flags: replayFlags(header, options) };
+    store.save();
+    await search({ testbed, folder, seed: header.seed, abilities, nodes, store, stop }, options);
   } finally {
     const brokenDown = stop.signal.reason instanceof BrokenDown ? stop.signal.reason : undefined;
     const failures = tested ? await tearDown(tested, options, brokenDown) : [];
-    for (const error of [...failures, ...strayErrors]) casebook?.noteError(error);
-    if (!casebook) folder.release();
+    for (const error of [...failures, ...strayErrors]) store?.noteError(error);
+    if (!store) folder.release();
   }
-  if (stop.signal.aborted) hunted.casebook.noteError(messageOf(stop.signal.reason));
-  return { findings: hunted.casebook.close(options.signal.aborted), folder: folder.path, flags: hunted.flags };
+  if (stop.signal.aborted) hunted.store.noteError(messageOf(stop.signal.reason));
+  return { findings: hunted.store.close(options.signal.aborted), folder: folder.path, flags: hunted.flags };
 }
 
 interface Prepared {
-  tested: Tested;
+  testbed: Testbed;
   folder: RunFolder;
-  header: RunHeader;
+  seed: number;
   abilities: Abilities;
   nodes: Map<string, Ability[]>;
-  casebook: Casebook;
+  store: FindingsStore;
   /** Aborted with the error that ends the hunt. */
   stop: AbortController;
 }
 
 async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
-  const {
-    tested: { testbed },
-    folder,
-    header: { seed },
-    abilities,
-    nodes,
-    casebook,
-    stop,
-  } = prepared;
+  const { testbed, folder, seed, abilities, nodes, store, stop } = prepared;
   const { minutes, shrinkMinutes, replay, fault } = options;
   const { say } = testbed;
   const signal = AbortSignal.any([options.signal, stop.signal]);
-  const undoFault = fault && (await breakCluster(prepared, fault));
+  const noteError = (error: unknown): void => store.noteError(messageOf(error));
+  const undoFault = fault && (await injectFault(fault, await victimOf(testbed, noteError)));
   const watchdog = Watchdog.over(testbed);
   watchdog.signal.addEventListener('abort', () => stop.abort(watchdog.brokenDown));
   const running = { testbed, folder, watchdog, signal, fault: fault?.name };
-  const rounds = new Rounds(running, abilities, casebook, options.keepRecords);
-  const searching = new Search(rounds, casebook, {
+  const rounds = new Rounds(running, abilities, store, options.keepRecords);
+  const searching = new Search(rounds, store, {
     seed,
     abilities: nodes,
     shrinkMs: shrinkMinutes * 60_000,
@@ -134,12 +128,12 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
   watchdog.stop();
   if (watchdog.brokenDown) return;
   for (const evicted of await followUp(testbed, rounds.evicted, signal)) say(describeEvicted(evicted));
-  if (!options.signal.aborted) await undoFault?.().catch((error: unknown) => casebook.noteError(messageOf(error)));
+  if (!options.signal.aborted) await undoFault?.().catch(noteError);
 }
 
 /** Those that are to have rounds. It says what is left out, and refuses a replay that needs any of that. */
 async function chooseNodes(
-  { testbed }: Tested,
+  testbed: Testbed,
   { on, lacks }: Abilities,
   { replay, settings }: HuntOptions,
 ): Promise<Map<string, Ability[]>> {
@@ -153,22 +147,13 @@ async function chooseNodes(
   if (lacking.length > 0) testbed.say(['The hunt leaves out:', ...lacking].join('\n  '));
   const roundsThatFit = Math.floor((testbed.target.mostPods ?? Infinity) / demand.pods);
   const nodes = new Map(able.slice(0, Math.min(mostRoundsAtOnce, settings.concurrency, roundsThatFit)));
-  const drains = await planDrains(testbed, [{ scenario: needyOf(replay ? needed : [...nodes.values()].flat()) }]);
+  const traits = requirementsOf(replay ? needed : [...nodes.values()].flat());
+  const drains = await planDrains(testbed, [{ scenario: { traits } }]);
   announceDrains(
     testbed,
     drains.filter(({ node }) => nodes.has(node)),
   );
   return nodes;
-}
-
-async function breakCluster({ tested: { testbed }, casebook }: Prepared, fault: Fault): Promise<Undo> {
-  const { kube, workers } = testbed.target;
-  return injectFault(fault, {
-    kube,
-    workers: await Promise.all(workers.map((node) => testbed.hosts.inspect(node))),
-    signal: testbed.signal,
-    onError: (error) => casebook.noteError(messageOf(error)),
-  });
 }
 
 function replayFlags({ judging: { againFlags } }: RunHeader, { fault }: HuntOptions): string[] {

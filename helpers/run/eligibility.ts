@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import pMemoize from 'p-memoize';
 import semver from 'semver';
 import { hasStatus } from '../kube/api-error.js';
@@ -17,9 +18,8 @@ type Lack = string | undefined;
 
 export type Eligibility = { nodes: string[]; lack?: undefined } | { lack: string };
 
-export interface Needy {
-  traits: Pick<Scenario['traits'], 'needs' | 'disrupts' | 'on' | 'exclusive' | 'spares'>;
-}
+/** What a scenario, or a round of a hunt, asks of a cluster. */
+export type Requirements = Pick<Scenario['traits'], 'needs' | 'disrupts' | 'on' | 'exclusive' | 'spares'>;
 
 /** The needs that an API server may have no field for: the feature, a witness that uses it, and what that leaves in JSON. */
 const fields: Partial<Record<Need | 'reboot', [string, WitnessSpec, string]>> = {
@@ -49,15 +49,17 @@ type LackOf = (need: Need | 'reboot', node: string) => Promise<Lack>;
  * Gives a function that finds the nodes on which a scenario can run, or why there is none. It changes nothing, and
  * asks about each need once. With `inspectNodes` false it does not connect to nodes, and so assumes the best.
  */
-export function eligibilityOn(testbed: Testbed, { inspectNodes = true } = {}): (work: Needy) => Promise<Eligibility> {
-  const isOfApi = (need: string): boolean => need in fields;
+export function eligibilityOn(
+  testbed: Testbed,
+  { inspectNodes = true } = {},
+): (traits: Requirements) => Promise<Eligibility> {
   const lacks: LackOf = pMemoize((need: Need | 'reboot', node: string) => lackOf(testbed, need, node, inspectNodes), {
-    cacheKey: ([need, node]) => (isOfApi(need) ? need : `${need} ${node}`),
+    cacheKey: ([need, node]) => (need in fields ? need : `${need} ${node}`),
   });
-  return (work) => eligibility(testbed, work, lacks);
+  return (traits) => eligibility(testbed, traits, lacks);
 }
 
-async function eligibility(testbed: Testbed, { traits }: Needy, lackOfNeed: LackOf): Promise<Eligibility> {
+async function eligibility(testbed: Testbed, traits: Requirements, lackOfNeed: LackOf): Promise<Eligibility> {
   const { workers, controlPlanes, allowed } = testbed.target;
   const forbidden = traits.disrupts.filter((kind) => !allowed.includes(kind));
   if (forbidden.length > 0)
@@ -179,10 +181,7 @@ async function lackOnNode(need: Need, { access, layout }: Inspected, node: strin
 function hasTimeToShutDown({ shutdownGracePeriod, shutdownGracePeriodCriticalPods }: Layout): boolean {
   const unitSeconds: Record<string, number> = { h: 3600, m: 60, s: 1 };
   const inSeconds = (duration = ''): number =>
-    [...duration.matchAll(/([\d.]+)([hms])(?!s)/g)].reduce(
-      (total, [, count, unit = '']) => total + Number(count) * (unitSeconds[unit] ?? 0),
-      0,
-    );
+    sum(duration.matchAll(/([\d.]+)([hms])(?!s)/g), ([, count, unit = '']) => Number(count) * (unitSeconds[unit] ?? 0));
   const critical = inSeconds(shutdownGracePeriodCriticalPods);
   return critical >= 5 && inSeconds(shutdownGracePeriod) - critical >= 10;
 }

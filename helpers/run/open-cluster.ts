@@ -1,14 +1,9 @@
 import { randomInt } from 'node:crypto';
-import {
-  type Engine,
-  type OwnCluster,
-  createOwnCluster,
-  defaultCsiImage,
-  defaultWitnessImage,
-  findEngineOf,
-} from '../cluster/own-cluster.js';
+import type { Engine } from '../cluster/engine.js';
+import { type OwnCluster, createOwnCluster, findEngineOf } from '../cluster/own-cluster.js';
 import type { Demand } from '../cluster/provider.js';
 import type { Target } from '../cluster/target.js';
+import { defaultCsiImage, defaultWitnessImage } from '../cluster/versions.js';
 import { type Settings, disruptions } from '../config/schema.js';
 import { Testbed } from '../fixtures/testbed.js';
 import { hasStatus } from '../kube/api-error.js';
@@ -37,7 +32,6 @@ import { chooseStorageClass } from './storage-class.js';
 export interface Tested {
   testbed: Testbed;
   context: string;
-  version: string;
   own?: OwnCluster;
 }
 
@@ -77,7 +71,7 @@ export async function openCluster(settings: Settings, runId: string, job: Job): 
       witnessImage: target.witnessImage,
       engine: own?.engine,
     });
-    return { testbed: new Testbed(target, driver, settings, (line) => job.progress.say(line)), context, version, own };
+    return { testbed: new Testbed(target, driver, settings, (line) => job.progress.say(line)), context, own };
   } catch (error) {
     if (!job.cluster) await own?.destroy();
     throw error;

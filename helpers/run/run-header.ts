@@ -1,7 +1,7 @@
 import { createHash, randomInt } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
-import { defaultKubernetesVersion } from '../cluster/own-cluster.js';
+import { defaultKubernetesVersion } from '../cluster/versions.js';
 import type { Settings } from '../config/schema.js';
 import { flagName, shardNumbers } from '../config/settings.js';
 import { formatVersion } from '../history/entries.js';
@@ -19,13 +19,13 @@ export async function describeRun(
   startedAt: Date,
   configFile?: string,
 ): Promise<RunHeader> {
-  const { settings } = tested.testbed;
+  const { settings, target } = tested.testbed;
   const { only, skip, repeat, strict, require, knownIssues, suite } = settings;
   const shard = shardNumbers(settings);
   // Shards are known for one run by their seed, so without one they take the day's.
   const seed = settings.seed ?? (shard ? Math.floor(startedAt.getTime() / dayMs) : randomInt(10_000));
   const group = createHash('sha256')
-    .update(JSON.stringify([only, skip, repeat, tested.version]))
+    .update(JSON.stringify([only, skip, repeat, target.version]))
     .digest('hex')
     .slice(0, 12);
   return {

@@ -16,11 +16,11 @@ export async function setUp(settings: Settings, runId: string, job: Job): Promis
   const tested = await openCluster(settings, runId, job);
   const { testbed, own } = tested;
   try {
-    const { workers, storageClass, noStorageClass = '' } = testbed.target;
+    const { version, workers, storageClass, noStorageClass = '' } = testbed.target;
     const { driver } = testbed.hosts;
     if (!own)
       progress.say(
-        `Testing ${tested.context} (Kubernetes ${tested.version}) on ${workers.join(', ')}, with the node driver ${driver?.name ?? 'none'}.`,
+        `Testing ${tested.context} (Kubernetes ${version}) on ${workers.join(', ')}, with the node driver ${driver?.name ?? 'none'}.`,
       );
     if (!storageClass)
       progress.say(
@@ -103,6 +103,6 @@ export async function tearDown({ testbed, own }: Tested, job: Job, brokenDown?: 
   if (isUsedAgain && !isApiLost) await hosts.driver?.close().catch(note);
   if (!own || cluster) return failures;
   if (throwaway) await progress.step(`Deleting the cluster ${own.name}`, () => own.destroy()).catch(note);
-  else progress.say(await own.keep());
+  else progress.say(own.keep());
   return failures;
 }
