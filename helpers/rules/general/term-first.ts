@@ -52,6 +52,8 @@ function hookBeforeTerm(pod: PodHistory, run: Run): PodRuling[] {
   const [began, ended] = [timeOf(run, 'prestop-start'), timeOf(run, 'prestop-end')];
   if (isInterrupted(pod, began ?? term, run) || wasCutDown(pod, run)) return [];
   const { leastMs } = periodInForce(pod, run);
+  if ((began ?? Infinity) > term && mayHaveStarvedHook(run, term, leastMs))
+    return [notExercised(`The machine was overloaded, and may not have started the preStop hook of ${lane} in time.`)];
   if (began === undefined) {
     // An HTTP hook needs the pod's address and its server, and either kind needs the sandbox.
     const couldRun = spec.preStop.action === 'exec' && leastMs >= timeForHookMs && pod.sandboxLosses.length === 0;
@@ -65,6 +67,13 @@ function hookBeforeTerm(pod: PodHistory, run: Run): PodRuling[] {
   const outOfTime = term - soonestBegin >= leastMs - tolerances.earlyKill.ms || leastMs < timeForHookMs;
   if (outOfTime || marksOf(run, 'prestop-start').length > 1) return [];
   return [inWay('hook-cut-short', receivedTermAfter(run, { at: ended, name: "hook's end" }))];
+}
+
+/** Whether the kubelet can have waited a whole period, before this TERM, for a busy runtime to start the hook. */
+function mayHaveStarvedHook({ overloads, stopAskedEarliest = Infinity }: Run, term: number, periodMs: number): boolean {
+  const askedBy = term - periodMs + tolerances.earlyKill.ms;
+  const wasAskedLater = askedBy < stopAskedEarliest && stopAskedEarliest <= term;
+  return !wasAskedLater && overlapMs(overloads, askedBy, term) > (term - askedBy) / 2;
 }
 
 function termBeforeKill(pod: PodHistory, run: Run): PodRuling[] {

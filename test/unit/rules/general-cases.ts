@@ -224,6 +224,16 @@ export const cases = {
     ['not exercised', 'it was doomed before it could set its trap', [made(), deleted(1.9), life(2, 12)]],
     ['hook-skipped', 'the hook never ran', [made([app(hook)]), deleted(10), life(2, 20, { term: 10.2 })]],
     [
+      'hook-skipped',
+      'an overload had no time to hold the hook up',
+      [made([app(hook)]), deleted(10), life(2, 20, { term: 10.2 }), overloaded(0, 20)],
+    ],
+    [
+      'not exercised',
+      'an overload kept the hook from starting until after TERM',
+      [made([app(hook)]), life(2, 24, { term: 20, marks: hookRan(21.4, 23.4) }), overloaded(0, 24)],
+    ],
+    [
       'hook-cut-short',
       'TERM comes within the hook',
       [made([app(hook)]), deleted(10), life(2, 20, { term: 11, marks: hookRan(10.2, 13.2) })],
