@@ -37,13 +37,13 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
     const [top, table] = stdout.split(/^STATE.*\n/m);
     const markdown = readFileSync(at('summary.md'), 'utf8');
     const page = readFileSync(at('page.html'), 'utf8');
-    const said = headlinesOf(json).flatMap(({ heading, findings }) => {
-      for (const line of [heading, ...headlineLines(findings)]) {
+    const said = headlinesOf(json).flatMap(({ heading, headlines }) => {
+      for (const line of [heading, ...headlineLines(headlines)]) {
         expect(top).to.contain(line);
         expect(markdown).to.contain(markdownText(line));
       }
-      for (const { text } of findings) expect(page).to.contain(text);
-      return headlineLines(findings).map((line) => `${heading}: ${line}`);
+      for (const { text } of headlines) expect(page).to.contain(text);
+      return headlineLines(headlines).map((line) => `${heading}: ${line}`);
     });
     const news = said.filter((line) => !/^What differs between|The clusters also|No verdict or time/.test(line));
     const rows = table.split('\n').filter((line) => line.includes(id));
