@@ -5,7 +5,7 @@ import { dated } from './wording.js';
 
 export type Event = Kinds['Event'];
 
-const events = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
+const events = { apiVersion: 'v1', kind: 'Event' };
 
 export function eventTime({ series, lastTimestamp, eventTime, metadata }: Event): number {
   return Date.parse(series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata.creationTimestamp ?? '');

@@ -3,7 +3,7 @@ import { messageOf } from '../support/exit.js';
 import { withoutRefusedSteps } from './admission/guard.js';
 import { type Explanation, type Link, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';
-import { Inquiry, type KnownKind, type Sources, collectionPath, isKnownKind } from './inquiry.js';
+import { Inquiry, type ReadableKind, type Sources, collectionPath } from './inquiry.js';
 import { examineNamespace } from './namespace/namespace.js';
 import { examineNode } from './node/node.js';
 import { examinePod } from './pod/pod.js';
@@ -14,6 +14,9 @@ import { some } from './wording.js';
 export type { Explanation, Sources };
 export { causesOf } from './explanation.js';
 export { formatExplanation, toJson } from './format.js';
+
+/** These are read without asking how the API serves them. */
+const coreKinds = ['Event', 'Namespace', 'Node', 'PersistentVolume', 'PersistentVolumeClaim', 'Pod', 'Service'];
 
 /**
  * Follows the chain from an object to what keeps it stuck or unhealthy. It only reads, ends within `limitMs` and never
@@ -45,7 +48,8 @@ export async function explain(sources: Sources, object: KubeObject, { limitMs = 
 
 async function read(inquiry: Inquiry, object: KubeObject): Promise<KubeObject | null | undefined> {
   const { apiVersion, kind, metadata } = object;
-  if (isKnownKind(object)) return inquiry.get(kind as KnownKind, metadata.name, metadata.namespace);
+  if (apiVersion === 'v1' && coreKinds.includes(kind))
+    return inquiry.get(kind as ReadableKind, metadata.name, metadata.namespace);
   if (apiVersion === 'v1' && kind === 'Secret') {
     inquiry.couldNotSee(describeObject(object), 'podlife does not read Secrets');
     return undefined;

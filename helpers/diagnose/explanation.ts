@@ -1,3 +1,4 @@
+import { group } from 'd3-array';
 import type { KubeObject } from '../kube/objects.js';
 import type { Inquiry } from './inquiry.js';
 
@@ -115,6 +116,11 @@ export function isUnwell(finding: Link): boolean {
   return causesOf(finding).length > 0;
 }
 
+/** In order, without those whose key an earlier one has. */
+export function firstOfEach<T>(items: T[], keyOf: (item: T) => unknown): T[] {
+  return [...group(items, keyOf).values()].flatMap((alike) => alike.slice(0, 1));
+}
+
 /** Of each kind. */
 export const most = { examined: 8, shown: 3, nodes: 8 };
 
@@ -129,8 +135,7 @@ export async function sample<T extends KubeObject>(
   if (objects.length > most.examined)
     inquiry.couldNotSee(`${objects.length - most.examined} more ${kind}s closely`, 'there are too many');
   const links = (await Promise.all(objects.slice(0, most.examined).map(examine))).filter(matters);
-  const causes = links.map((link) => causesOf(link)[0]?.cause);
-  const novel = links.filter((_, index) => causes.indexOf(causes[index]) === index);
+  const novel = firstOfEach(links, (link) => causesOf(link)[0]?.cause);
   const shown = [...new Set([...novel, ...links])].slice(0, Math.max(most.shown, novel.length));
   const more = links.length - shown.length;
   return more > 0

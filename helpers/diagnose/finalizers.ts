@@ -1,6 +1,6 @@
 import { type KubeObject, describeObject } from '../kube/objects.js';
 import type { Link } from './explanation.js';
-import { kubectlTarget, patching, terminatingFor } from './wording.js';
+import { describeTerminating, describing, patching } from './wording.js';
 
 const owners: Record<string, string> = {
   foregroundDeletion: 'the garbage collector, once the objects that it owns are gone',
@@ -44,15 +44,16 @@ function removal({ metadata }: KubeObject, finalizer: string): object[] {
 /** What can be said of any kind. */
 export function examineAnything(object: KubeObject, now: number): Link {
   if (!object.metadata.deletionTimestamp) return { says: `${describeObject(object)} is not being deleted.` };
-  const because = finalizerLinks(object);
-  return { says: `${describeObject(object)} ${terminatingFor(object, now)}.`, because: orUnknown(because, object) };
+  return terminating(object, now, finalizerLinks(object));
+}
+
+/** A deleted object, and what holds it up. */
+export function terminating(object: KubeObject, now: number, holders: Link[]): Link {
+  return { says: describeTerminating(object, now), because: orUnknown(holders, object) };
 }
 
 export function orUnknown(links: Link[], object: KubeObject): Link[] {
   if (links.length > 0) return links;
-  const next = {
-    advice: 'Ask again in a moment. If nothing has changed, read its events:',
-    kubectl: ['describe', ...kubectlTarget(object)],
-  };
+  const next = describing('Ask again in a moment. If nothing has changed, read its events:', object);
   return [{ says: 'Nothing that could be seen holds it up.', cause: 'unknown', next }];
 }

@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { quote } from 'shlex';
 import { redact } from '../support/redact.js';
-import { type Cause, type Explanation, type Link, type Step, causesOf } from './explanation.js';
+import { type Cause, type Explanation, type Link, type Step, causesOf, firstOfEach } from './explanation.js';
 
 const most = { steps: 3, unseen: 5, characters: 600 };
 
@@ -72,9 +72,6 @@ export function formatExplanation(explanation: Explanation): string {
 /** One for each kind of cause, the most pressing first. */
 function stepsOf({ finding, context }: Explanation): JsonStep[] {
   const advised = causesOf(finding).flatMap(({ cause, next }) => (cause && next ? { cause, next } : []));
-  const firstOfEach = advised.filter(
-    ({ cause }, index) => advised.findIndex((other) => other.cause === cause) === index,
-  );
   const written = (cause: Cause, { advice, kubectl, onNode, ifRefused }: Step): JsonStep[] => {
     const command = kubectl ? ['kubectl', ...(context ? ['--context', context] : []), ...kubectl] : onNode?.command;
     const step = {
@@ -85,7 +82,7 @@ function stepsOf({ finding, context }: Explanation): JsonStep[] {
     };
     return [step, ...(ifRefused ? written(cause, ifRefused) : [])];
   };
-  return firstOfEach.flatMap(({ cause, next }) => written(cause, next));
+  return firstOfEach(advised, ({ cause }) => cause).flatMap(({ cause, next }) => written(cause, next));
 }
 
 /** A path may hold any character. Dropping one would name another file, so it is spelled out in bytes. */

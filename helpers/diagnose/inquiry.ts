@@ -2,7 +2,7 @@ import type { V1APIResource, V1APIResourceList } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
 import { hasStatus } from '../kube/api-error.js';
 import type { Kube } from '../kube/client.js';
-import type { Kinds, KubeObject } from '../kube/objects.js';
+import { type Kind, type Kinds, type KubeObject, apiVersionOf } from '../kube/objects.js';
 import type { Layout } from '../node/layout.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { messageOf } from '../support/exit.js';
@@ -27,33 +27,28 @@ export interface Listing<T> {
 export interface Collection {
   apiVersion: string;
   kind: string;
-  plural: string;
+  /** Only a built-in kind's follows from its name. */
+  plural?: string;
   namespace?: string;
   /** `what` completes the plural, as in "pods on worker", and must tell this selection from every other. */
   only?: { what: string; query: { fieldSelector?: string; labelSelector?: string } };
 }
+
+/** podlife does not read Secrets. */
+export type ReadableKind = Exclude<Kind, 'Secret'>;
+
+type Query = Record<string, string | number | undefined>;
 
 interface Page<T> {
   metadata: { continue?: string; remainingItemCount?: number };
   items: T[] | null;
 }
 
-const plurals = {
-  Event: 'events',
-  Node: 'nodes',
-  PersistentVolume: 'persistentvolumes',
-  PersistentVolumeClaim: 'persistentvolumeclaims',
-  Namespace: 'namespaces',
-  Pod: 'pods',
-  Service: 'services',
-  StorageClass: 'storageclasses',
-} as const;
-export type KnownKind = keyof typeof plurals;
-
 const pageSize = 500;
 
-export function isKnownKind({ apiVersion, kind }: KubeObject): boolean {
-  return apiVersion === 'v1' && Object.hasOwn(plurals, kind);
+/** Of a built-in kind. */
+function pluralOf(kind: string): string {
+  return `${kind.toLowerCase().replace(/ss$/, 'sse').replace(/y$/, 'ie')}s`;
 }
 
 export function groupPath(apiVersion: string): string {
@@ -112,51 +107,48 @@ export class Inquiry {
     return this.answers.get(what) as Promise<T | undefined>;
   }
 
-  request<T>(path: string, timeoutMs: number, query: Record<string, string | number | undefined> = {}): Promise<T> {
+  request<T>(path: string, timeoutMs: number, query: Query = {}): Promise<T> {
     const signal = AbortSignal.timeout(timeoutMs);
     return this.requests(() => this.sources.kube.request<T>(path, { query, timeoutMs, signal, retryMs: 0 }));
   }
 
-  read<T>(what: string, path: string): Promise<T | null | undefined> {
+  read<T>(what: string, path: string, query?: Query): Promise<T | null | undefined> {
     return this.look(what, (limitMs) =>
-      this.request<T>(path, limitMs).catch((error: unknown) => {
+      this.request<T>(path, limitMs, query).catch((error: unknown) => {
         if (hasStatus(error, 404)) return null;
         throw error;
       }),
     );
   }
 
-  get<K extends KnownKind>(kind: K, name: string, namespace?: string): Promise<Kinds[K] | null | undefined> {
-    const path = `${collectionPath('v1', plurals[kind], namespace)}/${encodeURIComponent(name)}`;
+  get<K extends ReadableKind>(kind: K, name: string, namespace?: string): Promise<Kinds[K] | null | undefined> {
+    const path = `${collectionPath(apiVersionOf(kind), pluralOf(kind), namespace)}/${encodeURIComponent(name)}`;
     return this.read(`${kind} ${namespace ? `${namespace}/` : ''}${name}`, path);
   }
 
-  list<K extends KnownKind>(kind: K, namespace?: string): Promise<Listing<Kinds[K]> | undefined> {
-    const apiVersion = kind === 'StorageClass' ? 'storage.k8s.io/v1' : 'v1';
-    return this.listAny({ apiVersion, kind, plural: plurals[kind], namespace }, 4);
+  list<K extends ReadableKind>(kind: K, namespace?: string): Promise<Listing<Kinds[K]> | undefined> {
+    return this.listAny({ apiVersion: apiVersionOf(kind), kind, namespace }, 4);
   }
 
   async listAny<T extends KubeObject>(
-    { apiVersion, kind, plural, namespace, only }: Collection,
+    { apiVersion, kind, plural = pluralOf(kind), namespace, only }: Collection,
     pages = 1,
   ): Promise<Listing<T> | undefined> {
     const where = [apiVersion !== 'v1' && `(${apiVersion})`, only?.what, namespace && `in ${namespace}`];
     const what = [plural, ...where].filter(Boolean).join(' ');
+    const path = collectionPath(apiVersion, plural, namespace);
     const items: T[] = [];
     let page: Page<T> | undefined;
     for (let count = 0; count < pages && (!page || page.metadata.continue); count++) {
       const query = { limit: pageSize, continue: page?.metadata.continue, ...only?.query };
-      const next = await this.look(count === 0 ? what : `${what} after the first ${items.length}`, (limitMs) =>
-        this.request<Page<T>>(collectionPath(apiVersion, plural, namespace), limitMs, query).catch(
-          (error: unknown): Page<T> => {
-            // This release does not have the kind.
-            if (hasStatus(error, 404)) return { metadata: {}, items: [] };
-            throw error;
-          },
-        ),
+      const next = await this.read<Page<T>>(
+        count === 0 ? what : `${what} after the first ${items.length}`,
+        path,
+        query,
       );
-      if (!next) break;
-      page = next;
+      if (next === undefined) break;
+      // Null where this release does not have the kind.
+      page = next ?? { metadata: {}, items: [] };
       items.push(...(page.items ?? []).map((item) => ({ ...item, apiVersion, kind })));
     }
     if (page?.metadata.continue) this.couldNotSee(`${what} after the first ${items.length}`, 'there are too many');

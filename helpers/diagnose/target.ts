@@ -1,21 +1,16 @@
-import type { KubeObject } from '../kube/objects.js';
+import { type Kind, type KubeObject, ref } from '../kube/objects.js';
 import { Refusal } from '../support/exit.js';
 
-const kinds = [
-  { apiVersion: 'v1', kind: 'Namespace', spelling: /^(ns|namespaces?)$/i, namespaced: false },
-  { apiVersion: 'v1', kind: 'Node', spelling: /^(no|nodes?)$/i, namespaced: false },
-  { apiVersion: 'v1', kind: 'Pod', spelling: /^(po|pods?)$/i, namespaced: true },
-  {
-    apiVersion: 'v1',
-    kind: 'PersistentVolumeClaim',
-    spelling: /^(pvc|claim|persistentvolumeclaim)s?$/i,
-    namespaced: true,
-  },
-  { apiVersion: 'v1', kind: 'PersistentVolume', spelling: /^(pv|persistentvolume)s?$/i, namespaced: false },
-  { apiVersion: 'apps/v1', kind: 'Deployment', spelling: /^(deploy|deployments?)(\.apps)?$/i, namespaced: true },
-  { apiVersion: 'apps/v1', kind: 'StatefulSet', spelling: /^(sts|statefulsets?)(\.apps)?$/i, namespaced: true },
-  { apiVersion: 'apps/v1', kind: 'DaemonSet', spelling: /^(ds|daemonsets?)(\.apps)?$/i, namespaced: true },
-  { apiVersion: 'batch/v1', kind: 'Job', spelling: /^jobs?(\.batch)?$/i, namespaced: true },
+const kinds: { kind: Kind; spelling: RegExp; namespaced: boolean }[] = [
+  { kind: 'Namespace', spelling: /^(ns|namespaces?)$/i, namespaced: false },
+  { kind: 'Node', spelling: /^(no|nodes?)$/i, namespaced: false },
+  { kind: 'Pod', spelling: /^(po|pods?)$/i, namespaced: true },
+  { kind: 'PersistentVolumeClaim', spelling: /^(pvc|claim|persistentvolumeclaim)s?$/i, namespaced: true },
+  { kind: 'PersistentVolume', spelling: /^(pv|persistentvolume)s?$/i, namespaced: false },
+  { kind: 'Deployment', spelling: /^(deploy|deployments?)(\.apps)?$/i, namespaced: true },
+  { kind: 'StatefulSet', spelling: /^(sts|statefulsets?)(\.apps)?$/i, namespaced: true },
+  { kind: 'DaemonSet', spelling: /^(ds|daemonsets?)(\.apps)?$/i, namespaced: true },
+  { kind: 'Job', spelling: /^jobs?(\.batch)?$/i, namespaced: true },
 ];
 
 /** The object that `why KIND/NAME` means. One that needs a namespace is in `default` unless told otherwise. */
@@ -27,12 +22,7 @@ export function parseTarget(text: string, namespace = 'default'): KubeObject {
   const known = kinds.find(({ spelling }) => spelling.test(word));
   if (!known)
     throw new Refusal(`why explains ns, node, pod, pvc, pv, deploy, sts, ds and job, not ${JSON.stringify(word)}.`);
-  const { apiVersion, kind, namespaced } = known;
-  return {
-    apiVersion,
-    kind,
-    metadata: { name: validName(name), namespace: namespaced ? validName(namespace) : undefined },
-  };
+  return ref(known.kind, validName(name), known.namespaced ? validName(namespace) : undefined);
 }
 
 function validName(name: string): string {

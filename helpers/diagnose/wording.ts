@@ -1,4 +1,4 @@
-import type { KubeObject } from '../kube/objects.js';
+import { type KubeObject, describeObject } from '../kube/objects.js';
 import type { Step } from './explanation.js';
 
 export function span(ms: number): string {
@@ -12,8 +12,18 @@ export function deletedAt({ metadata }: KubeObject): number {
   return Date.parse(metadata.deletionTimestamp ?? '') - (metadata.deletionGracePeriodSeconds ?? 0) * 1000;
 }
 
-export function terminatingFor(object: KubeObject, now: number): string {
-  return `has been terminating for ${span(now - deletedAt(object))}`;
+export function describeTerminating(object: KubeObject, now: number): string {
+  return `${describeObject(object)} has been terminating for ${span(now - deletedAt(object))}.`;
+}
+
+type Condition = Record<'type' | 'status', string> & { message?: string; reason?: string };
+
+export function conditionOf(
+  object: { status?: { conditions?: Condition[] } },
+  type: string,
+  status = 'True',
+): Condition | undefined {
+  return object.status?.conditions?.find((condition) => condition.type === type && condition.status === status);
 }
 
 /** Dates what was reported, unless it was just now. */
@@ -43,4 +53,12 @@ export function patching(object: KubeObject, patch: object): Command {
     kubectl: ['patch', ...kubectlTarget(object), '--type', type, '-p', JSON.stringify(patch)],
     change: { operation: 'UPDATE', object },
   };
+}
+
+export function readingLog(advice: string, pod: KubeObject, ...flags: string[]): Step {
+  return { advice, kubectl: ['logs', ...kubectlTarget(pod), ...flags] };
+}
+
+export function describing(advice: string, object: KubeObject): Step {
+  return { advice, kubectl: ['describe', ...kubectlTarget(object)] };
 }

@@ -9,27 +9,20 @@ import { outageOf } from './webhooks.js';
 type Definition = KubeObject & { spec: V1CustomResourceDefinitionSpec };
 type Type = Pick<KubeObject, 'apiVersion' | 'kind'>;
 
+const apiVersion = 'apiextensions.k8s.io/v1';
+
 async function definitionOf(inquiry: Inquiry, type: Type): Promise<Definition | null | undefined> {
   const [, group] = type.apiVersion.split('/').reverse();
   if (!group?.includes('.')) return null;
   const resource = await inquiry.resourceOf(type);
   // The stored version, which an error names, need not be served.
-  if (!resource)
-    return (await definitions(inquiry))?.find(({ spec }) => spec.group === group && spec.names.kind === type.kind);
+  if (!resource) {
+    const all = await inquiry.listAny<Definition>({ apiVersion, kind: 'CustomResourceDefinition' });
+    return all?.items.find(({ spec }) => spec.group === group && spec.names.kind === type.kind);
+  }
   const name = `${resource.name}.${group}`;
-  return inquiry.read(
-    `CustomResourceDefinition ${name}`,
-    `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${encodeURIComponent(name)}`,
-  );
-}
-
-async function definitions(inquiry: Inquiry): Promise<Definition[] | undefined> {
-  const all = {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    plural: 'customresourcedefinitions',
-  };
-  return (await inquiry.listAny<Definition>(all))?.items;
+  const path = `/apis/${apiVersion}/customresourcedefinitions/${encodeURIComponent(name)}`;
+  return inquiry.read(`CustomResourceDefinition ${name}`, path);
 }
 
 /** Nothing if the kind has no such webhook any more. */

@@ -13,8 +13,8 @@ const kind = 'ValidatingAdmissionPolicy';
 /** One for each binding that denies. Nothing if they could not all be read. */
 export async function policyGates(inquiry: Inquiry): Promise<Gate[] | undefined> {
   const [policies, bindings] = await Promise.all([
-    inquiry.listAny<Policy>({ apiVersion, kind, plural: 'validatingadmissionpolicies' }),
-    inquiry.listAny<Binding>({ apiVersion, kind: `${kind}Binding`, plural: 'validatingadmissionpolicybindings' }),
+    inquiry.listAny<Policy>({ apiVersion, kind }),
+    inquiry.listAny<Binding>({ apiVersion, kind: `${kind}Binding` }),
   ]);
   if (!policies || !bindings) return undefined;
   return bindings.items.flatMap((binding) => {

@@ -1,7 +1,8 @@
 // What makes the API refuse a request. It is learnt by reading: even a dry run needs the right to write.
 import { type Kinds, describeObject } from '../../kube/objects.js';
-import type { Change, Link } from '../explanation.js';
+import { type Change, type Link, firstOfEach } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
+import { conditionOf } from '../wording.js';
 import { deadConversion, quotedConversion } from './conversion.js';
 import type { Gate } from './gate.js';
 import { policyGates } from './policies.js';
@@ -136,7 +137,7 @@ function overcome(quote: Quote, what: string): Link {
   };
 }
 
-export type Quote = { message: string } & (
+type Quote = { message: string } & (
   | { cause: 'webhook' | 'admission-policy'; name: string; binding?: string; unreachable: boolean }
   | { cause: 'conversion-webhook'; name: string; apiVersion: string }
 );
@@ -172,13 +173,10 @@ function parseQuotes(text: string): Quote[] {
       message,
     };
   });
-  return quotes.filter(
-    ({ cause, name }, index) => quotes.findIndex((other) => other.cause === cause && other.name === name) === index,
-  );
+  return firstOfEach(quotes, ({ cause, name }) => `${cause} ${name}`);
 }
 
 /** What the namespace controller last failed at. */
-export function contentFailure({ status }: Kinds['Namespace']): string {
-  const failure = status?.conditions?.find(({ type }) => type === 'NamespaceDeletionContentFailure');
-  return failure?.status === 'True' ? (failure.message ?? '') : '';
+export function contentFailure(namespace: Kinds['Namespace']): string {
+  return conditionOf(namespace, 'NamespaceDeletionContentFailure')?.message ?? '';
 }

@@ -14,7 +14,7 @@ const apiVersion = 'admissionregistration.k8s.io/v1';
 export async function webhookGates(inquiry: Inquiry): Promise<Gate[] | undefined> {
   const listings = await Promise.all(
     ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'].map((kind) =>
-      inquiry.listAny<Configuration>({ apiVersion, kind, plural: `${kind.toLowerCase()}s` }),
+      inquiry.listAny<Configuration>({ apiVersion, kind }),
     ),
   );
   if (listings.includes(undefined)) return undefined;
@@ -104,7 +104,6 @@ export async function outageOf(
   const slices = await inquiry.listAny<Slice>({
     apiVersion: 'discovery.k8s.io/v1',
     kind: 'EndpointSlice',
-    plural: 'endpointslices',
     namespace,
     only: { what: `of ${name}`, query: { labelSelector: `kubernetes.io/service-name=${name}` } },
   });

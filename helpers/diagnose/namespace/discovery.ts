@@ -2,7 +2,7 @@
 import type { V1APIGroupList, V1APIResourceList, V1APIService } from '@kubernetes/client-node';
 import { hasStatus } from '../../kube/api-error.js';
 import type { KubeObject, Wire } from '../../kube/objects.js';
-import type { Link } from '../explanation.js';
+import { type Link, firstOfEach } from '../explanation.js';
 import { type Inquiry, type Listing, groupPath } from '../inquiry.js';
 import { deleting } from '../wording.js';
 
@@ -45,10 +45,11 @@ export async function findRemains(inquiry: Inquiry, namespace: string): Promise<
       .filter(
         ({ name, namespaced, verbs }) =>
           namespaced && verbs.includes('list') && verbs.includes('delete') && !leftOut.includes(`${group}/${name}`),
-      )
-      .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index);
+      );
     const listings = await Promise.all(
-      kinds.map(({ apiVersion, kind, name }) => inquiry.listAny({ apiVersion, kind, plural: name, namespace })),
+      firstOfEach(kinds, ({ name }) => name).map(({ apiVersion, kind, name }) =>
+        inquiry.listAny({ apiVersion, kind, plural: name, namespace }),
+      ),
     );
     return listings.flatMap((listing) => (listing?.items.length ? listing : []));
   };

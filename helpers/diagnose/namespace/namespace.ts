@@ -1,19 +1,19 @@
 import { type Kinds, type KubeObject, type Pod, describeObject } from '../../kube/objects.js';
 import { blockersOf, contentFailure, quotedRefusals } from '../admission/refusals.js';
-import { type Change, type Link, causesOf, isUnwell, most, sample } from '../explanation.js';
+import { type Change, type Link, causesOf, firstOfEach, isUnwell, most, sample } from '../explanation.js';
 import { finalizerLinks, heldBy, orUnknown } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
 import { examinePod } from '../pod/pod.js';
 import { unwellPods } from '../pod/unwell-pods.js';
 import { unwellWorkloads } from '../pod/workload.js';
 import { examineClaim } from '../storage/storage.js';
-import { some, terminatingFor } from '../wording.js';
+import { describeTerminating, some } from '../wording.js';
 import { findRemains } from './discovery.js';
 
 type Namespace = Kinds['Namespace'];
 
 /** What keeps a deleted namespace. */
-export async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace): Promise<Link[]> {
+async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace): Promise<Link[]> {
   const { name } = namespace.metadata;
   const listedPods = inquiry.list('Pod', name).then((all) => all?.items ?? []);
   const [pods, podLinks, claims = [], { unavailable, others }] = await Promise.all([
@@ -94,9 +94,7 @@ async function knownToRefuse(inquiry: Inquiry, changes: Change[]): Promise<Link[
   const blockers = await Promise.all(changes.map((change) => blockersOf(inquiry, change)));
   const all = blockers.flatMap(({ refusing }) => refusing);
   const stepOf = ({ next }: Link): string => JSON.stringify([next?.advice, next?.kubectl]);
-  return all
-    .filter((link, index) => all.findIndex((other) => stepOf(other) === stepOf(link)) === index)
-    .slice(0, most.shown);
+  return firstOfEach(all, stepOf).slice(0, most.shown);
 }
 
 function failed(type: string, message: string): Link {
@@ -150,7 +148,7 @@ export async function examineNamespace(inquiry: Inquiry, namespace: Kinds['Names
   const name = describeObject(namespace);
   if (namespace.metadata.deletionTimestamp) {
     const because = await whyNamespaceStays(inquiry, namespace);
-    return { says: `${name} ${terminatingFor(namespace, inquiry.now)}.`, because };
+    return { says: describeTerminating(namespace, inquiry.now), because };
   }
   const because = await unwellContent(inquiry, namespace.metadata.name);
   return {

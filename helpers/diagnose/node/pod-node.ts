@@ -76,7 +76,7 @@ export function claimsOf({ metadata, spec }: Pod): string[] {
 
 export async function podsOn(inquiry: Inquiry, node: string): Promise<Pod[] | undefined> {
   const only = { what: `on ${node}`, query: { fieldSelector: `spec.nodeName=${node}` } };
-  return (await inquiry.listAny<Pod>({ apiVersion: 'v1', kind: 'Pod', plural: 'pods', only }))?.items;
+  return (await inquiry.listAny<Pod>({ apiVersion: 'v1', kind: 'Pod', only }))?.items;
 }
 
 const rejectFlag = 0x200;

@@ -5,7 +5,6 @@ import type { Link } from '../explanation.js';
 import { type Processes, whatRuns } from '../node/processes.js';
 import { deletedAt, some, span } from '../wording.js';
 import { type Stopping, hookLink } from './hooks.js';
-import { containerNamed } from './restart-policy.js';
 import { containersBeingStopped, disruption } from './stop-reason.js';
 
 export type Sight = Pick<Stopping, 'pod' | 'node' | 'events' | 'processes' | 'now'>;
@@ -44,25 +43,14 @@ export function progress(stopping: Stopping, period: string): Link[] {
   const { pod, node, processes, running, leftMs } = stopping;
   const hooks = new Map(running.map((name) => [name, hookLink(stopping, name)]));
   const isSidecar = (name: string): boolean =>
-    Boolean(
-      pod.spec?.initContainers?.some((each) => each.name === name) &&
-      containerNamed(pod, name)?.restartPolicy === 'Always',
-    );
+    pod.spec?.initContainers?.find((each) => each.name === name)?.restartPolicy === 'Always';
   const waiting = running.every(isSidecar) ? [] : running.filter(isSidecar);
   const signalled = running.filter((name) => !hooks.get(name) && !waiting.includes(name));
-  const notes = [
-    ...(running.length === 0
-      ? []
-      : [
-          processes
-            ? `Still running: ${some(running)}.`
-            : `Last reported running: ${some(running)}. The kubelet does not update that while it stops a pod.`,
-        ]),
-    ...(waiting.length > 0
-      ? [`A sidecar gets TERM only after the other containers have exited: ${some(waiting)}.`]
-      : []),
-  ];
-  const says = [period, ...notes].join(' ');
+  const seen = processes
+    ? `Still running: ${some(running)}.`
+    : `Last reported running: ${some(running)}. The kubelet does not update that while it stops a pod.`;
+  const order = `A sidecar gets TERM only after the other containers have exited: ${some(waiting)}.`;
+  const says = [period, running.length > 0 && seen, waiting.length > 0 && order].filter(Boolean).join(' ');
   const because = [...[...hooks.values()].flatMap((hook) => hook ?? []).slice(0, 3), ...contradiction(pod, processes)];
   if (running.length > 0 && signalled.length === 0) return [{ says, because }];
 

@@ -34,15 +34,7 @@ export function stoppedByKubelet(sight: Sight): Link[] {
   });
   const [first] = current;
   if (probes.length > 0 || !first) return probes;
-  const says = `The kubelet is stopping ${some(current.map(({ container }) => container))}, and says only: ${first.killing.message ?? ''}`;
-  return [
-    {
-      says,
-      because: within(
-        podPeriod(pod),
-        current.map(({ container }) => container),
-        beganAt,
-      ),
-    },
-  ];
+  const containers = current.map(({ container }) => container);
+  const says = `The kubelet is stopping ${some(containers)}, and says only: ${first.killing.message ?? ''}`;
+  return [{ says, because: within(podPeriod(pod), containers, beganAt) }];
 }

@@ -1,17 +1,14 @@
 // Why a pod has not become ready, has not ended, or has failed.
 import type { Pod } from '../../kube/objects.js';
 import { type Event, containerOf, quoted } from '../events.js';
-import type { Link } from '../explanation.js';
-import { deleting, kubectlTarget, some, span } from '../wording.js';
+import type { Link, Step } from '../explanation.js';
+import { deleting, readingLog, some, span } from '../wording.js';
 import { type Status, statusesOf } from './pod-status.js';
 import { containerNamed, isRestartedAfter, policyOf, rulesOf } from './restart-policy.js';
 import { evictionRemedy, isOfThisLife, stopCauses } from './stop-reason.js';
 
 export function notReady(pod: Pod, warnings: Event[], now: number): Link {
-  const logs = (...which: string[]): Link['next'] => ({
-    advice: 'If it stays so, read its log:',
-    kubectl: ['logs', ...kubectlTarget(pod), ...which],
-  });
+  const logs = (...which: string[]): Step => readingLog('If it stays so, read its log:', pod, ...which);
   const init = pod.status?.initContainerStatuses?.find(
     ({ name, state }) => state?.running && containerNamed(pod, name)?.restartPolicy !== 'Always',
   );
@@ -76,10 +73,12 @@ function notRestarted(pod: Pod, status: Status, now: number): Link {
   return {
     says: `The container ${describeEnd(status, now)}, and will not be restarted: its own restartPolicy is ${policyOf(pod, name)}${rules}.`,
     cause: 'not-restarted',
-    next: {
-      advice: 'The pod stays unready until it is replaced. First read what the container last said:',
-      kubectl: ['logs', ...kubectlTarget(pod), '-c', name],
-    },
+    next: readingLog(
+      'The pod stays unready until it is replaced. First read what the container last said:',
+      pod,
+      '-c',
+      name,
+    ),
   };
 }
 
@@ -120,9 +119,6 @@ export function failure(pod: Pod): Link {
       next: { advice: `${remedy}The kubelet stopped it, and it will not run again. Remove it:`, ...deleting(pod) },
     };
   }
-  const next = {
-    advice: 'It will not run again. Read its log, then replace it:',
-    kubectl: ['logs', ...kubectlTarget(pod), '--all-containers'],
-  };
+  const next = readingLog('It will not run again. Read its log, then replace it:', pod, '--all-containers');
   return { says, cause: 'failed', next };
 }

@@ -3,7 +3,7 @@ import type { V1ContainerStatus } from '@kubernetes/client-node';
 import type { Kinds, Pod, Wire } from '../../kube/objects.js';
 import { quoted } from '../events.js';
 import type { Link } from '../explanation.js';
-import { kubectlTarget, some } from '../wording.js';
+import { conditionOf, describing, readingLog, some } from '../wording.js';
 import { isRestartedAfter, restartsAll, ruleFor, rulesOf } from './restart-policy.js';
 
 export type Status = Wire<V1ContainerStatus>;
@@ -37,10 +37,7 @@ function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnin
   const neverRan = ['StartError', 'ContainerCannotRun'].includes(lastRun?.reason ?? '');
   if (!neverRan && !reason.endsWith('Error')) return undefined;
   const error = reason.endsWith('Error') ? message : (lastRun?.message ?? message);
-  const next = {
-    advice: `Correct the container ${name} in the pod's spec:`,
-    kubectl: ['describe', ...kubectlTarget(pod)],
-  };
+  const next = describing(`Correct the container ${name} in the pod's spec:`, pod);
   return (
     missingObject(pod, error) ?? { says: `The container ${name} cannot start: ${error}`, cause: 'container', next }
   );
@@ -59,10 +56,7 @@ function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, n
   return {
     says: `The container ${name} is in a crash loop: restart count ${restartCount}${exit}.`,
     cause: 'crash-loop',
-    next: {
-      advice: 'Read what it last said:',
-      kubectl: ['logs', ...kubectlTarget(pod), '-c', name, ...(state?.running ? ['--previous'] : [])],
-    },
+    next: readingLog('Read what it last said:', pod, '-c', name, ...(state?.running ? ['--previous'] : [])),
   };
 }
 
@@ -73,8 +67,8 @@ export function restartingAll(pod: Pod, now: number): Link | undefined {
     ({ name, state }) => state?.terminated && restartsAll(ruleFor(pod, name, state.terminated.exitCode)),
   );
   const isUnderWay =
-    pod.status?.conditions?.some(({ type, status }) => type === 'AllContainersRestarting' && status === 'True') ===
-      true || statuses.some(({ state }) => state?.waiting?.reason === removedForRestart);
+    conditionOf(pod, 'AllContainersRestarting') !== undefined ||
+    statuses.some(({ state }) => state?.waiting?.reason === removedForRestart);
   const isRepeated = statuses.some(
     ({ state, lastState, restartCount }) =>
       restartCount > 1 &&
@@ -90,21 +84,23 @@ export function restartingAll(pod: Pod, now: number): Link | undefined {
   const what =
     source || isUnderWay ? 'are being restarted, with no grace period' : 'have just been restarted yet again';
   const only = source?.name ?? (withRule.length === 1 ? withRule[0] : undefined);
+  const advice = 'The init containers run again first. If it goes on, find what causes that exit:';
   return {
     says: `All its containers ${what}: ${exit}, which matches a RestartAllContainers rule.`,
     cause: 'restart-all',
-    next: {
-      advice: 'The init containers run again first. If it goes on, find what causes that exit:',
-      kubectl: ['logs', ...kubectlTarget(pod), ...(only ? ['-c', only] : ['--all-containers'])],
-    },
+    next: readingLog(advice, pod, ...(only ? ['-c', only] : ['--all-containers'])),
   };
 }
 
 /** Taken from the kubelet's own words, so that no Secret has to be read. */
 function missingObject({ metadata }: Pod, message: string): Link | undefined {
   const [, word, name] = /\b(configmap|secret)s? "([^"]+)" not found/.exec(message) ?? [];
-  if (!name) return undefined;
-  const object = `${word === 'secret' ? 'Secret' : 'ConfigMap'} ${metadata.namespace ?? ''}/${name}`;
+  return name
+    ? needsMissing(`${word === 'secret' ? 'Secret' : 'ConfigMap'} ${metadata.namespace ?? ''}/${name}`)
+    : undefined;
+}
+
+export function needsMissing(object: string): Link {
   return {
     says: `It needs ${object}, which does not exist.`,
     cause: 'missing-object',
@@ -117,10 +113,7 @@ export function setUpLinks(pod: Pod, warnings: Warnings, now: number): Link[] {
   const waits = ({ state }: Status): boolean =>
     ['ContainerCreating', 'PodInitializing'].includes(state?.waiting?.reason ?? '');
   // A sandbox is made only once the volumes are set up.
-  const hasSandbox = pod.status?.conditions?.some(
-    ({ type, status }) => type === 'PodReadyToStartContainers' && status === 'True',
-  );
-  if (hasSandbox || !statusesOf(pod).every(waits)) return [];
+  if (conditionOf(pod, 'PodReadyToStartContainers') || !statusesOf(pod).every(waits)) return [];
   const node = pod.spec?.nodeName ?? '';
   const relevant = warnings.filter(({ reason = '' }) =>
     /^(Failed(Mount|MapVolume|AttachVolume|CreatePodSandBox)|NetworkNotReady)$/.test(reason),

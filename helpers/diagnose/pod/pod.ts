@@ -3,18 +3,17 @@ import { type Pod, describeObject, isReady } from '../../kube/objects.js';
 import { withoutSecrets } from '../../support/redact.js';
 import { eventsOf } from '../events.js';
 import { type Link, isUnwell } from '../explanation.js';
-import { orUnknown } from '../finalizers.js';
+import { terminating } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
 import { claimsOf, missingRoute, nodeDown } from '../node/pod-node.js';
 import { processesOf } from '../node/processes.js';
 import { mountsOf } from '../storage/mounts.js';
 import { examineClaim } from '../storage/storage.js';
 import { brokenVolumes } from '../storage/volumes.js';
-import { terminatingFor } from '../wording.js';
 import { contradiction } from './grace.js';
 import { stoppedByKubelet } from './kubelet-stop.js';
 import { failure, notReady, partlyEnded } from './pod-progress.js';
-import { containerLinks, restartingAll, setUpLinks, unscheduled } from './pod-status.js';
+import { containerLinks, needsMissing, restartingAll, setUpLinks, unscheduled } from './pod-status.js';
 import { whyPodStays } from './stuck-pod.js';
 
 /** The causes quote the pod's status and events, which can hold its arguments and its environment. */
@@ -32,12 +31,7 @@ export async function examinePod(inquiry: Inquiry, pod: Pod): Promise<Link> {
 async function examine(inquiry: Inquiry, pod: Pod): Promise<Link> {
   const name = describeObject(pod);
   const { phase = 'Pending' } = pod.status ?? {};
-  if (pod.metadata.deletionTimestamp) {
-    return {
-      says: `${name} ${terminatingFor(pod, inquiry.now)}.`,
-      because: orUnknown(await whyPodStays(inquiry, pod), pod),
-    };
-  }
+  if (pod.metadata.deletionTimestamp) return terminating(pod, inquiry.now, await whyPodStays(inquiry, pod));
   if (phase === 'Succeeded') return { says: `${name} has completed.` };
   if (phase === 'Failed') return { says: `${name} has failed.`, because: [failure(pod)] };
 
@@ -87,15 +81,8 @@ async function claimLinks(inquiry: Inquiry, pod: Pod): Promise<Link[]> {
   const { namespace = '' } = pod.metadata;
   const links = claimsOf(pod).map(async (name): Promise<Link[]> => {
     const claim = await inquiry.get('PersistentVolumeClaim', name, namespace);
-    if (claim !== null) return claim ? [await examineClaim(inquiry, claim)] : [];
-    const object = `PersistentVolumeClaim ${namespace}/${name}`;
-    return [
-      {
-        says: `It needs ${object}, which does not exist.`,
-        cause: 'missing-object',
-        next: { advice: `Create ${object}, or correct its name in the pod's spec.` },
-      },
-    ];
+    if (claim === null) return [needsMissing(`PersistentVolumeClaim ${namespace}/${name}`)];
+    return claim ? [await examineClaim(inquiry, claim)] : [];
   });
   return (await Promise.all(links)).flat().filter(isUnwell).slice(0, 3);
 }

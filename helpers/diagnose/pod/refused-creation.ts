@@ -1,13 +1,10 @@
 // Why the API refuses a controller's new pods.
-import type { V1ResourceQuotaSpec } from '@kubernetes/client-node';
 import type { Kube } from '../../kube/client.js';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
 import { quotedRefusals } from '../admission/refusals.js';
 import type { Link } from '../explanation.js';
-import { type Inquiry, collectionPath } from '../inquiry.js';
+import type { Inquiry } from '../inquiry.js';
 import { patching } from '../wording.js';
-
-type Quota = KubeObject & { spec?: V1ResourceQuotaSpec; status?: { used?: Record<string, string> } };
 
 const units: Record<string, number> = {
   '': 1,
@@ -39,8 +36,7 @@ export async function refusedCreation(
     return [{ says: `The API refuses its new pods: ${message}`, cause: 'failed-create', next }];
   }
 
-  const path = `${collectionPath('v1', 'resourcequotas', namespace)}/${encodeURIComponent(name)}`;
-  const quota = await inquiry.read<Quota>(`ResourceQuota ${namespace}/${name}`, path);
+  const quota = await inquiry.get('ResourceQuota', name, namespace);
   const says = `The ResourceQuota ${name} keeps it from making pods: ${message}`;
   const advice = `Free some of the quota ${name}, or ask for less`;
   if (quota === undefined) return [{ says, cause: 'quota', next: { advice: `${advice}, or raise it.` } }];
@@ -62,7 +58,11 @@ export async function refusedCreation(
 }
 
 /** The limits that are too low, raised. `requested` is one pod's, as in "pods=1,requests.cpu=500m". */
-function limitsToFit({ spec, status }: Quota, requested: string, pods: number): Record<string, string> {
+function limitsToFit(
+  { spec, status }: Kinds['ResourceQuota'],
+  requested: string,
+  pods: number,
+): Record<string, string> {
   const raised = requested.split(',').flatMap((request): [string, string][] => {
     const [resource = '', each = ''] = request.split('=');
     const limit = spec?.hard?.[resource];

@@ -2,7 +2,7 @@
 import type { Pod } from '../../kube/objects.js';
 import { type Event, containerOf, eventTime } from '../events.js';
 import type { Cause, Link } from '../explanation.js';
-import { kubectlTarget } from '../wording.js';
+import { conditionOf, readingLog } from '../wording.js';
 import { statusesOf } from './pod-status.js';
 import { containerNamed, policyOf, rulesOf } from './restart-policy.js';
 
@@ -56,9 +56,7 @@ export function disruption(pod: Pod, events: Event[], since: number, now: number
     };
     return { says: `It has run past its activeDeadlineSeconds of ${deadline}.`, cause: 'deadline', next };
   }
-  const condition = pod.status?.conditions?.find(
-    ({ type, status }) => type === 'DisruptionTarget' && status === 'True',
-  );
+  const condition = conditionOf(pod, 'DisruptionTarget');
   const recent = events.filter((event) => eventTime(event) >= since);
   const { reason, message = '' } = [...recent, condition].find((each) => stopCauses.has(each?.reason)) ?? {};
   const cause = stopCauses.get(reason);
@@ -102,15 +100,13 @@ export function failedProbe(
   const own = containerNamed(pod, container)?.[probe === 'startup' ? 'startupProbe' : 'livenessProbe']
     ?.terminationGracePeriodSeconds;
   const detail = failure?.message?.replace(/^\w+ probe \w+:?/, '').trim();
+  const advice = `${afterProbe(pod, container)} Mend what the probe tests, or loosen the probe. Its log:`;
   const ignored = `Its probe asks for a grace period of ${own ?? 0} s, but the kubelet is stopping the whole pod, and gives it the pod's.`;
   return {
     says: `The kubelet is stopping the container ${container}, whose ${probe} probe failed${detail ? `: ${detail}` : '.'}`,
     because: own !== undefined && !named ? [{ says: ignored }] : [],
     cause: 'probe',
-    next: {
-      advice: `${afterProbe(pod, container)} Mend what the probe tests, or loosen the probe. Its log:`,
-      kubectl: ['logs', ...kubectlTarget(pod), '-c', container],
-    },
+    next: readingLog(advice, pod, '-c', container),
     seconds: named ? own : undefined,
   };
 }

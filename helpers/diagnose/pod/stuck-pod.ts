@@ -96,8 +96,7 @@ function orOverdue(links: Link[], { pod, node, events, processes, now }: Sight, 
       },
     ];
 
-  const event = events.find(({ reason }) => reason === 'FailedKillPod');
-  const error = logged[0] ?? (event && { message: event.message ?? '', ageMs: now - eventTime(event) });
+  const error = logged[0] ?? failedKill(events, now);
   const stillRuns = running.length > 0 ? ` ${processes ? 'Still' : 'Last reported'} running: ${some(running)}.` : '';
   return [
     {
@@ -115,18 +114,21 @@ function orOverdue(links: Link[], { pod, node, events, processes, now }: Sight, 
   ];
 }
 
+function failedKill(events: Event[], now: number): Reported | undefined {
+  const event = events.find(({ reason }) => reason === 'FailedKillPod');
+  return event && { message: event.message ?? '', ageMs: now - eventTime(event) };
+}
+
 const networkTeardown = /destroy network|teardown network|KillPodSandbox|StopPodSandbox/i;
 /** The kubelet tries again within seconds, but once an event has recurred often it is written only every five minutes. */
 const lastsMs = { logged: 150_000, event: 360_000, onceFinished: 20_000 };
 
 /** The error, unless something shows that the kubelet has got past it. */
 function teardownError(pod: Pod, events: Event[], logged: Reported[], now: number): Reported | undefined {
-  const event = events.find(({ reason }) => reason === 'FailedKillPod');
+  const event = failedKill(events, now);
   const reports = [
     ...logged.filter(({ ageMs }) => ageMs < lastsMs.logged),
-    ...(event && now - eventTime(event) < lastsMs.event
-      ? [{ message: event.message ?? '', ageMs: now - eventTime(event) }]
-      : []),
+    ...(event && event.ageMs < lastsMs.event ? [event] : []),
   ].sort((a, b) => a.ageMs - b.ageMs);
   // Volumes are unmounted, and the phase turns final, only once the sandbox has stopped.
   const latest = reports.find(({ message }) => networkTeardown.test(message) || message.includes('UnmountVolume'));

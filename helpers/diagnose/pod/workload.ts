@@ -1,11 +1,11 @@
-import { type KubeObject, type Pod, type Wire, describeObject } from '../../kube/objects.js';
+import { type KubeObject, type Pod, type Wire, apiVersionOf, describeObject } from '../../kube/objects.js';
 import { isFinished } from '../../kube/workloads.js';
 import { selects } from '../../support/selector.js';
 import { eventTime, quoted, warningsOf } from '../events.js';
 import { type Link, isUnwell, sample } from '../explanation.js';
 import { finalizerLinks, orUnknown } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
-import { kubectlTarget, terminatingFor } from '../wording.js';
+import { conditionOf, describeTerminating, describing } from '../wording.js';
 import { refusedCreation } from './refused-creation.js';
 import { unwellPods } from './unwell-pods.js';
 import type {
@@ -29,15 +29,10 @@ export type Workload = KubeObject & {
   >;
 };
 
-const kinds = [
-  { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments' },
-  { apiVersion: 'apps/v1', kind: 'StatefulSet', plural: 'statefulsets' },
-  { apiVersion: 'apps/v1', kind: 'DaemonSet', plural: 'daemonsets' },
-  { apiVersion: 'batch/v1', kind: 'Job', plural: 'jobs' },
-];
+const kinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const;
 
 export function isWorkload(object: KubeObject): boolean {
-  return kinds.some(({ apiVersion, kind }) => object.apiVersion === apiVersion && object.kind === kind);
+  return kinds.some((kind) => object.apiVersion === apiVersionOf(kind) && object.kind === kind);
 }
 
 export async function examineWorkload(inquiry: Inquiry, workload: Workload): Promise<Link> {
@@ -60,7 +55,9 @@ export async function examineWorkload(inquiry: Inquiry, workload: Workload): Pro
 
 /** Only what is wrong with a workload itself: the caller examines the pods. */
 export async function unwellWorkloads(inquiry: Inquiry, namespace: string): Promise<Link[]> {
-  const listings = await Promise.all(kinds.map((kind) => inquiry.listAny<Workload>({ ...kind, namespace })));
+  const listings = await Promise.all(
+    kinds.map((kind) => inquiry.listAny<Workload>({ apiVersion: apiVersionOf(kind), kind, namespace })),
+  );
   const examine = async (workload: Workload): Promise<Link> => ({
     says: headline(workload, inquiry.now),
     because: workload.metadata.deletionTimestamp
@@ -94,10 +91,9 @@ async function podsOf(inquiry: Inquiry, { kind, metadata, spec }: Workload): Pro
 }
 
 async function ownLinks(inquiry: Inquiry, workload: Workload, pods: Pod[]): Promise<Link[]> {
-  const describe = ['describe', ...kubectlTarget(workload)];
   const gaveUp = conditionOf(workload, 'Failed');
   if (gaveUp) {
-    const next = { advice: 'It makes no more pods. Mend the cause, then make the Job again:', kubectl: describe };
+    const next = describing('It makes no more pods. Mend the cause, then make the Job again:', workload);
     return [{ says: `It gave up: ${gaveUp.message ?? gaveUp.reason ?? ''}`, cause: 'failed', next }];
   }
   const missing = wanted(workload) - pods.filter((pod) => !isFinished(pod)).length;
@@ -107,7 +103,7 @@ async function ownLinks(inquiry: Inquiry, workload: Workload, pods: Pod[]): Prom
   if (refusal) return refusedCreation(inquiry, refusal, workload.metadata.namespace ?? '', Math.max(missing, 1));
   const stalled = conditionOf(workload, 'Progressing', 'False');
   if (!stalled) return [];
-  const next = { advice: 'Mend its new pods, or roll it back. Its events are in:', kubectl: describe };
+  const next = describing('Mend its new pods, or roll it back. Its events are in:', workload);
   return [{ says: `Its rollout has stalled: ${stalled.message ?? stalled.reason ?? ''}`, cause: 'rollout', next }];
 }
 
@@ -116,14 +112,6 @@ async function refusalSince(inquiry: Inquiry, workload: Workload, pods: Pod[]): 
   const newest = Math.max(0, ...pods.map(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '')));
   const event = (await warningsOf(inquiry, workload)).find(({ reason }) => reason === 'FailedCreate');
   return event && eventTime(event) >= newest ? quoted(event, inquiry.now) : undefined;
-}
-
-function conditionOf(
-  { status }: Workload,
-  type: string,
-  value = 'True',
-): { message?: string; reason?: string } | undefined {
-  return status?.conditions?.find((condition) => condition.type === type && condition.status === value);
 }
 
 /** How many pods should exist now. */
@@ -139,7 +127,7 @@ function readyCount({ status }: Workload): number {
 
 function headline(workload: Workload, now: number): string {
   const name = describeObject(workload);
-  if (workload.metadata.deletionTimestamp) return `${name} ${terminatingFor(workload, now)}.`;
+  if (workload.metadata.deletionTimestamp) return describeTerminating(workload, now);
   if (workload.kind !== 'Job')
     return `${name} has ${readyCount(workload)} of ${wanted(workload)} pods ready${workload.spec?.paused ? ', and its rollout is paused' : ''}.`;
   if (conditionOf(workload, 'Complete')) return `${name} has completed.`;

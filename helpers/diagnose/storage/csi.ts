@@ -4,7 +4,7 @@ import { isFinished } from '../../kube/workloads.js';
 import type { Link, Step } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { podsOn } from '../node/pod-node.js';
-import { kubectlTarget } from '../wording.js';
+import { readingLog } from '../wording.js';
 
 /** Other errors about a CSI volume, such as one about a subPath, are of the kubelet's own work. */
 export function isFromDriver(error: string): boolean {
@@ -46,12 +46,10 @@ export async function driverOnNode(
       next: { advice, kubectl: ['describe', `csinode/${node}`] },
     };
   }
+  const advice = `Mend what keeps ${driver} from finishing. ${retry}, and forcing a deletion would leave the volume mounted. Read the driver's log:`;
   return {
     because: [{ says: `Its pod there is ${describeObject(pod)}, which is ${isReady(pod) ? 'ready' : 'not ready'}.` }],
-    next: {
-      advice: `Mend what keeps ${driver} from finishing. ${retry}, and forcing a deletion would leave the volume mounted. Read the driver's log:`,
-      kubectl: ['logs', ...kubectlTarget(pod), '--all-containers', '--tail', '50'],
-    },
+    next: readingLog(advice, pod, '--all-containers', '--tail', '50'),
   };
 }
 

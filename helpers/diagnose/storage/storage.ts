@@ -1,11 +1,11 @@
 import { type Kinds, type Pod, describeObject } from '../../kube/objects.js';
 import { quoted, warningsOf } from '../events.js';
 import type { Link } from '../explanation.js';
-import { finalizerLinks, orUnknown } from '../finalizers.js';
+import { finalizerLinks, terminating } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
 import { claimsOf } from '../node/pod-node.js';
 import { whyPodStays } from '../pod/stuck-pod.js';
-import { deleting, kubectlTarget, some, terminatingFor } from '../wording.js';
+import { deleting, describing, some } from '../wording.js';
 import { failedUnstages } from './unmount-errors.js';
 
 type Claim = Kinds['PersistentVolumeClaim'];
@@ -18,10 +18,7 @@ export async function examineClaim(inquiry: Inquiry, claim: Claim, { followPods 
   if (claim.metadata.deletionTimestamp) {
     const users = await usersOf(inquiry, claim, followPods);
     const finalizers = finalizerLinks(claim, users.length > 0 ? 'kubernetes.io/pvc-protection' : undefined);
-    return {
-      says: `${name} ${terminatingFor(claim, inquiry.now)}.`,
-      because: orUnknown([...users, ...finalizers], claim),
-    };
+    return terminating(claim, inquiry.now, [...users, ...finalizers]);
   }
   if (claim.status?.phase === 'Bound') return { says: `${name} is bound to ${volume}.` };
   if (claim.status?.phase === 'Lost') {
@@ -42,10 +39,7 @@ async function usersOf(inquiry: Inquiry, claim: Claim, followPods: boolean): Pro
 
   const leaving = users.filter(({ metadata }) => metadata.deletionTimestamp).slice(0, 3);
   const because = await Promise.all(
-    leaving.map(async (pod) => ({
-      says: `${describeObject(pod)} ${terminatingFor(pod, inquiry.now)}.`,
-      because: orUnknown(await whyPodStays(inquiry, pod), pod),
-    })),
+    leaving.map(async (pod) => terminating(pod, inquiry.now, await whyPodStays(inquiry, pod))),
   );
   const staying = users.find(({ metadata }) => !metadata.deletionTimestamp);
   const next = staying && {
@@ -58,17 +52,12 @@ async function usersOf(inquiry: Inquiry, claim: Claim, followPods: boolean): Pro
 async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Link> {
   const { storageClassName, volumeName } = claim.spec ?? {};
   const [classes, [warning]] = await Promise.all([inquiry.list('StorageClass'), warningsOf(inquiry, claim)]);
-  const describe = ['describe', ...kubectlTarget(claim)];
   if (volumeName || storageClassName === '') {
     const wanted = volumeName ? `the volume ${volumeName}` : 'a ready-made volume';
-    const next = {
-      advice: 'Provide a free PersistentVolume whose class, size and access modes match:',
-      kubectl: describe,
-    };
     return {
       says: `It waits for ${wanted}${warning ? `: ${quoted(warning, inquiry.now)}` : '.'}`,
       cause: 'provisioning',
-      next,
+      next: describing('Provide a free PersistentVolume whose class, size and access modes match:', claim),
     };
   }
 
@@ -102,7 +91,7 @@ async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Link> {
   return {
     says: `The ${provisioner} has made no volume for it${warning ? `: ${quoted(warning, inquiry.now)}` : '.'}`,
     cause: 'provisioning',
-    next: { advice: `See that the ${provisioner} runs, and read its log and the claim's events:`, kubectl: describe },
+    next: describing(`See that the ${provisioner} runs, and read its log and the claim's events:`, claim),
   };
 }
 
@@ -112,8 +101,7 @@ export async function examineVolume(inquiry: Inquiry, volume: Volume): Promise<L
   if (volume.metadata.deletionTimestamp) {
     const claim = phase === 'Bound' ? await boundClaim(inquiry, volume) : [];
     const holders = claim.length > 0 ? claim : await stillStaged(inquiry, volume);
-    const because = holders.length > 0 ? holders : finalizerLinks(volume);
-    return { says: `${name} ${terminatingFor(volume, inquiry.now)}.`, because: orUnknown(because, volume) };
+    return terminating(volume, inquiry.now, holders.length > 0 ? holders : finalizerLinks(volume));
   }
   const policy = volume.spec?.persistentVolumeReclaimPolicy ?? 'Retain';
   if (phase !== 'Failed' && (phase !== 'Released' || policy === 'Retain'))
@@ -124,10 +112,7 @@ export async function examineVolume(inquiry: Inquiry, volume: Volume): Promise<L
     because,
     says: `${name} has no claim any more, and its reclaim policy ${policy} has not been carried out${detail ? `: ${detail}` : '.'}`,
     cause: 'provisioning',
-    next: {
-      advice: "See that its provisioner runs, and read its log and the volume's events:",
-      kubectl: ['describe', ...kubectlTarget(volume)],
-    },
+    next: describing("See that its provisioner runs, and read its log and the volume's events:", volume),
   };
 }
 

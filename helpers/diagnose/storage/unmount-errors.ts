@@ -1,5 +1,5 @@
 // The kubelet's errors about volumes, which its nestedpendingoperations writes to the log.
-import type { Link } from '../explanation.js';
+import { type Link, firstOfEach } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { type Reported, kubeletErrors } from '../node/kubelet-log.js';
 import { dated } from '../wording.js';
@@ -43,9 +43,7 @@ export function unmountErrors(logged: Reported[]): UnmountError[] {
       },
     ];
   });
-  return errors.filter(
-    ({ uniqueName }, index) => errors.findIndex((other) => other.uniqueName === uniqueName) === index,
-  );
+  return firstOfEach(errors, ({ uniqueName }) => uniqueName);
 }
 
 /** Of one volume, by the kubelet's unique name for it, or else of all. */

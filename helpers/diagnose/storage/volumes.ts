@@ -1,6 +1,6 @@
 // Puts what is known of mounts and of the kubelet's errors under the volume, and the claim, that it belongs to.
 import type { Pod } from '../../kube/objects.js';
-import type { Link } from '../explanation.js';
+import { type Link, firstOfEach } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { dated, some } from '../wording.js';
 import { driverOnNode, failingDriver, isFromDriver } from './csi.js';
@@ -40,18 +40,16 @@ export async function volumesLeft(
   const named = await Promise.all(
     [...errors.map(({ volume }) => volume), ...mounts.map(volumeOf)].map((name) => volumeNamed(inquiry, pod, name)),
   );
-  const left = named
-    .filter(({ title }, index) => named.findIndex((other) => other.title === title) === index)
-    .map((volume) => {
-      const own = mounts.filter((mount) => volume.names.includes(volumeOf(mount)));
-      const error = errors.find((each) => volume.names.includes(each.volume) && (own.length > 0 || !each.isOverdue));
-      return {
-        volume,
-        error,
-        culprit: own.find(isBroken) ?? own.find(({ holder }) => holder) ?? own.find(isNested),
-        mount: own[0],
-      };
-    });
+  const left = firstOfEach(named, ({ title }) => title).map((volume) => {
+    const own = mounts.filter((mount) => volume.names.includes(volumeOf(mount)));
+    const error = errors.find((each) => volume.names.includes(each.volume) && (own.length > 0 || !each.isOverdue));
+    return {
+      volume,
+      error,
+      culprit: own.find(isBroken) ?? own.find(({ holder }) => holder) ?? own.find(isNested),
+      mount: own[0],
+    };
+  });
   // The others are most likely just about to go.
   const telling = left.filter(({ error, culprit }) => error ?? culprit);
   const links = (telling.length > 0 ? telling : left.filter(({ mount }) => mount))
