@@ -75,7 +75,7 @@ export function readBaseline(folder: string): Results[] {
   const isRun = (path: string): boolean => existsSync(join(path, 'results.json'));
   if (isRun(folder)) {
     const run = readResults(folder);
-    if (isUnfinished(run)) throw unfinished(`The baseline ${folder}`);
+    refuseUnfinished(run, `The baseline ${folder}`);
     return [run];
   }
 
@@ -93,18 +93,14 @@ export function readBaseline(folder: string): Results[] {
         `Give one of them, such as ${children.at(-1) ?? folder}, or compare rates with "podlife flakes --baseline".`,
     );
   }
-  const cutShort = children.find((_path, index) => isUnfinished(runs[index]));
-  if (cutShort !== undefined) throw unfinished(`In the baseline ${folder}, ${cutShort}`);
+  runs.forEach((run, index) => refuseUnfinished(run, `In the baseline ${folder}, ${children[index] ?? ''}`));
   return runs;
 }
 
-function isUnfinished(run: Results | undefined): boolean {
-  return run?.interrupted === true || run?.breakdown !== undefined;
-}
-
 /** A check that never finished is no pass in the baseline, so its breaking would go unnoticed. */
-function unfinished(subject: string): Refusal {
-  return new Refusal(
+function refuseUnfinished({ interrupted, breakdown }: Results, subject: string): void {
+  if (!interrupted && !breakdown) return;
+  throw new Refusal(
     `${subject} was interrupted, lost its cluster or is still running, so its verdicts are incomplete. Give a run that finished.`,
   );
 }

@@ -21,7 +21,7 @@ interface Side extends Sample {
   groups: string[];
 }
 
-interface Period {
+export interface Period {
   since: string;
   until: string;
 }

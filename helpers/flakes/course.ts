@@ -1,17 +1,8 @@
-import { type TestName, tallyKey } from './history.js';
+import { cumsum } from 'd3-array';
 import type { Line, Stage } from './lineage.js';
 import type { AttemptVerdict } from './run.js';
 import { type Stretch, burstOf, spellsOf } from './spells.js';
-import {
-  type Counts,
-  type State,
-  countByRun,
-  outcomeOf,
-  sampleOf,
-  stateOf,
-  sumCounts,
-  withoutCutShort,
-} from './state.js';
+import { type Counts, type State, outcomeOf, sampleOf, stateOf, sumCounts } from './state.js';
 import { type Sample, fisher } from './statistics.js';
 import type { RunSummary } from './timeline.js';
 
@@ -45,23 +36,13 @@ export class Course {
   private readonly spells: Stretch[];
   private readonly line: Line;
 
-  constructor(line: Line, test: TestName) {
-    const parts = line.flatMap((stage) => {
-      const tally = stage.history.tallies.get(tallyKey({ ...test, group: stage.name }));
-      if (!tally) return [];
-      return [{ stage, counts: withoutCutShort(countByRun(tally.outcomes, stage.timeline), stage.timeline) }];
-    });
+  /** `parts` are the stages of the line that ran the test, each with a cell for each of its runs. */
+  constructor(parts: { stage: Stage; finished: Counts[] }[]) {
     this.line = parts.map(({ stage }) => stage);
     this.runs = this.line.flatMap(({ timeline }) => timeline.runs);
-    this.counts = parts.flatMap(({ counts }) => counts);
-    this.starts = [0];
-    for (const { counts } of parts) this.starts.push((this.starts.at(-1) ?? 0) + counts.length);
+    this.counts = parts.flatMap(({ finished }) => finished);
+    this.starts = [0, ...cumsum(parts, ({ finished }) => finished.length)];
     this.spells = spellsOf(this.counts, this.starts);
-  }
-
-  /** A cell for each run of the stage. Empty if it never had the test. */
-  countsOn(stage: Stage): Counts[] {
-    return this.counts.slice(...this.rangeOf(stage));
   }
 
   standingOn(stage: Stage): Standing {
@@ -80,7 +61,8 @@ export class Course {
   datedSpells(): { since: string; until: string }[] {
     const stretches = this.spells.length > 0 ? this.spells : this.line.flatMap((stage) => this.burstOn(stage));
     return stretches.flatMap(({ first, last }) => {
-      const around = [...this.counts.slice(this.stageStart(first), first), ...this.afterInStage(last)];
+      const stageEnd = this.starts.find((start) => start > last);
+      const around = [...this.counts.slice(this.stageStart(first), first), ...this.counts.slice(last + 1, stageEnd)];
       const [since, until] = [this.runs[first]?.startedAt, this.runs[last]?.startedAt];
       return since && until && around.some(({ pass }) => pass > 0) ? [{ since, until }] : [];
     });
@@ -129,16 +111,11 @@ export class Course {
 
   private rangeOf(stage: Stage): [from: number, to: number] {
     const index = this.line.indexOf(stage);
-    return index < 0 ? [0, 0] : [this.starts[index] ?? 0, this.starts[index + 1] ?? 0];
+    return [this.starts[index] ?? 0, this.starts[index + 1] ?? 0];
   }
 
   private stageStart(position: number): number {
     return this.starts.findLast((start) => start <= position) ?? 0;
-  }
-
-  private afterInStage(position: number): Counts[] {
-    const end = this.starts.find((start) => start > position);
-    return this.counts.slice(position + 1, end);
   }
 }
 

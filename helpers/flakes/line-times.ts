@@ -1,6 +1,6 @@
 import { cumsum } from 'd3-array';
-import { type TestName, tallyKey } from './history.js';
-import type { Line, Stage } from './lineage.js';
+import type { TestName } from './history.js';
+import { type Line, type Stage, tallyOn } from './lineage.js';
 import { type Machine, type PaceCut, machineOf, ownSteps } from './machine.js';
 import { canShowRise } from './steps.js';
 import type { RunSummary } from './timeline.js';
@@ -54,10 +54,10 @@ export class LineTimes {
 
   private timesOf(test: TestName, measure?: string, notBefore = this.setting.notBefore): Float64Array {
     const times = new Float64Array(this.runs.length).fill(NaN);
-    this.stages.forEach(({ name, history, timeline }, index) => {
-      const tally = history.tallies.get(tallyKey({ ...test, group: name }));
+    this.stages.forEach((stage, index) => {
+      const tally = tallyOn(stage, test);
       const series = measure === undefined ? tally?.durations : tally?.measures.get(measure);
-      if (series) times.set(medianByRun(series, timeline), this.joints[index - 1] ?? 0);
+      if (series) times.set(medianByRun(series, stage.timeline), this.joints[index - 1] ?? 0);
     });
     if (notBefore === undefined) return times;
     return times.map((ms, position) => ((this.runs[position]?.startedAt ?? '') < notBefore ? NaN : ms));

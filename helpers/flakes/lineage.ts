@@ -1,6 +1,6 @@
 /** Which release, runtime or image replaced which, and which ran side by side. */
 import { greatest, pairs } from 'd3-array';
-import { type History, unknownGroup } from './history.js';
+import { type History, type Tally, type TestName, tallyKey, unknownGroup } from './history.js';
 import { type Timeline, timelineOf } from './timeline.js';
 
 /** The runs of one group, or of a whole history that is not split. */
@@ -33,6 +33,10 @@ export function stagesOf(history: History): Stage[] {
 export function stageOf(history: History, name: string | undefined, without?: Set<string>): Stage {
   const timeline = timelineOf(history.runs, (run) => history.groupOf(run) === name && !without?.has(run.key), name);
   return { name, history, timeline };
+}
+
+export function tallyOn({ history, name }: Stage, test: TestName): Tally | undefined {
+  return history.tallies.get(tallyKey({ ...test, group: name }));
 }
 
 export function linesOf(stages: Stage[]): Line[] {

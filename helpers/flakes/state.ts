@@ -24,9 +24,10 @@ export function countByRun(series: Series, timeline: Timeline): Counts[] {
   return counts;
 }
 
-/** An attempt that an interrupt cut short says nothing of the test. */
-export function withoutCutShort(counts: Counts[], { runs }: Timeline): Counts[] {
-  return counts.map((cell, position) => (runs[position]?.interrupted ? { ...cell, inconclusive: 0 } : cell));
+/** The same without the attempts that an interrupt cut short, which say nothing of the test. */
+export function finishedByRun(series: Series, timeline: Timeline): Counts[] {
+  const counts = countByRun(series, timeline);
+  return counts.map((cell, position) => (timeline.runs[position]?.interrupted ? { ...cell, inconclusive: 0 } : cell));
 }
 
 /** Of several attempts, the first of these speaks for all: one that could not tell is tried again. */

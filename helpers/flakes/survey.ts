@@ -1,14 +1,13 @@
 import { sum } from 'd3-array';
 import { type Split, bestSplit } from './contrasts.js';
-import { Course } from './course.js';
-import { type History, type TestName, tallyKey } from './history.js';
+import type { History, TestName } from './history.js';
 import { LineTimes } from './line-times.js';
-import { type Stage, linesOf, nearest, stageOf, stagesOf } from './lineage.js';
+import { type Stage, linesOf, nearest, stageOf, stagesOf, tallyOn } from './lineage.js';
 import { Quotes } from './quotes.js';
-import { countByRun, sampleOf, sumCounts, withoutCutShort } from './state.js';
+import { finishedByRun, sampleOf, sumCounts } from './state.js';
 import type { Sample } from './statistics.js';
 import { type TestSummary, summariseTest } from './test-summary.js';
-import { type Track, tracksOf } from './track.js';
+import { type Track, followLine } from './track.js';
 import { type Pair, pairsOf } from './upgrades.js';
 import { shiftFromBaseline } from './verdict-shift.js';
 
@@ -64,10 +63,7 @@ export class Survey {
   }
 
   private follow(test: TestName): { tracks: Map<string | undefined, Track>; split?: Split } {
-    const courses = this.lines.map((times) => {
-      const course = new Course(times.line, test);
-      return { tracks: tracksOf(test, times, course), spells: course.datedSpells() };
-    });
+    const courses = this.lines.map((times) => followLine(test, times));
     const groups = courses.flatMap(({ tracks }, line) =>
       tracks.map(({ stage, finished }) => ({
         group: stage.name ?? '',
@@ -89,12 +85,12 @@ export class Survey {
       const other = pair.upgrade.after === stage.name && tracks.get(pair.upgrade.before);
       return (other && pair.differenceOf(other, track)) || [];
     });
-    const { name, history, timeline } = this.counterparts.get(stage) ?? {};
-    const old = history?.tallies.get(tallyKey({ ...tally, group: name }));
-    const before = old && timeline ? withoutCutShort(countByRun(old.outcomes, timeline), timeline) : [];
+    const counterpart = this.counterparts.get(stage);
+    const old = counterpart && tallyOn(counterpart, tally);
+    const before = old ? finishedByRun(old.outcomes, counterpart.timeline) : [];
     const test = summariseTest(track, { fromBaseline: shiftFromBaseline(before, finished), differences }, this.quotes);
     return {
-      test: { ...test, baselineGroup: name === stage.name ? undefined : name },
+      test: { ...test, baselineGroup: counterpart?.name === stage.name ? undefined : counterpart?.name },
       before: sampleOf(sumCounts(before)),
     };
   }

@@ -119,7 +119,7 @@ export function summariseTest(
       const timing = timingOf(series, timeline, steps.get(name) ?? []);
       return timing ? [{ name, ...timing }] : [];
     }),
-    trend: trendOf(counts),
+    trend: stretchesOf(counts.length).map(([from, to]) => rateOf(sumCounts(counts.slice(from, to)))),
     latest: counts.slice(firstLatest).map((cell, index) => ({ counts: cell, said: said.get(firstLatest + index) })),
   };
 }
@@ -127,13 +127,6 @@ export function summariseTest(
 /** The change of verdict that a test's row shows: that against the baseline, or else that at its upgrade. */
 export function leadingChange({ verdictChange, differences }: TestSummary): SideChange | undefined {
   return verdictChange ?? differences?.find(({ sideBySide }) => !sideBySide)?.verdictChange;
-}
-
-function trendOf(counts: Counts[]): (number | null)[] {
-  const stretches = stretchesOf(counts.length);
-  const byStretch = Array.from({ length: stretches.count }, (): Counts[] => []);
-  counts.forEach((cell, position) => byStretch[stretches.of(position)]?.push(cell));
-  return byStretch.map((stretch) => rateOf(sumCounts(stretch)));
 }
 
 function rateOf({ pass, fail }: Counts): number | null {

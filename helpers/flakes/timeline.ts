@@ -1,3 +1,4 @@
+import { group as groupBy } from 'd3-array';
 import type { RunFacts } from './run.js';
 
 export interface RunSummary {
@@ -33,12 +34,7 @@ export function timelineOf(
     .map((facts, index) => ({ facts, index }))
     .filter(({ facts }) => include(facts))
     .sort(byTime);
-  const families = new Map<string | number, Part[]>();
-  for (const part of parts) {
-    const family = part.facts.shard?.family ?? part.index;
-    if (!families.has(family)) families.set(family, []);
-    families.get(family)?.push(part);
-  }
+  const families = groupBy(parts, ({ facts, index }) => facts.shard?.family ?? index);
   const wholes = new Map([...families.values()].flatMap(joinShards).map((whole) => [whole[0], whole]));
 
   const timeline: Timeline = { runs: [], positions: new Map() };

@@ -1,3 +1,4 @@
+import { pairs, range } from 'd3-array';
 import type { Series } from './history.js';
 import { quantile } from './statistics.js';
 import type { RunSummary, Timeline } from './timeline.js';
@@ -31,19 +32,16 @@ export interface Timing {
 const mostStretches = 24;
 
 /** Trends cut the history into stretches of about as many runs each, so their size is bounded. */
-export function stretchesOf(runCount: number): { count: number; of: (position: number) => number } {
+export function stretchesOf(runCount: number): [from: number, to: number][] {
   const count = Math.min(mostStretches, runCount);
-  return { count, of: (position) => Math.floor((position * count) / runCount) };
+  return pairs(range(count + 1).map((stretch) => Math.ceil((stretch * runCount) / count)));
 }
 
 export function timingOf(series: Series, timeline: Timeline, steps: Step[]): Timing | undefined {
   const { values, starts } = inRunOrder(series, timeline);
   if (values.length === 0) return undefined;
-  const runCount = timeline.runs.length;
-  const { count } = stretchesOf(runCount);
-  const firstRunOf = (stretch: number): number => Math.ceil((stretch * runCount) / count);
-  const trend = Array.from({ length: count }, (_, stretch) =>
-    medianOf(values.subarray(starts[firstRunOf(stretch)], starts[firstRunOf(stretch + 1)])),
+  const trend = stretchesOf(timeline.runs.length).map(([from, to]) =>
+    medianOf(values.subarray(starts[from], starts[to])),
   );
   values.sort();
   const last = steps.at(-1);

@@ -1,8 +1,9 @@
-import type { Course, Standing } from './course.js';
-import { type Tally, type TestName, tallyKey } from './history.js';
+import type { Period } from './contrasts.js';
+import { Course, type Standing } from './course.js';
+import type { Tally, TestName } from './history.js';
 import type { LineTimes } from './line-times.js';
-import type { Stage } from './lineage.js';
-import type { Counts } from './state.js';
+import { type Stage, tallyOn } from './lineage.js';
+import { type Counts, finishedByRun } from './state.js';
 import type { Step } from './timing.js';
 
 /** One test on one stage, as the whole line shows it. */
@@ -16,20 +17,20 @@ export interface Track {
   steps: Map<string | undefined, Step[]>;
 }
 
-/** A track for each stage of the line that ran the test. */
-export function tracksOf(test: TestName, times: LineTimes, course: Course): Track[] {
-  const tallies = times.line.flatMap((stage) => {
-    const tally = stage.history.tallies.get(tallyKey({ ...test, group: stage.name }));
-    return tally ? [{ stage, tally }] : [];
+/** A track for each stage of the line that ran the test, and the times of the failures that a date explains. */
+export function followLine(test: TestName, times: LineTimes): { tracks: Track[]; spells: Period[] } {
+  const parts = times.line.flatMap((stage) => {
+    const tally = tallyOn(stage, test);
+    return tally ? [{ stage, tally, finished: finishedByRun(tally.outcomes, stage.timeline) }] : [];
   });
-  const measures = new Set(tallies.flatMap(({ tally }) => [undefined, ...tally.measures.keys()]));
+  const course = new Course(parts);
+  const measures = new Set(parts.flatMap(({ tally }) => [undefined, ...tally.measures.keys()]));
   const steps = [...measures].map((measure) => ({ measure, all: times.stepsOf(test, measure) }));
   const groupOf = ({ since, inBaseline }: Step): string | undefined => (inBaseline ? times.line[0]?.name : since.group);
-  return tallies.map(({ stage, tally }) => ({
-    stage,
-    tally,
-    finished: course.countsOn(stage),
-    standing: course.standingOn(stage),
-    steps: new Map(steps.map(({ measure, all }) => [measure, all.filter((step) => groupOf(step) === stage.name)])),
+  const tracks = parts.map((part) => ({
+    ...part,
+    standing: course.standingOn(part.stage),
+    steps: new Map(steps.map(({ measure, all }) => [measure, all.filter((step) => groupOf(step) === part.stage.name)])),
   }));
+  return { tracks, spells: course.datedSpells() };
 }

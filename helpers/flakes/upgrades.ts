@@ -68,14 +68,8 @@ function sideBySidePair([lower, higher]: [Stage, Stage], times: LineTimes, notBe
     differenceOf(before, after) {
       const steps = [...after.steps].map(([measure, own]): [string | undefined, Step[]] => {
         const lastStep = latestOf([...own, ...(before.steps.get(measure) ?? [])]);
-        return [
-          measure,
-          times.stepsOf(
-            after.tally,
-            measure,
-            max([lastStep, notBefore], (time) => time),
-          ),
-        ];
+        const since = max([lastStep, notBefore], (time) => time);
+        return [measure, times.stepsOf(after.tally, measure, since)];
       });
       return differenceOf(upgrade, shiftBetween(before.finished, after.finished), new Map(steps));
     },
