@@ -26,6 +26,19 @@ export function webLink(url: string): Html {
   return /^https?:\/\//i.test(url) ? html`<a href="${url}" rel="noreferrer">${url}</a>` : html`${url}`;
 }
 
+export function list(items: Content[]): Html {
+  return html`<ul>
+    ${items.map((item) => html`<li>${item}</li>`)}
+  </ul>`;
+}
+
+/** Each keeps its line breaks. */
+export function messageList(messages: string[]): Html {
+  return html`<ul>
+    ${messages.map((message) => html`<li class="message">${message}</li>`)}
+  </ul>`;
+}
+
 export function table(headings: string[], rows: Content[][]): Html {
   // prettier-ignore
   return html`<div class="scroll"><table>

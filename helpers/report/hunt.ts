@@ -17,30 +17,20 @@ import { html, webLink } from './html.js';
 import { formatPage } from './page.js';
 import { timelineOf } from './run-page/records.js';
 import { printable } from './terminal-text.js';
-import { timelineDefinitions, timelineStyle } from './timeline/symbols.js';
-import { formatElapsed, plural } from './wording.js';
+import { timelineStyle } from './timeline/style.js';
+import { timelineDefinitions } from './timeline/symbols.js';
+import { formatElapsed, plural, tally } from './wording.js';
 
 const glyphs = { new: '✗', fixed: '✗', known: '!' };
 
 /** "12 rounds, 144 pods, 97 of 147 pairs met; 3 findings: 1 new, 2 known" */
 export function describeProgress({ hunts, coverage, findings }: Findings): string {
   const counts = Object.values(coverage);
-  const byStatus = statuses.flatMap((status) => {
-    const { length } = findings.filter((finding) => finding.status === status);
-    return length > 0 ? `${length} ${status}` : [];
-  });
-  const work = [
-    plural(
-      sum(hunts, ({ rounds }) => rounds),
-      'round',
-    ),
-    plural(
-      sum(hunts, ({ pods }) => pods),
-      'pod',
-    ),
-  ];
-  const found = findings.length > 0 ? `${plural(findings.length, 'finding')}: ${byStatus.join(', ')}` : 'no finding';
-  return `${work.join(', ')}, ${counts.filter(Boolean).length} of ${counts.length} pairs of operation and state met; ${found}`;
+  const rounds = sum(hunts, (hunt) => hunt.rounds);
+  const pods = sum(hunts, (hunt) => hunt.pods);
+  const seen = findings.map(({ status }) => status);
+  const found = seen.length > 0 ? `${plural(seen.length, 'finding')}: ${tally(statuses, seen)}` : 'no finding';
+  return `${plural(rounds, 'round')}, ${plural(pods, 'pod')}, ${counts.filter(Boolean).length} of ${counts.length} pairs of operation and state met; ${found}`;
 }
 
 export function describeRecurrence({ seen, reproduced: [times, of] }: Finding): string {

@@ -19,8 +19,7 @@ const outcomeElements: Record<Verdict, 'failure' | 'error' | 'skipped' | undefin
 };
 
 export function formatJUnit(results: Results): string {
-  const document = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\uFFFD' });
-  const root = add(document, 'testsuites', { name: 'podlife', ...totals(results.checks, results.durationMs) });
+  const root = newRoot({ name: 'podlife', ...totals(results.checks, results.durationMs) });
   const { runId, cluster, shard, startedAt, interrupted } = results;
   for (const [area, checks] of group(results.checks, areaOf)) {
     const durationMs = sum(checks, (check) => check.durationMs);
@@ -35,21 +34,21 @@ export function formatJUnit(results: Results): string {
     ]);
     for (const check of checks) addCase(suite, check);
   }
-  return `${document.end({ prettyPrint: true })}\n`;
+  return `${root.end({ prettyPrint: true })}\n`;
 }
 
 /** One failed case, for a reader that learns of a run only through JUnit. */
 export function formatFailedRun(message: string): string {
-  const document = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\uFFFD' });
   const counts = { name: 'podlife', tests: '1', failures: '1' };
-  const suite = add(add(document, 'testsuites', counts), 'testsuite', counts);
-  add(
-    add(suite, 'testcase', { name: 'run', classname: 'podlife' }),
-    'failure',
-    { message: firstLine(message) },
-    message,
-  );
-  return `${document.end({ prettyPrint: true })}\n`;
+  const root = newRoot(counts);
+  const suite = add(root, 'testsuite', counts);
+  const testCase = add(suite, 'testcase', { name: 'run', classname: 'podlife' });
+  add(testCase, 'failure', { message: firstLine(message) }, message);
+  return `${root.end({ prettyPrint: true })}\n`;
+}
+
+function newRoot(attributes: Record<string, string>): Element {
+  return add(create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\uFFFD' }), 'testsuites', attributes);
 }
 
 function totals(checks: CheckResult[], durationMs: number): Record<string, string> {

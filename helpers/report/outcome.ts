@@ -3,7 +3,7 @@ import type { RunChanges } from '../flakes/changes.js';
 import type { Results, Verdict } from '../history/results.js';
 import { exitCodeOf, requiredButSkipped } from '../scenario/outcome.js';
 import { exitCode } from '../support/exit.js';
-import { interruptedNotice, plural } from './wording.js';
+import { having, interruptedNotice, plural } from './wording.js';
 
 export interface Outcome {
   /** The verdict whose glyph and colour it takes. */
@@ -15,7 +15,7 @@ export interface Outcome {
 
 export function outcomeOf(results: Results, changes?: RunChanges): Outcome {
   const { checks, errors, breakdown } = results;
-  const count = (...wanted: Verdict[]): number => checks.filter(({ verdict }) => wanted.includes(verdict)).length;
+  const count = (...wanted: Verdict[]): number => having(checks, ...wanted).length;
   const all = plural(checks.length, 'check');
   const code = exitCodeOf(results, changes?.regressed);
   if (code === exitCode.interrupted) return { tone: 'inconclusive', word: 'Interrupted', why: interruptedNotice };

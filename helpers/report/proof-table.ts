@@ -1,5 +1,5 @@
 import { exitCode } from '../support/exit.js';
-import { type Colors, colorsFor, defuseCiCommands, plainText } from './terminal-text.js';
+import { type Colors, colorsFor, cut, defuseCiCommands, plainText } from './terminal-text.js';
 
 export interface ProofRow {
   id: string;
@@ -13,6 +13,7 @@ export interface ProofRow {
 }
 
 const outcomeColors = { caught: 'green', missed: 'red', 'not run': 'yellow', 'unit tests': 'dim' } as const;
+const columns = ['id', 'proof', 'under', 'control'] as const;
 const longestMessage = 200;
 
 export function proofExitCode(rows: ProofRow[], errors: string[], interrupted: boolean): number {
@@ -27,16 +28,7 @@ export function formatProofTable(rows: ProofRow[], errors: string[], colors: Col
   const cell = (row: Partial<typeof heading>, column: keyof typeof heading): string =>
     (row[column] ?? '').padEnd(Math.max(...[heading, ...rows].map((each) => each[column]?.length ?? 0)));
   const line = (row: Partial<typeof heading>, message: string, paint = (text: string): string => text): string =>
-    [
-      cell(row, 'id'),
-      cell(row, 'proof'),
-      cell(row, 'under'),
-      cell(row, 'control'),
-      paint(cell(row, 'outcome')),
-      message,
-    ]
-      .join('  ')
-      .trimEnd();
+    [...columns.map((column) => cell(row, column)), paint(cell(row, 'outcome')), message].join('  ').trimEnd();
   const count = (outcome: ProofRow['outcome']): number => rows.filter((row) => row.outcome === outcome).length;
   const totals = [
     `${count('caught')} caught`,
@@ -61,6 +53,5 @@ function gist(message: string): string {
   const [first = '', second = ''] = plainText(message)
     .split('\n')
     .map((line) => line.trim());
-  const text = first.endsWith(':') ? `${first} ${second}` : first;
-  return text.length > longestMessage ? `${text.slice(0, longestMessage)}…` : text;
+  return cut(first.endsWith(':') ? `${first} ${second}` : first, longestMessage);
 }

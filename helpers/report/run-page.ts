@@ -8,14 +8,15 @@ import { overview } from './run-page/overview.js';
 import { type RecordSource, chooseRecords, timelinesSection } from './run-page/records.js';
 import { runPageScript } from './run-page/script.js';
 import { runPageStyle } from './run-page/style.js';
-import { timelineDefinitions, timelineStyle } from './timeline/symbols.js';
+import { timelineStyle } from './timeline/style.js';
+import { timelineDefinitions } from './timeline/symbols.js';
 import { areaOf, countVerdicts, plural, releaseOf, worstFirst } from './wording.js';
 
 /** The text of report.html. `recordOf` takes a path relative to the run folder, and is asked only for what is drawn. */
 export function formatRunPage(results: Results, recordOf: RecordSource, changes?: RunChanges): string {
   const checks = worstFirst(results.checks);
   const records = chooseRecords(checks);
-  const counts = countVerdicts(checks).map(({ verdict, count }) => `${count} ${verdict}`);
+  const counts = countVerdicts(checks).map(({ words }) => words);
   return formatPage({
     title: `${outcomeOf(results, changes).word}: podlife on ${releaseOf(results)}, ${counts.join(', ') || 'no checks'}`,
     style: runPageStyle + timelineStyle,
@@ -33,7 +34,7 @@ export function formatRunPage(results: Results, recordOf: RecordSource, changes?
 }
 
 /** Hidden until the script runs: CI servers often serve a report with scripts turned off. */
-export function filters(checks: CheckResult[]): Html {
+function filters(checks: CheckResult[]): Html {
   const areas = [...new Set(checks.map(areaOf))].sort();
   return html`<form id="filters" aria-label="Filters" autocomplete="off" hidden>
     <label for="area">Area</label>

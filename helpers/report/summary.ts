@@ -1,32 +1,30 @@
 import { join } from 'node:path';
 import { group } from 'd3-array';
-import type { CheckResult, Results, Verdict } from '../history/results.js';
+import type { CheckResult, Results } from '../history/results.js';
 import { type Colors, colorsFor, defuseCiCommands, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 import {
   costOfBreakdown,
   countVerdicts,
+  describeSize,
   explanation,
-  formatElapsed,
+  having,
   interruptedNotice,
   needingAttention,
   notCheckedLines,
-  plural,
   releaseOf,
   tellingAttempt,
-  worstFirst,
 } from './wording.js';
 
 /** What ends a run on the terminal. It has no final line feed. */
 export function formatSummary(results: Results, folder: string, colors: Colors = colorsFor()): string {
-  const checks = worstFirst(results.checks);
-  const having = (...wanted: Verdict[]): CheckResult[] => checks.filter(({ verdict }) => wanted.includes(verdict));
-  const skippedByReason = group(having('skipped'), ({ message }) => message);
+  const { checks } = results;
+  const skippedByReason = group(having(checks, 'skipped'), ({ message }) => message);
   const paragraphs = [
     breakdown(results, colors),
     ...needingAttention(checks).map((check) => [heading(check, results, colors), ...details(check, folder)]),
-    having('known').flatMap((check) => known(check, colors)),
+    having(checks, 'known').flatMap((check) => known(check, colors)),
     [...skippedByReason].flatMap(([reason, alike]) => skipped(reason, alike, colors)),
-    partlyChecked(having('pass'), colors),
+    partlyChecked(having(checks, 'pass'), colors),
     list('Unhealthy before the run, and not counted against any check:', results.unhealthyBefore),
     list('Notes:', results.notes),
     list(colors.red('Errors in podlife itself:'), results.errors),
@@ -96,10 +94,9 @@ function bullet(item: string): string {
   return `  - ${indent(item, '    ').trimStart()}`;
 }
 
-function counts({ checks, durationMs }: Results, colors: Colors): string {
-  const parts = countVerdicts(checks).map(({ verdict, count }) => paint(colors, verdict, `${count} ${verdict}`));
-  const total = `${plural(checks.length, 'check')} in ${formatElapsed(durationMs)}`;
-  return parts.length > 0 ? `${total}: ${parts.join(', ')}` : total;
+function counts(results: Results, colors: Colors): string {
+  const parts = countVerdicts(results.checks).map(({ verdict, words }) => paint(colors, verdict, words));
+  return parts.length > 0 ? `${describeSize(results)}: ${parts.join(', ')}` : describeSize(results);
 }
 
 function indent(text: string, margin = '  '): string {

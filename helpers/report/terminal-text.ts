@@ -33,6 +33,14 @@ export function firstLine(text: string): string {
   return plainText(text).trim().split('\n', 1).join('');
 }
 
+export function oneLine(text: string): string {
+  return plainText(text).replace(/\s+/g, ' ').trim();
+}
+
+export function cut(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
+
 /** Colour codes and characters of no width, which a runner may pass over as it looks for a command. */
 const unseen = String.raw`\x1b\[[\d;]*m|[\p{Default_Ignorable_Code_Point}\p{Mark}]`;
 /** GitHub Actions acts on `::name::` at the start of a line, after any white space. */

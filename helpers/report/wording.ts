@@ -45,10 +45,27 @@ export function worstFirst(checks: CheckResult[]): CheckResult[] {
   return checks.toSorted((a, b) => verdicts.indexOf(a.verdict) - verdicts.indexOf(b.verdict));
 }
 
-export function countVerdicts(checks: CheckResult[]): { verdict: Verdict; count: number }[] {
-  return verdicts
-    .map((verdict) => ({ verdict, count: checks.filter((check) => check.verdict === verdict).length }))
-    .filter(({ count }) => count > 0);
+export function having(checks: CheckResult[], ...wanted: Verdict[]): CheckResult[] {
+  return checks.filter(({ verdict }) => wanted.includes(verdict));
+}
+
+/** Worst first, each with its count in `words`, as in "3 pass". */
+export function countVerdicts(checks: CheckResult[]): { verdict: Verdict; words: string }[] {
+  return verdicts.flatMap((verdict) => {
+    const { length } = having(checks, verdict);
+    return length > 0 ? { verdict, words: `${length} ${verdict}` } : [];
+  });
+}
+
+/** "2 new, 1 known". What was never seen is left out. */
+export function tally(order: readonly string[], seen: (string | undefined)[]): string {
+  const counts = order.map((word) => ({ word, count: seen.filter((each) => each === word).length }));
+  return counts.flatMap(({ word, count }) => (count > 0 ? `${count} ${word}` : [])).join(', ');
+}
+
+/** "61 checks in 4 min 2 s". */
+export function describeSize({ checks, durationMs }: Results): string {
+  return `${plural(checks.length, 'check')} in ${formatElapsed(durationMs)}`;
 }
 
 /** The attempt that a check's verdict and message speak of. */
@@ -82,11 +99,6 @@ export function partsOfFix(fixedIn: string): { lead: string; fix?: { name: strin
     /^(.*: )(([\w.-]+\/[\w.-]+)#(\d+)|https?:\/\/\S+)$/.exec(fixedIn) ?? [];
   if (name === undefined) return { lead };
   return { lead, fix: { name, url: repository ? `https://github.com/${repository}/issues/${number ?? ''}` : name } };
-}
-
-/** "2 parts not checked", for where the parts themselves do not fit. Empty when all was checked. */
-export function countNotChecked({ notChecked = [] }: CheckResult): string {
-  return notChecked.length > 0 ? `${plural(notChecked.length, 'part')} not checked` : '';
 }
 
 export function notCheckedLines({ notChecked = [] }: CheckResult): string[] {

@@ -1,5 +1,6 @@
 /** Turns what an attempt made into objects that need nothing of podlife's. */
 import { stringify } from 'yaml';
+import { containersOf } from '../../config/manifests/shapes.js';
 import type { History } from '../../history/history.js';
 import type { Container, KubeObject, PodSpec } from '../../kube/objects.js';
 import { hideValues, hideValuesAndCommands } from '../../support/hide-values.js';
@@ -32,10 +33,10 @@ export function plainObject(history: History, made: KubeObject, csiVolumes: stri
   if (kind === 'PersistentVolumeClaim' && csiVolumes.includes(metadata.name))
     object.spec = { ...spec, storageClassName: undefined, volumeName: undefined };
   const template = (kind === 'Pod' ? object : spec?.template) as Template | undefined;
-  const containers = [...(template?.spec?.initContainers ?? []), ...(template?.spec?.containers ?? [])];
+  const containers = containersOf(template?.spec);
   const hide = containers.length > 0 && containers.every(isWitness) ? hideValues : hideValuesAndCommands;
   if (template?.spec) simplify(template.spec, history.short(metadata.name), history.begin.node);
-  for (const each of [object, template]) dropRunLabel(each?.metadata);
+  for (const each of [object, template]) delete each?.metadata?.labels?.['podlife/run'];
   const hidden = stringify(
     object,
     (key: string, value: unknown) => (isEmpty(value) && key !== 'emptyDir' ? undefined : hide(key, value)),
@@ -54,10 +55,6 @@ function isEmpty(value: unknown): boolean {
   return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
 }
 
-function dropRunLabel(metadata: Template['metadata']): void {
-  delete metadata?.labels?.['podlife/run'];
-}
-
 function simplify(spec: PodSpec, pod: string, node?: string): void {
   const terms = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   const onOwnNode = terms?.length === 1 && terms[0]?.matchFields?.[0]?.values?.[0] === node;
@@ -66,7 +63,7 @@ function simplify(spec: PodSpec, pod: string, node?: string): void {
   // The run's own class, which no step makes.
   if (/^podlife-[a-z0-9]+$/.test(spec.priorityClassName ?? '')) delete spec.priorityClassName;
   spec.tolerations = spec.tolerations?.filter(({ effect }) => effect === 'NoExecute');
-  const witnesses = [...(spec.initContainers ?? []), ...spec.containers].filter(isWitness);
+  const witnesses = containersOf(spec).filter(isWitness);
   if (witnesses.length === 0) return;
   for (const container of witnesses) simplifyWitness(container, pod);
   const others = spec.volumes?.filter(({ name }) => name !== 'witness') ?? [];

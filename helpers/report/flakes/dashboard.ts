@@ -3,13 +3,12 @@ import type { FlakeSummary, Group } from '../../flakes/summary.js';
 import { mostLatestRuns } from '../../flakes/test-summary.js';
 import type { RunSummary } from '../../flakes/timeline.js';
 import { verdicts } from '../../history/results.js';
-import { type Content, type Html, html } from '../html.js';
+import { type Html, html, list } from '../html.js';
 import { formatPage } from '../page.js';
 import { plural } from '../wording.js';
 import { script } from './dashboard-script.js';
 import { style } from './dashboard-style.js';
-import { type HeadlineSection, headlinesOf } from './headlines.js';
-import type { Lead } from './lead.js';
+import { type HeadlineSection, type Lead, headlinesOf } from './headlines.js';
 import { Sources } from './sources.js';
 import { testRows } from './test-rows.js';
 import * as words from './words.js';
@@ -111,12 +110,6 @@ function headlineSection({ heading, headlines }: HeadlineSection, hasRow: (id: s
         ${list(rest)}
       </details>`
     }`;
-}
-
-function list(items: Content[]): Html {
-  return html`<ul>
-    ${items.map((item) => html`<li>${item}</li>`)}
-  </ul>`;
 }
 
 function runList({ name, runCount, from, latestRuns }: Group): Html {

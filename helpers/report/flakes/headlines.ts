@@ -6,7 +6,7 @@ import type { SharedStep } from '../../flakes/shared-steps.js';
 import type { FlakeSummary } from '../../flakes/summary.js';
 import type { SideChange, TestSummary } from '../../flakes/test-summary.js';
 import type { Upgrade } from '../../flakes/upgrades.js';
-import type { Verdict } from '../../history/results.js';
+import { oneLine } from '../terminal-text.js';
 import { plural } from '../wording.js';
 import * as words from './words.js';
 
@@ -22,6 +22,12 @@ export interface Headline {
 export interface HeadlineSection {
   heading: string;
   headlines: Headline[];
+}
+
+/** What a report opens with, above the rates: the nightly job's news. All of it is plain text. */
+export interface Lead {
+  title: string;
+  sections: { heading: string; items: string[] }[];
 }
 
 /** How a sentence names a release, runtime or image. */
@@ -80,7 +86,7 @@ export function headlinesOf(summary: FlakeSummary): HeadlineSection[] {
 }
 
 export function headlineLines(headlines: Headline[]): string[] {
-  return headlines.map(({ id = '', text, reason }) => words.withReason(words.oneLine(`${id} ${text}`), reason));
+  return headlines.map(({ id = '', text, reason }) => words.withReason(oneLine(`${id} ${text}`), reason));
 }
 
 function clusterHeadlines({ clusterDifferences }: FlakeSummary): Headline[] {
@@ -135,12 +141,8 @@ function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): H
 function stoppedAtUpgrade({ differences = [] }: TestSummary): boolean {
   return differences.some(
     ({ sideBySide, verdictChange }) =>
-      !sideBySide && verdictChange?.kind === 'broken' && !isFailure(verdictChange.after),
+      !sideBySide && verdictChange?.kind === 'broken' && !['fail', 'flaky'].includes(verdictChange.after),
   );
-}
-
-function isFailure(verdict: Verdict): boolean {
-  return verdict === 'fail' || verdict === 'flaky';
 }
 
 function worstChangeFirst<Item extends { change?: SideChange }>(items: Item[]): (Item & { change: SideChange })[] {

@@ -1,7 +1,6 @@
 export { formatDashboard } from './dashboard.js';
-export { headlineLines, headlinesOf } from './headlines.js';
+export { type Lead, headlineLines, headlinesOf } from './headlines.js';
 export { formatJson } from './json.js';
-export type { Lead } from './lead.js';
 export { formatMarkdown } from './markdown.js';
 export { formatTable } from './table.js';
 export { leftOutLines } from './words.js';

@@ -1,8 +1,8 @@
-import { markdownText } from '../markdown.js';
+import { markdownList, markdownText } from '../markdown.js';
+import { cut, oneLine } from '../terminal-text.js';
 import type { FlakeSummary } from '../../flakes/summary.js';
 import type { TestSummary } from '../../flakes/test-summary.js';
-import { headlineLines, headlinesOf } from './headlines.js';
-import type { Lead } from './lead.js';
+import { type Lead, headlineLines, headlinesOf } from './headlines.js';
 import * as words from './words.js';
 
 /** GitHub drops a job summary of more than 1 MiB. */
@@ -58,12 +58,9 @@ function table({ by }: FlakeSummary, tests: TestSummary[]): string {
 }
 
 function list(items: string[]): string {
-  const more = items.length > mostRows ? [`and ${items.length - mostRows} more`] : [];
-  return [...items.slice(0, mostRows), ...more].map((item) => `- ${escape(item)}`).join('\n');
+  return markdownList(items.map(escape));
 }
 
 function escape(text: string): string {
-  const line = words.oneLine(text);
-  const short = line.length > mostCharacters ? `${line.slice(0, mostCharacters)}…` : line;
-  return markdownText(short);
+  return markdownText(cut(oneLine(text), mostCharacters));
 }

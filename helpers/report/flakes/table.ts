@@ -1,6 +1,6 @@
 import type { FlakeSummary } from '../../flakes/summary.js';
 import type { TestSummary } from '../../flakes/test-summary.js';
-import { type Colors, colorsFor, defuseCiCommands, paint } from '../terminal-text.js';
+import { type Colors, colorsFor, defuseCiCommands, oneLine, paint } from '../terminal-text.js';
 import { plural } from '../wording.js';
 import { headlineLines, headlinesOf } from './headlines.js';
 import * as words from './words.js';
@@ -17,8 +17,8 @@ export function formatTable(summary: FlakeSummary, colors: Colors = colorsFor())
     ['FAILED', (test) => `${test.failures}/${test.runs}`],
     ['RATE (95%)', words.formatRate],
     ['MEDIAN / P95', (test) => words.formatTiming(test.duration)],
-    [by?.toUpperCase() ?? '', (test) => words.oneLine(test.group ?? '')],
-    ['TEST', (test) => words.oneLine(test.id)],
+    [by?.toUpperCase() ?? '', (test) => oneLine(test.group ?? '')],
+    ['TEST', (test) => oneLine(test.id)],
     ['VERDICT', words.formatVerdictChange],
     ['CHANGE', words.formatChange],
   ];
@@ -32,7 +32,7 @@ export function formatTable(summary: FlakeSummary, colors: Colors = colorsFor())
   const row = (test: TestSummary): string[] => {
     const [state = '', ...rest] = shown.map(({ cell, width }) => cell(test).padEnd(width));
     const line = [paint(colors, words.toneOf(test), state), ...rest].join('  ').trimEnd();
-    const details = detailsOf(test).map((detail) => colors.dim(`    ${words.oneLine(detail)}`));
+    const details = detailsOf(test).map((detail) => colors.dim(`    ${oneLine(detail)}`));
     return [test.change === 'regressed' ? colors.bold(line) : line, ...details];
   };
   const header = shown.map(({ title, width }) => title.padEnd(width)).join('  ');
@@ -45,7 +45,7 @@ export function formatTable(summary: FlakeSummary, colors: Colors = colorsFor())
     ...(tests.length > 0 ? [colors.bold(header.trimEnd()), ...tests.flatMap(row), ''] : []),
     words.headline(summary),
     colors.dim(words.rateLegend),
-    ...summary.notes.map(words.oneLine),
+    ...summary.notes.map(oneLine),
   ];
   return defuseCiCommands(lines.join('\n'));
 }

@@ -1,7 +1,8 @@
+import type { Cause } from '../../flakes/causes.js';
 import type { Group } from '../../flakes/summary.js';
 import { type TestSummary, leadingChange } from '../../flakes/test-summary.js';
 import { formatSeconds } from '../../support/duration.js';
-import { type Content, type Html, html, table } from '../html.js';
+import { type Content, type Html, html, list, table } from '../html.js';
 import { badge } from '../page.js';
 import { plural } from '../wording.js';
 import { grid, intervalBar, sparkline } from './charts.js';
@@ -90,21 +91,14 @@ function sinceWhen(test: TestSummary, sources: Sources): Html {
 
 function causeList(test: TestSummary, sources: Sources): Html | false {
   const { causes } = test;
-  const items = causes
-    .slice(0, mostCauses)
-    .map(
-      ({ cause, count, example, examplePath }) =>
-        html`<li>
-          ${count}× <code>${cause}</code
-          ><span class="note">For example, in ${runLink(examplePath, test, sources)}: ${example}</span>
-        </li>`,
-    );
+  const item = ({ cause, count, example, examplePath }: Cause): Html => {
+    const link = runLink(examplePath, test, sources);
+    return html`${count}× <code>${cause}</code><span class="note">For example, in ${link}: ${example}</span>`;
+  };
   return (
     causes.length > 0 &&
     html`<p>Causes, over the whole history:</p>
-      <ul>
-        ${items}
-      </ul>
+      ${list(causes.slice(0, mostCauses).map(item))}
       ${causes.length > mostCauses && html`<p>And ${plural(causes.length - mostCauses, 'rarer cause')}.</p>`}`
   );
 }

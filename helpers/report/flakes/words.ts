@@ -1,6 +1,6 @@
 import { group } from 'd3-array';
 import { changes } from '../../flakes/compare.js';
-import { outcomes } from '../../flakes/run.js';
+import { type AttemptVerdict, outcomes } from '../../flakes/run.js';
 import type { Counts, State } from '../../flakes/state.js';
 import type { FlakeSummary } from '../../flakes/summary.js';
 import { type TestSummary, leadingChange } from '../../flakes/test-summary.js';
@@ -8,8 +8,8 @@ import type { RunSummary } from '../../flakes/timeline.js';
 import type { Step, StepTime, Timing } from '../../flakes/timing.js';
 import type { Verdict } from '../../history/results.js';
 import { formatSeconds } from '../../support/duration.js';
-import { glyphs, plainText } from '../terminal-text.js';
-import { plural } from '../wording.js';
+import { cut, glyphs, oneLine } from '../terminal-text.js';
+import { plural, tally } from '../wording.js';
 
 /** A test's state as reports name it. Worst first. */
 const standings = ['broken', 'flaky', 'stopped passing', 'known', 'untested', 'mended', 'steady'] as const;
@@ -37,15 +37,10 @@ export function formatState(test: TestSummary): string {
   return `${glyphs[toneOf(test)]} ${standingOf(test)}`;
 }
 
-export function oneLine(text: string): string {
-  return plainText(text).replace(/\s+/g, ' ').trim();
-}
-
 const mostReasonCharacters = 300;
 
 export function brief(reason: string): string {
-  const line = oneLine(reason);
-  return line.length > mostReasonCharacters ? `${line.slice(0, mostReasonCharacters)}…` : line;
+  return cut(oneLine(reason), mostReasonCharacters);
 }
 
 export function withReason(text: string, reason?: string): string {
@@ -73,10 +68,7 @@ export function formatTiming(timing: Timing | undefined): string {
 }
 
 export function formatApart(test: TestSummary): string {
-  return (['inconclusive', 'known', 'skipped'] as const)
-    .filter((outcome) => test[outcome] > 0)
-    .map((outcome) => `${test[outcome]} ${outcome}`)
-    .join(', ');
+  return formatCounts(test, ['inconclusive', 'known', 'skipped']);
 }
 
 export function formatChange({ change, baseline, baselineGroup, moreRuns, moreBaselineRuns }: TestSummary): string {
@@ -96,10 +88,10 @@ export function formatRun({ startedAt, release }: RunSummary): string {
 }
 
 /** "2 pass, 1 fail". */
-export function formatCounts(counts: Counts): string {
-  return outcomes
-    .filter((outcome) => counts[outcome] > 0)
-    .map((outcome) => `${counts[outcome]} ${outcome}`)
+export function formatCounts(counts: Partial<Counts>, shown: readonly AttemptVerdict[] = outcomes): string {
+  return shown
+    .filter((outcome) => counts[outcome])
+    .map((outcome) => `${counts[outcome] ?? 0} ${outcome}`)
     .join(', ');
 }
 
@@ -150,26 +142,18 @@ export function needsAttention(test: TestSummary): boolean {
 export function headline({ tests, runCount, baselineRunCount, by, groups }: FlakeSummary): string {
   const each = [...group(tests, ({ id }) => id).values()].map(worstStanding);
   const split = by && groups.length > 1 ? ` on ${plural(groups.length, by)}, each counted by its worst` : '';
-  const first = `${plural(each.length, 'test')} in ${plural(runCount, 'run')}${split}: ${tally(standings, each)}.`;
+  const first = `${plural(each.length, 'test')} in ${plural(runCount, 'run')}${split}: ${tally(standings, each) || 'none ran'}.`;
   if (baselineRunCount === undefined) return first;
   const changed = tests.filter(({ verdictChange }) => verdictChange).length;
-  const rates = tally(
-    changes,
-    tests.map(({ change }) => change),
-  );
+  const rates = tests.map(({ change }) => change);
   const verdicts = changed > 0 ? `${plural(changed, 'verdict')} changed; rates: ` : '';
-  return `${first} Against a baseline of ${plural(baselineRunCount, 'run')}: ${verdicts}${rates}.`;
+  return `${first} Against a baseline of ${plural(baselineRunCount, 'run')}: ${verdicts}${tally(changes, rates) || 'none ran'}.`;
 }
 
 /** A release that cannot run a test says nothing against those that can. */
 function worstStanding(groups: TestSummary[]): Standing {
   const own = groups.map(standingOf);
   return standings.find((standing) => standing !== 'untested' && own.includes(standing)) ?? 'untested';
-}
-
-function tally(order: readonly string[], seen: (string | undefined)[]): string {
-  const counts = order.map((word) => ({ word, count: seen.filter((each) => each === word).length }));
-  return counts.flatMap(({ word, count }) => (count > 0 ? [`${count} ${word}`] : [])).join(', ') || 'none ran';
 }
 
 export function leftOutLines({ leftOut }: Pick<FlakeSummary, 'leftOut'>): string[] {

@@ -1,13 +1,12 @@
 import type { Attempt, CheckResult } from '../../history/results.js';
 import { formatSeconds } from '../../support/duration.js';
-import { type Content, type Html, html, table, webLink } from '../html.js';
+import { type Content, type Html, html, messageList, table, webLink } from '../html.js';
 import { badge } from '../page.js';
 import { firstLine } from '../terminal-text.js';
 import {
   attemptName,
   attentionVerdicts,
   brokenVerdicts,
-  countNotChecked,
   messageWithRate,
   partsOfFix,
   plural,
@@ -25,7 +24,7 @@ export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf:
   const attention = attentionVerdicts.includes(verdict) && !check.lostToBreakdown;
   const broken = brokenVerdicts.includes(verdict);
   const attempt = tellingAttempt(check);
-  const gaps = countNotChecked(check);
+  const gaps = notChecked.length > 0 && `${plural(notChecked.length, 'part')} not checked`;
   const line = (term: string, value: Content): Content =>
     value &&
     html`<dt>${term}</dt>
@@ -44,7 +43,7 @@ export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf:
       <dl>
         ${line('Promised', verdict === 'skipped' && guarantee)}
         ${line(verdict === 'skipped' ? 'Skipped' : 'Seen', check.message && message(messageWithRate(check)))}
-        ${line('Not checked', gaps && list(notChecked))} ${line('Why it matters', broken && consequence)}
+        ${line('Not checked', gaps && messageList(notChecked))} ${line('Why it matters', broken && consequence)}
         ${line('Upstream', fixedIn && upstream(fixedIn))}
         ${line('Known issue', knownIssue && html`${knownIssue.reason} ${knownIssue.link && webLink(knownIssue.link)}`)}
         ${line('Again', again && html`<code class="command">${again}</code> <button class="copy" type="button" aria-live="polite" hidden>Copy</button>`)}
@@ -86,12 +85,6 @@ function links(id: string, attempt: Attempt, { drawn }: ChosenRecords): Html {
     ${drawn.has(timeline) && html`<a href="#${timeline}">timeline</a>`} ${record && fileLink(record, 'record')}
     ${evidence && fileLink(evidence, 'evidence')} ${draft && fileLink(draft, 'draft')}
   </span>`;
-}
-
-function list(items: string[]): Html {
-  return html`<ul>
-    ${items.map((item) => html`<li class="message">${item}</li>`)}
-  </ul>`;
 }
 
 function message(text: string): Html {

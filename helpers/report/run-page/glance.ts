@@ -1,6 +1,6 @@
 /** What comes first: whether the run passed, and the name of each check that did not. */
 import type { RunChanges, VerdictChange } from '../../flakes/changes.js';
-import type { CheckResult, Results } from '../../history/results.js';
+import type { CheckResult, Results, Verdict } from '../../history/results.js';
 import { type Content, type Html, html } from '../html.js';
 import { outcomeOf } from '../outcome.js';
 import { badge } from '../page.js';
@@ -19,9 +19,7 @@ export function glance(results: Results, changes?: RunChanges): Html {
   return html`<section class="card notice glance ${tone}" aria-label="Outcome">
     <h2><span aria-hidden="true">${glyphs[tone]}</span> ${word}. ${why}</h2>
     ${cost && html`<p>${cost}</p>`}
-    <p class="verdicts counts">
-      ${countVerdicts(results.checks).map(({ verdict, count }) => badge(verdict, `${count} ${verdict}`))}
-    </p>
+    <p class="verdicts counts">${countVerdicts(results.checks).map(({ verdict, words }) => badge(verdict, words))}</p>
     ${changes && sinceBaseline(changes)} ${changes && attention.length > 0 && html`<h3>Needing attention</h3>`}
     ${named(attention, attention.length <= mostTold)}
     ${
@@ -35,15 +33,10 @@ export function glance(results: Results, changes?: RunChanges): Html {
 
 function sinceBaseline({ cluster, verdicts, unchanged }: RunChanges): Html {
   const differences = cluster.map(({ what, before, after }) => `${what} ${before} → ${after}`);
-  const item = ({ id, before, after, message }: VerdictChange): Html =>
-    html`<li class="${after}">
-      <span class="glyph" role="img" aria-label="${after}">${glyphs[after]}</span>
-      <a href="${checkHref(id)}"><code>${id}</code></a>
-      <span
-        ><strong>${before} → ${after}</strong>
-        <span class="muted">${after !== 'pass' && firstLine(message)}</span></span
-      >
-    </li>`;
+  const item = ({ id, before, after, message }: VerdictChange): Html => {
+    const gist = html`<span class="muted">${after !== 'pass' && firstLine(message)}</span>`;
+    return namedItem(id, after, html`<span><strong>${before} → ${after}</strong> ${gist}</span>`);
+  };
   return html`<h3>Against the baseline</h3>
     <p class="muted">
       ${differences.join(' · ') || 'No difference between the clusters was recorded'}. Verdicts: ${verdicts.length}
@@ -61,11 +54,7 @@ function named(checks: CheckResult[], told: boolean): Content {
   const item = (check: CheckResult): Html => {
     const { id, verdict, knownIssue } = check;
     const gist = verdict === 'known' && knownIssue ? knownIssue.reason : messageWithRate(check);
-    return html`<li class="${verdict}">
-      <span class="glyph" role="img" aria-label="${verdict}">${glyphs[verdict]}</span>
-      <a href="${checkHref(id)}"><code>${id}</code></a>
-      ${told && html`<span class="muted">${firstLine(gist).replace(/:$/, '.')}</span>`}
-    </li>`;
+    return namedItem(id, verdict, told && html`<span class="muted">${firstLine(gist).replace(/:$/, '.')}</span>`);
   };
   return (
     checks.length > 0 &&
@@ -73,4 +62,12 @@ function named(checks: CheckResult[], told: boolean): Content {
       ${checks.map(item)}
     </ul>`
   );
+}
+
+function namedItem(id: string, verdict: Verdict, gist: Content): Html {
+  return html`<li class="${verdict}">
+    <span class="glyph" role="img" aria-label="${verdict}">${glyphs[verdict]}</span>
+    <a href="${checkHref(id)}"><code>${id}</code></a>
+    ${gist}
+  </li>`;
 }

@@ -1,14 +1,14 @@
 /** The top of the page: the outcome, the cluster, and what belongs to no one check. */
 import type { RunChanges } from '../../flakes/changes.js';
 import type { ClusterFacts, Results } from '../../history/results.js';
-import { type Content, type Html, html, table } from '../html.js';
-import { formatElapsed, plural, releaseOf } from '../wording.js';
+import { type Content, type Html, html, messageList, table } from '../html.js';
+import { describeSize, plural, releaseOf } from '../wording.js';
 import { glance } from './glance.js';
 
 export function overview(results: Results, changes?: RunChanges): Html {
-  const { checks, startedAt, durationMs, seed, repeat, shard, podlifeVersion } = results;
+  const { startedAt, seed, repeat, shard, podlifeVersion } = results;
   const run = [
-    `${plural(checks.length, 'check')} in ${formatElapsed(durationMs)}`,
+    describeSize(results),
     startedAt.replace('T', ' ').replace(/(\.\d+)?Z$/, ' UTC'),
     `seed ${seed}`,
     repeat > 1 && `repeated ${repeat} times`,
@@ -68,8 +68,6 @@ function notice(tone: 'fail' | 'skipped', title: string, items: string[]): Conte
   if (items.length === 0) return undefined;
   return html`<section class="card notice ${tone}">
     <h2>${title}</h2>
-    <ul>
-      ${items.map((item) => html`<li class="message">${item}</li>`)}
-    </ul>
+    ${messageList(items)}
   </section>`;
 }

@@ -2,7 +2,7 @@ import { group } from 'd3-array';
 import type { Breach, Measure } from '../../history/results.js';
 import { formatSeconds } from '../../support/duration.js';
 import { type Content, type Html, html } from '../html.js';
-import { firstLine, glyphs } from '../terminal-text.js';
+import { cut, firstLine, glyphs } from '../terminal-text.js';
 import { caption, drawWords } from './draw-words.js';
 import { type Moment, type Stretch, type StretchKind, stretchOfOutage } from './happenings.js';
 import { describeMeasure, isOutside, windowOf } from './measures.js';
@@ -112,8 +112,7 @@ function drawMeasure(measure: Measure, scale: Scale): Html {
 
 /** Breaches that read alike share a row. */
 function drawBreaches(what: string, alike: Breach[], scale: Scale): Html {
-  const line = firstLine(what);
-  const words = `${glyphs.fail} ${line.length > longestBreach ? `${line.slice(0, longestBreach)}…` : line}`;
+  const words = `${glyphs.fail} ${cut(firstLine(what), longestBreach)}`;
   const spans = alike.flatMap(({ from, to }) =>
     from === undefined ? [] : { start: scale.x(from), end: scale.x(to ?? from) },
   );

@@ -2,8 +2,6 @@
 import { type Html, html } from '../html.js';
 import type { MomentKind, StretchKind } from './happenings.js';
 
-export { timelineStyle } from './style.js';
-
 export type Shape = MomentKind | 'recovery' | 'failed' | 'breach' | 'ran-out' | 'edge';
 export type Band = StretchKind | 'window' | 'overlap' | 'breach' | 'host-down';
 
