@@ -1,18 +1,11 @@
 import type { History } from '../history/history.js';
 import { readRecord } from '../history/record-file.js';
 import type { Beginning, Ending, TimelineEvent } from '../history/record.js';
-import type { Life, Mark } from './life.js';
 import { soonest } from '../support/duration.js';
+import type { Life, Mark } from './life.js';
 import { livesOf } from './lives.js';
 import { modelOf } from './model.js';
 import { declarationOf } from './operations/index.js';
-
-export interface PhaseChange {
-  pod: string;
-  uid: string;
-  phase: string;
-  at: number;
-}
 
 /** An attempt in outline, as a timeline draws it. */
 export interface ScenarioRecord {
@@ -21,9 +14,6 @@ export interface ScenarioRecord {
   lives: Life[];
   /** Every round of the witnesses that send traffic. */
   probes?: (Mark & Pick<Life, 'pod'>)[];
-  phases: PhaseChange[];
-  /** Pods whose teardown the scenario broke on purpose. */
-  staged: string[];
   /** What the scenario returned. */
   facts?: unknown;
   /** Absent when podlife was killed. */
@@ -51,8 +41,6 @@ export function outlineOf(history: History): ScenarioRecord {
     events: [...history.all('note'), ...derived].sort((a, b) => a.at - b.at),
     lives: [...livesOf(history), ...unwitnessedLives(history)],
     probes: history.all('report').filter(({ event }) => event === 'network'),
-    phases: phaseChanges(history),
-    staged: history.all('staged').map(({ pod }) => pod),
     facts,
     end,
   };
@@ -63,16 +51,6 @@ export function readOutline(file: string): ScenarioRecord {
   const { scenario, scenarioDamaged, damage = '' } = readRecord(file);
   if (scenarioDamaged) throw new Error(`Its ${damage}.`);
   return outlineOf(scenario);
-}
-
-/** Mirror pods aside. */
-function phaseChanges(history: History): PhaseChange[] {
-  const last = new Map<string, string>();
-  return history.seen('Pod').flatMap(({ name, uid, at, state: { phase, mirror } }) => {
-    if (mirror || last.get(uid) === phase) return [];
-    last.set(uid, phase);
-    return { pod: name, uid, phase, at };
-  });
 }
 
 function operationEvents(history: History): TimelineEvent[] {

@@ -1,8 +1,7 @@
 // What really runs. The kubelet leaves a pod's status as it was for as long as it is stopping the pod.
-import type { Pod } from '../../kube/objects.js';
+import { type Pod, statusesOf } from '../../kube/objects.js';
 import { lines } from '../../node/scratch.js';
 import type { Inquiry } from '../inquiry.js';
-import { statusesOf } from '../pod/pod-status.js';
 
 export interface Process {
   pid: string;

@@ -1,9 +1,9 @@
 // Why a pod has not become ready, has not ended, or has failed.
-import type { Pod } from '../../kube/objects.js';
+import { type Pod, statusesOf } from '../../kube/objects.js';
 import { type Event, containerOf, quoted } from '../events.js';
 import type { Link, Step } from '../explanation.js';
 import { deleting, readingLog, some, span } from '../wording.js';
-import { type Status, statusesOf } from './pod-status.js';
+import type { Status } from './pod-status.js';
 import { containerNamed, isRestartedAfter, policyOf, rulesOf } from './restart-policy.js';
 import { evictionRemedy, isOfThisLife, stopCauses } from './stop-reason.js';
 

@@ -1,10 +1,10 @@
 // What a live pod's status and events say is wrong with it.
-import type { V1ContainerStatus } from '@kubernetes/client-node';
-import type { Kinds, Pod, Wire } from '../../kube/objects.js';
+import { type Kinds, type Pod, type Wire, statusesOf } from '../../kube/objects.js';
 import { quoted } from '../events.js';
 import type { Link } from '../explanation.js';
 import { conditionOf, describing, readingLog, some } from '../wording.js';
 import { isRestartedAfter, restartsAll, ruleFor, rulesOf } from './restart-policy.js';
+import type { V1ContainerStatus } from '@kubernetes/client-node';
 
 export type Status = Wire<V1ContainerStatus>;
 type Warnings = Kinds['Event'][];
@@ -13,10 +13,6 @@ const pullReasons = ['ErrImagePull', 'ImagePullBackOff', 'ErrImageNeverPull', 'I
 const briefMs = 60_000;
 /** The reason that the kubelet gives each container that it removes for a RestartAllContainers rule, with exit code 137. */
 const removedForRestart = 'RestartingAllContainers';
-
-export function statusesOf({ status }: Pod): Status[] {
-  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
-}
 
 export function containerLinks(pod: Pod, warnings: Warnings, now: number): Link[] {
   return statusesOf(pod)

@@ -1,9 +1,8 @@
 // Why a pod is being stopped. Until the kubelet has finished, only its events say that it has begun.
-import type { Pod } from '../../kube/objects.js';
+import { type Pod, statusesOf } from '../../kube/objects.js';
 import { type Event, containerOf, eventTime } from '../events.js';
 import type { Cause, Link } from '../explanation.js';
 import { conditionOf, readingLog } from '../wording.js';
-import { statusesOf } from './pod-status.js';
 import { containerNamed, policyOf, rulesOf } from './restart-policy.js';
 
 export interface Stop {

@@ -1,5 +1,5 @@
 // Which step a deleted pod is at: hook, period, network, unmount, or the kubelet's last word to the API.
-import type { Pod } from '../../kube/objects.js';
+import { type Pod, statusesOf } from '../../kube/objects.js';
 import { isFinished } from '../../kube/workloads.js';
 import { lines } from '../../node/scratch.js';
 import { blockersOf, quotedRefusals } from '../admission/refusals.js';
@@ -15,7 +15,6 @@ import { unmountErrors } from '../storage/unmount-errors.js';
 import { brokenVolumes, csiDriversOf, volumesLeft } from '../storage/volumes.js';
 import { dated, some, span } from '../wording.js';
 import { type Sight, contradiction, insideGrace, killSlackMs } from './grace.js';
-import { statusesOf } from './pod-status.js';
 
 /** What keeps a deleted pod. */
 export async function whyPodStays(inquiry: Inquiry, pod: Pod): Promise<Link[]> {

@@ -79,7 +79,7 @@ export function life(lane: string, start: number, end: number, fields: Partial<L
 
 export function record(lives: Life[], events: TimelineEvent[] = []): ScenarioRecord {
   const begin = { formatVersion: 1 as const, scenario: 'area/scenario', repeat: 1, try: 1, prefix: 'pl-x7', at: at(0) };
-  return { begin, lives, events, phases: [], staged: [] };
+  return { begin, lives, events };
 }
 
 /** A static pod's replacement starts 15.4 s before the old version exits. */
