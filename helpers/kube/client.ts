@@ -22,16 +22,20 @@ interface Page<T> {
   items: T[] | null;
 }
 
+export const defaultRetryMs = 30_000;
+
 /** The API, with a deadline on every request and retries for what is transient. */
 export class Kube {
   readonly transport: Transport;
+  /** For a request that names none. A change also reaches those that are under way. */
+  retryMs = defaultRetryMs;
   private readonly resources = new Map<string, V1APIResource[]>();
 
   constructor(readonly config: KubeConfig) {
     this.transport = new Transport(config);
   }
 
-  request<T>(path: string, { retryMs = 30_000, timeoutMs = 15_000, ...request }: Call = {}): Promise<T> {
+  request<T>(path: string, { retryMs, timeoutMs = 15_000, ...request }: Call = {}): Promise<T> {
     const once = async (): Promise<T> => {
       const stop = new AbortController();
       const abort = (): void => stop.abort();
@@ -51,13 +55,13 @@ export class Kube {
         request.signal?.removeEventListener('abort', abort);
       }
     };
+    const began = Date.now();
     return pRetry(once, {
-      retries: retryMs > 0 ? Infinity : 0,
-      maxRetryTime: retryMs > 0 ? retryMs : undefined,
+      retries: Infinity,
       minTimeout: 200,
       maxTimeout: 1000,
       signal: request.signal,
-      shouldRetry: ({ error }) => isTransient(error),
+      shouldRetry: ({ error }) => isTransient(error) && Date.now() - began < (retryMs ?? this.retryMs),
     });
   }
 

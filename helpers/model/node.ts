@@ -22,6 +22,11 @@ const silenceMs = 50_000;
 /** From a daemon's stop until podlife has seen its successor in the Node object. */
 const reportedWithinMs = 20_000;
 
+/** A connection that only dropped is back sooner. */
+const absentAfterMs = 20_000;
+/** A lost connection is dated by its last tick, and a daemon's restart can break it a moment later. */
+const causedWithinMs = 2000;
+
 export class NodeHistory {
   constructor(
     private readonly history: History,
@@ -97,4 +102,14 @@ export function outagesCaused(history: History): Outage[] {
       operation,
     };
   });
+}
+
+/** The first long time for which the attempt's node did not answer podlife, and that the attempt had not caused. */
+export function absenceOf(history: History): Span | undefined {
+  const own = outagesCaused(history).filter(({ node }) => node === history.begin.node);
+  return touching(history.blindSpots('node'), history.begin.at, history.now)
+    .filter(({ subject, from, to }) => subject === history.begin.node && to - from >= absentAfterMs && to < Infinity)
+    .find(
+      ({ from }) => !own.some((outage) => outage.from - causedWithinMs <= from && from <= outage.to + causedWithinMs),
+    );
 }

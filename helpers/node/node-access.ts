@@ -11,7 +11,8 @@ export interface RunOptions {
 }
 
 /** A connection that has worked before is given this long to come back, as after a kubelet restart. */
-const reconnectMs = 30_000;
+/** It outlasts a node's pause of a minute. */
+const reconnectMs = 75_000;
 const pauseMs = 200;
 
 /** The command that runs `manifests/node/NAME.sh`. */

@@ -7,6 +7,7 @@ import { scriptCommand } from '../node/node-access.js';
 import { rebootNode } from '../node/reboot.js';
 import { lines } from '../node/scratch.js';
 import type { Span } from '../support/duration.js';
+import { messageOf } from '../support/exit.js';
 import { type Kinds, Refused } from './kind.js';
 import { forgetTakenDown, journalTakenDown } from './power-journal.js';
 
@@ -58,7 +59,11 @@ export const nodeOperations: Kinds<
         rebootNode(access, { how, limitMs: history.budgetMs('boot'), whileDown });
       // A clean reboot is one request to the engine, which sees it through whatever becomes of podlife.
       if (!access.driver.power || how === 'clean') return reboot();
-      await journalTakenDown(kube, namespace, { node, restartPolicy: await access.driver.power.restartPolicy(node) });
+      try {
+        await journalTakenDown(kube, namespace, { node, restartPolicy: await access.driver.power.restartPolicy(node) });
+      } catch (error) {
+        throw new Refused(`${node} was left running: ${messageOf(error)}`);
+      }
       const answer = await reboot();
       // If the node is a control plane, the API is back only by the time of the clean-up.
       const forget = (): Promise<void> => forgetTakenDown(kube, namespace, node);

@@ -60,7 +60,9 @@ export type GeneralRule = ((histories: History[], isLeftOut?: (ruling: Judged) =
 
 export function generalRule(definition: RuleDefinition): GeneralRule {
   const apply = (histories: History[], isLeftOut?: (ruling: Judged) => boolean): Overall => {
-    const rulings = definition.judge(histories.map(modelOf), definition.needs);
+    const rulings = definition
+      .judge(histories.map(modelOf), definition.needs)
+      .map((each) => (each.lost && wasTriedAgain(each.history, histories) ? { ...each, lost: false } : each));
     const ruling = overall(
       definition,
       rulings.filter((each) => !isLeftOut?.(each)),
@@ -69,6 +71,17 @@ export function generalRule(definition: RuleDefinition): GeneralRule {
     return { ...ruling, notChecked: [...caveats, ...ruling.notChecked] };
   };
   return Object.assign(apply, { definition });
+}
+
+/** The later try then answers for the evidence that this one lost, as it does for the scenario's own checks. */
+function wasTriedAgain({ begin }: History, histories: History[]): boolean {
+  return histories.some(
+    ({ begin: later, end }) =>
+      later.scenario === begin.scenario &&
+      later.repeat === begin.repeat &&
+      later.try > begin.try &&
+      end?.outcome === 'completed',
+  );
 }
 
 /** Every file in `general/`, by name. */

@@ -1,9 +1,9 @@
 /** What kept the kubelet from a pod, which a general rule must allow for. */
-import { slowCniSeconds } from '../history/operations.js';
+import { type Performed, slowCniSeconds } from '../history/operations.js';
 import type { Recorded } from '../history/record-file.js';
 import { type Life, timeOf } from '../model/life.js';
 import { livesOf } from '../model/lives.js';
-import type { Outage } from '../model/node.js';
+import { type Outage, absenceOf } from '../model/node.js';
 import type { PodHistory } from '../model/pod.js';
 import { noticedMs, wasCutDown } from '../model/stop-cause.js';
 import { type Span, soonest, touching } from '../support/duration.js';
@@ -72,7 +72,11 @@ export function mayHaveLostItsPast(pod: PodHistory, lives = pod.knownLives): boo
 /** A node that the attempt disrupted and that did not come back, if there is one. */
 export function lostNode({ whole: history, scenario }: Pick<Recorded, 'whole' | 'scenario'>): string | undefined {
   const disruptions = history.operations('reboot', 'restart', 'edit-api-server');
-  const unfinished = disruptions.find(({ outcome, undoFailure }) => outcome === 'unknown' || undoFailure);
+  const absence = absenceOf(history);
+  // One that was sent to a node that was away never reached it.
+  const wasLost = ({ sentAt, answeredAt = Infinity }: Performed): boolean =>
+    absence !== undefined && absence.from < sentAt && answeredAt < absence.to;
+  const unfinished = disruptions.find((each) => (each.outcome === 'unknown' && !wasLost(each)) || each.undoFailure);
   const unwell = history.done('reboot').find(({ node, answer }) => {
     const reboot = { node, ...answer };
     const awaitsResidents = history.snapshots('residents', node).length > 0;

@@ -39,6 +39,8 @@ export type Sighting = Pick<Waited, 'at' | 'lastSeen' | 'blind'> & { earliest: n
 /** What is still wrong, in words. Nothing once the condition holds. */
 export type Problem = string | undefined;
 
+/** What came late on a node that was overloaded for so much of the wait may have been only slow. */
+const starvedShare = 0.9;
 const [lagMs, lostMs] = [1000, 15_000];
 
 export function timeFrom(from: Time | number): Time {
@@ -90,7 +92,9 @@ export function happened(wait: Waited, withinMs = wait.limitMs): Ruling {
   const ms = Math.max(0, (at ?? Math.min(earliest, from + allowedMs + 1)) - from);
   const measure = { name: wait.measure, lane, from, ms, maxMs: withinMs, ...ranOutUnless(at) };
   if (at !== undefined && at - fromEarliest <= withinMs) return held('', measure);
-  if (earliest - from <= allowedMs) return notExercised(whyUnknown(), ...(at === undefined ? [] : [measure]));
+  const wasStarved = at !== undefined && (wait.overloadedMs ?? 0) > starvedShare * ms;
+  if (earliest - from <= allowedMs || wasStarved)
+    return notExercised(whyUnknown(), ...(at === undefined ? [] : [measure]));
   if (at === undefined)
     return broken(`Waited ${formatSeconds(allowedMs)} for ${what}. Last saw: ${lastSeen ?? 'nothing'}`, measure);
   return withinMs < wait.limitMs

@@ -132,10 +132,13 @@ export class Repeats {
     const { tally, signal } = this.running;
     this.reporting.evicted.push(...evictedIn(recorded.whole));
     const { begin, end } = recorded.whole;
-    const undecided = this.judge(selected, recorded).find(
-      ({ attempt }) => attempt.verdict === 'inconclusive' && !attempt.lasting,
-    );
-    const doubt = undecided?.attempt.message ?? (end?.outcome === 'error' ? end.message : undefined);
+    const judged = this.judge(selected, recorded);
+    const undecided = judged.find(({ attempt }) => attempt.verdict === 'inconclusive' && !attempt.lasting);
+    const hasFailed = judged.some(({ attempt }) => attempt.verdict === 'fail');
+    const doubt =
+      undecided?.attempt.message ??
+      (end?.outcome === 'error' ? end.message : undefined) ??
+      (end?.outcome === 'completed' && !hasFailed ? tally.lostEvidenceIn(recorded.whole) : undefined);
     this.lost ??= lostNode(recorded);
     if (doubt === undefined || signal.aborted) return undefined;
 

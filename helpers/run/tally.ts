@@ -5,7 +5,7 @@ import type { Recorded } from '../history/record-file.js';
 import type { Attempt, Breakdown, CheckResult, Results, RunHeader } from '../history/results.js';
 import { describeEvicted } from '../report/evictions.js';
 import type { GeneralRule } from '../rules/general-rule.js';
-import { applyGeneralRule, checkBroke } from '../scenario/apply.js';
+import { applyGeneralRule, checkBroke, lostEvidence } from '../scenario/apply.js';
 import { Judge } from '../scenario/judge.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
 import type { Check, GeneralCheck, Scenario } from '../scenario/scenario.js';
@@ -93,6 +93,12 @@ export class Tally {
         return verdict === 'fail' ? { scenario, check, message, isKnown } : [];
       }),
     );
+  }
+
+  /** Why this attempt would leave a selected general check in doubt. */
+  lostEvidenceIn(history: History): string | undefined {
+    const rules = this.selection.flatMap(({ checks }) => checks.flatMap(({ general }) => general ?? []));
+    return rules.flatMap((rule) => lostEvidence(rule, history) ?? [])[0];
   }
 
   /** Whether it has, in any history that `breachesIn` was given. */

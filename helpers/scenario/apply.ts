@@ -2,8 +2,10 @@
 import type { History } from '../history/history.js';
 import type { Attempt } from '../history/results.js';
 import { modelOf } from '../model/model.js';
+import { absenceOf } from '../model/node.js';
 import { type GeneralRule, type Judged, type RuleDefinition, describeRulings } from '../rules/general-rule.js';
 import { describeMeasures } from '../rules/ruling.js';
+import { formatSeconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
 import { isNamed } from '../support/premise.js';
 import type { Recogniser } from './recognise.js';
@@ -39,8 +41,18 @@ export function applyCheck(judge: Judge<unknown>, history: History): Judgement {
     const message = [typeof said === 'string' ? said : '', describeMeasures(remarks.measures)].join(' ').trim();
     return { ...remarks, verdict: 'pass', message: message || 'The guarantee held.' };
   } catch (error) {
-    return { ...remarks, notChecked: [], ...judgementOf(error) };
+    const judgement = judgementOf(error);
+    const absence = judgement.verdict === 'fail' ? absenceOf(history) : undefined;
+    if (!absence) return { ...remarks, notChecked: [], ...judgement };
+    const away = `${history.begin.node ?? ''} did not answer for ${formatSeconds(absence.to - absence.from)}`;
+    const message = `${away}, so this is no verdict: ${judgement.message}`;
+    return { verdict: 'inconclusive', message, measures: [], notChecked: [] };
   }
+}
+
+/** Why the rule cannot tell whether a pod of this attempt broke it, where that is for want of evidence. */
+export function lostEvidence({ definition }: GeneralRule, history: History): string | undefined {
+  return definition.judge([modelOf(history)], definition.needs).find(({ lost }) => lost)?.message;
 }
 
 export function applyGeneralRule(

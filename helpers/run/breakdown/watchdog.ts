@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { Testbed } from '../../fixtures/testbed.js';
 import type { Entry } from '../../history/entries.js';
 import type { Breakdown } from '../../history/results.js';
+import { defaultRetryMs } from '../../kube/client.js';
 import { pauseUntil } from '../../kube/wait.js';
 import { Starvation, starvedAfterMs } from './starvation.js';
 import { type Symptom, Vitals } from './vitals.js';
@@ -31,7 +32,7 @@ export class Watchdog {
   /** By what is lost. */
   private ailing = new Map<string, { since: number; ms: number }>();
   private readonly tripped = new AbortController();
-  private timer?: NodeJS.Timeout;
+  private readonly stopped = new AbortController();
   private lookedAt?: number;
 
   constructor(
@@ -46,12 +47,18 @@ export class Watchdog {
     const watchdog = new Watchdog(vitals, testbed.say);
     void vitals.keepAsking();
     testbed.observers.feed.subscribe('watchdog', { append: (entry) => watchdog.hear(entry), object: () => undefined });
-    watchdog.timer = setInterval(() => watchdog.look(Date.now()), lookEveryMs).unref();
+    const timer = setInterval(() => watchdog.look(Date.now()), lookEveryMs).unref();
+    // For as long as it watches, it alone decides when the API is given up.
+    testbed.target.kube.retryMs = lostAfterMs;
+    watchdog.stopped.signal.addEventListener('abort', () => {
+      clearInterval(timer);
+      testbed.target.kube.retryMs = defaultRetryMs;
+    });
     return watchdog;
   }
 
   stop(): void {
-    clearInterval(this.timer);
+    this.stopped.abort();
   }
 
   /** Aborts with a `BrokenDown`. */
@@ -82,6 +89,7 @@ export class Watchdog {
     const breakdown = this.loss(symptoms, now, ms) ?? this.starvation.look({ at: now, ms, isStrained });
     if (!breakdown) return;
     this.say(`Ending the run. ${breakdown.cause}`);
+    this.stop();
     this.tripped.abort(new BrokenDown(breakdown, symptoms));
   }
 

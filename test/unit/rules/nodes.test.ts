@@ -161,6 +161,7 @@ describe('what a node shows', () => {
 describe('lostNode', () => {
   const edited = did(10, { op: 'edit-api-server', node: 'worker', spec: spec() });
   const [unanswered] = did(10, { op: 'restart', node: 'worker', daemon: 'kubelet' });
+  const failedAt = (at) => ({ type: 'answered', id: unanswered.id, at: ms(at), outcome: 'unknown' });
   const rows = [
     [undefined, 'nothing was disrupted', []],
     [undefined, 'it came back', [reboot, residents(5), status(25), residents(26)]],
@@ -178,6 +179,8 @@ describe('lostNode', () => {
     ['worker', 'it never turned Ready', [reboot, status(50, 9)]],
     ['worker', 'its residents did not return', [reboot, residents(5), status(25), residents(26, unready)]],
     ['worker', 'a restart was never answered', unanswered],
+    [undefined, 'a restart failed while the node was paused', [unanswered, failedAt(35), blind('node', 5, 65)]],
+    ['worker', 'it was silent from its restart on', [unanswered, failedAt(35), blind('node', 10, 65)]],
     ['worker', 'its API server did not return', edited],
     ['worker', 'no pod starts on it', [canary, pod('canary-1')]],
   ];

@@ -32,7 +32,7 @@ describe('the tries at a scenario', () => {
   }
 
   /** Only the scenario's own check is selected. Each of `tries` acts once, and gives what that check then does. */
-  async function run(tries, judging = {}) {
+  async function run(tries, judging = {}, invariant = undefined) {
     api = await mockApi(({ reply }) => reply(404));
     const target = { kube: api.kube, runId: 'abcde', namespace: 'podlife-abcde', throwaway: true, allowed: [] };
     testbed = new Testbed({ ...target, workers: ['w'], controlPlanes: [] }, {}, settingsSchema.parse({}));
@@ -46,9 +46,10 @@ describe('the tries at a scenario', () => {
       },
     );
     const [folder, selection] = [new RunFolder(temporaryFolder()), selectWhere([subject], () => true)];
+    const general = selectWhere([invariants], (id) => id === invariant);
     const header = results([], { formatVersion: 2, runId: 'today-abcde' });
     Object.assign(header.judging, judging);
-    const tally = new Tally(header, folder, selection, [subject, invariants]);
+    const tally = new Tally(header, folder, [...selection, ...general], [subject, invariants]);
     const reporting = {
       progress: { running: () => undefined, say: () => undefined },
       errors: [],
@@ -78,6 +79,29 @@ describe('the tries at a scenario', () => {
     const { tally, verdicts } = await run([throws, passes]);
     expect(verdicts).to.deep.equal({ 'a.b': 'pass' });
     expect(tally.resultById('a.b').attempts.map(({ verdict }) => verdict)).to.deep.equal(['inconclusive', 'pass']);
+  });
+
+  /** Has the observers tell of a blind spot in the minute that has just passed, or in the one to come. */
+  function tell({ label }, spot) {
+    const name = label['podlife/group'].replace(/group$/, 'pod');
+    const { append } = testbed.observers.feed.ownerOf(name);
+    append({ type: 'blind', why: 'It was silent.', from: Date.now() - 1, to: Date.now() + 60_000, ...spot });
+  }
+
+  it('go on after a failure for a minute of which the node was away', async () => {
+    const failsInPause = (fixtures) => (tell(fixtures, { source: 'node', subject: 'w' }), 'fail');
+    const { tally } = await run([failsInPause, fails]);
+    const [first, second] = tally.resultById('a.b').attempts;
+    expect(first.message).to.match(/^w did not answer for 60\.0 s, so this is no verdict: It broke/);
+    expect([first.verdict, second.verdict]).to.deep.equal(['inconclusive', 'fail']);
+  });
+
+  it('go on after one that lost what a selected invariant needs, and only then', async () => {
+    const losesLog = (fixtures) => (tell(fixtures, { source: 'witness', subject: 'w' }), 'pass');
+    expect((await run([losesLog, passes], {}, 'invariant.one-life')).count).to.equal(2);
+    testbed.close();
+    await api.close();
+    expect((await run([losesLog, passes])).count).to.equal(1);
   });
 
   it('end at a failure', async () =>
