@@ -108,7 +108,7 @@ export function outagesCaused(history: History): Outage[] {
 export function absenceOf(history: History): Span | undefined {
   const own = outagesCaused(history).filter(({ node }) => node === history.begin.node);
   return touching(history.blindSpots('node'), history.begin.at, history.now)
-    .filter(({ subject, from, to }) => subject === history.begin.node && to - from >= absentAfterMs && to < Infinity)
+    .filter(({ subject, from, to }) => subject === history.begin.node && to - from >= absentAfterMs)
     .find(
       ({ from }) => !own.some((outage) => outage.from - causedWithinMs <= from && from <= outage.to + causedWithinMs),
     );

@@ -73,9 +73,9 @@ export function mayHaveLostItsPast(pod: PodHistory, lives = pod.knownLives): boo
 export function lostNode({ whole: history, scenario }: Pick<Recorded, 'whole' | 'scenario'>): string | undefined {
   const disruptions = history.operations('reboot', 'restart', 'edit-api-server');
   const absence = absenceOf(history);
-  // One that was sent to a node that was away never reached it.
+  // One that was sent to a node that was away, and has come back, never reached it.
   const wasLost = ({ sentAt, answeredAt = Infinity }: Performed): boolean =>
-    absence !== undefined && absence.from < sentAt && answeredAt < absence.to;
+    absence !== undefined && absence.from < sentAt && answeredAt < absence.to && absence.to < Infinity;
   const unfinished = disruptions.find((each) => (each.outcome === 'unknown' && !wasLost(each)) || each.undoFailure);
   const unwell = history.done('reboot').find(({ node, answer }) => {
     const reboot = { node, ...answer };

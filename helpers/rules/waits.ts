@@ -39,8 +39,8 @@ export type Sighting = Pick<Waited, 'at' | 'lastSeen' | 'blind'> & { earliest: n
 /** What is still wrong, in words. Nothing once the condition holds. */
 export type Problem = string | undefined;
 
-/** What came late on a node that was overloaded for so much of the wait may have been only slow. */
-const starvedShare = 0.9;
+/** A busy node is not overloaded for so long. On one that is, what came late may have been only slow. */
+const starved = { ms: 150_000, share: 0.9 };
 const [lagMs, lostMs] = [1000, 15_000];
 
 export function timeFrom(from: Time | number): Time {
@@ -92,7 +92,7 @@ export function happened(wait: Waited, withinMs = wait.limitMs): Ruling {
   const ms = Math.max(0, (at ?? Math.min(earliest, from + allowedMs + 1)) - from);
   const measure = { name: wait.measure, lane, from, ms, maxMs: withinMs, ...ranOutUnless(at) };
   if (at !== undefined && at - fromEarliest <= withinMs) return held('', measure);
-  const wasStarved = at !== undefined && (wait.overloadedMs ?? 0) > starvedShare * ms;
+  const wasStarved = at !== undefined && (wait.overloadedMs ?? 0) > Math.max(starved.ms, starved.share * ms);
   if (earliest - from <= allowedMs || wasStarved)
     return notExercised(whyUnknown(), ...(at === undefined ? [] : [measure]));
   if (at === undefined)

@@ -44,8 +44,9 @@ export function applyCheck(judge: Judge<unknown>, history: History): Judgement {
     const judgement = judgementOf(error);
     const absence = judgement.verdict === 'fail' ? absenceOf(history) : undefined;
     if (!absence) return { ...remarks, notChecked: [], ...judgement };
-    const away = `${history.begin.node ?? ''} did not answer for ${formatSeconds(absence.to - absence.from)}`;
-    const message = `${away}, so this is no verdict: ${judgement.message}`;
+    const long =
+      absence.to < Infinity ? `did not answer for ${formatSeconds(absence.to - absence.from)}` : 'stopped answering';
+    const message = `${history.begin.node ?? ''} ${long}, so this is no verdict: ${judgement.message}`;
     return { verdict: 'inconclusive', message, measures: [], notChecked: [] };
   }
 }

@@ -92,8 +92,10 @@ again, in these cases:
 - **A stall.** A heartbeat came half a second or more late during the measured time, by enough to change the answer.
 - **An overload.** The node had more than four runnable processes a core for at least as long as a process was late by. In a wait,
   such time counts for half, so the wait goes on for up to twice its limit: what comes in that extra time is \`inconclusive\`,
-  and what never comes is a \`fail\`. An overload excuses only lateness, and not a miss that bears the signature of a known bug.
+  and what never comes is a \`fail\`. What comes later still is \`inconclusive\` only if the overload lasted for 150 s and nine
+  tenths of the wait. An overload excuses only lateness, and not a miss that bears the signature of a known bug.
 - **An outage.** The API did not answer while something was late. A wait goes on for twice the outage more, in the same way.
+- **An absent node.** The scenario's node did not answer for 20 s or more, and not by the scenario's doing. No failure then counts.
 - **A [blind spot](architecture.md#blind-spots)** that could change the answer.
 
 ## Known issues

@@ -32,6 +32,8 @@ answers(
     ['held', 'it is seen late, but still in time', [blind('podlife', 12, 42), gone(40)]],
     ['broken', 'it is stuck for 123 s', gone(133), 'Waited 78.0 s for Pod pod to go. It took 123.0 s.'],
     ['not exercised', 'only overload excuses those 123 s', [gone(133), overloaded(0, 400)], 'overloaded for 123.0 s'],
+    ['not exercised', 'it goes after 270 s of nothing but overload', [gone(280), overloaded(0, 400)]],
+    ['broken', 'it goes after 270 s, a third of them calm', [gone(280), overloaded(0, 190)]],
     ['broken', 'the overload is too brief an excuse', [gone(133), overloaded(10, 30)]],
     ['broken', 'it never goes', [], 'Last saw: it is there'],
     ['broken', 'it never goes, even in twice the time under overload', overloaded(0, 400), 'Waited 156.0 s'],
