@@ -12,6 +12,8 @@ export interface WatchHandlers<T> {
   lost?(since: number): void;
   /** The watch works. */
   current?: () => void;
+  /** A new list has made up for events that the server no longer had. */
+  skipped?(): void;
 }
 
 /** The server ends each watch after this long, so a longer one is a dead connection. */
@@ -98,7 +100,11 @@ export async function follow<K extends Kind>(
   const keepFollowing = async (): Promise<void> => {
     while (!signal.aborted) {
       if (resourceVersion !== undefined) await watchOnce();
-      else await relist(true).catch(() => undefined);
+      else
+        await relist(true).then(
+          () => handlers.skipped?.(),
+          () => undefined,
+        );
       await delay(pause, undefined, { signal }).catch(() => undefined);
       pause = Math.min(pause * 2, pauseMs.most);
     }

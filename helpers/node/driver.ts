@@ -23,6 +23,8 @@ export type MachineState = 'running' | 'paused' | 'stopped' | 'removed' | 'engin
 export interface NodeShell {
   /** Runs a command on the node and gives its output. */
   run(command: string[]): Promise<string>;
+  /** Starts a command that may break the connection, and does not wait for it. */
+  launch(command: string[]): Promise<void>;
 }
 
 export interface NodeDriver {

@@ -61,7 +61,6 @@ export class NodeAccess
     return this.succeeded(`${name}.sh`, await this.attempt(scriptCommand(name, args), options));
   }
 
-  /** Starts a command that may break the connection, and does not wait for it. */
   async launch(command: string[]): Promise<void> {
     // The pause lets the answer get out before the command breaks the connection.
     await this.run(['setsid', '--fork', 'bash', '-c', 'exec &>/dev/null; sleep 0.2; exec "$@"', 'launch', ...command]);

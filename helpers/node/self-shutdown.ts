@@ -44,7 +44,7 @@ export function isSameHost(one: string, other: string): boolean {
   return one.toLowerCase().split('.')[0] === other.toLowerCase().split('.')[0];
 }
 
-export async function placeOf(shell: NodeShell): Promise<ShellPlace> {
+export async function placeOf(shell: Pick<NodeShell, 'run'>): Promise<ShellPlace> {
   const answer = await shell.run(['bash', '-c', manifestText('driver/identity.sh')]);
   const [bootId = '', machineId = '', hostname = '', pidNamespace = '', initPidNamespace = ''] = answer.split('\n');
   return { bootId, machineId, hostname, pidNamespace, initPidNamespace };

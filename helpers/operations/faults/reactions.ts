@@ -18,6 +18,7 @@ export function onEach<K extends Kind>({ kube, signal, onError }: Victim, kind: 
   const handlers = {
     changed: (object: Kinds[K]) => react(object, false),
     deleted: (object: Kinds[K]) => react(object, true),
+    skipped: () => undefined,
   };
   return follow(kube, kind, {}, handlers, signal);
 }

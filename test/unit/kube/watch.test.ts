@@ -24,7 +24,7 @@ describe('follow', () => {
       (what) =>
       ({ metadata }, afterGap) =>
         seen.push(`${what} ${metadata.name}@${metadata.resourceVersion}${afterGap ? ' after a gap' : ''}`);
-    const handlers = { changed: note('changed'), deleted: note('deleted') };
+    const handlers = { changed: note('changed'), deleted: note('deleted'), skipped: () => seen.push('skipped') };
     await follow(api.kube, 'Pod', { namespace: 'n' }, handlers, stop.signal);
   }
 
@@ -57,7 +57,7 @@ describe('follow', () => {
     it(`lists again after a 410 ${form}, and says what it missed`, async () => {
       await following(list('1', pod('a', '1')), answer, list('7', pod('b', '6')));
       await until(() => api.calls.length === 4);
-      expect(seen).to.deep.equal(['changed a@1', 'deleted a@1 after a gap', 'changed b@6 after a gap']);
+      expect(seen).to.deep.equal(['changed a@1', 'deleted a@1 after a gap', 'changed b@6 after a gap', 'skipped']);
       expect(versionsAsked()).to.deep.equal(['list', '1', 'list', '7']);
     });
   }
