@@ -48,7 +48,7 @@ export interface ContainerState {
   finishedAt?: number;
   exitCode?: number;
   /** The run before this one. */
-  previous?: { id?: string; startedAt?: number; finishedAt: number; exitCode?: number };
+  previous?: { id?: string; startedAt?: number; finishedAt: number; exitCode?: number; reason?: string };
 }
 
 export interface PodStatus {

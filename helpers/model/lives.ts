@@ -3,7 +3,8 @@ import { max, min } from 'd3-array';
 import { type Report, type Seen, stallMs } from '../history/entries.js';
 import type { History, Reported } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
-import { type Span, type Time, joinSpans, touching } from '../support/duration.js';
+import type { ContainerState } from '../history/states.js';
+import { type Span, type Time, joinSpans, seconds, touching } from '../support/duration.js';
 import { identitiesOf, uidAskedAt, uidStartedAt } from './identity.js';
 import type { Life, Mark } from './life.js';
 
@@ -16,6 +17,7 @@ export const unknownReasons = ['ContainerStatusUnknown', 'Unknown'];
 const repeating = ['network', 'served', 'dropped'];
 /** The API gives a container's end in whole seconds, and the runtime notes it a moment after the death. */
 const finishedAtErrorMs = 3000;
+const startErrorCode = 128;
 /** From a container's first process to its witness's first line. */
 const firstLineMs = 2000;
 
@@ -37,7 +39,8 @@ export function livesShownIn(history: History, states: Seen<'Pod'>[]): Life[] {
     for (const { name: container, init, previous, ...current } of containers) {
       const isKnown = current.is !== 'waiting' && !unknownReasons.includes(current.reason ?? '');
       for (const shown of [previous, isKnown ? current : undefined]) {
-        const { id: containerId, finishedAt, startedAt = finishedAt, exitCode } = shown ?? {};
+        const { id: containerId, finishedAt, exitCode, reason } = shown ?? {};
+        const startedAt = shown && !failedToStart(shown) ? (shown.startedAt ?? finishedAt) : finishedAt;
         if (containerId === undefined || startedAt === undefined) continue;
         const earlier = lives.get(containerId);
         if (earlier && (earlier.death !== undefined || finishedAt === undefined)) continue;
@@ -48,13 +51,27 @@ export function livesShownIn(history: History, states: Seen<'Pod'>[]): Life[] {
           ...{ pod, uid, container, containerId, init, node, start, death, lastSeen: death ?? start, marks: [] },
           ...(told ? { source: 'runtime', precisionMs: 0 } : { source: 'status', precisionMs: 1000 }),
           exitCode: told?.exitCode ?? exitCode,
-          reason: shown === current ? current.reason : undefined,
+          reason,
           ...surroundingsOf(history, { pod, uid, node }, { from: start, to: death ?? history.now }, []),
         });
       }
     }
   }
   return [...lives.values()].sort((a, b) => a.start - b.start);
+}
+
+/** The status of a container that the runtime could not start says that it started in 1970. */
+function failedToStart({ startedAt = Infinity, exitCode }: Pick<ContainerState, 'startedAt' | 'exitCode'>): boolean {
+  return exitCode === startErrorCode && startedAt < seconds(3600);
+}
+
+/** What the status says of a witness that died at this time. */
+function reasonOfDeath(history: History, pod: string, container: string, death: number): string | undefined {
+  return history
+    .seen('Pod', pod)
+    .flatMap(({ state }) => state.containers.filter(({ name }) => name === container))
+    .flatMap((state) => [state, state.previous])
+    .find((run) => Math.abs((run?.finishedAt ?? Infinity) - death) <= finishedAtErrorMs && run?.reason)?.reason;
 }
 
 /** Why some of what a pod's witnesses reported in this time may be missing. */
@@ -136,6 +153,7 @@ function lifeOf(history: History, process: Reported): Life {
     term: reports.find(({ event }) => event === 'term')?.at,
     death: exit || dead ? lastSeen : undefined,
     exitCode: exit && Number(exit.detail),
+    reason: dead && !exit ? reasonOfDeath(history, pod, container, lastSeen) : undefined,
     marks: marksIn(reports),
     unheard: cutOff ?? unheard(history, [node, pod], watched),
     ...surroundingsOf(history, { pod, uid, version, node }, watched, [...gaps, ...(exit ? [] : silences)]),

@@ -47,6 +47,11 @@ export class NodeHistory {
     return this.outages.filter(({ kind }) => kinds.includes(kind));
   }
 
+  /** Its boots, and the times for which it was seen to be away for a cause that does not show. */
+  get possibleBoots(): Outage[] {
+    return this.outages.filter(({ kind, operation }) => kind === 'boot' || (kind === 'unknown' && !operation));
+  }
+
   /** Those after which a new kubelet ran. */
   get kubeletRestarts(): Outage[] {
     return this.outagesOf('boot', 'kubelet-restart');

@@ -124,6 +124,12 @@ export class PodHistory {
     return seconds(this.spec.graceSeconds);
   }
 
+  /** Its own period, or the longer one that its first delete asked for. */
+  get longestPeriodMs(): number {
+    const deletes = [this.operations('delete')[0], this.seen.find(({ deleting }) => deleting)?.state];
+    return Math.max(this.periodMs, ...deletes.map((each) => seconds(each?.graceSeconds ?? 0)));
+  }
+
   containerOf({ container }: Life): ContainerSummary | undefined {
     return this.spec.containers.find(({ name }) => name === container);
   }

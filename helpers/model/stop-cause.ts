@@ -40,9 +40,19 @@ export function wasCutDown(pod: PodHistory, { lastSeen, precisionMs }: Life): bo
   const stops = pod
     .operations('stop-sandbox')
     .map(({ sentAt, answeredAt = Infinity }) => ({ from: sentAt, to: answeredAt }));
-  return [...pod.host.outagesOf('boot', 'unknown'), ...stops].some(
+  return [...pod.host.possibleBoots, ...stops].some(
     ({ from, to }) => from < lastSeen + precisionMs + noticedMs && lastSeen < to + noticedMs,
   );
+}
+
+/** Whether a command of the scenario's own ran on its node as it ended. podlife cannot tell what that did. */
+export function endedDuringCommand({ history }: PodHistory, { node, lastSeen, precisionMs }: Life): boolean {
+  return history
+    .operations('run', 'change')
+    .filter((command) => command.node === node)
+    .some(
+      ({ sentAt, answeredAt = Infinity }) => sentAt - 1000 < lastSeen + precisionMs && lastSeen < answeredAt + 1000,
+    );
 }
 
 /** The first that there was. Nothing for a life that has not ended, or that was stopped for no reason that shows. */
@@ -71,7 +81,9 @@ export function causeOfStop(pod: PodHistory, run: Run): StopCause | undefined {
   if (wasCutDown(pod, run)) return 'node going down';
   const hasExited = exitCode !== undefined && (source === 'witness' ? term === undefined : exitCode < 128);
   if (hasExited) return 'own exit';
-  return (spec.livenessProbe ?? spec.startupProbe) ? 'probe' : undefined;
+  // Only of a witness is it known whether its probes fail.
+  const probes = [spec.livenessProbe, spec.startupProbe];
+  return probes.some((probe) => probe && (probe.neverPasses ?? source !== 'witness')) ? 'probe' : undefined;
 }
 
 /** What `--drain` evicted in one attempt. A drain that failed half-way may have evicted any of its pods. */

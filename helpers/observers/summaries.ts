@@ -147,6 +147,7 @@ function containerState(
             startedAt: timeOf(last?.startedAt),
             finishedAt: previousEnd,
             exitCode: last?.exitCode,
+            reason: last?.reason,
           },
   };
 }

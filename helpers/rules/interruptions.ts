@@ -65,7 +65,8 @@ export function faultsMet({ history, cniCalls, spec }: PodHistory): Span[] {
 
 /** Whether the runtime's own account of the pod may have been lost. */
 export function mayHaveLostItsPast(pod: PodHistory, lives = pod.knownLives): boolean {
-  const rebooted = pod.host.outagesOf('boot', 'unknown').some(({ from }) => from < (pod.gone?.at ?? Infinity));
+  const madeAt = pod.operations('create')[0]?.sentAt ?? -Infinity;
+  const rebooted = touching(pod.host.outagesOf('boot', 'unknown'), madeAt, pod.gone?.at ?? Infinity).length > 0;
   return rebooted || pod.sandboxLosses.length > 0 || lives.some((life) => mayHaveLostItsEnd(pod, life));
 }
 

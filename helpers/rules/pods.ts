@@ -1,11 +1,12 @@
 /** Waits and rules about one pod. */
+import { sum } from 'd3-array';
 import type { History } from '../history/history.js';
 import type { Place } from '../history/results.js';
 import type { ContainerState, PodStatus } from '../history/states.js';
 import { type Life, type Mark, marksOf } from '../model/life.js';
 import { livesOf } from '../model/lives.js';
 import type { PodHistory } from '../model/pod.js';
-import { type Time, formatSeconds } from '../support/duration.js';
+import { type Time, formatSeconds, seconds } from '../support/duration.js';
 import { lived } from './life.js';
 import { objectGoes } from './objects.js';
 import { type Ruling, allOf, brokenAt, held, notExercised } from './ruling.js';
@@ -15,15 +16,27 @@ import { type Question, type Waited, diagnosed, happened, latestOf, seenInApi, s
 
 export type Timing = Partial<Pick<Question, 'from' | 'limitMs' | 'measure'>>;
 
-/** By default from when it was both deleted and free to go, and for its period, its postStart hook and the budget. */
+/** By default from when it was both deleted and free to go, and for its period, its postStart hooks and the budget. */
 export function podGoes(pod: PodHistory, { from, limitMs, measure = 'delete to gone' }: Timing = {}): Waited {
   const { history } = pod;
   return objectGoes(history, 'Pod', pod.name, {
     states: pod.seen,
     measure,
     from: from ?? freeToGo(pod),
-    limitMs: limitMs ?? pod.periodMs + pod.hookMs('postStart') + history.budgetMs('removal'),
+    limitMs: limitMs ?? timeToGoMs(pod),
   });
+}
+
+function timeToGoMs({ history, spec, longestPeriodMs }: PodHistory): number {
+  const hooksMs = seconds(sum(spec.containers, ({ postStart }) => postStart?.seconds));
+  return longestPeriodMs + hooksMs + history.budgetMs('removal');
+}
+
+/** Until the status of a deleted pod, which a finalizer may hold, shows no container running. */
+export function podStops(pod: PodHistory, asked: Time): Waited {
+  const from = latestOf(asked, ...pod.host.outages.map(({ to }) => timeFrom(to)));
+  const timing = { from, limitMs: timeToGoMs(pod), measure: 'delete to stopped' };
+  return podTurns(pod, 'stopped', timing, ({ containers }) => !containers.some(({ is }) => is === 'running'));
 }
 
 /** The delete, or the end of whatever held the pod after it: a finalizer, a node that was down, a fault. */

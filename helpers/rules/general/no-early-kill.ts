@@ -1,6 +1,6 @@
 import { type Life, stopBegan } from '../../model/life.js';
 import type { PodHistory } from '../../model/pod.js';
-import { wasCutDown } from '../../model/stop-cause.js';
+import { appsDoneAt, endedDuringCommand, wasCutDown } from '../../model/stop-cause.js';
 import { type Judged, type PodRuling, generalRule, inWay, tornLogs } from '../general-rule.js';
 import { restartsNear } from '../interruptions.js';
 import { lived } from '../life.js';
@@ -56,9 +56,21 @@ function givenItsPeriod(pod: PodHistory, life: Life): PodRuling | undefined {
   // It may have died before it was asked to stop, or have been given a shorter period.
   if ((askedBlind && lastSeen < since.at) || lived(killed, since, { atLeast: leastMs }).answer !== 'broken')
     return doubt;
-  return life.source === 'witness' || cannotExitOnTerm(pod, life)
+  if (endedDuringCommand(pod, life)) return notExercised(`A command of the scenario's may have killed ${life.lane}.`);
+  if (life.source === 'witness') return ruling;
+  if (mayHaveBeenStopping(pod, life))
+    return notExercised(`The period of ${life.lane} may have begun before the delete.`);
+  return cannotExitOnTerm(pod, life)
     ? ruling
     : notExercised(`${life.lane} ended early with exit code ${killedCode}, which may be its own doing.`);
+}
+
+/** Only a witness tells when its stop began. A probe, a deadline or the end of the app containers can begin one. */
+function mayHaveBeenStopping(pod: PodHistory, life: Life): boolean {
+  if (!pod.hasSpec || pod.seen[0]?.deleting) return true;
+  const { livenessProbe, startupProbe, role } = pod.containerOf(life) ?? {};
+  const appsEnded = role === 'sidecar' && (appsDoneAt(pod) ?? Infinity) < (life.stopAsked ?? Infinity);
+  return appsEnded || (livenessProbe ?? startupProbe ?? pod.spec.deadlineSeconds) !== undefined;
 }
 
 function wasKilled({ source, exitCode }: Life): boolean {

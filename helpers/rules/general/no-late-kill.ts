@@ -30,13 +30,13 @@ function killedInTime(pod: PodHistory, run: Run): PodRuling[] {
   if (lastInterruption !== undefined) {
     // The period may begin again, and nothing is promised of how soon.
     const since = { at: Math.max(from, lastInterruption), name: "kubelet's return" };
-    const atMost = pod.history.budgetMs('removal') + pod.periodMs;
+    const atMost = pod.history.budgetMs('removal') + pod.longestPeriodMs;
     return [inWay('after-interruption', lived(run, since, { atMost }))];
   }
   if (begun !== undefined) return [ownPeriod(pod, run, begun), ...shorterPeriods(pod, run, begun)];
   // With no witness to say when the stop began, it is timed from the delete. A postStart hook can put it off unseen.
   if (!asked || run.source === 'witness' || pod.spec.containers.some(({ postStart }) => postStart)) return [];
-  const atMost = tolerances.termDelay.ms + pod.periodMs + minimumGraceMs + run.precisionMs;
+  const atMost = tolerances.termDelay.ms + pod.longestPeriodMs + minimumGraceMs + run.precisionMs;
   return [inWay('late', lived(run, asked, { atMost }))];
 }
 
@@ -50,11 +50,13 @@ function ownPeriod(pod: PodHistory, run: Run, begun: number): PodRuling {
     begun < stopAskedEarliest &&
     pod.spec.deadlineSeconds === undefined &&
     pod.sandboxLosses.length === 0;
-  const periodMs = byProbe ? seconds(probeSeconds) : Math.max(pod.periodMs, seconds(probeSeconds ?? 0));
+  const periodMs = byProbe ? seconds(probeSeconds) : Math.max(pod.longestPeriodMs, seconds(probeSeconds ?? 0));
   const since = { at: begun, name: begun === term ? 'TERM' : "hook's start" };
-  const ranToTimer = livedPeriodAfter(pod, run, begun - sleepMs(run)) || livedPeriodAfter(pod, run, term);
+  const ranPodsPeriod = livedPeriodAfter(pod, run, begun - sleepMs(run));
+  const ranToTimer = ranPodsPeriod || livedPeriodAfter(pod, run, term);
   const ruling = lived(ranToTimer ? withoutOverloads(run) : run, since, { atMost: periodMs + minimumGraceMs });
-  return inWay(byProbe ? 'probe-period' : 'late', ruling);
+  if (!byProbe) return inWay('late', ruling);
+  return inWay(ranPodsPeriod ? `probe-period-under-${pod.spec.restartPolicy.toLowerCase()}` : 'probe-period', ruling);
 }
 
 /** Each delete that asked for less than the pod's period. */

@@ -20,6 +20,7 @@ interface Duty {
   backOffMs?: number;
 }
 
+const missingInput = /^(ErrImage\w+|ImagePullBackOff|InvalidImageName|CreateContainerConfigError)$/;
 const [firstBackOffMs, longestBackOffMs] = [10_000, 300_000];
 
 export default generalRule({
@@ -40,7 +41,7 @@ export default generalRule({
 /** Each start, restart and end that the pod has been owed. One that lapsed within its limit is left out. */
 export function dutiesOf(pod: PodHistory): (Waited & Pick<Duty, 'way' | 'backOffMs'>)[] {
   const { history, lane, seen, runs } = pod;
-  if (pod.lacksVolume || !history.begin.nodeAccess || pod.addedContainers.length > 0) return [];
+  if (cannotStart(pod) || !history.begin.nodeAccess || pod.addedContainers.length > 0) return [];
   const duties = [...firstStarts(pod, runs), ...runs.flatMap((run) => afterDeath(pod, run, runs)), ...deadline(pod)];
   return duties.flatMap(({ way, what, backOffMs = 0, ...duty }) => {
     const at = soonest(duty.at, pod.ended?.at);
@@ -56,6 +57,14 @@ export function dutiesOf(pod: PodHistory): (Waited & Pick<Duty, 'way' | 'backOff
     const cut = hasLapsed && { at: undefined, lastSeen, earliest: Math.min(lapsed, wait.earliest ?? lapsed) };
     return { ...wait, ...cut, way, backOffMs };
   });
+}
+
+/** Whether it lacks something that no kubelet can give it: a node, an image, or a ConfigMap or Secret that it names. */
+function cannotStart({ lacksVolume, seen }: PodHistory): boolean {
+  const states = seen.map(({ state }) => state);
+  const isUnscheduled = states.length > 0 && !states.some(({ node }) => node);
+  const lacksInput = states.some(({ containers }) => containers.some(({ reason = '' }) => missingInput.test(reason)));
+  return lacksVolume || isUnscheduled || lacksInput;
 }
 
 function nextStart(runs: Run[], after: number): number | undefined {

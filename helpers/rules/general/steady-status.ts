@@ -50,8 +50,8 @@ function containerKept(pod: PodHistory, name: string): PodRuling[] {
     return [inWay('restart-count', brokenAt({ lane }, `The restart count of ${lane} fell from ${counts}.`))];
   }
   if (!isUnknown(last) || !surelyExited(pod, run) || last.restarts >= own.length) return [held()];
-  // Upstream's `status_manager_test.go` demands this of a container that was backed off when its pod ended.
-  if (states.findLast((state) => !isUnknown(state))?.reason === 'CrashLoopBackOff') return [];
+  // Upstream's `status_manager_test.go` demands this of a container that was waiting to run again when its pod ended.
+  if (states.findLast((state) => !isUnknown(state))?.is === 'waiting') return [];
   const message = `${lane} exited with ${run.exitCode ?? ''}, and its last status is ${last.reason ?? ''} with exit code ${last.exitCode ?? ''}.`;
   return [inWay(`${role}-exit-forgotten`, brokenAt({ lane, from: run.lastSeen }, message), run)];
 }

@@ -34,8 +34,14 @@ function isTornDown(pod: PodHistory): PodRuling[] {
   if (pod.isStaged || !pod.cniCalls.some(({ command }) => command === 'ADD')) return [];
   const wait = teardownWait(pod);
   if (!wait) return pod.version === undefined ? longUnseen(pod) : [];
-  const wasDeleted = leakedSandbox(pod).some(({ command, ok }) => command === 'DEL' && ok);
-  return [inWay(wasDeleted ? 'address-kept' : 'no-del', judgedWait(pod.history, wait))];
+  return [inWay(howLeaked(pod), judgedWait(pod.history, wait))];
+}
+
+function howLeaked(pod: PodHistory): string {
+  const calls = leakedSandbox(pod);
+  if (calls.some(({ command, ok }) => command === 'DEL' && ok)) return 'address-kept';
+  const failed = new Set(calls.flatMap(({ origin, command }) => (origin === 'staged' ? command.toLowerCase() : [])));
+  return failed.size > 0 ? `after-failed-${[...failed].join('-and-')}` : 'no-del';
 }
 
 /** Nothing unless the pod has ended and had a sandbox. The versions of a static pod are judged as one, the last. */

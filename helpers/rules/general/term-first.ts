@@ -1,6 +1,6 @@
 import { marksOf, stopBegan, timeOf } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
-import { causeOfStop, wasCutDown } from '../../model/stop-cause.js';
+import { causeOfStop, endedDuringCommand, wasCutDown } from '../../model/stop-cause.js';
 import { formatSeconds, overlapMs } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { isInterrupted, restartsNear } from '../interruptions.js';
@@ -77,10 +77,11 @@ function mayHaveStarvedHook({ overloads, stopAskedEarliest = Infinity }: Run, te
 }
 
 function termBeforeKill(pod: PodHistory, run: Run): PodRuling[] {
-  const { term, death, exitCode, start, lane, stalls } = run;
-  if (death === undefined || exitCode !== undefined || wasCutDown(pod, run)) return [];
+  const { term, death, exitCode, reason, start, lane, stalls } = run;
+  if (death === undefined || exitCode !== undefined || reason === 'OOMKilled' || wasCutDown(pod, run)) return [];
   if (term !== undefined) return [held()];
   if (mayHaveMissedTerm(pod, run) || stalls.length > 0) return [notExercised(`${lane} may not have heard its TERM.`)];
+  if (endedDuringCommand(pod, run)) return [notExercised(`A command of the scenario's may have killed ${lane}.`)];
   const cause = causeOfStop(pod, run);
   const why = cause === undefined ? ' Nothing had asked it to stop.' : '';
   const message = `${lane} was killed ${formatSeconds(death - start)} after its start, without getting TERM.${why}`;

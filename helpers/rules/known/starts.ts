@@ -62,7 +62,9 @@ export const startBugs: KnownBug[] = [
   },
   {
     signature: 'progress.sandbox-lost-under-never',
-    explains({ pod, from, allowedMs = 0 }) {
+    explains({ pod, way, from, allowedMs = 0 }) {
+      const hasYetToRun = pod.spec.containers.some(({ name }) => !pod.runs.some(({ container }) => container === name));
+      if (way === 'deadline' || !hasYetToRun) return false;
       const made = pod.seen[0]?.at ?? Infinity;
       const losses = [...pod.sandboxLosses, ...pod.host.outagesOf('boot').map((boot) => boot.from)];
       // It explains no wait that had run out before the loss.

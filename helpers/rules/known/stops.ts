@@ -1,7 +1,7 @@
 /** Upstream's bugs in how containers are stopped. */
 import { stopBegan } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
-import { appsDoneAt, causeOfStop, noticedMs } from '../../model/stop-cause.js';
+import { type StopCause, appsDoneAt, causeOfStop } from '../../model/stop-cause.js';
 import { restartsNear } from '../interruptions.js';
 import { kubernetes } from '../sources.js';
 import { askedOf, holdUpsOf, livedPeriodAfter, sleepMs } from '../stopping.js';
@@ -13,6 +13,16 @@ const runtimeAway = {
     'When the runtime could not be asked to stop a container, the kubelet goes on to stop the sandbox, which kills it. No report of it was found.',
   link: kubeletSource('kuberuntime/kuberuntime_manager.go'),
 };
+
+const askedOfKubelet: (StopCause | undefined)[] = [
+  'delete',
+  'eviction',
+  'manifest change',
+  'deadline',
+  'sandbox loss',
+  'end of the app containers',
+  'probe',
+];
 
 export const stopBugs: KnownBug[] = [
   {
@@ -29,9 +39,8 @@ export const stopBugs: KnownBug[] = [
   },
   {
     signature: 'no-late-kill.probe-period-under-never',
-    ways: ['probe-period'],
-    explains: ({ pod, run, from }) =>
-      pod.spec.restartPolicy === 'Never' && run !== undefined && livedPeriodAfter(pod, run, from - sleepMs(run)),
+    ways: ['probe-period-under-never'],
+    explains: ({ pod, run, from }) => run !== undefined && livedPeriodAfter(pod, run, from - sleepMs(run)),
     upstream: { check: 'termination.probe-grace' },
   },
   {
@@ -59,7 +68,7 @@ export const stopBugs: KnownBug[] = [
   {
     signature: 'term-first.no-term-for-orphan',
     ways: ['no-term', 'no-term-after-kubelet-restart'],
-    explains: ({ pod, run }) => run !== undefined && diedAsOrphan(pod, run),
+    explains: ({ pod, run }) => run !== undefined && diedAsOrphan(pod, run) && !hadVolumeMounted(pod, run),
     upstream: {
       reason:
         'A new kubelet removes the cgroup of a pod that it has no spec for, if no volume is mounted. That kills it before its TERM. It has been raised upstream.',
@@ -85,6 +94,11 @@ export function diedAsOrphan(pod: PodHistory, run: Run): boolean {
   const lostSpecAt = pod.version === undefined ? pod.gone?.earliest : run.stopAsked;
   if (run.death === undefined || lostSpecAt === undefined || lostSpecAt >= run.death) return false;
   return restartsNear(pod, run, 'kubelet').some(({ to }) => run.lastSeen - to <= tolerances.prompt.ms);
+}
+
+function hadVolumeMounted({ history, uid }: PodHistory, { lastSeen }: Run): boolean {
+  const calls = history.all('csi').filter(({ podUid, step }) => podUid === uid && step === 'done');
+  return calls.findLast(({ at }) => at <= lastSeen + tolerances.clocks.ms)?.call === 'publish';
 }
 
 function ranItsOwnPeriod({ pod, run }: Suspect): boolean {
@@ -118,13 +132,13 @@ function waitedForPostStart({ pod, run }: Suspect): boolean {
 
 /** It had a reason to stop before the runtime was back, and died as that reason met the restart. */
 function stopMetRuntimeRestart({ pod, run }: Suspect): boolean {
-  if (run?.death === undefined || causeOfStop(pod, run) === undefined) return false;
+  if (run?.death === undefined || !askedOfKubelet.includes(causeOfStop(pod, run))) return false;
   const { death, stopAskedEarliest = -Infinity } = run;
   return pod.host
     .outagesOf('runtime-restart')
     .some(
       ({ from, to }) =>
-        from <= death + noticedMs &&
+        from <= death + run.precisionMs + tolerances.clocks.ms &&
         death <= to + pod.periodMs + tolerances.prompt.ms &&
         (stopAskedEarliest <= to + tolerances.termDelay.ms || stopAskedEarliest > death),
     );

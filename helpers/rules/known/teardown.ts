@@ -15,7 +15,7 @@ export const teardownBugs: KnownBug[] = [
   },
   {
     signature: 'network-released.after-failed-add-and-del',
-    ways: ['no-del'],
+    ways: ['after-failed-add-and-del', 'no-del'],
     explains: ({ pod }) =>
       ['ADD', 'DEL'].every((each) => leakedSandbox(pod).some(({ command, ok }) => command === each && !ok)),
     upstream: { check: 'teardown.failed-add' },

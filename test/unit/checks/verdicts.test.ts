@@ -10,8 +10,10 @@ function expectFailure(outcome, says) {
 }
 
 describe('on the records of a real run', () => {
-  it('every check has a case', () => {
-    expect(Object.keys(cases)).to.have.members(checks.map(({ id }) => id));
+  // A general rule has its cases in rules/general-cases.ts, and may have one here too.
+  it("every scenario's own check has a case", () => {
+    const due = checks.filter(({ id, general }) => !general || id in cases);
+    expect(Object.keys(cases)).to.have.members(due.map(({ id }) => id));
   });
 
   for (const [id, { says, broken, mended }] of Object.entries(cases)) {

@@ -137,7 +137,7 @@ describe('the cause of a stop', () => {
     ['eviction', [made(), did(10, { op: 'evict', kind: 'Pod', name: 'pod' }), stopped]],
     ['manifest change', [manifest(1, 'a'), manifest(10, 'b'), life(2, 20, { who: 'main@a', term: 10 })]],
     ['deadline', [made([app()], { deadlineSeconds: 8 }), shown(2, { startedAt: 1000 }), stopped]],
-    ['probe', [made([app({ livenessProbe: {} })]), stopped]],
+    ['probe', [made([app({ livenessProbe: { neverPasses: true } })]), stopped]],
     ['sandbox loss', [made(), did(9, { op: 'kill-sandbox', node, pod: 'pod' }), stopped]],
     [
       'end of the app containers',

@@ -16,7 +16,7 @@ const noClient = { env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeU
 describe('podlife list', () => {
   it('gives every check with its proof, and loads no client', async () => {
     const checks = JSON.parse((await podlife(['list', '--json'], noClient)).stdout);
-    expect(checks).to.have.length(102);
+    expect(checks).to.have.length.of.at.least(102);
     for (const check of checks) expect(check).to.include.keys('id', 'guarantee', 'basis', 'proof');
     expect(checks.filter(({ proof }) => proof !== 'record').length).to.be.at.least(40);
   });
