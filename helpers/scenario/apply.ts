@@ -53,7 +53,9 @@ export function applyCheck(judge: Judge<unknown>, history: History): Judgement {
 
 /** Why the rule cannot tell whether a pod of this attempt broke it, where that is for want of evidence. */
 export function lostEvidence({ definition }: GeneralRule, history: History): string | undefined {
-  return definition.judge([modelOf(history)], definition.needs).find(({ lost }) => lost)?.message;
+  return definition
+    .judge([modelOf(history)], definition.needs)
+    .find(({ answer, lost }) => lost && answer === 'not exercised')?.message;
 }
 
 export function applyGeneralRule(
