@@ -5,9 +5,8 @@ import { z } from 'zod';
 import { knownIssueSchema } from '../../helpers/config/schema.js';
 import type { Attempt, CheckResult, ClusterFacts, Results } from '../../helpers/history/results.js';
 import { knownBugs } from '../../helpers/rules/known/index.js';
-import { describeFix, versionsOn } from '../../helpers/scenario/known-issues.js';
-import { Recogniser } from '../../helpers/scenario/recognise.js';
-import type { Scenario } from '../../helpers/scenario/scenario.js';
+import { type Versions, describeFix, isRuntime, versionsOn } from '../../helpers/scenario/known-issues.js';
+import type { Check, Scenario } from '../../helpers/scenario/scenario.js';
 import type { Finding, Findings } from '../../helpers/search/findings.js';
 import { Refusal, messageOf } from '../../helpers/support/exit.js';
 
@@ -47,29 +46,45 @@ export function acceptsFailure(accepted: Accepted, { judging }: Results, result:
   return failures.every(isAccepted);
 }
 
-/** The names of the entries that were put to the test, and that no stack lacks the fix for. */
+/** The names of the entries whose fix some stack has, and no stack lacks. */
 export function staleEntries(accepted: Accepted, scenarios: Scenario[], runs: Results[], hunts: Findings[]): string[] {
   const hunted = hunts.flatMap((each) => each.hunts.flatMap(({ cluster }) => cluster ?? []));
   const checks = scenarios.flatMap((scenario) => scenario.checks);
-  const lacksFixOfFinding = (cluster: ClusterFacts, signature: string): boolean => {
-    const recogniser = new Recogniser(scenarios, { cluster, startedAt: '', judging: { knownIssues: [] } });
-    const bug = knownBugs.find((each) => each.signature === signature);
-    return workersOf(cluster).some((node) => recogniser.statusOf(bug, versionsOn(cluster, node)).status === 'fixed');
-  };
-  const lacksFixOfCheck = (cluster: ClusterFacts, id: string): boolean => {
-    const { fixed } = checks.find((each) => each.id === id) ?? {};
-    return workersOf(cluster).some((node) => describeFix({ fixed }, versionsOn(cluster, node).kubelet));
-  };
   return accepted.flatMap((entry) => {
-    const name = 'signature' in entry ? entry.signature : entry.check;
-    const needs =
+    // A run's `invariant.*` checks find the same signatures as a hunt.
+    const clusters =
       'signature' in entry
-        ? hunted.map((cluster) => lacksFixOfFinding(cluster, name))
-        : runs
-            .filter((run) => run.checks.some(({ id }) => id === name))
-            .map(({ cluster }) => lacksFixOfCheck(cluster, name));
-    return needs.length > 0 && !needs.includes(true) ? name : [];
+        ? [...hunted, ...runs.map(({ cluster }) => cluster)]
+        : runs.filter((run) => run.checks.some(({ id }) => id === entry.check)).map(({ cluster }) => cluster);
+    const fix = fixOf(entry, checks);
+    const standings = clusters.flatMap((cluster) =>
+      workersOf(cluster).map((node) => standingOf(fix, versionsOn(cluster, node))),
+    );
+    const isStale = standings.includes('has the fix') && !standings.includes('lacks the fix');
+    const name = 'signature' in entry ? entry.signature : entry.check;
+    return isStale ? name : [];
   });
+}
+
+/** Of the kubelet, unless it names a runtime. */
+type UpstreamFix = Pick<Check, 'fixed'> & { runtime?: string };
+
+function fixOf(entry: Accepted[number], checks: Check[]): UpstreamFix {
+  const source = 'check' in entry ? entry : knownBugs.find(({ signature }) => signature === entry.signature)?.upstream;
+  if (!source || 'fixed' in source) return source ?? {};
+  return 'check' in source ? { fixed: checks.find(({ id }) => id === source.check)?.fixed } : {};
+}
+
+/** A stack from before a regression, or with another runtime, does not show that a pin has moved past the fix. */
+function standingOf(
+  { fixed, runtime }: UpstreamFix,
+  versions: Versions,
+): 'has the fix' | 'lacks the fix' | 'never had the bug' {
+  if (runtime !== undefined && !isRuntime(versions.runtime, runtime)) return 'never had the bug';
+  const version = runtime === undefined ? versions.kubelet : versions.runtime;
+  if (describeFix({ fixed }, version) !== undefined) return 'lacks the fix';
+  const predatesFix = fixed && describeFix({ fixed: { ...fixed, since: undefined } }, version) !== undefined;
+  return predatesFix ? 'never had the bug' : 'has the fix';
 }
 
 /** Where no node was recorded, the cluster's own versions stand in. */

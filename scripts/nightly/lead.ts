@@ -81,7 +81,7 @@ function describeAccepted(runs: JudgedRun[], hunts: JudgedHunt[]): string[] {
 }
 
 function describeStale(name: string): string {
-  return `Stale: every stack of tonight has the fix for ${name}. Remove it from ${acceptedFile}, unless you pin an older one elsewhere.`;
+  return `Stale: tonight's stacks have moved past the fix for ${name}. Remove it from ${acceptedFile}, unless you pin an older one elsewhere.`;
 }
 
 function describeEnding(code: number | undefined): string {

@@ -49,12 +49,11 @@ export async function reportNight(
     (test) => test.change === 'regressed' && !isAccepted(test),
   );
   const hunts = readHunts(history, night).map((hunt) => judgeHunt(hunt, accepted));
-  const stale = staleEntries(
-    accepted,
-    await loadCatalogue(),
-    news.flatMap(({ run }) => run.results ?? []),
-    hunts.flatMap(({ findings }) => findings ?? []),
-  );
+  const results = news.flatMap(({ run }) => run.results ?? []);
+  const findings = hunts.flatMap((hunt) => hunt.findings ?? []);
+  // The stack that left no results may be the one that needs an entry.
+  const isComplete = results.length === news.length && findings.length === hunts.length;
+  const stale = isComplete ? staleEntries(accepted, await loadCatalogue(), results, findings) : [];
 
   const code = worstOf([
     ...news.map(({ run }) => run.outcome),

@@ -191,6 +191,39 @@ describe('the nightly job', () => {
     expect((await report()).stdout).to.match(/Stale: .* the fix for init-order.after-unstarted-app/);
   });
 
+  for (const [what, releases, expected, isStale] of [
+    ['only a stack from before the regression', ['1.34.3'], [], false],
+    ['a stack that lacks the fix', ['1.34.3', '1.35.0', '1.36.1'], [], false],
+    ['no results from the stack that lacks the fix', ['1.34.3', '1.36.1'], ['--release', '1.35.0'], false],
+    ['a pin that has moved past the fix', ['1.34.3', '1.35.4'], [], true],
+  ])
+    it(`${isStale ? 'calls' : 'does not call'} a regression's entry stale with ${what}`, async () => {
+      for (const release of releases) tonight([check('reboot.crash-beside-sidecar', 'P')], 0, {}, release);
+      const { stdout } = await report(...expected);
+      expect(/Stale: .*reboot.crash-beside-sidecar/.test(stdout)).to.equal(isStale);
+    });
+
+  it("tests a signature against the runs' stacks too, and not when a hunt left nothing", async () => {
+    const isStale = async () => /Stale: .*init-order.after-unstarted-app/.test((await report()).stdout);
+    past(2, 'P', '1.37.0');
+    expect(await isStale()).to.equal(true);
+    past(1, 'P', '1.37.0');
+    save(at(daysAgo(1), 'hunt-abc123.exit'), '2');
+    expect(await isStale()).to.equal(false);
+    past(0, 'P', '1.34.3');
+    pastHunt(0, hunted([], '1.37.0'), 0);
+    expect(await isStale()).to.equal(false);
+  });
+
+  it("judges a runtime's bug by that runtime alone", () => {
+    const entries = [{ signature: 'network-released.add-cut-short', reason: 'It is pinned.' }];
+    const staleOn = (runtime) => {
+      const run = results(0, []);
+      return staleEntries(entries, [], [{ ...run, cluster: { ...run.cluster, runtime } }], []).length;
+    };
+    expect(['containerd://2.2.0', 'cri-o://1.34.0', 'containerd://2.2.2'].map(staleOn)).to.eql([0, 0, 1]);
+  });
+
   it("accepts a check's fixed bug only by its symptom, and hides no doubt behind it", async () => {
     accepted = [{ check: 'static.a', symptom: '^It was fail', reason: 'It is pinned.' }];
     const fixed = (more) => ({ ...check('static.a', 'F', more), fixedIn: 'Fixed in 1.35.0: a/b#1' });
