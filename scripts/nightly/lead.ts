@@ -1,14 +1,15 @@
 /** The words that a night's summary and dashboard open with. */
+import type { VerdictChange } from '../../helpers/flakes/changes.js';
 import type { TestSummary } from '../../helpers/flakes/test-summary.js';
 import type { Lead } from '../../helpers/report/flakes/index.js';
 import { describeProgress } from '../../helpers/report/hunt.js';
 import { firstLine } from '../../helpers/report/terminal-text.js';
-import { costOfBreakdown } from '../../helpers/report/wording.js';
 import { whyUnearned } from '../../helpers/search/findings.js';
 import { exitCode } from '../../helpers/support/exit.js';
 import { acceptedFile } from './accepted.js';
 import type { ReleaseNews } from './news.js';
 import type { JudgedHunt, JudgedRun } from './outcomes.js';
+import { couldNotTell, describeEnding, endedEarly } from './troubles.js';
 
 export interface NightsNews {
   releases: ReleaseNews[];
@@ -16,31 +17,38 @@ export interface NightsNews {
   regressed: TestSummary[];
   /** Accepted bugs that no stack had. */
   stale: string[];
+  /** What could not be read in the history, a line each. */
+  leftOut: string[];
+  isGreen: boolean;
 }
 
-export function leadOf(title: string, { releases, hunts, regressed, stale }: NightsNews): Lead {
+export function leadOf(title: string, { releases, hunts, regressed, stale, leftOut, isGreen }: NightsNews): Lead {
   const runs = releases.map(({ run }) => run);
   const failing = (key: 'newlyFailing' | 'stillFailing'): string[] =>
     releases.flatMap((each) =>
       each[key].map(({ id, verdict, message }) => `${id} on ${each.run.release}, ${verdict}: ${firstLine(message)}`),
     );
-  const newlyFailing = failing('newlyFailing');
+  // A bad night opens with what made it bad, so changes that failed nothing come after that.
+  const broken = releases.filter(({ lastGreen }) => lastGreen?.changes.regressed);
+  const others = releases.filter((each) => !broken.includes(each));
+  const changes = {
+    heading: 'Changed since the last green night',
+    items: [...broken, ...others].flatMap(describeChanges),
+  };
   const sections = [
-    { heading: 'Ended early', items: runs.flatMap(describeBreakdown) },
-    { heading: 'Newly failing', items: newlyFailing.length > 0 ? newlyFailing : ['Nothing.'] },
+    { heading: 'Ended early', items: endedEarly(runs, hunts) },
+    { heading: 'Newly failing', items: isGreen ? ['Nothing.'] : failing('newlyFailing') },
     { heading: 'Found by hunting', items: hunts.flatMap(describeFindings) },
-    { heading: 'Changed since the last green night', items: releases.flatMap(describeChanges) },
+    { heading: 'Could not tell', items: [...couldNotTell(runs, hunts), ...leftOut] },
+    ...(broken.length > 0 ? [changes] : []),
     { heading: 'Rates that regressed', items: regressed.map(describeRegression) },
     { heading: 'Still failing', items: failing('stillFailing') },
+    ...(broken.length > 0 ? [] : [changes]),
     { heading: 'Accepted bugs', items: [...describeAccepted(runs, hunts), ...stale.map(describeStale)] },
     { heading: 'Releases', items: runs.map((run) => `${run.release}: ${describeRun(run)}`) },
     { heading: 'Hunts', items: hunts.map((hunt) => `${hunt.name}: ${describeHunt(hunt)}`) },
   ];
   return { title, sections: sections.filter(({ items }) => items.length > 0) };
-}
-
-function describeBreakdown({ release, results }: JudgedRun): string[] {
-  return results?.breakdown ? [`${release}: ${results.breakdown.cause} ${costOfBreakdown(results) ?? ''}`] : [];
 }
 
 function describeFindings({ night, name, failing }: JudgedHunt): string[] {
@@ -56,13 +64,19 @@ function describeChanges({ run: { release, results }, lastGreen }: ReleaseNews):
   const { cluster, verdicts, added, notSelected } = lastGreen.changes;
   const changes = [
     ...cluster.map(({ what, before, after }) => `${what} ${before} → ${after}`),
-    ...verdicts.map(({ id, before, after }) => `${id} ${before} → ${after}`),
+    ...verdicts.map(describeVerdictChange),
     ...(added.length > 0 ? [`new checks: ${added.join(', ')}`] : []),
     ...(notSelected.length > 0 ? [`not run tonight: ${notSelected.join(', ')}`] : []),
   ];
   return (changes.length > 0 ? changes : ['nothing']).map(
     (change) => `${release}, since ${lastGreen.night}: ${change}`,
   );
+}
+
+/** No other section gives the reason for a known issue or a skip. */
+function describeVerdictChange({ id, before, after, message }: VerdictChange): string {
+  const reason = after === 'known' || after === 'skipped' ? `: ${firstLine(message)}` : '';
+  return `${id} ${before} → ${after}${reason}`;
 }
 
 function describeRegression({ id, group = '', failures, runs, baseline, baselineGroup }: TestSummary): string {
@@ -84,12 +98,8 @@ function describeStale(name: string): string {
   return `Stale: tonight's stacks have moved past the fix for ${name}. Remove it from ${acceptedFile}, unless you pin an older one elsewhere.`;
 }
 
-function describeEnding(code: number | undefined): string {
-  return code === undefined ? 'it did not run to its end' : `podlife exited ${code}`;
-}
-
 function describeRun({ results, exitCode: code, outcome, accepted }: JudgedRun): string {
-  if (!results) return `no results; ${describeEnding(code)}. Its log has the cause.`;
+  if (!results) return `no results; ${describeEnding(code)}`;
   const seen = results.checks.map((check) => (accepted.includes(check) ? 'accepted' : check.verdict));
   const counts = [...new Set(seen)]
     .sort()
@@ -103,7 +113,7 @@ function describeRun({ results, exitCode: code, outcome, accepted }: JudgedRun):
 }
 
 function describeHunt({ findings, exitCode: code, outcome }: JudgedHunt): string {
-  if (!findings) return `no readable findings.json; ${describeEnding(code)}. Its log has the cause.`;
+  if (!findings) return `no readable findings.json; ${describeEnding(code)}`;
   return [
     ...findings.hunts.map(({ foundOn, seed }) => `${foundOn}, seed ${seed}`),
     describeProgress(findings),

@@ -61,7 +61,14 @@ export async function reportNight(
     regressed.length > 0 || news.some(({ lastGreen }) => lastGreen?.changes.regressed) ? exitCode.failed : exitCode.ok,
     rates.leftOut.length > 0 ? exitCode.undecided : exitCode.ok,
   ]);
-  const lead = leadOf(`Night of ${night}: ${outcomeWords[code]}`, { releases: news, hunts, regressed, stale });
+  const lead = leadOf(`Night of ${night}: ${outcomeWords[code]}`, {
+    releases: news,
+    hunts,
+    regressed,
+    stale,
+    leftOut: leftOutLines(rates),
+    isGreen: code === exitCode.ok,
+  });
   const [summaryFile, dashboardFile] = [join(history, 'summary.md'), join(history, 'dashboard.html')];
   replaceFile(summaryFile, formatMarkdown(rates, lead));
   replaceFile(dashboardFile, formatDashboard(rates, lead, dashboardFile));
@@ -72,7 +79,7 @@ export async function reportNight(
     heading,
     ...items.map((item) => `  ${firstLine(item)}`),
   ]);
-  console.log(printable(['', lead.title, ...sections, '', ...leftOutLines(rates)].join('\n')));
+  console.log(printable(['', lead.title, ...sections, ''].join('\n')));
   console.log(`Summary:   ${summaryFile}\nDashboard: ${dashboardFile}`);
   return code;
 }

@@ -116,9 +116,10 @@ describe('the nightly job', () => {
     past(0, 'F');
     expect((await report()).code).to.equal(1);
     expect(text('summary.md'))
-      .to.contain('## Newly failing\n\n- Nothing.')
+      .to.match(/^# .*failed\n\n## (Changed since|Still failing)/)
       .and.contain('## Still failing')
-      .and.contain(`since ${green}`);
+      .and.contain(`since ${green}`)
+      .and.not.contain('Newly failing');
   });
 
   it('fails when a pass became a skip, also across a patch bump', async () => {
@@ -255,6 +256,97 @@ describe('the nightly job', () => {
     expect((await report()).code).to.equal(3);
     expect(text('summary.md')).to.match(/^# .*undecided\n\n## Ended early\n\n- 1.34.3: No API. That left 1 of 1/);
     expect(text('summary.md')).not.to.contain('pass → inconclusive');
+  });
+
+  describe('the first lines of the summary', () => {
+    const opening = async (...args) => {
+      await report(...args);
+      return text('summary.md').split('\n\n').slice(1, 3).join('\n');
+    };
+    const passing = [check('static.a', 'P')];
+    const unsure = (id, message) => check(id, 'I', { message });
+
+    it('say "Nothing." on a green night', async () => {
+      past(0, 'P');
+      expect(await opening()).to.equal('## Newly failing\n- Nothing.');
+    });
+
+    for (const [what, arrange, expected] of [
+      ['an inconclusive check', () => past(0, 'I'), '## Could not tell\n- static.a on 1.34.3: It was inconclusive.'],
+      [
+        'a pass that became inconclusive',
+        () => [past(1, 'P'), past(0, 'I')],
+        '## Could not tell\n- static.a on 1.34.3: It was inconclusive.',
+      ],
+      [
+        'an error of podlife',
+        () => tonight(passing, 3, { errors: ['No disk.'] }),
+        '## Could not tell\n- 1.34.3: No disk.',
+      ],
+      ['a run of nothing', () => tonight([check('static.a', 'S')], 3), '## Could not tell\n- 1.34.3: no check ran.'],
+      [
+        'an exit code that no check explains',
+        () => tonight(passing, 1),
+        '## Could not tell\n- 1.34.3: podlife exited 1',
+      ],
+      ['a run that was killed', () => tonight(passing, 137), '## Ended early\n- 1.34.3: podlife exited 137.'],
+      [
+        'an interrupt',
+        () => tonight(passing, 130, { interrupted: true }),
+        '## Ended early\n- 1.34.3: it was interrupted.',
+      ],
+      [
+        'a hunt that lost its API server',
+        () => pastHunt(0, hunted([], '1.34.3', { errors: ['No API.'] }), 3),
+        '## Ended early\n- hunt-abc123: No API.',
+      ],
+      [
+        'an idle hunt',
+        () => pastHunt(0, { ...hunted([]), coverage: {} }, 3),
+        '## Could not tell\n- hunt-abc123: No operation met a pod.',
+      ],
+      [
+        'a hunt that left nothing',
+        () => save(at(daysAgo(0), 'hunt-abc123.exit'), '2'),
+        '## Ended early\n- hunt-abc123: no results',
+      ],
+      [
+        'an unreadable file',
+        () => [save(at(daysAgo(1), '1.34.3', 'results.json'), '{'), past(0, 'P')],
+        '## Could not tell\n- Left out',
+      ],
+      ['an old failure', () => [past(1, 'F'), past(0, 'F')], '## Still failing\n- static.a on 1.34.3'],
+    ])
+      it(`name ${what}`, async () => {
+        arrange();
+        expect((await opening()).slice(0, expected.length)).to.equal(expected);
+        expect(text('summary.md')).not.to.contain('Nothing.');
+      });
+
+    it('name the folder for the logs of a cluster that did not start', async () => {
+      const night = past(0, 'P');
+      save(at(night, '1.37.0.exit'), '2');
+      expect(await opening())
+        .to.contain('## Ended early\n- 1.37.0: no results; podlife exited 2.')
+        .and.contain(`logs are in ${night}/1.37.0/`);
+    });
+
+    it('give a pass that became known, with its reason, before a release that did not change', async () => {
+      const green = past(1, 'P');
+      past(0, 'K');
+      for (const days of [1, 0]) past(days, 'P', '1.37.0');
+      expect(await opening()).to.contain(
+        `green night\n- 1.34.3, since ${green}: static.a pass → known: It was known.\n`,
+      );
+    });
+
+    it('group inconclusive checks by message, and stay short', async () => {
+      const starved = [...'abcde'].map((name) => unsure(`starved.${name}`, 'Too slow.'));
+      tonight([...[...'abcdef'].map((name) => unsure(`other.${name}`, `No ${name}.`)), ...starved], 3);
+      const lines = (await opening()).split('\n');
+      expect(lines[1]).to.match(/^- starved.a on 1.34.3, .* and 2 more: Too slow\.$/);
+      expect(lines.slice(6)).to.eql(['- With other messages: other.e on 1.34.3, other.f on 1.34.3']);
+    });
   });
 
   it('prunes old hunts', async () => {
