@@ -2,7 +2,7 @@ import { cumsum } from 'd3-array';
 import type { Line, Stage } from './lineage.js';
 import type { AttemptVerdict } from './run.js';
 import { type Stretch, burstOf, spellsOf } from './spells.js';
-import { type Counts, type State, outcomeOf, sampleOf, stateOf, sumCounts } from './state.js';
+import { type Counts, type State, noCounts, outcomeOf, sampleOf, stateOf, sumCounts } from './state.js';
 import { type Sample, fisher } from './statistics.js';
 import type { RunSummary } from './timeline.js';
 
@@ -31,6 +31,8 @@ export interface Standing {
 export class Course {
   private readonly runs: RunSummary[];
   /** Without the attempts that an interrupt cut short. */
+  private readonly withTrials: Counts[];
+  /** The same with the trials emptied: they are not in the order of time, so they neither begin nor end a spell. */
   private readonly counts: Counts[];
   private readonly starts: number[];
   private readonly spells: Stretch[];
@@ -40,7 +42,10 @@ export class Course {
   constructor(parts: { stage: Stage; finished: Counts[] }[]) {
     this.line = parts.map(({ stage }) => stage);
     this.runs = this.line.flatMap(({ timeline }) => timeline.runs);
-    this.counts = parts.flatMap(({ finished }) => finished);
+    this.withTrials = parts.flatMap(({ finished }) => finished);
+    this.counts = parts.flatMap(({ stage, finished }) =>
+      finished.map((cell, at) => (at < stage.trials ? noCounts() : cell)),
+    );
     this.starts = [0, ...cumsum(parts, ({ finished }) => finished.length)];
     this.spells = spellsOf(this.counts, this.starts);
   }
@@ -76,7 +81,7 @@ export class Course {
 
   private standingByRate(stage: Stage): Standing {
     const [from, to] = this.rangeOf(stage);
-    const counts = this.counts.slice(from, to);
+    const counts = this.withTrials.slice(from, to);
     const failureFrom = (position: number): RunSummary | undefined =>
       this.runs[this.counts.findIndex(({ fail }, at) => fail > 0 && at >= Math.max(position, from) && at < to)];
     const { state, since } = stateOf(counts);

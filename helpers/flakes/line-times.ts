@@ -20,7 +20,7 @@ export interface TimesSetting {
 /** The steps in the times of a line, across its upgrades. */
 export class LineTimes {
   readonly machineSteps: MachineStep[];
-  /** Those of the baseline too. */
+  /** Those of the baseline too. Trials are left out, since they are not in the order of time. */
   readonly runs: RunSummary[];
   private readonly stages: Stage[];
   /** The position of the first run of each stage but the first. */
@@ -33,8 +33,8 @@ export class LineTimes {
     private readonly setting: TimesSetting,
   ) {
     this.stages = setting.baseline ? [setting.baseline, ...line] : line;
-    this.runs = this.stages.flatMap(({ timeline }) => timeline.runs);
-    this.joints = [...cumsum(this.stages.slice(0, -1), ({ timeline }) => timeline.runs.length)];
+    this.runs = this.stages.flatMap(({ timeline, trials }) => timeline.runs.slice(trials));
+    this.joints = [...cumsum(this.stages.slice(0, -1), ({ timeline, trials }) => timeline.runs.length - trials)];
     const durations = tests.map((test) => this.timesOf(test));
     this.machine = machineOf(durations, this.runs.length, this.joints);
     this.machineSteps = this.dated(this.machine.cuts, this.machine.pace);
@@ -57,7 +57,7 @@ export class LineTimes {
     this.stages.forEach((stage, index) => {
       const tally = tallyOn(stage, test);
       const series = measure === undefined ? tally?.durations : tally?.measures.get(measure);
-      if (series) times.set(medianByRun(series, stage.timeline), this.joints[index - 1] ?? 0);
+      if (series) times.set(medianByRun(series, stage.timeline).slice(stage.trials), this.joints[index - 1] ?? 0);
     });
     if (notBefore === undefined) return times;
     return times.map((ms, position) => ((this.runs[position]?.startedAt ?? '') < notBefore ? NaN : ms));

@@ -1,5 +1,5 @@
 /** Which release, runtime or image replaced which, and which ran side by side. */
-import { greatest, pairs } from 'd3-array';
+import { greatest, least, max, median, pairs } from 'd3-array';
 import { type History, type Tally, type TestName, tallyKey, unknownGroup } from './history.js';
 import { type Timeline, timelineOf } from './timeline.js';
 
@@ -8,15 +8,19 @@ export interface Stage {
   name?: string;
   history: History;
   timeline: Timeline;
+  /** How many of its first runs were trials, made before it replaced another. `linesOf` sets it. */
+  trials: number;
 }
 
 /** Stages of which each replaced the one before. Their runs make one history, with an upgrade at each joint. */
 export type Line = Stage[];
 
 /** Two single runs closer than this belong to one night's job. */
-const leastGapMs = 12 * 60 * 60 * 1000;
+export const leastGapMs = 12 * 60 * 60 * 1000;
 /** The old one may run on beside the new one for this share of the runs of either. */
 const mostOverlap = 0.25;
+/** A trial ends with a pause, of this many times the usual gap between the old one's runs. */
+const leastPause = 1.5;
 
 export function compareNames(a = '', b = ''): number {
   return a.localeCompare(b, 'en', { numeric: true });
@@ -32,7 +36,7 @@ export function stagesOf(history: History): Stage[] {
 /** `without` has the keys of runs to leave out. */
 export function stageOf(history: History, name: string | undefined, without?: Set<string>): Stage {
   const timeline = timelineOf(history.runs, (run) => history.groupOf(run) === name && !without?.has(run.key), name);
-  return { name, history, timeline };
+  return { name, history, timeline, trials: 0 };
 }
 
 export function tallyOn({ history, name }: Stage, test: TestName): Tally | undefined {
@@ -41,7 +45,11 @@ export function tallyOn({ history, name }: Stage, test: TestName): Tally | undef
 
 export function linesOf(stages: Stage[]): Line[] {
   const lines: Line[] = [];
-  const oldestFirst = stages.toSorted((a, b) => startOf(a) - startOf(b));
+  // An early trial must not put a stage ahead of the one that it went on to replace.
+  const takeovers = new Map(
+    stages.map((stage) => [stage, timesOf(stage)[max(stages, (other) => trialsBeforeReplacing(stage, other)) ?? 0]]),
+  );
+  const oldestFirst = stages.toSorted((a, b) => (takeovers.get(a) ?? 0) - (takeovers.get(b) ?? 0));
   for (const stage of oldestFirst) {
     const ends = lines.flatMap((line) => line.slice(-1)).filter((end) => couldReplace(stage, end));
     // Of several that were bumped on one night, each follows its own minor release.
@@ -50,6 +58,7 @@ export function linesOf(stages: Stage[]): Line[] {
     const unclaimed = ends.filter((end) => heirs(end).every((heir) => likeness(heir, end) <= likeness(stage, end)));
     const replaced = nearest(stage, unclaimed);
     const line = lines.find((each) => each.at(-1) === replaced);
+    if (replaced) stage.trials = trialsBeforeReplacing(stage, replaced) ?? 0;
     if (line) line.push(stage);
     else lines.push([stage]);
   }
@@ -73,11 +82,29 @@ export function nearest(stage: Stage, others: Stage[]): Stage | undefined {
 }
 
 function couldReplace(later: Stage, earlier: Stage): boolean {
-  if (later.name === unknownGroup || earlier.name === unknownGroup) return false;
-  const [old, fresh] = [earlier.timeline.runs, later.timeline.runs];
-  if (old.length === 1 && fresh.length === 1) return startOf(later) - startOf(earlier) >= leastGapMs;
-  const overlap = old.filter(({ startedAt }) => Date.parse(startedAt) >= startOf(later)).length;
-  return endOf(earlier) < endOf(later) && overlap <= mostOverlap * Math.min(old.length, fresh.length);
+  return trialsBeforeReplacing(later, earlier) !== undefined;
+}
+
+/** How many runs of `later` came before it took over from `earlier`. Absent where it did not take over. */
+function trialsBeforeReplacing(later: Stage, earlier: Stage): number | undefined {
+  if (later.name === unknownGroup || earlier.name === unknownGroup) return undefined;
+  const [old, fresh] = [timesOf(earlier), timesOf(later)];
+  const outlivedMs = (fresh.at(-1) ?? NaN) - (old.at(-1) ?? NaN);
+  if (old.length === 1 && fresh.length === 1) return outlivedMs >= leastGapMs ? 0 : undefined;
+  if (!(outlivedMs > 0)) return undefined;
+
+  const pauseMs = leastPause * (median(pairs(old, (a, b) => b - a)) ?? 0);
+  const joints = fresh.flatMap((time, trials) => {
+    const previous = fresh[trials - 1];
+    const since = fresh.length - trials;
+    const areTrials =
+      previous === undefined || (time - previous > pauseMs && trials < since && trials <= mostOverlap * old.length);
+    if (!areTrials) return [];
+    const overlap = old.filter((each) => each >= time).length;
+    return overlap <= mostOverlap * Math.min(old.length, since) ? [{ trials, overlap }] : [];
+  });
+  // The joint with the fewest runs on its wrong side, and of equals the latest.
+  return least(joints.reverse(), ({ trials, overlap }) => trials + overlap)?.trials;
 }
 
 function areConcurrent(a: Stage, b: Stage): boolean {
@@ -91,10 +118,6 @@ function likeness(a: Stage, b: Stage): number {
   return firstDifference < 0 ? partsA.length : firstDifference;
 }
 
-function startOf({ timeline }: Stage): number {
-  return Date.parse(timeline.runs[0]?.startedAt ?? '');
-}
-
-function endOf({ timeline }: Stage): number {
-  return Date.parse(timeline.runs.at(-1)?.startedAt ?? '');
+export function timesOf({ timeline }: Stage): number[] {
+  return timeline.runs.map(({ startedAt }) => Date.parse(startedAt));
 }

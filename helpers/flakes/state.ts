@@ -68,6 +68,6 @@ export function stateOf(counts: Counts[]): { state: State; since?: number } {
   return { state: 'flaky', since: counts.findIndex(({ fail }) => fail > 0) };
 }
 
-function noCounts(): Counts {
+export function noCounts(): Counts {
   return { pass: 0, fail: 0, inconclusive: 0, known: 0, skipped: 0 };
 }

@@ -3,7 +3,7 @@ import { max, pairs } from 'd3-array';
 import type { ClusterDifference } from './cluster-facts.js';
 import type { TestName } from './history.js';
 import { LineTimes, type MachineStep } from './line-times.js';
-import { type Stage, neighboursOf } from './lineage.js';
+import { type Stage, leastGapMs, neighboursOf, timesOf } from './lineage.js';
 import { canShowRise } from './steps.js';
 import type { RunSummary } from './timeline.js';
 import type { Step } from './timing.js';
@@ -50,11 +50,15 @@ export function pairsOf(lines: LineTimes[], tests: TestName[], timeCount: number
 }
 
 function successivePair(old: Stage, fresh: Stage): Pair {
-  const upgrade = { ...upgradeOf(old, fresh), since: fresh.timeline.runs[0] };
+  const upgrade = { ...upgradeOf(old, fresh), since: fresh.timeline.runs[fresh.trials] };
   return {
     upgrade,
     differenceOf: (before, after) =>
-      differenceOf(upgrade, shiftAtUpgrade(before.finished, after.finished), after.steps),
+      differenceOf(
+        upgrade,
+        shiftAtUpgrade(before.finished.slice(old.trials), after.finished.slice(fresh.trials)),
+        after.steps,
+      ),
   };
 }
 
@@ -63,6 +67,7 @@ function sideBySidePair([lower, higher]: [Stage, Stage], times: LineTimes, notBe
   const step = times.machineSteps.find(({ across }) => across);
   const pace = step && { factor: step.factor, moved: step.moved, durations: step.durations };
   const upgrade = { ...upgradeOf(lower, higher), pace };
+  const [ofLower, ofHigher] = [runsBeside(lower, higher), runsBeside(higher, lower)];
   return {
     upgrade,
     differenceOf(before, after) {
@@ -71,9 +76,23 @@ function sideBySidePair([lower, higher]: [Stage, Stage], times: LineTimes, notBe
         const since = max([lastStep, notBefore], (time) => time);
         return [measure, times.stepsOf(after.tally, measure, since)];
       });
-      return differenceOf(upgrade, shiftBetween(before.finished, after.finished), new Map(steps));
+      const shift = shiftBetween(
+        before.finished.filter((_, at) => ofLower[at]),
+        after.finished.filter((_, at) => ofHigher[at]),
+      );
+      return differenceOf(upgrade, shift, new Map(steps));
     },
   };
+}
+
+/** For each run, whether the other ran that night too. A verdict of any other night may differ by its date alone. */
+function runsBeside(stage: Stage, other: Stage): boolean[] {
+  const [own, others] = [timesOf(stage), timesOf(other)];
+  const shared = own.map((time) => others.some((each) => Math.abs(each - time) < leastGapMs));
+  if (shared.includes(true)) return shared;
+  // They took turns, as around a rollback. The runs next to the other's first and last stand in.
+  const [first = NaN, last = NaN] = [others[0], others.at(-1)];
+  return own.map((time, at) => (own[at + 1] ?? time) > first && (own[at - 1] ?? time) < last);
 }
 
 function upgradeOf(before: Stage, after: Stage): Upgrade {
@@ -82,7 +101,7 @@ function upgradeOf(before: Stage, after: Stage): Upgrade {
     before: before.name ?? '',
     after: after.name ?? '',
     clusterDifferences: history.clustersOf(after.name).differencesFrom(history.clustersOf(before.name)),
-    timesCompared: canShowRise(before.timeline.runs.length, after.timeline.runs.length),
+    timesCompared: canShowRise(before.timeline.runs.length - before.trials, after.timeline.runs.length - after.trials),
   };
 }
 

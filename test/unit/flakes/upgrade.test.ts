@@ -4,7 +4,7 @@ import { describe, it } from 'mocha';
 import { headlineLines, headlinesOf } from '../../../helpers/report/flakes/index.js';
 import { markdownText } from '../../../helpers/report/markdown.js';
 import { podlife } from '../../support/cli.js';
-import { type Story, deriveHistory, newRelease, oldRelease, sideBySide } from './derived-nights.js';
+import { type Story, deriveHistory, newRelease, oldRelease, sideBySide, upgraded } from './derived-nights.js';
 import { flakes, useFolder } from './support.js';
 
 const id = 'termination.grace-period';
@@ -277,6 +277,70 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
         const told = await tell(story, ...whole());
         expectNews(told, ...(line ? [line] : []));
         expect(told.states).to.eql([state]);
+      });
+    }
+  });
+
+  describe('a release that had trial runs before the upgrade', () => {
+    const canary = (on: number) => (night) => (night === on ? [oldRelease, newRelease] : upgraded(night));
+    const retried = (night) => [night <= 8 || (night > 10 && night <= 18) ? oldRelease : newRelease];
+
+    for (const [name, releases, first, last] of [
+      ['an early trial', canary(5), 8, 14],
+      ['a trial that failed too', canary(10), 8, 14],
+      ['a trial two nights before', canary(13), 8, 14],
+      ['a rollback', retried, 12, 18],
+    ]) {
+      it(`mends a check, with both dates, after ${name}`, async () => {
+        const told = await tell({ ...between(first, last, 'F'), releases }, ...whole(), ...byRelease);
+        expectNews(
+          told,
+          `to 1.34.3, on 2026-01-${last + 1} 02:00: ${id} fail → pass`,
+          new RegExp(`^Mended: .* from 2026-01-0?${first} 02:00 .*, mended on 2026-01-${last + 1} 02:00`),
+        );
+        expect(told.states).not.to.include('broken');
+        expect(told.json.runCount).to.equal(releases === retried ? 30 : 31);
+      });
+    }
+
+    const cases: [string, Story, (string | RegExp)[]][] = [
+      ['a later known issue', between(25, 30, 'K'), [/^Stopped passing: .* since 2026-01-25/]],
+      ['a later break', between(25, 30, 'F'), ['broke on 2026-01-25 02:00']],
+      ['a verdict that changed with it', between(15, 30, 'K'), [`${upgrade}: ${id} pass → known`]],
+      ['a time that rose with it', doubled(15), [new RegExp(`^${upgrade}: ${rose}$`)]],
+      ['a time that rose later', doubled(22), [new RegExp(`^Times that changed: ${rose} on 2026-01-22`)]],
+      [
+        'only two nights since',
+        { ...between(15, 16, 'K'), releases: (night) => (night > 16 ? [] : canary(5)(night)) },
+        [`${upgrade}: ${id} pass → known`, 'The runs are too few'],
+      ],
+      [
+        'another upgrade in between',
+        {
+          ...between(21, 30, 'K'),
+          releases: (night) => [...threeReleases(night), ...(night === 5 ? [newRelease] : [])],
+        },
+        [`from 1.33.4 to 1.34.3, on 2026-01-21 02:00: ${id} pass → known`],
+      ],
+    ];
+    for (const [name, story, lines] of cases)
+      it(`is told rightly with ${name}`, async () =>
+        expectNews(await tell({ releases: canary(5), ...story }, ...whole(), ...byRelease), ...lines));
+  });
+
+  describe('releases that run side by side, but not on every night', () => {
+    const dropped = (night) => [...(night >= 5 ? [newRelease] : []), ...(night <= 20 ? [oldRelease] : [])];
+    const rolledBack = (night) => [night <= 14 || night > 20 ? oldRelease : newRelease];
+    const weekly = (night) => [oldRelease, ...(night % 7 === 2 ? [newRelease] : [])];
+    for (const releases of [dropped, rolledBack, weekly]) {
+      it(`are not blamed for a verdict of a night that only one ran: ${releases.name}`, async () => {
+        const { news } = await tell({ ...between(24, 30, 'K'), releases }, ...whole(), ...byRelease);
+        expect(news.filter((line) => !line.startsWith('Stopped passing'))).to.eql([]);
+      });
+
+      it(`still differ where one is always known: ${releases.name}`, async () => {
+        const { news } = await tell({ ...between(1, 30, 'K', newRelease), releases }, ...whole(), ...byRelease);
+        expectNews({ news }, `${beside}: ${id} pass → known`);
       });
     }
   });
