@@ -16,6 +16,8 @@ export interface Spell extends Sample {
   mendedOn?: RunSummary;
   /** How many runs passed before it, on the release, runtime or image on which it began. */
   passedBefore: number;
+  /** Where none did: how many runs there neither passed nor failed before it, and what they were. */
+  undecidedBefore?: Pick<Streak, 'runs' | 'outcomes'>;
   /** It is over, and the test has not failed since in this entry's runs. */
   mended: boolean;
 }
@@ -67,9 +69,11 @@ export class Course {
     const stretches = this.spells.length > 0 ? this.spells : this.line.flatMap((stage) => this.burstOn(stage));
     return stretches.flatMap(({ first, last }) => {
       const stageEnd = this.starts.find((start) => start > last);
-      const around = [...this.counts.slice(this.stageStart(first), first), ...this.counts.slice(last + 1, stageEnd)];
+      const [before, after] = [this.counts.slice(this.stageStart(first), first), this.counts.slice(last + 1, stageEnd)];
+      // A run that was `known` did not have this failure either. One that could not tell may have had it.
+      const isDated = before.some(({ pass, known }) => pass + known > 0) || after.some(({ pass }) => pass > 0);
       const [since, until] = [this.runs[first]?.startedAt, this.runs[last]?.startedAt];
-      return since && until && around.some(({ pass }) => pass > 0) ? [{ since, until }] : [];
+      return since && until && isDated ? [{ since, until }] : [];
     });
   }
 
@@ -103,13 +107,17 @@ export class Course {
   private describe({ state, first, last, mendedAt }: Stretch, mended: boolean): Spell | undefined {
     const [since, until] = [this.runs[first], this.runs[last]];
     if (!since || !until) return undefined;
+    const before = this.counts.slice(this.stageStart(first), first);
+    const outcomes = before.flatMap((cell) => outcomeOf(cell) ?? []);
+    const wasUndecided = outcomes.length > 0 && before.every(({ pass, fail }) => pass + fail === 0);
     return {
       state,
       since,
       until,
       mendedOn: mendedAt === undefined ? undefined : this.runs[mendedAt],
       ...sampleOf(sumCounts(this.counts.slice(first, mendedAt === undefined ? undefined : last + 1))),
-      passedBefore: this.counts.slice(this.stageStart(first), first).filter(({ pass }) => pass > 0).length,
+      passedBefore: before.filter(({ pass }) => pass > 0).length,
+      undecidedBefore: wasUndecided ? { runs: outcomes.length, outcomes: [...new Set(outcomes)] } : undefined,
       mended,
     };
   }

@@ -180,11 +180,14 @@ function oneForEachSpell(tests: TestSummary[]): TestSummary[] {
 
 function onsets(tests: TestSummary[], name: Namer): Headline[] {
   return oneForEachSpell(tests).flatMap(({ id, spell, saidThen }) => {
-    if (!spell || spell.mendedOn || spell.passedBefore === 0) return [];
-    const { state, since, passedBefore, failures, runs } = spell;
+    if (!spell || spell.mendedOn || (spell.passedBefore === 0 && !spell.undecidedBefore)) return [];
+    const { state, since, passedBefore, undecidedBefore, failures, runs } = spell;
     const where = since.group === undefined ? '' : ` on ${name(since.group)}`;
-    const began = `${state === 'broken' ? 'broke' : 'began to fail'} on ${words.formatTime(since.startedAt)}`;
-    const text = `${began}, after passing in ${plural(passedBefore, 'run')}${where}: ${failures} of ${runs} failed since`;
+    const began = `${state === 'broken' && !undecidedBefore ? 'broke' : 'began to fail'} on ${words.formatTime(since.startedAt)}`;
+    const before = undecidedBefore
+      ? `being ${undecidedBefore.outcomes.join(' or ')} in ${plural(undecidedBefore.runs, 'run')}`
+      : `passing in ${plural(passedBefore, 'run')}`;
+    const text = `${began}, after ${before}${where}: ${failures} of ${runs} failed since`;
     return [{ id, text, reason: saidThen?.message }];
   });
 }

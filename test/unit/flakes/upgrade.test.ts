@@ -186,6 +186,24 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
       });
     }
 
+    it('has its night named, and no release blamed, where it was known until then', async () => {
+      expectNews(
+        await tell(nights('P'.repeat(14) + 'K'.repeat(10) + 'F'.repeat(6)), ...whole(), ...byRelease),
+        `${upgrade}: ${id} pass → known`,
+        `Began to fail: ${id} began to fail on 2026-01-25 02:00, after being known in 10 runs on 1.34.3: 6 of 6`,
+      );
+    });
+
+    it('has its night named beside the release, where that could not tell until then', async () => {
+      const { news } = await tell(nights('P'.repeat(14) + 'II' + 'F'.repeat(14)), ...whole(), ...byRelease);
+      expectNews(
+        { news },
+        'pass → fail',
+        'fails only on 1.34.3',
+        'on 2026-01-17 02:00, after being inconclusive in 2 runs',
+      );
+    });
+
     it('blames no release for one bad night of many repeats', async () => {
       expectNews(await tell({ ...between(18, 18, 'F'), repeat: 20 }, ...whole(), ...byRelease), 'Mended: ');
     });
