@@ -14,6 +14,8 @@ export interface Spell extends Sample {
   until: RunSummary;
   /** The first run after it, once it is over. */
   mendedOn?: RunSummary;
+  /** It ended without being mended: from this run on, a later release, runtime or image has a known issue instead. */
+  knownOn?: RunSummary;
   /** How many runs passed before it, on the release, runtime or image on which it began. */
   passedBefore: number;
   /** Where none did: how many runs there neither passed nor failed before it, and what they were. */
@@ -96,6 +98,7 @@ export class Course {
     const relapse = failureFrom(stretch.last + 1);
     const spell = this.describe(stretch, stretch.mendedAt !== undefined && !relapse);
     if (spell?.mended) return { state: 'steady', since: spell.mendedOn, spell };
+    if (spell?.knownOn) return { state: 'known', since: spell.knownOn, spell };
     if (spell?.mendedOn && state !== 'broken') return { state: 'flaky', since: relapse, spell };
     // The passes of earlier releases can show a break where this one's alone are too few.
     const endsFailing = counts.findLast(({ pass, fail }) => pass + fail > 0)?.pass === 0;
@@ -115,11 +118,21 @@ export class Course {
       since,
       until,
       mendedOn: mendedAt === undefined ? undefined : this.runs[mendedAt],
+      knownOn: mendedAt === undefined ? this.knownAfter(last) : undefined,
       ...sampleOf(sumCounts(this.counts.slice(first, mendedAt === undefined ? undefined : last + 1))),
       passedBefore: before.filter(({ pass }) => pass > 0).length,
       undecidedBefore: wasUndecided ? { runs: outcomes.length, outcomes: [...new Set(outcomes)] } : undefined,
       mended,
     };
+  }
+
+  /** The first `known` run of the stages after this position's, if they have enough of those and never fail. */
+  private knownAfter(position: number): RunSummary | undefined {
+    const from = this.starts.find((start) => start > position) ?? this.counts.length;
+    const later = this.counts.slice(from);
+    const known = later.flatMap((cell, at) => (cell.known > 0 ? from + at : []));
+    if (known.length < leastRuns || later.some(({ fail }) => fail > 0)) return undefined;
+    return this.runs[known[0] ?? from];
   }
 
   private rangeOf(stage: Stage): [from: number, to: number] {

@@ -180,7 +180,7 @@ function oneForEachSpell(tests: TestSummary[]): TestSummary[] {
 
 function onsets(tests: TestSummary[], name: Namer): Headline[] {
   return oneForEachSpell(tests).flatMap(({ id, spell, saidThen }) => {
-    if (!spell || spell.mendedOn || (spell.passedBefore === 0 && !spell.undecidedBefore)) return [];
+    if (!spell || spell.mendedOn || spell.knownOn || (spell.passedBefore === 0 && !spell.undecidedBefore)) return [];
     const { state, since, passedBefore, undecidedBefore, failures, runs } = spell;
     const where = since.group === undefined ? '' : ` on ${name(since.group)}`;
     const began = `${state === 'broken' && !undecidedBefore ? 'broke' : 'began to fail'} on ${words.formatTime(since.startedAt)}`;

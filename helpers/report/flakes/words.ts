@@ -114,11 +114,12 @@ export function stepsOf(test: TestSummary, isWanted: (step: Step) => boolean = (
 
 /** "broken from 2026-01-10 02:00, mended on 2026-01-15 02:00". Empty unless the test's spell is over. */
 export function formatMending({ spell }: TestSummary, name = (group: string): string => group): string {
-  if (!spell?.mendedOn) return '';
+  const end = spell?.mendedOn ?? spell?.knownOn;
+  if (!spell || !end) return '';
   const { state, since, mendedOn } = spell;
   const date = ({ startedAt, group }: RunSummary): string =>
     formatTime(startedAt) + (group === undefined ? '' : ` (${name(group)})`);
-  return `${state} from ${date(since)}, mended on ${date(mendedOn)}`;
+  return `${state} from ${date(since)}, ${mendedOn ? 'mended on' : 'known since'} ${date(end)}`;
 }
 
 /** "known in its latest 9 runs, since 2026-01-22 02:00". */

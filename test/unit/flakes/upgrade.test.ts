@@ -267,6 +267,18 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
       expect([old.state, old.spell.since.group, old.spell.mendedOn.group]).to.eql(['steady', oldRelease, newRelease]);
     });
 
+    it('or is only known since the upgrade, is no longer broken on the old release', async () => {
+      const told = await tell(nights('P'.repeat(7) + 'F'.repeat(7) + 'K'.repeat(16)), ...whole(), ...byRelease);
+      expectNews(told, `${upgrade}: ${id} fail → known`, /^Stopped passing: .* since 2026-01-15/);
+      expect(told.states).to.eql(['stopped passing', 'known']);
+      expect(told.table).to.contain('broken from 2026-01-08 02:00 (v1.33.4), known since 2026-01-15 02:00 (v1.34.3)');
+    });
+
+    it('stays broken where the new release could not tell', async () => {
+      const told = await tell(nights('P'.repeat(7) + 'F'.repeat(7) + 'I'.repeat(16)), ...whole(), ...byRelease);
+      expect(told.states).to.include('broken');
+    });
+
     it('stays broken on a release that still runs beside the one that passes', async () => {
       const story = { ...between(8, 30, 'F', oldRelease), releases: sideBySide };
       expect((await tell(story, ...whole(), ...byRelease)).states).to.eql(['broken', 'steady']);
