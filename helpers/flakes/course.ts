@@ -126,12 +126,13 @@ export class Course {
     };
   }
 
-  /** The first `known` run of the stages after this position's, if they have enough of those and never fail. */
+  /** The first `known` run of the stages after this position's, if those never fail, and hardly pass. */
   private knownAfter(position: number): RunSummary | undefined {
     const from = this.starts.find((start) => start > position) ?? this.counts.length;
     const later = this.counts.slice(from);
     const known = later.flatMap((cell, at) => (cell.known > 0 ? from + at : []));
-    if (known.length < leastRuns || later.some(({ fail }) => fail > 0)) return undefined;
+    const passes = later.filter(({ pass }) => pass > 0);
+    if (known.length < leastRuns || passes.length >= leastRuns || later.some(({ fail }) => fail > 0)) return undefined;
     return this.runs[known[0] ?? from];
   }
 

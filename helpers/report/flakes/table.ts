@@ -59,6 +59,7 @@ function detailsOf(test: TestSummary): string[] {
     words.formatMending(test),
     (failed || lapse?.stoppedPassing) &&
       !test.spell?.mended &&
+      !test.spell?.knownOn &&
       since &&
       `${words.standingOf(test)} since ${words.formatTime(since.startedAt)}, ${saidThen?.path ?? since.path}`,
     lapse && !lapse.stoppedPassing && words.withReason(words.formatLapse(test), lapse.reason?.message),

@@ -80,7 +80,8 @@ function detail(test: TestSummary, sources: Sources): Html {
 
 function sinceWhen(test: TestSummary, sources: Sources): Html {
   const { since, saidThen, state, lapse } = test;
-  if (test.spell?.mended) return html`<div class="since"><p>It was ${words.formatMending(test)}.</p></div>`;
+  if (test.spell?.mended || test.spell?.knownOn)
+    return html`<div class="since"><p>It was ${words.formatMending(test)}.</p></div>`;
   if (!since || !saidThen) return html`<p>No attempt passed or failed.</p>`;
   const verb = lapse?.stoppedPassing ? 'stopped passing on' : `has been ${state} since`;
   return html`<div class="since">

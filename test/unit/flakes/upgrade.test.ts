@@ -272,6 +272,7 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
       expectNews(told, `${upgrade}: ${id} fail → known`, /^Stopped passing: .* since 2026-01-15/);
       expect(told.states).to.eql(['stopped passing', 'known']);
       expect(told.table).to.contain('broken from 2026-01-08 02:00 (v1.33.4), known since 2026-01-15 02:00 (v1.34.3)');
+      expect(readFileSync(at('page.html'), 'utf8')).to.contain('It was broken from 2026-01-08');
     });
 
     it('stays broken where the new release could not tell', async () => {
