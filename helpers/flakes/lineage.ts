@@ -1,5 +1,5 @@
 /** Which release, runtime or image replaced which, and which ran side by side. */
-import { greatest, least, max, median, pairs } from 'd3-array';
+import { bisectLeft, greatest, least, max, median, pairs } from 'd3-array';
 import { type History, type Tally, type TestName, tallyKey, unknownGroup } from './history.js';
 import { type Timeline, timelineOf } from './timeline.js';
 
@@ -100,8 +100,10 @@ function trialsBeforeReplacing(later: Stage, earlier: Stage): number | undefined
     const areTrials =
       previous === undefined || (time - previous > pauseMs && trials < since && trials <= mostOverlap * old.length);
     if (!areTrials) return [];
-    const overlap = old.filter((each) => each >= time).length;
-    return overlap <= mostOverlap * Math.min(old.length, since) ? [{ trials, overlap }] : [];
+    const overlap = old.length - bisectLeft(old, time);
+    // Where the old one ran on after the pause too, the pause may be only a night that a side-by-side job missed.
+    const isClean = overlap === 0 || trials + overlap <= mostOverlap * Math.min(old.length, since);
+    return isClean ? [{ trials, overlap }] : [];
   });
   // The joint with the fewest runs on its wrong side, and of equals the latest.
   return least(joints.reverse(), ({ trials, overlap }) => trials + overlap)?.trials;

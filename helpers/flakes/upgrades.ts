@@ -1,5 +1,5 @@
 /** The pairs of releases, runtimes or images that are compared, and what differs within each. */
-import { max, pairs } from 'd3-array';
+import { bisectCenter, max, pairs } from 'd3-array';
 import type { ClusterDifference } from './cluster-facts.js';
 import type { TestName } from './history.js';
 import { LineTimes, type MachineStep } from './line-times.js';
@@ -88,7 +88,7 @@ function sideBySidePair([lower, higher]: [Stage, Stage], times: LineTimes, notBe
 /** For each run, whether the other ran that night too. A verdict of any other night may differ by its date alone. */
 function runsBeside(stage: Stage, other: Stage): boolean[] {
   const [own, others] = [timesOf(stage), timesOf(other)];
-  const shared = own.map((time) => others.some((each) => Math.abs(each - time) < leastGapMs));
+  const shared = own.map((time) => Math.abs((others[bisectCenter(others, time)] ?? NaN) - time) < leastGapMs);
   if (shared.includes(true)) return shared;
   // They took turns, as around a rollback. The runs next to the other's first and last stand in.
   const [first = NaN, last = NaN] = [others[0], others.at(-1)];

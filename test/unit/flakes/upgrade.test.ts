@@ -363,7 +363,9 @@ describe('what an upgrade changed, in thirty nights of one real run', () => {
     const dropped = (night) => [...(night >= 5 ? [newRelease] : []), ...(night <= 20 ? [oldRelease] : [])];
     const rolledBack = (night) => [night <= 14 || night > 20 ? oldRelease : newRelease];
     const weekly = (night) => [oldRelease, ...(night % 7 === 2 ? [newRelease] : [])];
-    for (const releases of [dropped, rolledBack, weekly]) {
+    const missedOne = (night) =>
+      dropped(night).filter((release) => release === oldRelease || (night >= 15 && night !== 18));
+    for (const releases of [dropped, missedOne, rolledBack, weekly]) {
       it(`are not blamed for a verdict of a night that only one ran: ${releases.name}`, async () => {
         const { news } = await tell({ ...between(24, 30, 'K'), releases }, ...whole(), ...byRelease);
         expect(news.filter((line) => !line.startsWith('Stopped passing'))).to.eql([]);
