@@ -2,7 +2,7 @@ import { cumsum } from 'd3-array';
 import type { Line, Stage } from './lineage.js';
 import type { AttemptVerdict } from './run.js';
 import { type Stretch, burstOf, spellsOf } from './spells.js';
-import { type Counts, type State, outcomeOf, sampleOf, stateOf, sumCounts } from './state.js';
+import { type Counts, type State, noCounts, outcomeOf, sampleOf, stateOf, sumCounts } from './state.js';
 import { type Sample, fisher } from './statistics.js';
 import type { RunSummary } from './timeline.js';
 
@@ -14,8 +14,12 @@ export interface Spell extends Sample {
   until: RunSummary;
   /** The first run after it, once it is over. */
   mendedOn?: RunSummary;
+  /** It ended without being mended: from this run on, a later release, runtime or image has a known issue instead. */
+  knownOn?: RunSummary;
   /** How many runs passed before it, on the release, runtime or image on which it began. */
   passedBefore: number;
+  /** Where none did: how many runs there neither passed nor failed before it, and what they were. */
+  undecidedBefore?: Pick<Streak, 'runs' | 'outcomes'>;
   /** It is over, and the test has not failed since in this entry's runs. */
   mended: boolean;
 }
@@ -31,6 +35,8 @@ export interface Standing {
 export class Course {
   private readonly runs: RunSummary[];
   /** Without the attempts that an interrupt cut short. */
+  private readonly withTrials: Counts[];
+  /** The same with the trials emptied: they are not in the order of time, so they neither begin nor end a spell. */
   private readonly counts: Counts[];
   private readonly starts: number[];
   private readonly spells: Stretch[];
@@ -40,7 +46,10 @@ export class Course {
   constructor(parts: { stage: Stage; finished: Counts[] }[]) {
     this.line = parts.map(({ stage }) => stage);
     this.runs = this.line.flatMap(({ timeline }) => timeline.runs);
-    this.counts = parts.flatMap(({ finished }) => finished);
+    this.withTrials = parts.flatMap(({ finished }) => finished);
+    this.counts = parts.flatMap(({ stage, finished }) =>
+      finished.map((cell, at) => (at < stage.trials ? noCounts() : cell)),
+    );
     this.starts = [0, ...cumsum(parts, ({ finished }) => finished.length)];
     this.spells = spellsOf(this.counts, this.starts);
   }
@@ -62,9 +71,11 @@ export class Course {
     const stretches = this.spells.length > 0 ? this.spells : this.line.flatMap((stage) => this.burstOn(stage));
     return stretches.flatMap(({ first, last }) => {
       const stageEnd = this.starts.find((start) => start > last);
-      const around = [...this.counts.slice(this.stageStart(first), first), ...this.counts.slice(last + 1, stageEnd)];
+      const [before, after] = [this.counts.slice(this.stageStart(first), first), this.counts.slice(last + 1, stageEnd)];
+      // A run that was `known` did not have this failure either. One that could not tell may have had it.
+      const isDated = before.some(({ pass, known }) => pass + known > 0) || after.some(({ pass }) => pass > 0);
       const [since, until] = [this.runs[first]?.startedAt, this.runs[last]?.startedAt];
-      return since && until && around.some(({ pass }) => pass > 0) ? [{ since, until }] : [];
+      return since && until && isDated ? [{ since, until }] : [];
     });
   }
 
@@ -76,7 +87,7 @@ export class Course {
 
   private standingByRate(stage: Stage): Standing {
     const [from, to] = this.rangeOf(stage);
-    const counts = this.counts.slice(from, to);
+    const counts = this.withTrials.slice(from, to);
     const failureFrom = (position: number): RunSummary | undefined =>
       this.runs[this.counts.findIndex(({ fail }, at) => fail > 0 && at >= Math.max(position, from) && at < to)];
     const { state, since } = stateOf(counts);
@@ -87,6 +98,7 @@ export class Course {
     const relapse = failureFrom(stretch.last + 1);
     const spell = this.describe(stretch, stretch.mendedAt !== undefined && !relapse);
     if (spell?.mended) return { state: 'steady', since: spell.mendedOn, spell };
+    if (spell?.knownOn) return { state: 'known', since: spell.knownOn, spell };
     if (spell?.mendedOn && state !== 'broken') return { state: 'flaky', since: relapse, spell };
     // The passes of earlier releases can show a break where this one's alone are too few.
     const endsFailing = counts.findLast(({ pass, fail }) => pass + fail > 0)?.pass === 0;
@@ -98,15 +110,30 @@ export class Course {
   private describe({ state, first, last, mendedAt }: Stretch, mended: boolean): Spell | undefined {
     const [since, until] = [this.runs[first], this.runs[last]];
     if (!since || !until) return undefined;
+    const before = this.counts.slice(this.stageStart(first), first);
+    const outcomes = before.flatMap((cell) => outcomeOf(cell) ?? []);
+    const wasUndecided = outcomes.length > 0 && before.every(({ pass, fail }) => pass + fail === 0);
     return {
       state,
       since,
       until,
       mendedOn: mendedAt === undefined ? undefined : this.runs[mendedAt],
+      knownOn: mendedAt === undefined ? this.knownAfter(last) : undefined,
       ...sampleOf(sumCounts(this.counts.slice(first, mendedAt === undefined ? undefined : last + 1))),
-      passedBefore: this.counts.slice(this.stageStart(first), first).filter(({ pass }) => pass > 0).length,
+      passedBefore: before.filter(({ pass }) => pass > 0).length,
+      undecidedBefore: wasUndecided ? { runs: outcomes.length, outcomes: [...new Set(outcomes)] } : undefined,
       mended,
     };
+  }
+
+  /** The first `known` run of the stages after this position's, if those never fail, and hardly pass. */
+  private knownAfter(position: number): RunSummary | undefined {
+    const from = this.starts.find((start) => start > position) ?? this.counts.length;
+    const later = this.counts.slice(from);
+    const known = later.flatMap((cell, at) => (cell.known > 0 ? from + at : []));
+    const passes = later.filter(({ pass }) => pass > 0);
+    if (known.length < leastRuns || passes.length >= leastRuns || later.some(({ fail }) => fail > 0)) return undefined;
+    return this.runs[known[0] ?? from];
   }
 
   private rangeOf(stage: Stage): [from: number, to: number] {

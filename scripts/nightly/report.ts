@@ -49,12 +49,11 @@ export async function reportNight(
     (test) => test.change === 'regressed' && !isAccepted(test),
   );
   const hunts = readHunts(history, night).map((hunt) => judgeHunt(hunt, accepted));
-  const stale = staleEntries(
-    accepted,
-    await loadCatalogue(),
-    news.flatMap(({ run }) => run.results ?? []),
-    hunts.flatMap(({ findings }) => findings ?? []),
-  );
+  const results = news.flatMap(({ run }) => run.results ?? []);
+  const findings = hunts.flatMap((hunt) => hunt.findings ?? []);
+  // The stack that left no results may be the one that needs an entry.
+  const isComplete = results.length === news.length && findings.length === hunts.length;
+  const stale = isComplete ? staleEntries(accepted, await loadCatalogue(), results, findings) : [];
 
   const code = worstOf([
     ...news.map(({ run }) => run.outcome),
@@ -62,7 +61,14 @@ export async function reportNight(
     regressed.length > 0 || news.some(({ lastGreen }) => lastGreen?.changes.regressed) ? exitCode.failed : exitCode.ok,
     rates.leftOut.length > 0 ? exitCode.undecided : exitCode.ok,
   ]);
-  const lead = leadOf(`Night of ${night}: ${outcomeWords[code]}`, { releases: news, hunts, regressed, stale });
+  const lead = leadOf(`Night of ${night}: ${outcomeWords[code]}`, {
+    releases: news,
+    hunts,
+    regressed,
+    stale,
+    leftOut: leftOutLines(rates),
+    isGreen: code === exitCode.ok,
+  });
   const [summaryFile, dashboardFile] = [join(history, 'summary.md'), join(history, 'dashboard.html')];
   replaceFile(summaryFile, formatMarkdown(rates, lead));
   replaceFile(dashboardFile, formatDashboard(rates, lead, dashboardFile));
@@ -73,7 +79,7 @@ export async function reportNight(
     heading,
     ...items.map((item) => `  ${firstLine(item)}`),
   ]);
-  console.log(printable(['', lead.title, ...sections, '', ...leftOutLines(rates)].join('\n')));
+  console.log(printable(['', lead.title, ...sections, ''].join('\n')));
   console.log(`Summary:   ${summaryFile}\nDashboard: ${dashboardFile}`);
   return code;
 }
