@@ -30,6 +30,8 @@ export class Vitals {
   private readonly attempts = new Set<History>();
   private readonly disruptedUntil = new Map<string, number>();
   private readonly machines = new Map<string, MachineState | undefined>();
+  /** Until then no kubelet could report, and one can take a minute more to notice that it must. */
+  private apiAwayAt = 0;
 
   constructor(private readonly testbed: Pick<Testbed, 'target' | 'hosts' | 'observers' | 'signal'>) {}
 
@@ -54,6 +56,7 @@ export class Vitals {
 
   /** A symptom comes before those that it may cause. */
   symptoms(): Symptom[] {
+    if (this.isApiAway) this.apiAwayAt = Date.now();
     const names = new Set([
       ...this.testbed.observers.nodes.objects.keys(),
       ...this.testbed.hosts.opened.map(({ access }) => access.name),
@@ -97,7 +100,7 @@ export class Vitals {
     if (!ready || ready.status === 'True' || this.isApiAway || this.wasDisrupted(node)) return undefined;
     return lost(`is not Ready (${ready.message?.replace(/\.$/, '') ?? ready.status})`, {
       isOnlyUnready: true,
-      unseenMs: ready.status === 'Unknown' ? notReadyAfterMs : 0,
+      unseenMs: ready.status === 'Unknown' ? Math.min(notReadyAfterMs, Date.now() - this.apiAwayAt) : 0,
       notBefore: this.disruptedUntil.get(node),
     });
   }

@@ -127,6 +127,23 @@ describe("a cluster's symptoms", () => {
     ['a pod driver without its API', { blind: ['w', 'api'], driver: 'pod' }, /^The API server does not answer$/],
   ])
     it(`are right for ${what}`, async () => expect(await seen(state)).to.match(symptoms));
+
+  it("do not hold the API's absence against a silent kubelet", () => {
+    let isApiAway = false;
+    const objects = new Map([['w', { status: { conditions: [{ type: 'Ready', status: 'Unknown' }] } }]]);
+    const feed = { isBlind: ({ source }) => source === 'api' && isApiAway };
+    const vitals = new Vitals({
+      target: { controlPlanes: [] },
+      hosts: { opened: [] },
+      observers: { nodes: { objects }, feed },
+    });
+    vitals.allowFor({ begin: { node: 'w' }, operations: () => [] });
+    expect(vitals.symptoms()[0].unseenMs).to.equal(40_000);
+    isApiAway = true;
+    vitals.symptoms();
+    isApiAway = false;
+    expect(vitals.symptoms()[0].unseenMs).to.be.below(20_000);
+  });
 });
 
 describe('a real run that broke down half way', () => {
