@@ -45,6 +45,7 @@ export {
 } from './pods.js';
 export { isTerminal } from '../model/pod.js';
 export { allOf } from './ruling.js';
+export { preStopStart } from './stopping.js';
 export {
   calledAfterExit,
   callsInOrder,

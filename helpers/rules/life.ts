@@ -19,6 +19,8 @@ export interface Moment {
   at: number | undefined;
   /** The soonest that it can have been, where it is not known exactly. */
   earliest?: number;
+  /** The soonest that a timer which it stands for can have begun. It excuses only a time that is too short. */
+  timerFrom?: number;
   name: string;
 }
 
@@ -141,6 +143,11 @@ function compare(measure: Measure, life: Life, since: Moment, end: number): 'sho
   if ((ms < minMs && mostMs >= minMs) || (ms <= maxMs && mostMs > maxMs))
     return notExercised(
       `The ${since.name} is known only to within ${formatSeconds(from - earliest)}, too little for ${describeReading(measure)}.`,
+      measure,
+    );
+  if (ms < minMs && end - (since.timerFrom ?? from) >= minMs)
+    return notExercised(
+      `An overload may have put off the ${since.name}, and so shortened ${describeReading(measure)}.`,
       measure,
     );
   if (ms <= maxMs) return ms < minMs ? 'short' : 'within';

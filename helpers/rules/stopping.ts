@@ -1,7 +1,8 @@
 /** What the general rules about a container's stop have in common. */
 import { type Life, stopBegan, timeOf } from '../model/life.js';
 import type { PodHistory, Run } from '../model/pod.js';
-import { type Time, seconds } from '../support/duration.js';
+import { type Time, overlapMs, seconds } from '../support/duration.js';
+import type { Moment } from './life.js';
 import { tolerances } from './tolerances.js';
 
 /** A first process hears no TERM until it has set its trap. */
@@ -17,6 +18,13 @@ export function askedOf({
   if (stopAsked === undefined || lastSeen <= stopAsked) return undefined;
   const name = start > stopAsked ? 'start' : 'delete';
   return { at: Math.max(stopAsked, start), earliest: Math.max(stopAskedEarliest, start), name };
+}
+
+/** The kubelet's timer runs from when it asks for the hook, whose first line is late on a busy node. */
+export function preStopStart(life: Life, notBefore = life.stopAskedEarliest ?? -Infinity): Moment {
+  const at = timeOf(life, 'prestop-start');
+  const timerFrom = at && Math.max(notBefore, at - overlapMs(life.overloads, at - tolerances.termDelay.ms, at));
+  return { at, timerFrom, name: "hook's start" };
 }
 
 /** The kubelet's own sleep, which no witness sees begin. */

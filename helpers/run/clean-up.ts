@@ -1,9 +1,14 @@
+import { max } from 'd3-array';
 import type { Attempt } from '../fixtures/attempt.js';
 import { type KubeObject, describeObject, isMirror, removableFinalizers } from '../kube/objects.js';
 import { notYet, unlessAborted, waitFor } from '../kube/wait.js';
 import { livesOf } from '../model/lives.js';
 import { onObject, refOf } from '../operations/objects.js';
+import { seconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
+
+/** An application's period can be hours, which a clean-up does not sit out. */
+const mostPeriodSeconds = 120;
 
 /** Undoes all that an attempt did. Every step is tried, and the failures are returned. */
 export async function cleanUp(attempt: Attempt): Promise<string[]> {
@@ -43,9 +48,14 @@ async function removeObjects({ testbed, history, operator, observer }: Attempt):
 
   // A controller's pods are hurried along too. A mirror pod goes when its manifest has.
   const hurried = new Set(made.map(({ kind, metadata }) => `${kind} ${metadata.name}`));
+  // The kubelet does not shorten a stop that it has begun.
+  const stopping = observer.objects('Pod').filter(({ gone }) => !gone);
+  const longestPeriodMs = seconds(
+    max(stopping, ({ object }) => Math.min(object.spec?.terminationGracePeriodSeconds ?? 0, mostPeriodSeconds)) ?? 0,
+  );
   const wait = {
     what: "the scenario's objects to go",
-    limitMs: history.budgetMs('removal'),
+    limitMs: longestPeriodMs + history.budgetMs('removal'),
     everyMs: 200,
     signal: testbed.signal,
   };

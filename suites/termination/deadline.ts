@@ -61,10 +61,10 @@ export default scenario('let a pod run into its deadline', { seconds: 25 }, asyn
       'Its preStop hook did not run at the deadline.',
     );
     expect(life).to.have.receivedTermAfter({ at: timeOf(life, 'prestop-end'), name: "hook's end" });
-    expect(life).to.have.lived(
-      { at: hookStart, name: "hook's start" },
-      { atLeast: pod.periodMs, atMost: pod.periodMs + pod.hookMs('preStop') },
-    );
+    expect(life).to.have.lived(rules.preStopStart(life, due), {
+      atLeast: pod.periodMs,
+      atMost: pod.periodMs + pod.hookMs('preStop'),
+    });
     const { phase, reason = 'no reason' } = pod.seen.at(-1)?.state ?? {};
     assertAt(
       { lane: life.lane, from: pod.seen.at(-1)?.at },

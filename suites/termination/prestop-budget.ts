@@ -4,6 +4,7 @@ import {
   minimumGraceMs,
   podOf,
   premise,
+  rules,
   scenario,
   seconds,
   timeOf,
@@ -28,7 +29,7 @@ export default scenario('delete a pod whose preStop hook hangs', { seconds: 20 }
     // With a shorter period, a second one would be within the tolerance.
     const pod = podOf(history).needsPeriod(seconds(8));
     const life = pod.life();
-    const hookStart = { at: timeOf(life, 'prestop-start'), name: "hook's start" };
+    const hookStart = rules.preStopStart(life);
     premise(hookStart.at !== undefined && timeOf(life, 'prestop-end') === undefined, 'The hook did not hang.');
     expect(life).to.have.livedAfterTerm(minimumGraceMs);
     const secondPeriod = life.lastSeen - (life.term ?? Infinity) >= pod.periodMs - tolerances.earlyKill.ms;

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { timeOf } from '../../../helpers/model/life.js';
 import { livesOf } from '../../../helpers/model/lives.js';
+import { preStopStart } from '../../../helpers/rules/stopping.js';
 import { blind, deleted, historyOf, life, ms, overloaded, shown, stalled } from '../../support/history.js';
 import { answers } from './answers.js';
 import * as rules from '../../../helpers/rules/life.js';
@@ -98,6 +99,19 @@ answers(
       'the moment may have been soon enough',
       [blind('podlife', 5, 20), shown(20, { deleting: true }), life(2, 21)],
     ],
+  ],
+);
+
+const lateHook = (death) => life(2, death, { term: 15, marks: [[12, 'prestop-start']] });
+answers(
+  "lived, from a hook's start",
+  ofLife((life) => rules.lived(life, preStopStart(life), { atLeast: ms(10), atMost: ms(12) })),
+  deleted(10),
+  [
+    ['held', 'it has its period', [lateHook(22), overloaded(0, 30)]],
+    ['broken', 'it is 1.7 s short on a calm node', lateHook(20.3), 'killed early'],
+    ['not exercised', 'an overload may have delayed the hook by that', [lateHook(20.3), overloaded(0, 30)]],
+    ['broken', 'it is short even from the delete', [lateHook(18), overloaded(0, 30)], 'killed early'],
   ],
 );
 
