@@ -5,10 +5,14 @@ import { touching } from '../../support/duration.js';
 import { skipUnless } from '../../support/premise.js';
 import { hiddenByDelegation } from '../delegation.js';
 import { type Judged, type PodRuling, generalRule, inWay } from '../general-rule.js';
+import { interruptionsOf } from '../interruptions.js';
 import { broken, held, notExercised } from '../ruling.js';
 
 /** What the CNI recorder answers in a plugin's place. */
 const stagedError = 'staged by podlife';
+/** How a call fails when a daemon, a driver or a plugin is away, or is stopped in the middle of it. */
+const calleeAway =
+  /connection (refused|error|reset)|list of registered CSI drivers|context (canceled|deadline exceeded)|code = (Unavailable|DeadlineExceeded)|signal: (killed|terminated)/;
 
 export default generalRule({
   name: 'no-teardown-errors',
@@ -55,13 +59,17 @@ function judgeAll(histories: History[], pods: PodHistory[]): Judged[] {
   const { began: lastRead = -Infinity, shows: { read = [] } = {} } = looks.at(-1) ?? {};
   const spots = histories.flatMap((history) => history.blindSpots('podlife', 'api'));
   const [keptFromReading] = touching(spots, lastRead, Infinity);
-  const judge = ({ history, name, uid = name, node = '', gone, lane }: PodHistory): PodRuling[] => {
+  const judge = (pod: PodHistory): PodRuling[] => {
+    const { history, name, uid = name, node = '', gone, lane } = pod;
     const named = new RegExp(`${name}(?![a-z0-9-])`);
     // Someone else's pod may have its name in another attempt's namespace too.
     const own = errors.filter(
       (each) => each.includes(uid) || (name.startsWith(history.begin.prefix) && named.test(each)),
     );
-    if (own.length > 0) return own.map((error) => inWay('logged', broken(error)));
+    const unprovoked = own.filter((error) => !wasProvoked(pod, error));
+    if (unprovoked.length > 0) return unprovoked.map((error) => inWay('logged', broken(error)));
+    if (own.length > 0)
+      return [notExercised(`podlife got in the way of the teardown of ${lane}, which logged an error.`)];
     if (!read.includes(node)) return [];
     // One that a controller made as its scenario was cleaned up is never seen to go, blind spot or not.
     if (keptFromReading && lastRead < (gone?.at ?? history.now))
@@ -75,4 +83,12 @@ function judgeAll(histories: History[], pods: PodHistory[]): Judged[] {
   return pods
     .filter(({ isStaged }) => !isStaged)
     .flatMap((pod) => judge(pod).map((ruling) => ({ ...ruling, history: pod.history, pod })));
+}
+
+/** podlife's own StopPodSandbox races the kubelet's, and a call fails if podlife has taken away what it goes to. */
+function wasProvoked(pod: PodHistory, error: string): boolean {
+  if (pod.operations('stop-sandbox').some(({ sandbox }) => error.includes(sandbox))) return true;
+  const { history, gone, seen } = pod;
+  const wasInterrupted = interruptionsOf(pod, seen[0]?.at ?? history.begin.at, gone?.at ?? history.now).length > 0;
+  return (wasInterrupted || history.operations('fail-csi').length > 0) && calleeAway.test(error);
 }

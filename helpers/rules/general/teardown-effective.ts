@@ -39,7 +39,9 @@ function isTornDown(pod: PodHistory): PodRuling[] {
 
 function howLeaked(pod: PodHistory): string {
   const calls = leakedSandbox(pod);
-  if (calls.some(({ command, ok }) => command === 'DEL' && ok)) return 'address-kept';
+  // A DEL goes through the plugins backwards, and the first of them holds the address.
+  if (calls.some(({ command, ok, plugin }) => command === 'DEL' && ok && plugin === calls[0]?.plugin))
+    return 'address-kept';
   const failed = new Set(calls.flatMap(({ origin, command }) => (origin === 'staged' ? command.toLowerCase() : [])));
   return failed.size > 0 ? `after-failed-${[...failed].join('-and-')}` : 'no-del';
 }

@@ -48,6 +48,8 @@ export const csiPod = [
 ];
 export const logged = (...errors) => look(50, 'teardown-errors', { errors, read: [node], unread: [] }, '');
 
+const unregistered = logged('TearDown failed for uid-of-pod: not found in the list of registered CSI drivers');
+
 /** By rule, rows of what it answers, when, and the history. A breach is given as its way. */
 export const cases = {
   'init-order': [
@@ -580,11 +582,43 @@ export const cases = {
       'a reboot followed the ADD',
       [recordsCni(), made(), cni(2, 'ADD'), rebooted(2.5, 9), deleted(10), recorderSeen(90)],
     ],
+    [
+      'add-cut-short',
+      "it also cut short the runtime's own DEL",
+      [
+        recordsCni(),
+        made(),
+        cni(2, 'ADD'),
+        cni(2.6, 'DEL', { plugin: 'portmap', lease: 'held' }),
+        rebooted(2.5, 9),
+        deleted(10),
+        recorderSeen(90),
+      ],
+    ],
     ['not exercised', 'the recorder may have been replaced', [recordsCni(), made(), cni(2, 'ADD'), deleted(10)]],
   ],
   'no-teardown-errors': [
     ['held', 'the logs are clean', [made(), gone(10), logged()]],
     ['logged', 'one is about the pod', [made(), gone(10), logged('failed to destroy network for uid-of-pod')]],
+    ...[
+      ['not exercised', 'it is about a sandbox that podlife stopped beside the kubelet', 'abc'],
+      ['logged', 'it is about another sandbox', 'def'],
+    ].map(([answer, when, sandbox]) => [
+      answer,
+      when,
+      [
+        made(),
+        did(8, { op: 'stop-sandbox', node, pod: 'pod', sandbox }),
+        gone(10),
+        logged('uid-of-pod, abc: no such device'),
+      ],
+    ]),
+    [
+      'not exercised',
+      'the driver had yet to register with a new kubelet',
+      [made(), kubeletRestart(8), gone(10), unregistered],
+    ],
+    ['logged', 'it was not registered, though nothing was restarted', [made(), gone(10), unregistered]],
   ],
   'volumes-released': [
     [
