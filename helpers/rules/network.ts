@@ -4,9 +4,10 @@ import type { History } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
 import type { CniCall } from '../history/states.js';
 import type { Life } from '../model/life.js';
+import { livesOf } from '../model/lives.js';
 import type { PodHistory } from '../model/pod.js';
 import { type Time, touching } from '../support/duration.js';
-import { faultsLifted } from './pods.js';
+import { faultsLifted, nodeWasBack } from './pods.js';
 import { listed } from './ruling.js';
 import { tolerances } from './tolerances.js';
 import { type Waited, latestOf, seenInLog, seenInSnapshots, timeFrom } from './waits.js';
@@ -36,20 +37,9 @@ export function recordedUntil(history: History, time: number): boolean {
   return look !== undefined && looks.every(({ at, shows }) => at > look.at || shows.inPlace);
 }
 
-/**
- * Until each of its sandboxes, but those `spared`, has had a DEL that succeeded and freed its lease. It runs from the
- * end of the pod's last process or, if none ran, from its delete.
- */
+/** Until each of its sandboxes, but those `spared`, has had a DEL that succeeded and freed its lease. */
 export function tornDown(pod: PodHistory, { from, spared = [] }: { from?: number; spared?: string[] } = {}): Waited {
   const { history, lane } = pod;
-  const ended = timeFrom(max(pod.heard, ({ lastSeen }) => lastSeen) ?? pod.stopAsked ?? history.now);
-  const question = {
-    what: `every ADD of ${lane} to be undone`,
-    measure: 'wait for DEL',
-    lane,
-    from: from ?? latestOf(ended, faultsLifted(history, pod.name)),
-    limitMs: history.budgetMs('removal'),
-  };
   const calls = pod.cniCalls.filter((call) => call.origin !== 'replay' && !spared.includes(call.sandbox));
   const sandboxes = [...new Set(calls.filter(({ command }) => command === 'ADD').map(({ sandbox }) => sandbox))];
   // A DEL goes through the plugins backwards, so the first plugin's is the last step.
@@ -60,6 +50,13 @@ export function tornDown(pod: PodHistory, { from, spared = [] }: { from?: number
   const leased = sandboxes.filter((sandbox) => calls.findLast((call) => call.sandbox === sandbox)?.lease === 'held');
   const at = undone.every(Boolean) ? max(undone, (call) => call?.at) : undefined;
   const lastSeen = `${undeleted.length} of ${sandboxes.length} sandboxes with no DEL that succeeded, and ${leased.length} holding an address.`;
+  const question = {
+    what: `every ADD of ${lane} to be undone`,
+    measure: 'wait for DEL',
+    lane,
+    from: from ?? freeToTearDown(pod, at),
+    limitMs: history.budgetMs('removal'),
+  };
   const wait = withLostCalls(pod, seenInLog(history, question, at, lastSeen));
   if (at !== undefined) return wait;
 
@@ -71,6 +68,26 @@ export function tornDown(pod: PodHistory, { from, spared = [] }: { from?: number
     ? 'The network plugin replaced the CNI recorder.'
     : sandboxes.length === 0 && 'No ADD was recorded.';
   return { ...wait, earliest: Math.max(earliest, wait.from), blind: blind || wait.blind };
+}
+
+/**
+ * When it had no more use for a network, and its node could take that down. A sandbox that died with its node waits
+ * for the kubelet's garbage collection, which comes each minute from the kubelet's start.
+ */
+function freeToTearDown(pod: PodHistory, tornDownAt: number | undefined): Time {
+  const { history, name, version, stopAsked, ended } = pod;
+  // The versions of a static pod have their sandboxes in common.
+  const lastProcess = max(version === undefined ? pod.heard : livesOf(history, name), ({ lastSeen }) => lastSeen);
+  // A pod that is between two runs keeps its sandbox until it is asked to stop, or the kubelet ends it for a reason.
+  const hadEnded = ended !== undefined && ended.at <= (stopAsked?.at ?? Infinity);
+  const endedByKubelet = ended?.state.reason === undefined ? undefined : history.timeOf(ended.at);
+  const stopped = hadEnded ? endedByKubelet : stopAsked;
+  return latestOf(
+    timeFrom(lastProcess ?? stopAsked ?? history.now),
+    stopped ?? timeFrom(-Infinity),
+    faultsLifted(history, name),
+    ...nodeWasBack(pod, timeFrom(tornDownAt ?? Infinity)),
+  );
 }
 
 /** A torn log may have lost a DEL or, unless a process ran on through the tear, the ADD of one more sandbox. */

@@ -45,16 +45,19 @@ function freeToGo(pod: PodHistory): Time {
   const asked = pod.stopAsked ?? timeFrom(history.now);
   const lastHeld = seen.findLastIndex(({ state, gone }) => state.finalizers && !gone);
   const released = lastHeld < 0 ? [] : [history.timeOf(seen[lastHeld + 1]?.at ?? history.now)];
-  const gone = pod.gone ?? timeFrom(Infinity);
-  const disruptions = pod.host.outages.flatMap(({ kind, from, to }) => {
-    if (from >= gone.at) return [];
-    const end = endOf(history, from, to, kind === 'boot');
-    // The pod may have gone before it began.
-    return from < gone.earliest ? end : { ...end, earliest: -Infinity };
-  });
   const claims = pod.hasSpec ? pod.spec.claims : undefined;
   const driverWorks = claims ? [csiFaultsLifted(history, claims)] : [];
-  return latestOf(asked, faultsLifted(history, pod.name), ...driverWorks, ...released, ...disruptions);
+  return latestOf(asked, faultsLifted(history, pod.name), ...driverWorks, ...released, ...nodeWasBack(pod, pod.gone));
+}
+
+/** The end of each outage of its node that began before what was awaited came, if that ever did. */
+export function nodeWasBack({ history, host }: PodHistory, came = timeFrom(Infinity)): Time[] {
+  return host.outages.flatMap(({ kind, from, to }) => {
+    if (from >= came.at) return [];
+    const end = endOf(history, from, to, kind === 'boot');
+    // It may have come before the outage began.
+    return from < came.earliest ? end : { ...end, earliest: -Infinity };
+  });
 }
 
 /** When an operation ended, given when podlife heard so. A reboot can itself be why the API did not answer. */

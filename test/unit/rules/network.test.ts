@@ -14,8 +14,10 @@ import {
   look,
   ms,
   pod,
+  rebooted,
   recorderSeen,
   recordsCni,
+  shown,
   spec,
 } from '../../support/history.js';
 import { answers } from './answers.js';
@@ -31,6 +33,9 @@ answers(
     ['held', 'a DEL frees the lease', [added, cni(13, 'DEL')]],
     ['held', 'the log tore only while its process ran', [added, blind('witness', 6, 8), cni(13, 'DEL')]],
     ['held', 'the log tore only once it had gone', [added, cni(13, 'DEL'), blind('witness', 20, 22)]],
+    ['held', 'the DEL comes within the budget of its node being back', [added, rebooted(12.5, 40), cni(55, 'DEL')]],
+    ['broken', 'no DEL comes once its node is back', [added, rebooted(12.5, 40), watched], '1 of 1'],
+    ['broken', 'the DEL was late before its node went down', [added, cni(50, 'DEL'), rebooted(51, 55), watched]],
     ['broken', 'no DEL comes', [added, watched], '1 of 1 sandboxes with no DEL'],
     ['broken', 'the DEL fails', [added, cni(13, 'DEL', { ok: false }), watched]],
     ['broken', 'the DEL keeps the lease', [added, cni(13, 'DEL', { lease: 'held' }), watched], '1 holding an address'],
@@ -56,6 +61,21 @@ answers(
       "an earlier sandbox's DEL may be lost",
       [cni(2, 'ADD', { sandbox: 'other' }), blind('witness', 2, 4), added, cni(13, 'DEL'), watched],
     ],
+  ],
+);
+
+answers(
+  'tornDown, of a pod that is deleted long after its last run',
+  (history) => happened(tornDown(podOf(history))),
+  [recordsCni(), pod(), cni(4, 'ADD'), life(5, 8, { exit: 1 }), deleted(50), gone(52)],
+  [
+    ['held', 'it was waiting to run again', cni(51, 'DEL')],
+    [
+      'held',
+      'its deadline had just ended it',
+      [shown(45, { phase: 'Failed', reason: 'DeadlineExceeded' }), cni(46, 'DEL')],
+    ],
+    ['broken', 'it had ended', [shown(9, { phase: 'Failed' }), cni(51, 'DEL'), watched]],
   ],
 );
 
