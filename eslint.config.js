@@ -5,7 +5,7 @@ import tseslint from 'typescript-eslint';
 // Top to bottom: a folder imports only from lines below its own.
 const lines = [
   ['commands'],
-  ['hunt'],
+  ['hunt', 'watch'],
   ['run'],
   ['fixtures', 'report'],
   ['operations', 'observers', 'diagnose', 'scenario', 'search', 'flakes'],
@@ -17,6 +17,7 @@ const lines = [
 const touchesCluster = [
   'commands',
   'hunt',
+  'watch',
   'run',
   'fixtures',
   'operations',

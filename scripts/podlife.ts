@@ -12,6 +12,7 @@ import { judgeCommand } from './commands/judge.js';
 import { listCommand } from './commands/list.js';
 import { proveCommand } from './commands/prove.js';
 import { runCommand } from './commands/run.js';
+import { watchCommand } from './commands/watch.js';
 import { whyCommand } from './commands/why.js';
 
 // Each command loads its code only when it runs, so that help is quick and `list` loads no client.
@@ -27,6 +28,7 @@ const program = new Command('podlife')
   );
 for (const command of [
   runCommand,
+  watchCommand,
   listCommand,
   judgeCommand,
   huntCommand,

@@ -5,6 +5,7 @@ import { loadSettings, shardNumbers } from '../helpers/config/settings.js';
 import { readBaseline } from '../helpers/flakes/changes.js';
 import type { Results } from '../helpers/history/results.js';
 import { signatureNameOf } from '../helpers/rules/known/index.js';
+import { applicationChecks } from '../helpers/rules/watch/checks.js';
 import { withSuites } from '../helpers/scenario/load.js';
 import { type Scenario, generalChecksOf } from '../helpers/scenario/scenario.js';
 import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
@@ -54,10 +55,11 @@ function readApplication(settings: Settings): Application | undefined {
   return application;
 }
 
-/** One configuration file serves every kind of run, so a known issue may name a rule of a hunt's, or a workload. */
+/** One configuration file serves every kind of run, so a known issue may name a rule of a hunt's, a check of a watch's, or a workload. */
 export function refuseStrangers({ knownIssues, workload }: Settings, scenarios: Scenario[]): void {
   const ids = [
     ...idsOf(scenarios),
+    ...Object.values(applicationChecks).map(({ id }) => id),
     ...generalChecksOf(scenarios).map(({ general }) => `hunt.${signatureNameOf(general.definition)}`),
   ];
   const stranger = knownIssues.find(

@@ -13,6 +13,7 @@ import type {
   SpecSummary,
   WatchedKind,
 } from './states.js';
+import type { WatchEntry } from './watch.js';
 
 export const formatVersion = 2;
 
@@ -44,6 +45,10 @@ export interface NodeSeen {
   bootId: string;
   kubelet: string;
   runtime: string;
+  /** Only a watch records these three. */
+  cordoned?: boolean;
+  isNew?: boolean;
+  gone?: boolean;
 }
 
 /** `who` is the container, with `@VERSION` for a static pod. `life` tells its runs apart. */
@@ -135,7 +140,8 @@ export type Entry =
   | { type: 'facts'; facts: unknown }
   /** The scenario has ended. What follows is its clean-up. */
   | ({ type: 'end' } & Ending)
-  | { type: 'closed'; at: number };
+  | { type: 'closed'; at: number }
+  | WatchEntry;
 
 export type EntryOf<Type extends Entry['type']> = Entry & { type: Type };
 export type Append = (entry: Entry) => void;

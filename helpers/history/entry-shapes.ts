@@ -41,6 +41,14 @@ const shapes: Record<Exclude<Entry['type'], 'begin'>, z.ZodType> = {
   facts: z.object({}),
   end: z.object({ outcome: z.enum(['completed', 'skipped', 'error', 'interrupted']), at: time }),
   closed: z.object({ at: time }),
+  listed: z.object({ at: time }),
+  tick: z.object({ at: time }),
+  clock: z.object({ node: text, offsetMs: z.number() }),
+  owner: z.object({ at: time, name: text, wanted: z.number() }),
+  endpoints: z.object({ at: time, service: text, ready: z.array(text), unready: z.array(text) }),
+  unfollowed: z.object({ at: time, uid: text }),
+  command: z.object({ at: time, program: text }),
+  'command-ended': z.object({ at: time }),
 };
 const byType = new Map(Object.entries(shapes));
 

@@ -1,5 +1,6 @@
 /** Reads a record: one attempt's history, as JSON Lines. */
 import { readFileSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { z } from 'zod';
 import { decodeText } from '../support/text.js';
 import { type Entry, formatVersion } from './entries.js';
@@ -55,16 +56,38 @@ export function parseRecord(text: string): Recorded {
   let damage: string | undefined;
   let scenarioDamaged = false;
   for (const { line, number } of rest) {
-    try {
-      const read = upgradeEntry(begin, JSON.parse(line), number);
-      if (!read.every(isWellShaped)) throw new TypeError('It lacks what its type has.');
-      entries.push(...read);
-    } catch (error) {
-      damage ??= `line ${number} ${error instanceof SyntaxError ? 'is torn' : 'has the wrong shape'}`;
+    const read = parseLine(begin, line, number);
+    if (typeof read === 'string') {
+      damage ??= read;
       scenarioDamaged ||= !entries.some(({ type }) => type === 'end');
-    }
+    } else entries.push(...read);
   }
   return { ...recorded(begin, entries), damage, scenarioDamaged };
+}
+
+/** For a record of any size. In place of a line that cannot be read, it gives what is wrong with that. */
+export async function streamRecord(file: string): Promise<{ begin: Beginning; lines: AsyncIterable<Entry | string> }> {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Error('it is missing');
+  const texts = (await open(file)).readLines()[Symbol.asyncIterator]();
+  const begin = parseBeginning(String((await texts.next()).value ?? '').trim());
+  async function* lines(): AsyncGenerator<Entry | string> {
+    let number = 1;
+    for await (const line of texts) {
+      number += 1;
+      if (line.trim() !== '') yield* [parseLine(begin, line, number)].flat();
+    }
+  }
+  return { begin, lines: lines() };
+}
+
+function parseLine(begin: Beginning, line: string, number: number): Entry[] | string {
+  try {
+    const read = upgradeEntry(begin, JSON.parse(line), number);
+    if (!read.every(isWellShaped)) throw new TypeError('It lacks what its type has.');
+    return read;
+  } catch (error) {
+    return `line ${number} ${error instanceof SyntaxError ? 'is torn' : 'has the wrong shape'}`;
+  }
 }
 
 export function recorded(begin: Beginning, entries: Entry[]): Recorded {

@@ -1,6 +1,7 @@
 /** The shape of `results.json`. */
 
 import type { Eviction } from './operations.js';
+import type { WatchStory } from './watch.js';
 
 export const verdicts = ['fail', 'flaky', 'inconclusive', 'known', 'skipped', 'pass'] as const;
 export type Verdict = (typeof verdicts)[number];
@@ -211,6 +212,8 @@ export interface Results extends RunHeader {
   notes: string[];
   /** What `--drain` evicted. */
   evicted?: Evicted[];
+  /** Present if `podlife watch` made it. */
+  watch?: WatchStory;
   /** What podlife itself took. Absent if it was killed. */
   cost?: { setUpMs: number; tearDownMs: number; cpuMs: number; peakMemoryMb: number; apiRequests: number };
   checks: CheckResult[];

@@ -4,6 +4,7 @@ import { hasStatus } from '../kube/api-error.js';
 import type { Kube } from '../kube/client.js';
 import type { Kinds } from '../kube/objects.js';
 import type { Feed } from './feed.js';
+import { summariseNode } from './summaries.js';
 
 export const askEveryMs = 4000;
 
@@ -41,17 +42,8 @@ export class NodeObserver {
   }
 
   private see(node: string, object: Kinds['Node']): void {
-    const { conditions = [], nodeInfo } = object.status ?? {};
-    const { bootID: bootId = '', kubeletVersion: kubelet = '', containerRuntimeVersion: runtime = '' } = nodeInfo ?? {};
     const known = this.states.get(node);
-    // A kubelet that cannot reach its runtime reports that runtime's version as unknown.
-    const versions = { kubelet, runtime: runtime.endsWith('://Unknown') ? (known?.runtime ?? runtime) : runtime };
-    const state = {
-      node,
-      ready: conditions.find(({ type }) => type === 'Ready')?.status ?? 'Unknown',
-      bootId,
-      ...versions,
-    };
+    const state = summariseNode(object, known);
     if (JSON.stringify(state) !== JSON.stringify(known)) this.feed.toAll({ type: 'node', at: Date.now(), ...state });
     this.states.set(node, state);
     this.objects.set(node, object);

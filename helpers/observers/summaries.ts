@@ -1,4 +1,5 @@
 /** Reduces API objects to what a history keeps of them. */
+import type { NodeSeen } from '../history/entries.js';
 import type {
   ContainerState,
   ContainerSummary,
@@ -66,6 +67,19 @@ export function isWatched(kind: string): kind is WatchedKind {
 
 export function summariseState<K extends WatchedKind>(kind: K, object: Kinds[K], offsetMs: number): ObjectStates[K] {
   return summaries[kind](object, offsetMs);
+}
+
+export function summariseNode({ metadata, status }: Kinds['Node'], known?: { runtime: string }): Omit<NodeSeen, 'at'> {
+  const { conditions = [], nodeInfo } = status ?? {};
+  const { bootID: bootId = '', kubeletVersion: kubelet = '', containerRuntimeVersion: runtime = '' } = nodeInfo ?? {};
+  return {
+    node: metadata.name,
+    ready: conditions.find(({ type }) => type === 'Ready')?.status ?? 'Unknown',
+    bootId,
+    kubelet,
+    // A kubelet that cannot reach its runtime reports that runtime's version as unknown.
+    runtime: runtime.endsWith('://Unknown') ? (known?.runtime ?? runtime) : runtime,
+  };
 }
 
 /** With the defaults that the API would fill in, so that a spec as asked compares with one as stored. */

@@ -14,7 +14,7 @@ export interface Outcome {
 }
 
 export function outcomeOf(results: Results, changes?: RunChanges): Outcome {
-  const { checks, errors, breakdown } = results;
+  const { checks, errors, breakdown, watch } = results;
   const count = (...wanted: Verdict[]): number => having(checks, ...wanted).length;
   const all = plural(checks.length, 'check');
   const code = exitCodeOf(results, changes?.regressed);
@@ -35,8 +35,10 @@ export function outcomeOf(results: Results, changes?: RunChanges): Outcome {
   }
   const required = requiredButSkipped(results);
   const reasons = [
+    watch?.command?.failure && `The command ${watch.command.failure}.`,
     count('inconclusive') > 0 && `${count('inconclusive')} of ${all} could not tell.`,
-    count('inconclusive', 'pass', 'known') === 0 && 'No check ran.',
+    count('inconclusive', 'pass', 'known') === 0 &&
+      (watch ? 'Nothing happened that a check could judge.' : 'No check ran.'),
     required.length > 0 && `Required, but skipped: ${required.join(', ')}.`,
     errors.length > 0 && `podlife itself had ${plural(errors.length, 'error')}.`,
   ];

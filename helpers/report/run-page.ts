@@ -4,6 +4,7 @@ import { type Html, html } from './html.js';
 import { outcomeOf } from './outcome.js';
 import { formatPage } from './page.js';
 import { checkEntry } from './run-page/checks.js';
+import { happenedStyle } from './run-page/happened.js';
 import { overview } from './run-page/overview.js';
 import { type RecordSource, chooseRecords, timelinesSection } from './run-page/records.js';
 import { runPageScript } from './run-page/script.js';
@@ -19,7 +20,7 @@ export function formatRunPage(results: Results, recordOf: RecordSource, changes?
   const counts = countVerdicts(checks).map(({ words }) => words);
   return formatPage({
     title: `${outcomeOf(results, changes).word}: podlife on ${releaseOf(results)}, ${counts.join(', ') || 'no checks'}`,
-    style: runPageStyle + timelineStyle,
+    style: runPageStyle + (results.watch ? happenedStyle : timelineStyle),
     script: runPageScript,
     body: html`${timelineDefinitions} ${overview(results, changes)}
       <section id="checks">

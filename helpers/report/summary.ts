@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { group } from 'd3-array';
 import type { CheckResult, Results } from '../history/results.js';
+import { outcomeOf } from './outcome.js';
 import { type Colors, colorsFor, defuseCiCommands, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 import {
   costOfBreakdown,
@@ -11,6 +12,7 @@ import {
   interruptedNotice,
   needingAttention,
   notCheckedLines,
+  plural,
   releaseOf,
   tellingAttempt,
 } from './wording.js';
@@ -28,11 +30,19 @@ export function formatSummary(results: Results, folder: string, colors: Colors =
     list('Unhealthy before the run, and not counted against any check:', results.unhealthyBefore),
     list('Notes:', results.notes),
     list(colors.red('Errors in podlife itself:'), results.errors),
+    results.watch ? describeWatch(results) : [],
     results.interrupted ? [colors.yellow(interruptedNotice)] : [],
     [counts(results, colors), `Report: ${plainText(join(folder, 'report.html'))}`],
   ];
   const texts = paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join('\n'));
   return defuseCiCommands(texts.join('\n\n'));
+}
+
+function describeWatch(results: Results): string[] {
+  const { pods = 0, nodes = [], workloads = [] } = results.watch ?? {};
+  const { word, why } = outcomeOf(results);
+  const seen = `Watched ${plural(pods, 'pod')}: ${plural(nodes.length, 'node')} changed, and ${plural(workloads.length, 'workload')} touched.`;
+  return word === 'Undecided' ? [seen, firstLine(why)] : [seen];
 }
 
 function breakdown(results: Results, colors: Colors): string[] {

@@ -42,6 +42,13 @@ export class RunFolder {
       if (readdirSync(folder).length === 0) rmdirSync(folder);
   }
 
+  /** Likewise, where the set-up had begun to record. `claim` showed that nobody else's files have these names. */
+  discard(): void {
+    for (const name of ['results.json', 'records/watch'])
+      rmSync(join(this.path, name), { recursive: true, force: true });
+    this.release();
+  }
+
   /** It writes nothing after a line that failed, so that a record has no hole in it. */
   recordWriter(begin: Beginning): (line: string) => void {
     const file = join(this.path, recordPath(begin));

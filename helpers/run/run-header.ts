@@ -12,6 +12,8 @@ import { describeCluster, unhealthyBefore } from './preflight.js';
 
 const dayMs = 86_400_000;
 
+export const podlifeVersion = (createRequire(import.meta.url)('podlife/package.json') as { version: string }).version;
+
 /** What is known of a run before its first scenario. */
 export async function describeRun(
   tested: Tested,
@@ -31,7 +33,7 @@ export async function describeRun(
   return {
     formatVersion,
     runId: name,
-    podlifeVersion: (createRequire(import.meta.url)('podlife/package.json') as { version: string }).version,
+    podlifeVersion,
     startedAt: startedAt.toISOString(),
     seed,
     repeat,

@@ -59,7 +59,7 @@ export function versionsOn({ kubernetesVersion, runtime, nodes }: ClusterFacts, 
 }
 
 /** What in this runtime is known to cause a failure with this message. */
-export function causeOf({ id }: Check, message: string, cluster: Versions): string | undefined {
+export function causeOf({ id }: Pick<Check, 'id'>, message: string, cluster: Versions): string | undefined {
   return runtimeCauses.find((each) => each.symptoms[id]?.test(message) && appliesTo(each, cluster))?.cause;
 }
 

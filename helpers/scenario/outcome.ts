@@ -14,7 +14,8 @@ export function exitCodeOf(results: Results, regressed = false): number {
   if (results.interrupted) return exitCode.interrupted;
   if (regressed || any('fail', 'flaky')) return exitCode.failed;
   const undecided =
-    any('inconclusive') ||
+    // A watch takes what it is given, so one rule that it could not apply does not spoil the rest.
+    (results.watch ? results.watch.command?.failure !== undefined : any('inconclusive')) ||
     results.breakdown !== undefined ||
     !any('pass', 'known') ||
     results.errors.length > 0 ||

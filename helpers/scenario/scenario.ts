@@ -70,9 +70,11 @@ export interface CheckDetails {
 // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most judges only assert
 export type Judge<Facts> = (facts: Facts, history: History) => string | void;
 
-interface Named extends CheckDetails {
+/** What a report says of any check. */
+export interface Named extends CheckDetails {
   id: string;
   guarantee: string;
+  general?: GeneralRule;
 }
 
 /** Judges one attempt at its scenario. */

@@ -22,12 +22,15 @@ export function idsOf(selection: { checks: Check[] }[]): string[] {
   return selection.flatMap(({ checks }) => checks.map(({ id }) => id));
 }
 
+type Globs = Record<'only' | 'skip' | 'require', string[]>;
+
+export function select(scenarios: Scenario[], globs: Globs): Selected[] {
+  const ids = selectIds(idsOf(scenarios), globs, '"podlife list" shows the ids.');
+  return selectWhere(scenarios, (id) => ids.includes(id));
+}
+
 /** A glob that matches nothing is a typing mistake, and would make a gate pass by testing less. */
-export function select(
-  scenarios: Scenario[],
-  globs: { only: string[]; skip: string[]; require: string[] },
-): Selected[] {
-  const ids = idsOf(scenarios);
+export function selectIds(ids: string[], globs: Globs, whereListed: string): string[] {
   const mistakes = (['only', 'skip', 'require'] as const).flatMap((flag) =>
     globs[flag]
       .filter((glob) => !ids.some(matching([glob])))
@@ -36,13 +39,12 @@ export function select(
           `--${flag} "${glob}" matches no check.${ids.some(matching([`${glob}.*`])) ? ` Did you mean "${glob}.*"?` : ''}`,
       ),
   );
-  if (mistakes.length > 0) throw new Refusal([...mistakes, '"podlife list" shows the ids.'].join('\n'));
+  if (mistakes.length > 0) throw new Refusal([...mistakes, whereListed].join('\n'));
 
   const [only, skipped] = [matching(globs.only), matching(globs.skip)];
-  const wanted = (id: string): boolean => (globs.only.length === 0 || only(id)) && !skipped(id);
-  const selection = selectWhere(scenarios, wanted);
+  const selection = ids.filter((id) => (globs.only.length === 0 || only(id)) && !skipped(id));
   if (selection.length === 0) throw new Refusal('--skip leaves no check to run.');
-  const leftOut = globs.require.find((glob) => !idsOf(selection).some(matching([glob])));
+  const leftOut = globs.require.find((glob) => !selection.some(matching([glob])));
   if (leftOut) throw new Refusal(`--require "${leftOut}" names only checks that --only or --skip leaves out.`);
   return selection;
 }

@@ -11,6 +11,16 @@ export function positiveInteger(typed: string): number {
   return Number(typed);
 }
 
+const mostMinutes = 24 * 60;
+
+export function minutesFrom(least: number): (typed: string) => number {
+  return (typed) => {
+    const minutes = /^\d*\.?\d+$/.test(typed.trim()) ? Number(typed) : NaN;
+    if (minutes >= least && minutes <= mostMinutes) return minutes;
+    throw new InvalidArgumentError(`Give a number of minutes, from ${least} to ${mostMinutes}.`);
+  };
+}
+
 export function withConfig(command: Command): Command {
   return command.optionsGroup('Options:').option('--config <file>', 'a YAML file of settings; flags win over it');
 }

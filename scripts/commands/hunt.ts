@@ -1,8 +1,9 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { Refusal } from '../../helpers/support/exit.js';
 import { runsFolder, timeStamp } from '../../helpers/support/run-name.js';
 import {
   type Flags,
+  minutesFrom,
   withConfig,
   withContext,
   withCsiImage,
@@ -22,7 +23,6 @@ type HuntFlags = Flags & {
 };
 
 const defaults = { minutes: 15, shrinkMinutes: 3 };
-const mostMinutes = 24 * 60;
 
 const examples = `
 Examples:
@@ -34,14 +34,6 @@ Examples:
 
 Exit code: 1 for a finding that is new, or fixed in a later release, else 3 if a round went wrong or nothing
 was exercised, 2 for wrong usage or a failed set-up, 130 if interrupted, else 0.`;
-
-export function minutesFrom(least: number): (typed: string) => number {
-  return (typed) => {
-    const minutes = /^\d*\.?\d+$/.test(typed.trim()) ? Number(typed) : NaN;
-    if (minutes >= least && minutes <= mostMinutes) return minutes;
-    throw new InvalidArgumentError(`Give a number of minutes, from ${least} to ${mostMinutes}.`);
-  };
-}
 
 export function huntCommand(): Command {
   const searchOnly = ['minutes', 'shrinkMinutes', 'seed'];

@@ -18,8 +18,8 @@ Examples:
 
 export function judgeCommand(): Command {
   return new Command('judge')
-    .description('Judge a saved run or hunt again and rewrite its reports, with no cluster')
-    .argument('<folder>', "a run's or a hunt's folder")
+    .description('Judge a saved run, watch or hunt again and rewrite its reports, with no cluster')
+    .argument('<folder>', 'the folder of a run, a watch or a hunt')
     .option('--baseline <folder>', 'an earlier run; exit 1 if a pass became anything else')
     .option('--strict', 'count known issues as failures')
     .option('--no-strict', 'do not, even if the run did')
@@ -60,6 +60,14 @@ async function judge(folder: string, { baseline, strict, suite = [] }: Flags): P
     await loadCatalogue(),
     suite.map((file) => resolve(file)),
   );
+  const judging = { ...saved.judging, strict: strict ?? saved.judging.strict };
+  if (saved.watch) {
+    const { judgeWatchAgain } = await import('../../helpers/watch/saved-watch.js');
+    const { writeReports } = await import('../../helpers/report/write-reports.js');
+    const results = await judgeWatchAgain(folder, { ...saved, judging }, loaded);
+    writeReports(folder, results, earlier);
+    return conclude(results, folder, earlier);
+  }
   const ids = saved.checks.map(({ id }) => id);
   const { scenariosToJudge } = await import('../../suites/workloads.js');
   const scenarios = [...loaded, ...scenariosToJudge(ids.filter((id) => !idsOf(loaded).includes(id)))];
@@ -72,7 +80,6 @@ async function judge(folder: string, { baseline, strict, suite = [] }: Flags): P
     throw new Refusal(`${folder} has checks that are not loaded: ${unknown.join(', ')}. ${fix}`);
   }
   const later = laterGeneralRules(saved, scenarios);
-  const judging = { ...saved.judging, strict: strict ?? saved.judging.strict };
   const run = new SavedRun(folder, { ...saved, judging }, earlier);
   return conclude(
     await runUnderMocha(

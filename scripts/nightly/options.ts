@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import semver from 'semver';
 import { Refusal } from '../../helpers/support/exit.js';
-import { collect, positiveInteger } from '../commands/flags.js';
-import { huntCommand, minutesFrom } from '../commands/hunt.js';
+import { collect, minutesFrom, positiveInteger } from '../commands/flags.js';
+import { huntCommand } from '../commands/hunt.js';
 import { timeOfNight } from './nights.js';
 
 export interface Options {

@@ -4,13 +4,14 @@ import type { ClusterFacts, Results } from '../../history/results.js';
 import { type Content, type Html, html, messageList, table } from '../html.js';
 import { describeSize, plural, releaseOf } from '../wording.js';
 import { glance } from './glance.js';
+import { happened } from './happened.js';
 
 export function overview(results: Results, changes?: RunChanges): Html {
-  const { startedAt, seed, repeat, shard, podlifeVersion } = results;
+  const { startedAt, seed, repeat, shard, podlifeVersion, watch } = results;
   const run = [
     describeSize(results),
     startedAt.replace('T', ' ').replace(/(\.\d+)?Z$/, ' UTC'),
-    `seed ${seed}`,
+    !watch && `seed ${seed}`,
     repeat > 1 && `repeated ${repeat} times`,
     shard && `shard ${shard.index} of ${shard.total}`,
     `podlife ${podlifeVersion}`,
@@ -19,8 +20,8 @@ export function overview(results: Results, changes?: RunChanges): Html {
       <h1>Pod lifecycle on ${releaseOf(results)}</h1>
       <p class="muted">${run.filter(Boolean).join(' · ')}</p>
     </header>
-    ${glance(results, changes)} ${notice('fail', 'Errors in podlife itself', results.errors)}
-    ${clusterCard(results.cluster)}
+    ${glance(results, changes)} ${watch && happened(watch)}
+    ${notice('fail', 'Errors in podlife itself', results.errors)} ${clusterCard(results.cluster)}
     ${notice('skipped', 'Unhealthy before the run, and not counted against any check', results.unhealthyBefore)}
     ${notice('skipped', 'Notes', results.notes)}`;
 }

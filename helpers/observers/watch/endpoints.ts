@@ -1,0 +1,52 @@
+/** Records which endpoints of each Service become ready, and which cease to be. */
+import type { Append } from '../../history/entries.js';
+import type { Kinds } from '../../kube/objects.js';
+import type { WatchHandlers } from '../../kube/watch.js';
+
+type Slice = Kinds['EndpointSlice'];
+
+interface Service {
+  /** By the slice's name, its ready endpoints. */
+  slices: Map<string, string[]>;
+  recorded: Set<string>;
+  isDue: boolean;
+}
+
+export function endpointHandlers(append: Append): WatchHandlers<Slice> {
+  const services = new Map<string, Service>();
+
+  const record = (name: string, service: Service): void => {
+    const [before, now] = [service.recorded, new Set([...service.slices.values()].flat())];
+    const ready = [...now].filter((target) => !before.has(target));
+    const unready = [...before].filter((target) => !now.has(target));
+    // A Service with no endpoints keeps an empty slice.
+    const gone = service.slices.size === 0 || undefined;
+    if (gone ?? ready.length + unready.length > 0)
+      append({ type: 'endpoints', at: Date.now(), service: name, ready, unready, gone });
+    if (gone) services.delete(name);
+    service.recorded = now;
+    service.isDue = false;
+  };
+
+  const see = ({ metadata }: Slice, ready?: string[]): void => {
+    const label = metadata.labels?.['kubernetes.io/service-name'];
+    if (label === undefined) return;
+    const name = `${metadata.namespace ?? ''}/${label}`;
+    const service = services.get(name) ?? { slices: new Map(), recorded: new Set(), isDue: false };
+    services.set(name, service);
+    if (ready) service.slices.set(metadata.name, ready);
+    else service.slices.delete(metadata.name);
+    // A new list tells of a slice that has gone before it tells of the one that took its place.
+    if (!service.isDue) setImmediate(record, name, service);
+    service.isDue = true;
+  };
+
+  return { changed: (slice) => see(slice, readyIn(slice)), deleted: (slice) => see(slice) };
+}
+
+function readyIn(slice: Slice): string[] {
+  // The API sends null for a slice with no endpoints, and a readiness that is not given means ready.
+  return ((slice.endpoints as Slice['endpoints'] | null) ?? [])
+    .filter(({ conditions }) => conditions?.ready ?? true)
+    .map(({ targetRef, addresses }) => targetRef?.uid ?? addresses[0] ?? '');
+}

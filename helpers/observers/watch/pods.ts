@@ -1,0 +1,77 @@
+/** Records anybody's pods, and how many their owners ask for. */
+import type { Append } from '../../history/entries.js';
+import { type Kinds, type KubeObject, type Pod, isMirror, isReady, statusesOf } from '../../kube/objects.js';
+import type { WatchHandlers } from '../../kube/watch.js';
+import { summariseSpec, summariseState } from '../summaries.js';
+
+type Owner = Kinds['Deployment' | 'StatefulSet' | 'DaemonSet'];
+
+export function podHandlers(append: Append, hasSelector: boolean): WatchHandlers<Pod> {
+  const appended = new Map<string, { spec: string; seen: string }>();
+  const see = (pod: Pod, gone: boolean, afterGap: boolean): void => {
+    const { name, namespace, uid = '', deletionTimestamp } = pod.metadata;
+    const spec = summariseSpec(pod.spec);
+    const state = { ...summariseState('Pod', pod, 0), owner: ownerOf(pod), summary: describeWithoutMessages(pod) };
+    const seen = {
+      name,
+      namespace,
+      uid,
+      deleting: deletionTimestamp ? true : undefined,
+      gone: gone || undefined,
+      state,
+    };
+    const [last, texts] = [appended.get(uid), { spec: JSON.stringify(spec), seen: JSON.stringify(seen) }];
+    if (gone) appended.delete(uid);
+    else appended.set(uid, texts);
+    // To a watch with a selector, a pod whose labels no longer match is deleted.
+    if (gone && hasSelector && !deletionTimestamp && !afterGap) {
+      append({ type: 'unfollowed', at: Date.now(), uid });
+      return;
+    }
+    if (texts.spec !== last?.spec) append({ type: 'spec', pod: name, uid, spec });
+    if (texts.seen !== last?.seen || afterGap)
+      append({ type: 'object', kind: 'Pod', at: Date.now(), ...seen, afterGap: afterGap || undefined });
+  };
+  return {
+    changed: (pod, afterGap) => see(pod, false, afterGap),
+    deleted: (pod, afterGap) => see(pod, true, afterGap),
+  };
+}
+
+export function ownerHandlers(append: Append): WatchHandlers<Owner> {
+  const appended = new Map<string, number>();
+  const see = ({ kind, metadata }: KubeObject, wanted: number): void => {
+    const name = `${kind} ${metadata.namespace ?? ''}/${metadata.name}`;
+    if (appended.get(name) !== wanted) append({ type: 'owner', at: Date.now(), name, wanted });
+    appended.set(name, wanted);
+  };
+  return { changed: (owner) => see(owner, wantedBy(owner)), deleted: (owner) => see(owner, 0) };
+}
+
+function wantedBy(owner: Owner): number {
+  if (owner.metadata.deletionTimestamp) return 0;
+  if (owner.kind === 'DaemonSet') return (owner as Kinds['DaemonSet']).status?.desiredNumberScheduled ?? 0;
+  return (owner as Kinds['Deployment']).spec?.replicas ?? 1;
+}
+
+function ownerOf(pod: Pod): string {
+  const { namespace = '', name, labels, ownerReferences } = pod.metadata;
+  if (isMirror(pod)) return `static pod ${namespace}/${name}`;
+  const owner = ownerReferences?.find(({ controller }) => controller);
+  const hash = labels?.['pod-template-hash'];
+  if (owner?.kind === 'ReplicaSet' && hash !== undefined && owner.name.endsWith(`-${hash}`))
+    return `Deployment ${namespace}/${owner.name.slice(0, -hash.length - 1)}`;
+  // Whatever owns a pod that is meant to end runs a job.
+  const kind = pod.spec?.restartPolicy === 'Always' ? (owner?.kind ?? 'Pod') : 'Job';
+  return `${kind} ${namespace}/${owner?.name ?? name}`;
+}
+
+/** The kubelet's messages quote commands, with their variables filled in, and what hooks printed. The scheduler's do not. */
+function describeWithoutMessages(pod: Pod): string {
+  const { phase = 'Pending', conditions = [], reason } = pod.status ?? {};
+  const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False')?.message;
+  const waiting = statusesOf(pod).flatMap(({ name, state }) =>
+    state?.waiting?.reason ? `${name} is in ${state.waiting.reason}` : [],
+  );
+  return [phase, isReady(pod) ? 'ready' : 'not ready', reason, unscheduled, ...waiting].filter(Boolean).join(', ');
+}

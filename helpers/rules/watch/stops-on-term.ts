@@ -1,0 +1,32 @@
+import type { PodHistory } from '../../model/pod.js';
+import { wasCutDown } from '../../model/stop-cause.js';
+import { formatSeconds, seconds } from '../../support/duration.js';
+import type { PodRuling } from '../general-rule.js';
+import { brokenAt, held, notExercised } from '../ruling.js';
+import { tolerances } from '../tolerances.js';
+
+const killedCode = 137;
+
+/** A ruling for each container that was running when its pod was deleted, and whose end the API showed. */
+export function stopsOnTerm(pod: PodHistory): PodRuling[] {
+  const { stopAsked, seen, hasSpec, lane } = pod;
+  if (!stopAsked || !hasSpec) return [];
+  const givenMs = seconds(seen.find(({ deleting }) => deleting)?.state.graceSeconds ?? 0);
+  // A pod that asks for no grace period is meant to be killed.
+  if (givenMs === 0) return [];
+  return pod.runs.flatMap((run) => {
+    const { container, death, exitCode, reason, precisionMs, spec } = run;
+    if (death === undefined || death + precisionMs < stopAsked.earliest || wasCutDown(pod, run)) return [];
+    if (exitCode !== killedCode) return held();
+    // A kill before its own period was over is the doing of its memory limit, of the platform, or of whoever deleted it.
+    const earlyMs = pod.periodMs - tolerances.earlyKill.ms - precisionMs;
+    if (reason === 'OOMKilled' || givenMs < pod.periodMs || death - stopAsked.earliest < earlyMs) return [];
+    if (death - stopAsked.at < earlyMs) return notExercised(`podlife could not see when ${lane} was deleted.`);
+    const advice =
+      seconds(spec.preStop?.seconds ?? 0) >= pod.periodMs
+        ? 'Its preStop hook takes all of that: raise terminationGracePeriodSeconds.'
+        : 'Have its first process exit on TERM, or raise terminationGracePeriodSeconds.';
+    const message = `${container} of ${lane} was killed at the end of its grace period of ${formatSeconds(pod.periodMs)}. ${advice}`;
+    return { ...brokenAt({ lane, from: stopAsked.at, to: death }, message), way: `killed-${container}`, life: run };
+  });
+}
