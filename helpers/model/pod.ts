@@ -99,13 +99,16 @@ export class PodHistory {
     return peerLink === undefined ? undefined : `${boots} ${peerLink}`;
   }
 
-  /** Of a static pod, the version that this one replaced. */
-  get previousVersion(): PodHistory | undefined {
+  /** Of a static pod, the last version that ran before this one, and then any that were passed over since. */
+  get replacedVersions(): PodHistory[] {
     const versions = this.history
       .operations('write-manifest')
       .flatMap(({ pod, version }) => (pod === this.name ? version : []));
-    const version = versions[versions.indexOf(this.version ?? '') - 1];
-    return version === undefined ? undefined : new PodHistory(this.history, this.name, { version });
+    const earlier = versions
+      .slice(0, Math.max(0, versions.indexOf(this.version ?? '')))
+      .map((version) => new PodHistory(this.history, this.name, { version }));
+    const lastRun = earlier.findLastIndex(({ heard }) => heard.length > 0);
+    return earlier.slice(Math.max(0, lastRun));
   }
 
   /** As the API stored it or, for a static pod, as its manifest has it. */

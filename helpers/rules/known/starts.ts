@@ -34,7 +34,7 @@ export const startBugs: KnownBug[] = [
     signature: 'one-life.static-versions-after-kubelet-restart',
     ways: ['two-versions'],
     explains({ pod, run }) {
-      const old = pod.previousVersion?.heard.at(-1);
+      const old = pod.replacedVersions[0]?.heard.at(-1);
       if (!run || !old) return false;
       const restarted = restartsNear(pod, { ...old, lastSeen: run.start }, 'kubelet');
       return restarted.some(({ to }) => old.lastSeen - to <= missedChangeMs);
@@ -49,7 +49,7 @@ export const startBugs: KnownBug[] = [
     signature: 'one-life.static-versions',
     ways: ['two-versions'],
     explains: ({ pod, run }) => {
-      const old = pod.previousVersion;
+      const [old] = pod.replacedVersions;
       const overlapEnd = old?.heard.at(-1)?.lastSeen;
       return (
         run !== undefined &&
@@ -92,8 +92,7 @@ export const startBugs: KnownBug[] = [
     signature: 'progress.manifest-change-missed',
     ways: ['start'],
     explains: ({ pod, from }) =>
-      pod.previousVersion !== undefined &&
-      askedAsKubeletBegan(pod.previousVersion) &&
+      pod.replacedVersions.some(askedAsKubeletBegan) &&
       (pod.heard[0]?.start ?? pod.stopAsked?.at ?? pod.history.now) - from <= missedChangeMs + pod.periodMs,
     upstream: {
       ...missedChange,

@@ -268,6 +268,12 @@ describe("a breach's status", () => {
     expect(breachOn('no-late-kill.forced', { kubelet: 'v1.31.0' }).status).to.equal('new');
   });
 
+  it('is the same where a version of a static pod was replaced before it could run', () => {
+    const [first, ...rest] = replaced(9);
+    const lines = [first, manifest(3, 'passed-over'), rest, kubeletRestart(6)];
+    expect(breachesOf('one-life', lines)[0].signature).to.equal('one-life.static-versions-after-kubelet-restart');
+  });
+
   it('is known only on the kubelets that have the bug', () => {
     const signature = 'init-order.startup-probe-skipped-after-kubelet-restart';
     const statuses = ['v1.35.3', 'v1.35.4'].map((kubelet) => breachOn(signature, { kubelet }).status);
