@@ -110,3 +110,14 @@ rules:
       resourceNames: [privileged],
       verbs: [use],
     }
+---
+# All that `podlife watch` needs, with none of the roles above. It only reads.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-watch }
+rules:
+  - { apiGroups: [''], resources: [pods, nodes, events], verbs: [list, watch] }
+  - { apiGroups: [''], resources: [namespaces], verbs: [get] }
+  - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, watch] }
+  - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+  - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, watch] }

@@ -45,7 +45,8 @@ export interface NodeSeen {
   bootId: string;
   kubelet: string;
   runtime: string;
-  /** Only a watch records these three. */
+  /** Only a watch records the rest. This is how many times it has seen a kubelet start there. */
+  kubeletStarts?: number;
   cordoned?: boolean;
   isNew?: boolean;
   gone?: boolean;

@@ -22,6 +22,13 @@ const silenceMs = 50_000;
 /** From a daemon's stop until podlife has seen its successor in the Node object. */
 const reportedWithinMs = 20_000;
 
+/** What changes in a node's state after each kind of outage. */
+const shownBy = {
+  boot: ['bootId'],
+  'kubelet-restart': ['kubelet', 'kubeletStarts'],
+  'runtime-restart': ['runtime'],
+} as const;
+
 /** A connection that only dropped is back sooner. */
 const absentAfterMs = 20_000;
 /** A lost connection is dated by its last tick, and a daemon's restart can break it a moment later. */
@@ -71,10 +78,9 @@ export class NodeHistory {
     const { states, history } = this;
     return states.flatMap((state, index): Outage[] => {
       const [before, { node, at, ready }] = [states[index - 1], state];
-      const changes = { boot: 'bootId', 'kubelet-restart': 'kubelet', 'runtime-restart': 'runtime' } as const;
       const { earliest } = history.timeOf(at);
-      const replaced = (Object.keys(changes) as (keyof typeof changes)[])
-        .filter((kind) => before && before[changes[kind]] !== state[changes[kind]])
+      const replaced = (Object.keys(shownBy) as (keyof typeof shownBy)[])
+        .filter((kind) => before && shownBy[kind].some((key) => before[key] !== state[key]))
         .map((kind) => {
           const from =
             (before?.ready === 'True' ? earliest : (before?.at ?? at)) -

@@ -47,11 +47,9 @@ export class LiveWatch {
   private readonly stopped = new AbortController();
   private readonly observing = new AbortController();
   private running?: Running;
-  private isRecordWhole = true;
 
   constructor(private readonly request: WatchRequest) {
     this.folder = new RunFolder(request.settings.out ?? `${runsFolder}/${this.name}`, (failure) => {
-      this.isRecordWhole = false;
       this.noteError(`${failure.message} The record ends there, and the watch goes on.`);
     });
   }

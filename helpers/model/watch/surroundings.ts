@@ -61,6 +61,7 @@ function changesBetween(before: NodeSeen | undefined, after: NodeSeen): string[]
   if (!before) return [];
   return [
     ...(before.bootId === after.bootId ? [] : ['rebooted']),
+    ...(before.kubeletStarts === after.kubeletStarts ? [] : ['kubelet started']),
     ...(before.kubelet === after.kubelet ? [] : [`kubelet ${before.kubelet} to ${after.kubelet}`]),
     ...(before.runtime === after.runtime ? [] : [`${before.runtime} to ${after.runtime}`]),
   ];

@@ -63,11 +63,9 @@ export class ClusterObserver {
     const { namespaces, selector } = this.scope;
     let isListed = false;
     feed.subscribe('', { append, object: () => undefined });
-    await this.follow(
-      'Node',
-      {},
-      nodeHandlers(append, () => isListed),
-    );
+    const { nodes, starts } = nodeHandlers(append, () => isListed);
+    await this.follow('Node', {}, nodes);
+    await this.follow('Event', { namespace: 'default', fieldSelector: 'reason=Starting' }, starts);
     const notes = await follow(kube, 'Lease', { namespace: 'kube-node-lease' }, leaseHandlers(append), signal).then(
       () => [],
       () => ["The nodes' leases could not be read, so their clocks are taken to agree with this machine's."],

@@ -9,17 +9,33 @@ const samplesKept = 6;
 /** A status's times are whole seconds, so less than this changes no ruling. */
 const noticedMs = 250;
 
-export function nodeHandlers(append: Append, isListed: () => boolean): WatchHandlers<Kinds['Node']> {
+export function nodeHandlers(
+  append: Append,
+  isListed: () => boolean,
+): { nodes: WatchHandlers<Kinds['Node']>; starts: WatchHandlers<Kinds['Event']> } {
   const appended = new Map<string, Omit<NodeSeen, 'at'>>();
-  const see = (node: Kinds['Node'], gone?: true): void => {
-    const known = appended.get(node.metadata.name);
-    const state = { ...summariseNode(node, known), cordoned: node.spec?.unschedulable === true || undefined, gone };
+  const record = (state: Omit<NodeSeen, 'at'>): void => {
+    const known = appended.get(state.node);
     const isNew = (!known && isListed()) || undefined;
     if (JSON.stringify(state) !== JSON.stringify(known)) append({ type: 'node', at: Date.now(), ...state, isNew });
-    if (gone) appended.delete(state.node);
+    if (state.gone) appended.delete(state.node);
     else appended.set(state.node, state);
   };
-  return { changed: (node) => see(node), deleted: (node) => see(node, true) };
+  const see = (node: Kinds['Node'], gone?: true): void => {
+    const known = appended.get(node.metadata.name);
+    const cordoned = node.spec?.unschedulable === true || undefined;
+    record({ ...summariseNode(node, known), kubeletStarts: known?.kubeletStarts, cordoned, gone });
+  };
+  // A kubelet that is restarted leaves its Node as it was. Only its event tells of that.
+  const seeStart = ({ involvedObject: { kind, name = '' }, source }: Kinds['Event']): void => {
+    const known = appended.get(name);
+    if (known && kind === 'Node' && source?.component === 'kubelet' && isListed())
+      record({ ...known, kubeletStarts: (known.kubeletStarts ?? 0) + 1 });
+  };
+  return {
+    nodes: { changed: (node) => see(node), deleted: (node) => see(node, true) },
+    starts: { changed: seeStart, deleted: () => undefined },
+  };
 }
 
 /** A renewal is stamped by the node's clock and never arrives before it is sent, so the least delay is the offset. */
