@@ -10,6 +10,7 @@ const resources = [
   { kind: 'Pod', name: 'pods/status', namespaced: true },
   { kind: 'Pod', name: 'pods', namespaced: true },
   { kind: 'Secret', name: 'secrets', namespaced: true },
+  { kind: 'Event', name: 'events', namespaced: true },
   { kind: 'Namespace', name: 'namespaces', namespaced: false },
   { kind: 'Node', name: 'nodes', namespaced: false },
 ];

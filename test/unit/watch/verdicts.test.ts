@@ -1,0 +1,223 @@
+import { expect } from 'chai';
+import { exitCodeOf } from '../../../helpers/scenario/outcome.js';
+import { blind, ms } from '../../support/history.js';
+import { deleting, drops, endpoints, newJudge, node, owner, pod, state, stops, watched, web } from './record.js';
+
+const leaves = (at, name) => endpoints(at, [], [name]);
+const joins = (at, name, more = {}) => [pod(at, name, { main: { startedAt: ms(at) }, ...more }), endpoints(at, [name])];
+const command = (endsAt, failure = undefined) => [
+  { type: 'command', at: 1, program: 'upgrade' },
+  { type: 'command-ended', at: ms(endsAt), failure },
+];
+const rolled = [web(), stops('a', 10, 12), leaves(10, 'a'), joins(14, 'c')];
+const killed = (name, more = {}) => stops(name, 10, 20, { exitCode: 137, ...more });
+
+function verdicts(id, cases) {
+  describe(id, () => {
+    for (const [verdict, title, lines, words = '', options = {}] of cases)
+      it(`is ${verdict} when ${title}`, () => {
+        const { check, results } = watched(lines, options);
+        expect(check(id)).to.include({ verdict });
+        expect(check(id).message).to.include(words);
+        expect(results.errors).to.deep.equal([]);
+      });
+  });
+}
+
+verdicts('watch.stops-on-term', [
+  ['pass', 'a container exits on TERM', rolled],
+  ['fail', 'one is killed as its period ends', [web(), killed('a')], 'main of shop/a was killed'],
+  [
+    'fail',
+    'its hook takes the whole period',
+    [web({ spec: { containers: [{ name: 'main', role: 'app', preStop: { seconds: 10 } }] } }), killed('a')],
+    'Its preStop hook takes all',
+  ],
+  [
+    'fail',
+    "its node's clock is behind",
+    [web(), { type: 'clock', at: 1, node: 'worker', offsetMs: 30_000 }, killed('a', { skewMs: -30_000 })],
+  ],
+  ['skipped', 'it ran out of memory', [web(), killed('a', { reason: 'OOMKilled' })]],
+  ['skipped', 'its delete asked for less than its period', [web(), killed('a', { graceSeconds: 1 })]],
+  ['skipped', 'its node went down', [web(), killed('a'), node(25, { bootId: 'b' })]],
+  ['skipped', 'it was already stopping', [web({ deleting: true }), killed('a')]],
+  ['inconclusive', 'its delete was seen late', [web(), blind('api', 2, 19), stops('a', 18, 20, { exitCode: 137 })]],
+]);
+
+const bothLeave = [web(), stops('a', 10, 12), stops('b', 10, 12), endpoints(10, [], ['a', 'b'])];
+verdicts('watch.stays-served', [
+  ['pass', 'one of two endpoints is replaced', rolled],
+  ['fail', 'both leave', [bothLeave, joins(17, 'c')], 'shop/web had 2 ready endpoints, and then none for 7.0 s'],
+  ['fail', 'neither comes back', bothLeave, 'still had none at the end. The last to leave: shop/a, shop/b'],
+  ['pass', 'it was scaled to nothing and back', [bothLeave, owner(10.5, 0), owner(30, 2), joins(32, 'c')]],
+  ['skipped', 'its namespace is deleted', [bothLeave, endpoints(15, [], [], { gone: true })]],
+  [
+    'skipped',
+    'a single replica, which a rollout had doubled, is replaced',
+    [
+      owner(0, 1),
+      web().slice(1),
+      stops('a', 5, 6),
+      leaves(5, 'a'),
+      stops('b', 10, 12),
+      leaves(10, 'b'),
+      joins(14, 'c'),
+    ],
+  ],
+  [
+    'fail',
+    'requests keep coming to a pod that has gone',
+    [rolled, drops([12.2, 15, 18])],
+    'Requests still came 8.0 s after the delete of shop/a. If that pod served them, give Deployment shop/web a preStop sleep of 11 s',
+  ],
+  [
+    'fail',
+    'drops meet a Service with no endpoint',
+    [bothLeave, drops([11])],
+    'Service shop/web had no ready endpoint.',
+  ],
+  ['fail', 'drops meet an outage', [web(), drops([20]), node(60, { ready: 'Unknown' })], 'an outage of worker'],
+  ['fail', 'drops meet nothing', [rolled, drops([150])], 'No stop of a watched pod and no outage'],
+  [
+    'inconclusive',
+    'requests timed out while podlife was suspended',
+    [web(), blind('podlife', 20, 40), drops([20], 'timeout')],
+  ],
+]);
+
+const unready = { ready: false, phase: 'Pending', summary: 'Pending, 0/3 nodes are available' };
+const stranded = [web(), stops('a', 10, 12), pod(11, 'c', unready)];
+verdicts('watch.recovers', [
+  ['pass', 'a pod is replaced', rolled],
+  [
+    'fail',
+    'its replacement fits nowhere',
+    stranded,
+    'has 1 of 2 pods ready, and has gained none for 190.0 s. shop/c is Pending',
+  ],
+  ['fail', 'no replacement is made', [web(), stops('a', 10, 12)], 'have not been made'],
+  ['pass', 'it was scaled down', [web(), stops('a', 10, 12), owner(10.2, 1)]],
+  ['inconclusive', 'the watch ends within the budget', stranded, 'before the recovery budget', { until: 20 }],
+  ['inconclusive', 'the command has only just ended', [stranded, command(190)]],
+  ['inconclusive', 'the API is away at the end', [stranded, blind('api', 20)], 'as far as podlife could see'],
+  ['skipped', 'it lacked a pod to begin with', [owner(0, 3), stranded.flat().slice(1)]],
+  ['skipped', "a pod's labels left the selector", [web(), { type: 'unfollowed', at: ms(10), uid: 'a' }]],
+]);
+
+verdicts('invariant.pod-goes', [
+  ['pass', 'pods go', rolled, 'It held for 1 pod.'],
+  ['fail', 'one stays', [web(), deleting(10, 'a')], 'shop/a'],
+  [
+    'fail',
+    'the second pod of one name stays',
+    [web(), stops('a', 10, 12), pod(20, 'a', { uid: 'second' }), deleting(30, 'a', { uid: 'second' })],
+  ],
+  ['skipped', 'one was stuck before the watch', [web({ deleting: true }), deleting(10, 'a', { ready: false })]],
+  ['inconclusive', 'its node is down', [web(), deleting(10, 'a'), node(30, { ready: 'Unknown' })]],
+]);
+
+const late = [web(), stops('a', 10, 45, { exitCode: 137 })];
+verdicts('invariant.no-late-kill', [
+  ['fail', 'a container outlives its period', late, 'shop/a lived too long'],
+  ['pass', 'its kubelet was restarted meanwhile', [late, node(30, { kubeletStarts: 1 })]],
+  [
+    'pass',
+    "its node's clock is ahead",
+    [web(), { type: 'clock', at: 1, node: 'worker', offsetMs: -30_000 }, stops('a', 10, 12, { skewMs: 30_000 })],
+  ],
+]);
+
+describe('a watch', () => {
+  it('lists what was wrong before it began, and does not judge it', () => {
+    const ended = { phase: 'Failed', ready: false, main: { is: 'terminated', exitCode: 1, finishedAt: -5000 } };
+    const lines = [node(0, { node: 'down', ready: 'Unknown' }), owner(0, 2), pod(0, 'a'), pod(0, 'b', ended)];
+    const { results, failed } = watched([lines, state(10, 'b', { ...ended, summary: 'Failed' })]);
+    expect(results.unhealthyBefore).to.deep.equal([
+      'node down is not Ready',
+      'Deployment shop/web has 1 of 2 pods ready',
+    ]);
+    expect(failed).to.deep.equal([]);
+  });
+
+  it('tells apart pods of one name in two namespaces', () => {
+    const other = { namespace: 'blog', uid: 'other', owner: 'Deployment blog/web' };
+    const { check } = watched([rolled, pod(0, 'a', other), deleting(10, 'a', other)]);
+    expect(check('invariant.pod-goes').attempts[0].podBreaches.map((breach) => breach.pod)).to.deep.equal([
+      { namespace: 'blog', name: 'a', uid: 'other' },
+    ]);
+  });
+
+  it('tells of a stuck pod once, and before its end', () => {
+    const { found } = watched([web(), deleting(10, 'a')], { until: 600 });
+    expect(found.filter(({ id }) => id === 'invariant.pod-goes').map(({ at }) => at)).to.deep.equal([70]);
+  });
+
+  it("accepts one workload's flaw as a known issue, and no other's", () => {
+    const knownIssues = [{ check: 'watch.stops-on-term', symptom: 'shop/a ', reason: 'Ours.', expires: '2027-01-01' }];
+    const verdictOf = (lines) =>
+      watched([web(), lines], { stack: { knownIssues } }).check('watch.stops-on-term').verdict;
+    expect([verdictOf(killed('a')), verdictOf([killed('a'), killed('b')])]).to.deep.equal(['known', 'fail']);
+  });
+
+  for (const [code, title, lines] of [
+    [0, 'all held, across an absence of the API', [rolled, command(100), blind('api', 40, 90)]],
+    [0, 'one rule could not tell, and others could', [rolled, stops('b', 30, 32, { exitCode: 137 }), joins(31, 'd')]],
+    [
+      1,
+      'a guarantee was broken, though its command failed too',
+      [web(), killed('a'), command(30, 'exited with code 1')],
+    ],
+    [3, 'its command failed', [rolled, command(30, 'exited with code 1')]],
+    [3, 'nothing happened', [web(), command(30)]],
+  ])
+    it(`exits ${code} when ${title}`, () => expect(exitCodeOf(watched(lines).results)).to.equal(code));
+
+  it('tells what happened to each node and workload', () => {
+    const upgrade = [
+      node(5, { cordoned: true }),
+      node(30, { cordoned: true, ready: 'Unknown' }),
+      node(40, { cordoned: true, kubelet: 'v1.35.0' }),
+      node(50, { kubelet: 'v1.35.0' }),
+    ];
+    const untouched = [node(0, { node: 'idle' }), pod(0, 'z', { owner: 'Deployment shop/idle', node: 'idle' })];
+    const { watch } = watched([
+      bothLeave,
+      joins(17, 'c'),
+      state(60, 'c', { main: { restarts: 2 } }),
+      upgrade,
+      untouched,
+    ]).results;
+    expect(watch.nodes).to.deep.equal([
+      {
+        name: 'worker',
+        cordons: [{ from: 5000, to: 50_000 }],
+        outages: [{ from: 30_000, to: 40_000 }],
+        changes: [{ at: 40_000, what: 'kubelet v1.34.3 to v1.35.0' }],
+      },
+    ]);
+    expect(watch.workloads).to.deep.equal([
+      { name: 'Deployment shop/web', stops: 2, restarts: 2, kills: 0, unservedMs: 7000, drops: 0 },
+    ]);
+  });
+
+  it('holds no more after an hour than after five minutes', () => {
+    const judge = newJudge();
+    for (const entry of [node(0), web(), { type: 'listed', at: 0 }].flat(Infinity)) judge.add(entry);
+    const held = [];
+    for (let at = 10; at <= 3600; at += 10) {
+      const job = { owner: `Job shop/job-${at}`, spec: { restartPolicy: 'Never' } };
+      const done = { ...job, phase: 'Succeeded', main: { is: 'terminated', exitCode: 0, finishedAt: ms(at) } };
+      const lines = [
+        pod(at, `job-${at}`, job),
+        state(at, `job-${at}`, done),
+        deleting(at, `job-${at}`, { ...done, gone: true }),
+      ];
+      for (const entry of [...lines.flat(), state(at, 'a', { ready: at % 20 === 0 }), { type: 'tick', at: ms(at) }])
+        judge.add(entry);
+      const { pods, workloads } = judge.cluster;
+      if ([300, 3600].includes(at)) held.push([pods.all.flatMap(({ states }) => states).length, workloads.all.length]);
+    }
+    expect(held[1]).to.deep.equal(held[0]);
+  });
+});
