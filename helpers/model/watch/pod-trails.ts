@@ -87,7 +87,7 @@ export class PodTrails {
         trail.judgedAt = now;
         yield { trail, history: this.historyOf(trail, states, now), isFinal: false };
       } else if (ripe.length > 1) {
-        yield { trail, history: this.historyOf(trail, ripe, now), isFinal: true };
+        yield { trail, history: this.historyOf(trail, ripe, ripeBy), isFinal: true };
         trail.states = states.slice(ripe.length - 1);
         if (trail.states.length === 1) this.changed.delete(trail);
       }

@@ -148,6 +148,11 @@ describe('a watch', () => {
     ]);
   });
 
+  it('judges what it saw of a pod before the API went away', () => {
+    const { check } = watched([web(), state(10, 'a', { main: { restarts: 1 } }), blind('api', 40, 150)]);
+    expect(check('invariant.steady-status')).to.deep.include({ verdict: 'pass', notChecked: [] });
+  });
+
   it('tells of a stuck pod once, and before its end', () => {
     const { found } = watched([web(), deleting(10, 'a')], { until: 600 });
     expect(found.filter(({ id }) => id === 'invariant.pod-goes').map(({ at }) => at)).to.deep.equal([70]);
