@@ -22,7 +22,11 @@ export function containerOf({ involvedObject }: Event): string | undefined {
 /** Newest first, and without those of an earlier object of the same name. */
 export async function eventsOf(inquiry: Inquiry, { kind, metadata }: KubeObject): Promise<Event[]> {
   const fieldSelector = `involvedObject.kind=${kind},involvedObject.name=${metadata.name}`;
-  const only = { what: `of ${kind} ${metadata.name}`, query: { fieldSelector } };
+  const only = {
+    what: `of ${kind} ${metadata.name}`,
+    query: { fieldSelector },
+    matches: ({ involvedObject }: Event) => involvedObject.name === metadata.name,
+  };
   const listing = await inquiry.listAny<Event>({ ...events, namespace: metadata.namespace ?? 'default', only });
   // The kubelet reports on a static pod by its manifest's hash.
   const uids = [metadata.uid, metadata.annotations?.['kubernetes.io/config.mirror']].filter(Boolean);
@@ -39,4 +43,17 @@ export async function warningsOf(inquiry: Inquiry, object: KubeObject): Promise<
 export async function killingsIn(inquiry: Inquiry, namespace: string | undefined): Promise<Event[]> {
   const only = { what: 'of containers being stopped', query: { fieldSelector: 'reason=Killing' } };
   return (await inquiry.listAny<Event>({ ...events, namespace, only }, 4))?.items ?? [];
+}
+
+/** Reads once, for the whole cluster, the events that explanations quote, so that no object needs a request of its own. */
+export async function holdEvents(inquiry: Inquiry): Promise<void> {
+  const selections = [
+    { what: 'that are warnings', query: { fieldSelector: 'type=Warning' } },
+    { what: 'of containers being stopped', query: { fieldSelector: 'reason=Killing' } },
+  ];
+  const listings = await Promise.all(selections.map((only) => inquiry.listAny<Event>({ ...events, only }, Infinity)));
+  inquiry.hold(
+    'Event',
+    listings.flatMap((listing) => listing?.items ?? []),
+  );
 }

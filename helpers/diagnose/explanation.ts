@@ -49,6 +49,13 @@ export const causes = [
   'storage-class',
   'provisioning',
   'volume-bound',
+  'disruption-budget',
+  'several-budgets',
+  'no-controller',
+  'local-data',
+  'no-other-node',
+  'sole-replica',
+  'running-job',
   'retry',
   'unknown',
 ] as const;
@@ -56,7 +63,7 @@ export type Cause = (typeof causes)[number];
 
 /** A request that the API's admission may refuse. */
 export interface Change {
-  operation: 'UPDATE' | 'DELETE';
+  operation: 'CREATE' | 'UPDATE' | 'DELETE';
   object: KubeObject;
   subresource?: string;
 }
@@ -78,12 +85,26 @@ export interface Link {
   says: string;
   because?: Link[];
   cause?: Cause;
+  /** Names what is at fault, if other objects can be stuck behind it too. It is compared, and never printed. */
+  culprit?: string;
   next?: Step;
+}
+
+/** One cause in the answer about a cluster or a drain, with every object that it concerns. */
+export interface Entry extends Link {
+  objects: KubeObject[];
+}
+
+export function isEntry(link: Link): link is Entry {
+  return 'objects' in link;
 }
 
 export interface Explanation {
   object: { kind: string; name: string; namespace?: string };
-  /** The object was read. False when it does not exist, and when the API would not say. */
+  /**
+   * The object was read. False when it does not exist, and when the API would not say. For a cluster or a drain it is
+   * also false when no cause was found and something could not be read.
+   */
   found: boolean;
   /** It was found, and nothing that could be looked at is wrong. */
   healthy: boolean;
@@ -105,6 +126,10 @@ const lesser: (Cause | undefined)[] = [
   'retry',
   'unknown',
 ];
+
+export function isLesser({ cause }: Link): boolean {
+  return lesser.includes(cause);
+}
 
 /** The links that name a cause, the most pressing first. */
 export function causesOf(finding: Link): Link[] {

@@ -23,6 +23,7 @@ export function heldBy(object: KubeObject, finalizer: string): Link {
   return {
     says: `The finalizer ${finalizer} holds ${describeObject(object)}.`,
     cause: 'finalizer',
+    culprit: finalizer,
     next: {
       advice:
         `${finalizer} should be removed by ${Object.hasOwn(owners, finalizer) ? String(owners[finalizer]) : 'the controller that added it'}: see that it runs, and read its log. ` +

@@ -1,4 +1,5 @@
 import type { V1APIResource, V1APIResourceList } from '@kubernetes/client-node';
+import { group } from 'd3-array';
 import pLimit from 'p-limit';
 import { hasStatus } from '../kube/api-error.js';
 import type { Kube } from '../kube/client.js';
@@ -22,16 +23,23 @@ export interface Listing<T> {
   items: T[];
   /** Including those that were not fetched, where the server says. */
   total: number;
+  /** Every page was read. */
+  isWhole: boolean;
 }
 
-export interface Collection {
+export interface Collection<T = KubeObject> {
   apiVersion: string;
   kind: string;
   /** Only a built-in kind's follows from its name. */
   plural?: string;
   namespace?: string;
   /** `what` completes the plural, as in "pods on worker", and must tell this selection from every other. */
-  only?: { what: string; query: { fieldSelector?: string; labelSelector?: string } };
+  only?: {
+    what: string;
+    query: { fieldSelector?: string; labelSelector?: string };
+    /** The same selection, for a kind that is held in memory. */
+    matches?: (item: T) => boolean;
+  };
 }
 
 /** podlife does not read Secrets. */
@@ -67,8 +75,12 @@ export class Inquiry {
   readonly now = Date.now();
   private readonly gaps = new Map<string, string[]>();
   private readonly answers = new Map<string, Promise<unknown>>();
+  /** By type, then by namespace. */
+  private readonly held = new Map<string, Map<string | undefined, KubeObject[]>>();
   private readonly requests = pLimit(12);
   private readonly deadline: number;
+  private looksAtNodes = true;
+  private missedRead = false;
 
   constructor(
     private readonly sources: Sources,
@@ -79,6 +91,11 @@ export class Inquiry {
 
   get unseen(): { why: string; what: string[] }[] {
     return [...this.gaps].map(([why, what]) => ({ why, what }));
+  }
+
+  /** Something that was asked of the API is not known. What was not seen on a node does not count. */
+  get hasMissedRead(): boolean {
+    return this.missedRead;
   }
 
   couldNotSee(what: string, why: string): void {
@@ -112,16 +129,22 @@ export class Inquiry {
     return this.requests(() => this.sources.kube.request<T>(path, { query, timeoutMs, signal, retryMs: 0 }));
   }
 
-  read<T>(what: string, path: string, query?: Query): Promise<T | null | undefined> {
-    return this.look(what, (limitMs) =>
+  async read<T>(what: string, path: string, query?: Query): Promise<T | null | undefined> {
+    const answer = await this.look(what, (limitMs) =>
       this.request<T>(path, limitMs, query).catch((error: unknown) => {
         if (hasStatus(error, 404)) return null;
         throw error;
       }),
     );
+    if (answer === undefined) this.missedRead = true;
+    return answer;
   }
 
   get<K extends ReadableKind>(kind: K, name: string, namespace?: string): Promise<Kinds[K] | null | undefined> {
+    // One that is not held may have been made since the list.
+    const held = this.heldIn({ apiVersion: apiVersionOf(kind), kind, namespace });
+    const found = held?.find(({ metadata }) => metadata.name === name);
+    if (found) return Promise.resolve(found as Kinds[K]);
     const path = `${collectionPath(apiVersionOf(kind), pluralOf(kind), namespace)}/${encodeURIComponent(name)}`;
     return this.read(`${kind} ${namespace ? `${namespace}/` : ''}${name}`, path);
   }
@@ -130,16 +153,45 @@ export class Inquiry {
     return this.listAny({ apiVersion: apiVersionOf(kind), kind, namespace }, 4);
   }
 
-  async listAny<T extends KubeObject>(
-    { apiVersion, kind, plural = pluralOf(kind), namespace, only }: Collection,
-    pages = 1,
+  /** Every page, of every namespace. If all were read, later looks at that kind cost no request. */
+  async listAll<K extends ReadableKind>(kind: K): Promise<Listing<Kinds[K]> | undefined> {
+    const listing = await this.listAny<Kinds[K]>({ apiVersion: apiVersionOf(kind), kind }, Infinity);
+    if (listing?.isWhole) this.hold(kind, listing.items);
+    return listing;
+  }
+
+  /** From now on these stand for all objects of their kind. */
+  hold(kind: ReadableKind, items: KubeObject[]): void {
+    const byNamespace = group(items, ({ metadata }) => metadata.namespace);
+    this.held.set(`${apiVersionOf(kind)} ${kind}`, byNamespace);
+  }
+
+  private heldIn({ apiVersion, kind, namespace }: Omit<Collection, 'only'>): KubeObject[] | undefined {
+    const byNamespace = this.held.get(`${apiVersion} ${kind}`);
+    if (!byNamespace) return undefined;
+    if (namespace) return byNamespace.get(namespace) ?? [];
+    return byNamespace.get(undefined) ?? [...byNamespace.values()].flat();
+  }
+
+  async listAny<T extends KubeObject>(collection: Collection<T>, pages = 1): Promise<Listing<T> | undefined> {
+    const { only } = collection;
+    const held = this.heldIn(collection) as T[] | undefined;
+    if (!held || (only && !only.matches)) return this.fetchPages(collection, pages);
+    const items = only?.matches ? held.filter(only.matches) : held;
+    return { items, total: items.length, isWhole: true };
+  }
+
+  private async fetchPages<T extends KubeObject>(
+    { apiVersion, kind, plural = pluralOf(kind), namespace, only }: Collection<T>,
+    pages: number,
   ): Promise<Listing<T> | undefined> {
     const where = [apiVersion !== 'v1' && `(${apiVersion})`, only?.what, namespace && `in ${namespace}`];
     const what = [plural, ...where].filter(Boolean).join(' ');
     const path = collectionPath(apiVersion, plural, namespace);
     const items: T[] = [];
     let page: Page<T> | undefined;
-    for (let count = 0; count < pages && (!page || page.metadata.continue); count++) {
+    let count = 0;
+    for (; count < pages && (!page || page.metadata.continue); count++) {
       const query = { limit: pageSize, continue: page?.metadata.continue, ...only?.query };
       const next = await this.read<Page<T>>(
         count === 0 ? what : `${what} after the first ${items.length}`,
@@ -149,10 +201,17 @@ export class Inquiry {
       if (next === undefined) break;
       // Null where this release does not have the kind.
       page = next ?? { metadata: {}, items: [] };
+      // These are often half of an object, and nothing here reads them.
+      for (const { metadata } of page.items ?? []) delete metadata.managedFields;
       items.push(...(page.items ?? []).map((item) => ({ ...item, apiVersion, kind })));
     }
-    if (page?.metadata.continue) this.couldNotSee(`${what} after the first ${items.length}`, 'there are too many');
-    return page && { items, total: items.length + (page.metadata.remainingItemCount ?? 0) };
+    if (!page) return undefined;
+    const isWhole = !page.metadata.continue;
+    if (!isWhole && count === pages) {
+      this.couldNotSee(`${what} after the first ${items.length}`, 'there are too many');
+      this.missedRead = true;
+    }
+    return { items, total: items.length + (page.metadata.remainingItemCount ?? 0), isWhole };
   }
 
   /** How the API serves the object's kind. */
@@ -164,6 +223,16 @@ export class Inquiry {
     return served && (served.resources.find((each) => each.kind === kind && !each.name.includes('/')) ?? null);
   }
 
+  /** While `work` runs, nothing is asked of any node, and that is not noted as unseen. */
+  async fromApiAlone<T>(work: () => Promise<T>): Promise<T> {
+    this.looksAtNodes = false;
+    try {
+      return await work();
+    } finally {
+      this.looksAtNodes = true;
+    }
+  }
+
   /** Runs a script of `manifests/node/` there. */
   async onNode(
     name: string,
@@ -171,6 +240,7 @@ export class Inquiry {
     script: string,
     args: (layout: Layout) => string[],
   ): Promise<string | undefined> {
+    if (!this.looksAtNodes) return undefined;
     const node = await this.look(`processes, mounts and routes on ${name}`, async () => {
       const opened = await this.sources.node(name);
       if (!opened) throw new Error('there is no node access; --node-driver gives it');

@@ -62,3 +62,12 @@ export function readingLog(advice: string, pod: KubeObject, ...flags: string[]):
 export function describing(advice: string, object: KubeObject): Step {
   return { advice, kubectl: ['describe', ...kubectlTarget(object)] };
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Without its kind, as in "shop/web". */
+export function nameOf({ metadata }: KubeObject): string {
+  return metadata.namespace ? `${metadata.namespace}/${metadata.name}` : metadata.name;
+}

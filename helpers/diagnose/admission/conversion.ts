@@ -32,7 +32,12 @@ export async function quotedConversion(inquiry: Inquiry, type: Type, message: st
     const next = {
       advice: `Bring the conversion webhook of ${type.kind} back. Its CustomResourceDefinition says where it is.`,
     };
-    return { says: `The conversion webhook of ${type.kind} fails: ${message}`, cause: 'conversion-webhook', next };
+    return {
+      says: `The conversion webhook of ${type.kind} fails: ${message}`,
+      cause: 'conversion-webhook',
+      culprit: type.kind,
+      next,
+    };
   }
   return definition?.spec.conversion?.strategy === 'Webhook' ? failing(inquiry, definition, message) : undefined;
 }
@@ -49,6 +54,7 @@ async function failing(inquiry: Inquiry, definition: Definition, message?: strin
   return {
     says: `The conversion webhook of ${definition.metadata.name} fails, so that kind cannot be listed or changed: ${why}`,
     cause: 'conversion-webhook',
+    culprit: outage?.why ?? definition.metadata.name,
     next: {
       advice:
         'Bring its server back. If it is gone for good, turn conversion off. Objects of that kind, in every namespace, are then served with their fields unconverted:',

@@ -1,6 +1,6 @@
 // Which requests a webhook or a policy is asked about, as the API server decides it.
 import type { V1LabelSelector, V1NamedRuleWithOperations } from '@kubernetes/client-node';
-import type { Kinds, Wire } from '../../kube/objects.js';
+import type { Kinds, KubeObject, Wire } from '../../kube/objects.js';
 import { selects } from '../../support/selector.js';
 import type { Change, Step } from '../explanation.js';
 
@@ -13,6 +13,8 @@ export interface Request extends Change {
 export interface Refusing {
   why: string;
   step: Step;
+  /** The server that is down, which several webhooks may share. */
+  culprit?: string;
 }
 
 /** A webhook, or a policy with one of its bindings. */
@@ -22,6 +24,9 @@ export interface Gate {
   name: string;
   binding?: string;
   title: string;
+  /** The webhook's configuration, or the policy's binding. */
+  object: KubeObject;
+  hasRules: boolean;
   /** It lets a request pass when it cannot be reached. */
   failsOpen: boolean;
   covers(namespace: Kinds['Namespace'] | undefined): boolean;

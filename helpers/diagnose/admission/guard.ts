@@ -5,7 +5,7 @@ import { some } from '../wording.js';
 import { type Blockers, blockersOf } from './refusals.js';
 
 /** Puts each blocker, with its own step, in place of the step that it would refuse. */
-export async function withoutRefusedSteps(inquiry: Inquiry, link: Link): Promise<Link> {
+export async function withoutRefusedSteps<T extends Link>(inquiry: Inquiry, link: T): Promise<T> {
   const { next, because = [] } = link;
   const guarded = (links: Link[]): Promise<Link[]> =>
     Promise.all(links.map((each) => withoutRefusedSteps(inquiry, each)));

@@ -39,6 +39,8 @@ function gateOf({ metadata: { name }, spec = {} }: Policy, binding: Binding): Ga
     name,
     binding: binding.metadata.name,
     title: `${kind} ${name} with the binding ${binding.metadata.name}`,
+    object: binding,
+    hasRules: true,
     failsOpen: false,
     covers: (namespace) => scopes.every((scope) => coversNamespace(scope, namespace)),
     // No policy is asked about policies or their bindings.

@@ -4,7 +4,7 @@ import { type Change, type Link, firstOfEach } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { conditionOf } from '../wording.js';
 import { deadConversion, quotedConversion } from './conversion.js';
-import type { Gate } from './gate.js';
+import type { Gate, Refusing } from './gate.js';
 import { policyGates } from './policies.js';
 import { webhookGates } from './webhooks.js';
 
@@ -44,8 +44,9 @@ export async function quotedRefusals(
   return Promise.all(quotes.map(examine));
 }
 
-export async function blockersOf(inquiry: Inquiry, change: Change): Promise<Blockers> {
-  const { operation, object, subresource } = change;
+/** `what` names the change in the links, as in "the deletion of Pod shop/web". */
+export async function blockersOf(inquiry: Inquiry, change: Change, what = describeChange(change)): Promise<Blockers> {
+  const { object } = change;
   const namespaceName = object.kind === 'Namespace' ? object.metadata.name : object.metadata.namespace;
   const [namespace, resource, webhooks, policies, conversion] = await Promise.all([
     namespaceNamed(inquiry, namespaceName),
@@ -54,7 +55,6 @@ export async function blockersOf(inquiry: Inquiry, change: Change): Promise<Bloc
     policyGates(inquiry),
     deadConversion(inquiry, object),
   ]);
-  const what = `${operation === 'DELETE' ? 'the deletion of' : 'a change to'} ${describeObject(object)}${subresource ? ` (${subresource})` : ''}`;
   const quotes = parseQuotes(namespace ? contentFailure(namespace) : '').filter(
     (quote) => quote.cause !== 'conversion-webhook',
   );
@@ -84,6 +84,11 @@ export async function blockersOf(inquiry: Inquiry, change: Change): Promise<Bloc
   };
 }
 
+function describeChange({ operation, object, subresource }: Change): string {
+  const words = { CREATE: 'the creation of', UPDATE: 'a change to', DELETE: 'the deletion of' };
+  return `${words[operation]} ${describeObject(object)}${subresource ? ` (${subresource})` : ''}`;
+}
+
 async function namespaceNamed(inquiry: Inquiry, name?: string): Promise<Kinds['Namespace'] | undefined> {
   return name ? ((await inquiry.get('Namespace', name)) ?? undefined) : undefined;
 }
@@ -92,16 +97,21 @@ function isQuoted(gate: Gate, { cause, name, binding = gate.binding, unreachable
   return gate.cause === cause && gate.name === name && gate.binding === binding && !(unreachable && gate.failsOpen);
 }
 
-async function refusalBy(gate: Gate, what: string, namespace?: string, quote?: GateQuote): Promise<Link | undefined> {
-  const refusal =
+export async function refusalBy(
+  gate: Gate,
+  what: string,
+  namespace?: string,
+  quote?: GateQuote,
+): Promise<Link | undefined> {
+  const refusal: Refusing | undefined =
     (await gate.refusesAll(namespace)) ??
     (quote && {
       why: `${quote.unreachable ? 'it fails closed, and its last call failed' : 'it last answered'}: ${quote.message}`,
       step: gate.overrule({ unreachable: quote.unreachable, namespace }),
     });
-  return (
-    refusal && { says: `The ${gate.title} refuses ${what}: ${refusal.why}`, cause: gate.cause, next: refusal.step }
-  );
+  if (!refusal) return undefined;
+  const { why, step, culprit = gate.title } = refusal;
+  return { says: `The ${gate.title} refuses ${what}: ${why}`, cause: gate.cause, culprit, next: step };
 }
 
 function titleOf({ cause, name }: Quote): string {
@@ -122,6 +132,7 @@ function unread(quote: GateQuote, what: string): Link {
   return {
     says: `The ${titleOf(quote)} refused ${what}: ${quote.message}`,
     cause: quote.cause,
+    culprit: quote.name,
     next: {
       advice: `Have someone with the right to read it find ${quote.name}, and repair or remove it:`,
       kubectl: ['get', kinds, '-o', 'yaml'],
@@ -133,6 +144,7 @@ function overcome(quote: Quote, what: string): Link {
   return {
     says: `The ${titleOf(quote)} refused ${what} at the last try, but is no longer in the way.`,
     cause: 'retry',
+    culprit: titleOf(quote),
     next: { advice: 'Wait for the next try, and ask again.' },
   };
 }

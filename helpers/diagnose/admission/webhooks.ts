@@ -52,6 +52,8 @@ function gateOf(inquiry: Inquiry, configuration: Configuration, hook: Wire<V1Val
     cause: 'webhook',
     name,
     title: `webhook ${name} of ${configuration.kind} ${configuration.metadata.name}`,
+    object: configuration,
+    hasRules: rules.length > 0,
     failsOpen,
     covers: (namespace) => coversNamespace(hook, namespace),
     // No webhook is asked about admission's own objects, so that one can always be removed.
@@ -66,6 +68,7 @@ function gateOf(inquiry: Inquiry, configuration: Configuration, hook: Wire<V1Val
         outage && {
           why: `${outage.why}, and it fails closed${unless}.`,
           step: outage.isGone && hasOneServer ? uninstall : failOpen,
+          culprit: outage.why,
         }
       );
     },

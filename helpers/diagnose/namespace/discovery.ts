@@ -15,11 +15,10 @@ export interface Remains {
 
 const leftOut = ['/pods', '/persistentvolumeclaims', '/secrets', '/events', 'events.k8s.io/events'];
 
-export async function findRemains(inquiry: Inquiry, namespace: string): Promise<Remains> {
-  const [groupList, services] = await Promise.all([
-    inquiry.read<V1APIGroupList>('the list of APIs', '/apis'),
-    inquiry.read<{ items: Wire<V1APIService>[] }>('APIServices', '/apis/apiregistration.k8s.io/v1/apiservices'),
-  ]);
+/** By group and version. */
+export async function unavailableApis(inquiry: Inquiry): Promise<Map<string, Link>> {
+  const path = '/apis/apiregistration.k8s.io/v1/apiservices';
+  const services = await inquiry.read<{ items: Wire<V1APIService>[] }>('APIServices', path);
   const unavailable = new Map<string, Link>();
   for (const { spec, status } of services?.items ?? []) {
     const condition = status?.conditions?.find(({ type }) => type === 'Available');
@@ -27,6 +26,14 @@ export async function findRemains(inquiry: Inquiry, namespace: string): Promise<
     if (condition && condition.status !== 'True')
       unavailable.set(apiVersion, unavailableApi(apiVersion, condition.message ?? condition.reason));
   }
+  return unavailable;
+}
+
+export async function findRemains(inquiry: Inquiry, namespace: string): Promise<Remains> {
+  const [groupList, unavailable] = await Promise.all([
+    inquiry.read<V1APIGroupList>('the list of APIs', '/apis'),
+    unavailableApis(inquiry),
+  ]);
 
   const resourcesOf = (apiVersion: string): Promise<Wire<V1APIResourceList> | undefined> =>
     inquiry.look(`the kinds of ${apiVersion}`, (limitMs) =>
@@ -64,14 +71,21 @@ export async function findRemains(inquiry: Inquiry, namespace: string): Promise<
   return { unavailable: [...unavailable.values()], others };
 }
 
-function unavailableApi(apiVersion: string, why = 'no reason is given'): Link {
+export function apiServiceOf(apiVersion: string): KubeObject {
   const name = apiVersion.split('/').reverse().join('.');
+  return { apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', metadata: { name } };
+}
+
+function unavailableApi(apiVersion: string, why = 'no reason is given'): Link {
+  const service = apiServiceOf(apiVersion);
+  const { name } = service.metadata;
   return {
     says: `The APIService ${name} is unavailable, so no namespace can finish its deletion: ${why}`,
     cause: 'api-service',
+    culprit: name,
     next: {
       advice: `Repair the server behind ${name}. If it was uninstalled, remove what it left:`,
-      ...deleting({ apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', metadata: { name } }),
+      ...deleting(service),
     },
   };
 }

@@ -141,7 +141,12 @@ function heldByFinalizers(objects: KubeObject[]): Link[] {
 
 function specFinalizer(finalizer: string): Link {
   const advice = `See that the controller that owns ${finalizer} runs. Only the namespace's finalize subresource can remove it.`;
-  return { says: `The finalizer ${finalizer} in its spec holds it.`, cause: 'finalizer', next: { advice } };
+  return {
+    says: `The finalizer ${finalizer} in its spec holds it.`,
+    cause: 'finalizer',
+    culprit: finalizer,
+    next: { advice },
+  };
 }
 
 export async function examineNamespace(inquiry: Inquiry, namespace: Kinds['Namespace']): Promise<Link> {

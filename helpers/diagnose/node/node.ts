@@ -35,7 +35,7 @@ export async function examineNode(inquiry: Inquiry, node: Node): Promise<Link> {
   };
 }
 
-function pressures({ status }: Node): Link[] {
+export function pressures({ status }: Node): Link[] {
   return (status?.conditions ?? []).flatMap(({ type, status, message = '' }): Link[] => {
     const advice = status === 'True' && Object.hasOwn(remedies, type) && remedies[type];
     return advice ? [{ says: `It has ${type}: ${message}`, cause: 'node-pressure', next: { advice } }] : [];

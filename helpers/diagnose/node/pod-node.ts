@@ -19,7 +19,7 @@ export async function nodeDown(
   if (node === null) {
     const advice =
       'Wait a minute: kube-controller-manager removes the pods of a deleted node. If it does not, read its log.';
-    return { says: `${subject} no longer exists.`, cause: 'node-down', next: { advice } };
+    return { says: `${subject} no longer exists.`, cause: 'node-down', culprit: name, next: { advice } };
   }
   if (node === undefined || isReady(node)) return undefined;
   const ready = node.status?.conditions?.find(({ type }) => type === 'Ready');
@@ -29,12 +29,14 @@ export async function nodeDown(
     return {
       says: `${subject} has been shutting down${since}, and its kubelet stops every pod.`,
       cause: 'node-shutdown',
+      culprit: name,
       next: { advice },
     };
   }
   return {
     says: `${subject} has been ${ready?.status === 'False' ? 'not ready' : 'down'}${since}: ${ready?.message ?? 'it has never reported.'}`,
     cause: 'node-down',
+    culprit: name,
     next: {
       advice: `Bring ${name} and its kubelet back. Only if the machine is off for good, delete the node, which frees its pods:`,
       ...deleting(node),
@@ -75,8 +77,12 @@ export function claimsOf({ metadata, spec }: Pod): string[] {
 }
 
 export async function podsOn(inquiry: Inquiry, node: string): Promise<Pod[] | undefined> {
-  const only = { what: `on ${node}`, query: { fieldSelector: `spec.nodeName=${node}` } };
-  return (await inquiry.listAny<Pod>({ apiVersion: 'v1', kind: 'Pod', only }))?.items;
+  const only = {
+    what: `on ${node}`,
+    query: { fieldSelector: `spec.nodeName=${node}` },
+    matches: ({ spec }: Pod) => spec?.nodeName === node,
+  };
+  return (await inquiry.listAny<Pod>({ apiVersion: 'v1', kind: 'Pod', only }, 4))?.items;
 }
 
 const rejectFlag = 0x200;

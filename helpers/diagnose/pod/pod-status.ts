@@ -26,7 +26,12 @@ function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnin
     const detail =
       warnings.find((event) => event.message?.startsWith(`Failed to pull image "${image}"`))?.message ?? message;
     const advice = `Check the name ${image}, the pod's imagePullSecrets, and that ${pod.spec?.nodeName ?? 'the node'} reaches the registry.`;
-    return { says: `The image of the container ${name} cannot be pulled: ${detail}`, cause: 'image', next: { advice } };
+    return {
+      says: `The image of the container ${name} cannot be pulled: ${detail}`,
+      cause: 'image',
+      culprit: image,
+      next: { advice },
+    };
   }
   // One whose command the runtime could not start has no log to read.
   const lastRun = state?.running ? undefined : (state?.terminated ?? lastState?.terminated);
@@ -100,6 +105,7 @@ export function needsMissing(object: string): Link {
   return {
     says: `It needs ${object}, which does not exist.`,
     cause: 'missing-object',
+    culprit: object,
     next: { advice: `Create ${object}, or correct its name in the pod's spec.` },
   };
 }
@@ -120,7 +126,9 @@ export function setUpLinks(pod: Pod, warnings: Warnings, now: number): Link[] {
   const message = quoted(latest, now);
   if (/SandBox|Network/.test(latest.reason ?? '')) {
     const advice = `See that the network plugin and the runtime on ${node} work, and read their logs.`;
-    return [{ says: `Its sandbox cannot be made on ${node}: ${message}`, cause: 'sandbox', next: { advice } }];
+    return [
+      { says: `Its sandbox cannot be made on ${node}: ${message}`, cause: 'sandbox', culprit: node, next: { advice } },
+    ];
   }
   const advice = `See that the volume exists and is free, and that its driver runs on ${node}.`;
   return [
@@ -135,7 +143,12 @@ export function setUpLinks(pod: Pod, warnings: Warnings, now: number): Link[] {
 export function unscheduled(pod: Pod): Link {
   const gates = pod.spec?.schedulingGates?.map(({ name }) => name) ?? [];
   const refusal = pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message;
-  const link = (says: string, advice: string): Link => ({ says, cause: 'unschedulable', next: { advice } });
+  const link = (says: string, advice: string): Link => ({
+    says,
+    cause: 'unschedulable',
+    culprit: says,
+    next: { advice },
+  });
   if (gates.length > 0)
     return link(`Scheduling gates hold it: ${gates.join(', ')}.`, 'See that the controller that added the gates runs.');
   if (refusal)

@@ -39,13 +39,15 @@ export async function refusedCreation(
   const quota = await inquiry.get('ResourceQuota', name, namespace);
   const says = `The ResourceQuota ${name} keeps it from making pods: ${message}`;
   const advice = `Free some of the quota ${name}, or ask for less`;
-  if (quota === undefined) return [{ says, cause: 'quota', next: { advice: `${advice}, or raise it.` } }];
+  const culprit = `${namespace}/${name}`;
+  if (quota === undefined) return [{ says, cause: 'quota', culprit, next: { advice: `${advice}, or raise it.` } }];
   const hard = quota ? limitsToFit(quota, requested, missing) : {};
   if (quota && Object.keys(hard).length > 0)
     return [
       {
         says,
         cause: 'quota',
+        culprit,
         next: { advice: `${advice}. Or raise it to what is needed:`, ...patching(quota, { spec: { hard } }) },
       },
     ];

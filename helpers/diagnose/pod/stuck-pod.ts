@@ -106,6 +106,7 @@ function orOverdue(links: Link[], { pod, node, events, processes, now }: Sight, 
         ...(error ? [{ says: `The kubelet's latest error: ${dated(error.message, error.ageMs)}` }] : []),
       ],
       cause: 'unknown',
+      culprit: node,
       next: {
         advice: `On ${node}, see that the kubelet and the runtime run, and search their logs for ${uidOnNode(pod)}.`,
       },
@@ -144,7 +145,7 @@ async function failingTeardown(inquiry: Inquiry, node: string, { message, ageMs 
   const [, sandbox, network] = /sandbox "([0-9a-f]{64})".*network "([\w.-]+)" cached result/s.exec(error) ?? [];
   if (sandbox && network) return { says, because: [await damagedCache(inquiry, node, sandbox, network)] };
   const advice = `Repair the network plugin on ${node}; the kubelet keeps trying. Forcing the pod's deletion would leak its address.`;
-  return { says, cause: 'network-teardown', next: { advice } };
+  return { says, cause: 'network-teardown', culprit: node, next: { advice } };
 }
 
 /** libcni reads the result of the ADD before it calls any plugin, so the plugin is not at fault. */
@@ -166,6 +167,7 @@ async function damagedCache(inquiry: Inquiry, node: string, sandbox: string, net
   return {
     says: `The runtime's CNI result file is ${state}, as a crash can leave one, so the plugin is never called. It is ${output === undefined ? 'usually at ' : ''}${paths.join(', ')}`,
     cause: 'cni-cache',
+    culprit: sandbox,
     next: {
       advice: "Remove the file. The teardown goes ahead without it at the kubelet's next try.",
       onNode: { node, command: ['rm', '--', ...paths] },

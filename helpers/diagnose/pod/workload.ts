@@ -29,10 +29,10 @@ export type Workload = KubeObject & {
   >;
 };
 
-const kinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const;
+export const workloadKinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job'] as const;
 
 export function isWorkload(object: KubeObject): boolean {
-  return kinds.some((kind) => object.apiVersion === apiVersionOf(kind) && object.kind === kind);
+  return workloadKinds.some((kind) => object.apiVersion === apiVersionOf(kind) && object.kind === kind);
 }
 
 export async function examineWorkload(inquiry: Inquiry, workload: Workload): Promise<Link> {
@@ -56,19 +56,23 @@ export async function examineWorkload(inquiry: Inquiry, workload: Workload): Pro
 /** Only what is wrong with a workload itself: the caller examines the pods. */
 export async function unwellWorkloads(inquiry: Inquiry, namespace: string): Promise<Link[]> {
   const listings = await Promise.all(
-    kinds.map((kind) => inquiry.listAny<Workload>({ apiVersion: apiVersionOf(kind), kind, namespace })),
+    workloadKinds.map((kind) => inquiry.listAny<Workload>({ apiVersion: apiVersionOf(kind), kind, namespace })),
   );
-  const examine = async (workload: Workload): Promise<Link> => ({
-    says: headline(workload, inquiry.now),
-    because: workload.metadata.deletionTimestamp
-      ? finalizerLinks(workload, 'foregroundDeletion')
-      : await ownLinks(inquiry, workload, await podsOf(inquiry, workload)),
-  });
+  const examine = (workload: Workload): Promise<Link> => examineWithoutPods(inquiry, workload);
   const links = listings.map((listing) => sample(inquiry, listing?.items.filter(isSuspect) ?? [], examine, isUnwell));
   return (await Promise.all(links)).flat();
 }
 
-function isSuspect(workload: Workload): boolean {
+export async function examineWithoutPods(inquiry: Inquiry, workload: Workload): Promise<Link> {
+  return {
+    says: headline(workload, inquiry.now),
+    because: workload.metadata.deletionTimestamp
+      ? finalizerLinks(workload, 'foregroundDeletion')
+      : await ownLinks(inquiry, workload, await podsOf(inquiry, workload)),
+  };
+}
+
+export function isSuspect(workload: Workload): boolean {
   if (workload.metadata.deletionTimestamp) return true;
   if (workload.kind === 'Job') return !conditionOf(workload, 'Complete');
   return (
@@ -77,7 +81,7 @@ function isSuspect(workload: Workload): boolean {
   );
 }
 
-async function podsOf(inquiry: Inquiry, { kind, metadata, spec }: Workload): Promise<Pod[]> {
+export async function podsOf(inquiry: Inquiry, { kind, metadata, spec }: Workload): Promise<Pod[]> {
   const isOwn = (pod: Pod): boolean => {
     const owner = pod.metadata.ownerReferences?.find(({ controller }) => controller);
     if (kind !== 'Deployment') return owner?.uid === metadata.uid;
@@ -115,7 +119,7 @@ async function refusalSince(inquiry: Inquiry, workload: Workload, pods: Pod[]): 
 }
 
 /** How many pods should exist now. */
-function wanted({ kind, spec = {}, status = {} }: Workload): number {
+export function wanted({ kind, spec = {}, status = {} }: Workload): number {
   if (kind === 'DaemonSet') return status.desiredNumberScheduled ?? 0;
   if (kind !== 'Job') return spec.replicas ?? 1;
   return spec.suspend ? 0 : Math.min(spec.parallelism ?? 1, (spec.completions ?? 1) - (status.succeeded ?? 0));

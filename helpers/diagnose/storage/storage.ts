@@ -23,7 +23,7 @@ export async function examineClaim(inquiry: Inquiry, claim: Claim, { followPods 
   if (claim.status?.phase === 'Bound') return { says: `${name} is bound to ${volume}.` };
   if (claim.status?.phase === 'Lost') {
     const next = { advice: `Restore the PersistentVolume ${volume}, or replace the claim.` };
-    return { says: `${name} has lost its volume ${volume}.`, cause: 'missing-object', next };
+    return { says: `${name} has lost its volume ${volume}.`, cause: 'missing-object', culprit: name, next };
   }
   return { says: `${name} is pending.`, because: [await whyPending(inquiry, claim)] };
 }
@@ -46,7 +46,7 @@ async function usersOf(inquiry: Inquiry, claim: Claim, followPods: boolean): Pro
     advice: 'Delete those pods, or scale down what owns them:',
     ...deleting(staying),
   };
-  return [{ says: inUse, because, cause: 'claim-in-use', next }];
+  return [{ says: inUse, because, cause: 'claim-in-use', culprit: describeObject(claim), next }];
 }
 
 async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Link> {
@@ -57,6 +57,7 @@ async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Link> {
     return {
       says: `It waits for ${wanted}${warning ? `: ${quoted(warning, inquiry.now)}` : '.'}`,
       cause: 'provisioning',
+      culprit: describeObject(claim),
       next: describing('Provide a free PersistentVolume whose class, size and access modes match:', claim),
     };
   }
@@ -75,6 +76,7 @@ async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Link> {
         ? `Its StorageClass ${storageClassName} does not exist.`
         : `It names no StorageClass, and ${noDefault}.`,
       cause: 'storage-class',
+      culprit: storageClassName ?? 'no default',
       next: {
         advice: `Create ${storageClassName ? 'that' : 'a default'} StorageClass, or make the claim again with a storageClassName that exists${choices}.`,
       },
@@ -91,6 +93,7 @@ async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Link> {
   return {
     says: `The ${provisioner} has made no volume for it${warning ? `: ${quoted(warning, inquiry.now)}` : '.'}`,
     cause: 'provisioning',
+    culprit: provisioner,
     next: describing(`See that the ${provisioner} runs, and read its log and the claim's events:`, claim),
   };
 }
@@ -108,8 +111,10 @@ export async function examineVolume(inquiry: Inquiry, volume: Volume): Promise<L
     return { says: `${name} is ${phase.toLowerCase()}.` };
   const [[warning], because] = await Promise.all([warningsOf(inquiry, volume), stillStaged(inquiry, volume)]);
   const detail = message ?? (warning && quoted(warning, inquiry.now));
+  const provisioner = volume.metadata.annotations?.['pv.kubernetes.io/provisioned-by'];
   return {
     because,
+    culprit: provisioner && `provisioner ${provisioner}`,
     says: `${name} has no claim any more, and its reclaim policy ${policy} has not been carried out${detail ? `: ${detail}` : '.'}`,
     cause: 'provisioning',
     next: describing("See that its provisioner runs, and read its log and the volume's events:", volume),

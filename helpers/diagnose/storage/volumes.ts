@@ -76,7 +76,9 @@ export async function csiDriversOf(inquiry: Inquiry, pod: Pod, node: string): Pr
   const names = [...new Set(drivers.flatMap((driver) => driver ?? []))];
   if (!names[0]) return [];
   const says = `Its containers have stopped, so it most likely waits for an unmount by the CSI driver ${some(names)}. Only the kubelet's log has the error.`;
-  return [{ says, cause: 'csi-driver', ...(await driverOnNode(inquiry, node, names[0])) }];
+  return [
+    { says, cause: 'csi-driver', culprit: `${names[0]} on ${node}`, ...(await driverOnNode(inquiry, node, names[0])) },
+  ];
 }
 
 async function failedUnmount(
