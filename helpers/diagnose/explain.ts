@@ -1,6 +1,8 @@
 import { type KubeObject, describeObject } from '../kube/objects.js';
 import { messageOf } from '../support/exit.js';
 import { withoutRefusedSteps } from './admission/guard.js';
+import { surveyCluster } from './cluster/cluster.js';
+import { surveyDrain } from './drain/drain.js';
 import { type Explanation, type Link, isUnwell } from './explanation.js';
 import { examineAnything } from './finalizers.js';
 import { Inquiry, type ReadableKind, type Sources, collectionPath } from './inquiry.js';
@@ -9,6 +11,7 @@ import { examineNode } from './node/node.js';
 import { examinePod } from './pod/pod.js';
 import { examineWorkload, isWorkload } from './pod/workload.js';
 import { examineClaim, examineVolume } from './storage/storage.js';
+import type { Question } from './target.js';
 import { some } from './wording.js';
 
 export type { Explanation, Sources };
@@ -41,9 +44,40 @@ export async function explain(sources: Sources, object: KubeObject, { limitMs = 
     found,
     healthy: found && !isUnwell(finding),
     finding,
-    unseen: inquiry.unseen.map(({ what, why }) => `${some(what)}: ${why.replace(/\.$/, '')}.`),
+    unseen: describeGaps(inquiry),
     context: sources.kube.config.getCurrentContext(),
   };
+}
+
+/** Like `explain`, for anything that `why` can be asked. */
+export async function answer(sources: Sources, question: Question, { limitMs = 6000 } = {}): Promise<Explanation> {
+  if (question.about === 'object') return explain(sources, question.object, { limitMs });
+  const inquiry = new Inquiry(sources, limitMs);
+  const context = sources.kube.config.getCurrentContext();
+  const isDrain = question.about === 'drain';
+  let found = false;
+  let finding: Link;
+  try {
+    finding = isDrain ? await surveyDrain(inquiry, question.node) : await surveyCluster(inquiry);
+    const exists = !isDrain || Boolean(await inquiry.get('Node', question.node));
+    // Finding nothing is an answer only if everything was read.
+    found = exists && (isUnwell(finding) || !inquiry.hasMissedRead);
+  } catch (error) {
+    finding = { says: `The ${question.about} could not be explained: ${messageOf(error)}`, cause: 'unknown' };
+  }
+  return {
+    object: isDrain ? { kind: 'Drain', name: question.node } : { kind: 'Cluster', name: context },
+    found,
+    healthy: found && !isUnwell(finding),
+    finding,
+    // Enough to name every kind that a user with no rights is refused.
+    unseen: describeGaps(inquiry, 16),
+    context,
+  };
+}
+
+function describeGaps(inquiry: Inquiry, shown?: number): string[] {
+  return inquiry.unseen.map(({ what, why }) => `${some(what, shown)}: ${why.replace(/\.$/, '')}.`);
 }
 
 async function read(inquiry: Inquiry, object: KubeObject): Promise<KubeObject | null | undefined> {

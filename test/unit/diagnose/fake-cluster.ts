@@ -5,7 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { KubeConfig } from '@kubernetes/client-node';
 import { expect } from 'chai';
 import { it } from 'mocha';
-import { causesOf, explain, formatExplanation, toJson } from '../../../helpers/diagnose/explain.js';
+import { answer as answerTo, causesOf, formatExplanation, toJson } from '../../../helpers/diagnose/explain.js';
+import { parseQuestion } from '../../../helpers/diagnose/target.js';
 import { Kube } from '../../../helpers/kube/client.js';
 
 const kinds = ['Pod', 'Secret', 'ConfigMap', 'PersistentVolumeClaim', 'Service', 'ResourceQuota'];
@@ -15,6 +16,7 @@ const groups = {
   StatefulSet: 'apps/v1',
   DaemonSet: 'apps/v1',
   Job: 'batch/v1',
+  PodDisruptionBudget: 'policy/v1',
   Queue: 'mail.test/v1',
   EndpointSlice: 'discovery.k8s.io/v1',
 };
@@ -45,10 +47,11 @@ export function event(
   about: string,
   reason: string,
   message: string,
-  { uid = about, type = 'Normal', container = '', age = 1 } = {},
+  { uid = about, type = 'Normal', container = '', age = 1, metadata = {} } = {},
 ) {
   const involvedObject = { name: about, uid, fieldPath: container && `spec.containers{${container}}` };
   return object('Event', `${about}.${reason}`, {
+    metadata,
     involvedObject,
     type,
     reason,
@@ -67,16 +70,18 @@ export function journal(...lines: [ageSeconds: number, text: string][]) {
 }
 
 export interface Conditions {
-  /** By a part of the path: the status to answer with, or `hang`. */
+  /** By a part of the path or query: the status to answer with, or `hang`. */
   faults?: Record<string, number | 'hang'>;
   /** Output by script. Without it there is no node access. */
   scripts?: Record<string, string>;
   node?: () => Promise<never>;
   limitMs?: number;
+  /** The argument of `why`, in place of the first object. */
+  about?: string;
 }
 
 /** Explains the first object. */
-export async function ask(objects, { faults = {}, scripts, node, limitMs = 30_000 }: Conditions = {}) {
+export async function ask(objects, { faults = {}, scripts, node, limitMs = 30_000, about }: Conditions = {}) {
   const answer = ({ pathname, searchParams }: URL) => {
     if (pathname === '/apis')
       return {
@@ -91,7 +96,11 @@ export async function ask(objects, { faults = {}, scripts, node, limitMs = 30_00
     const fields = Object.fromEntries(
       (searchParams.get('fieldSelector') ?? '').split(',').map((field) => field.split('=')),
     );
-    const isSelected = ({ involvedObject, reason }) =>
+    const namespace = /\/namespaces\/([^/]+)\//.exec(pathname)?.[1];
+    const isSelected = ({ metadata, spec, involvedObject, reason, type }) =>
+      (!namespace || !metadata.namespace || metadata.namespace === namespace) &&
+      (fields['spec.nodeName'] ?? spec?.nodeName) === spec?.nodeName &&
+      (fields.type ?? type) === type &&
       (fields['involvedObject.name'] ?? involvedObject?.name) === involvedObject?.name &&
       (fields.reason ?? reason) === reason;
     const all = objects.filter((each) => pluralOf(each.kind) === plural && isSelected(each));
@@ -108,7 +117,7 @@ export async function ask(objects, { faults = {}, scripts, node, limitMs = 30_00
   const server = createServer((request, response) => {
     const url = new URL(request.url!, 'http://localhost');
     requests.push(`${request.method} ${url.pathname}`);
-    const fault = Object.entries(faults).find(([part]) => url.pathname.includes(part))?.[1];
+    const fault = Object.entries(faults).find(([part]) => (url.pathname + url.search).includes(part))?.[1];
     if (fault === 'hang') return;
     const body = fault ? undefined : answer(url);
     response.writeHead(fault ?? (body ? 200 : 404)).end(JSON.stringify(body ?? {}));
@@ -125,7 +134,8 @@ export async function ask(objects, { faults = {}, scripts, node, limitMs = 30_00
   const access = { script: async (name: string) => scripts?.[name] ?? '' };
   const open = async () => scripts && ({ access, layout: { kubeletRoot: '/k' } } as never);
   try {
-    const explanation = await explain({ kube: new Kube(config), node: node ?? open }, objects[0], { limitMs });
+    const question = about ? parseQuestion(about) : { about: 'object' as const, object: objects[0] };
+    const explanation = await answerTo({ kube: new Kube(config), node: node ?? open }, question, { limitMs });
     return {
       ...explanation,
       requests,

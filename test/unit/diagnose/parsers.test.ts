@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
 import { parseRoutes } from '../../../helpers/diagnose/node/pod-node.js';
-import { parseTarget } from '../../../helpers/diagnose/target.js';
+import { parseQuestion, parseTarget } from '../../../helpers/diagnose/target.js';
 import { describeObject } from '../../../helpers/kube/objects.js';
 import { Refusal } from '../../../helpers/support/exit.js';
 
@@ -30,6 +30,24 @@ describe('parseTarget', () => {
       expect(() => parseTarget(text), text).to.throw(Refusal);
     }
     expect(() => parseTarget('pod/a', '../b')).to.throw(Refusal, 'not a Kubernetes name');
+  });
+});
+
+describe('parseQuestion', () => {
+  it('tells a cluster and a drain from an object', () => {
+    expect(parseQuestion('Cluster')).to.deep.equal({ about: 'cluster' });
+    expect(parseQuestion('drain/worker-1.eu')).to.deep.equal({ about: 'drain', node: 'worker-1.eu' });
+    expect(parseQuestion('ns/cluster').about).to.equal('object');
+    expect(parseQuestion('node/drain').about).to.equal('object');
+  });
+
+  it('says what to write instead', () => {
+    for (const text of ['drain', 'drain/', 'drain/node/a'])
+      expect(() => parseQuestion(text), text).to.throw(Refusal, 'is not drain/NODE');
+    expect(() => parseQuestion('drain/a,b=c')).to.throw(Refusal, 'not a Kubernetes name');
+    expect(() => parseQuestion('drain/a', 'shop')).to.throw(Refusal, 'Leave out -n');
+    expect(() => parseQuestion('cluster/prod')).to.throw(Refusal, '--context');
+    expect(() => parseQuestion('cluster', 'shop')).to.throw(Refusal, 'ns/NAME');
   });
 });
 

@@ -169,6 +169,7 @@ describe('why --json', () => {
           node: null,
         },
       ],
+      entries: [],
       unseen: [],
     });
   });
