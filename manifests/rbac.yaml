@@ -85,13 +85,19 @@ rules:
   - { apiGroups: [''], resources: [resourcequotas], verbs: [get, create] }
   - { apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, create, delete] }
 ---
-# Lets `why`, and the explanations in a run's failures, read workloads and whatever refuses requests.
+# All that `why` reads. Beside the role podlife, it lets the explanations in a run's failures name workloads and webhooks.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: { name: podlife-why }
 rules:
+  - { apiGroups: [''], resources: [namespaces, nodes, pods, services], verbs: [get, list] }
+  - { apiGroups: [''], resources: [persistentvolumeclaims, persistentvolumes], verbs: [get, list] }
+  - { apiGroups: [''], resources: [events], verbs: [list] }
   - { apiGroups: [''], resources: [resourcequotas], verbs: [get] }
-  - { apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [get, list] }
+  - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list] }
+  - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list] }
+  - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list] }
+  - { apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list] }
   - { apiGroups: [batch], resources: [jobs], verbs: [get, list] }
   - { apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list] }
   - { apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [list] }
