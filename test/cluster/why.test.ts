@@ -1,9 +1,10 @@
 import { expect } from 'chai';
 import { after, before, describe, it } from 'mocha';
-import { explain } from '../../helpers/diagnose/explain.js';
+import { answer, explain, toJson } from '../../helpers/diagnose/explain.js';
 import { ref } from '../../helpers/kube/objects.js';
 import { testCluster } from '../support/test-cluster.js';
 import { type Bench, openBench, sideBySide } from './why/asking.js';
+import { drainCases } from './why/drain.js';
 import { type Fixtures, openFixtures } from './why/fixtures.js';
 import { deadConversion, refusalCases } from './why/refusals.js';
 import { stopCases } from './why/stops.js';
@@ -20,7 +21,10 @@ describe('why, on a real cluster', () => {
     bench = await openBench(fixtures);
   });
 
-  sideBySide({ ...teardownCases, ...stopCases, ...refusalCases, ...workloadCases, ...unwellCases }, () => bench);
+  sideBySide(
+    { ...teardownCases, ...stopCases, ...refusalCases, ...workloadCases, ...unwellCases, ...drainCases },
+    () => bench,
+  );
 
   after(() => fixtures?.close());
 
@@ -55,7 +59,7 @@ describe('why, on a real cluster', () => {
   });
 
   // The node is registered as the node controller leaves a silent one. A real one takes most of a minute to be missed.
-  it('names a node that is down', async () => {
+  it('names a node that is down, and makes one entry of it and its pods', async () => {
     const conditions = [{ type: 'Ready', status: 'Unknown', message: 'Kubelet stopped posting node status.' }];
     const node = await fixtures.create({
       ...ref('Node', fixtures.id),
@@ -66,6 +70,10 @@ describe('why, on a real cluster', () => {
     try {
       await fixtures.kube.delete(pod);
       expect(await bench.named(pod, 'node-down')).to.include(`node ${fixtures.id} has been down`);
+      const { entries } = toJson(await answer(bench.withoutNode, { about: 'cluster' }, { limitMs: 30_000 }));
+      const own = entries.filter(({ objects }) => objects.some(({ name }) => name === 'stranded'));
+      expect(own.map(({ cause }) => cause)).to.deep.equal(['node-down']);
+      expect(own[0].objects).to.deep.include({ kind: 'Node', name: fixtures.id, namespace: null });
     } finally {
       await fixtures.kube.delete(pod, { gracePeriodSeconds: 0 });
       await fixtures.kube.delete(node);
@@ -77,5 +85,8 @@ describe('why, on a real cluster', () => {
       found: false,
       healthy: false,
     });
+    const drain = await answer(bench.withoutNode, { about: 'drain', node: 'absent' });
+    expect(drain.found).to.equal(false);
+    expect(drain.finding.says).to.include('Node absent does not exist').and.include(fixtures.node.name);
   });
 });
