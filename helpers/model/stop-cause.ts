@@ -2,7 +2,7 @@
 import { least } from 'd3-array';
 import type { History } from '../history/history.js';
 import type { Evicted } from '../history/results.js';
-import { seconds } from '../support/duration.js';
+import { seconds, soonest } from '../support/duration.js';
 import type { Life } from './life.js';
 import type { PodHistory, Run } from './pod.js';
 
@@ -35,6 +35,18 @@ export function appsDoneAt(pod: PodHistory): number | undefined {
   return ends.every((end) => end !== undefined) ? Math.max(...ends) : undefined;
 }
 
+/** When the kubelet first had a reason, other than a delete, to stop all of the pod's containers during this life. */
+export function stoppedUnaskedAt(pod: PodHistory, life: Life): number | undefined {
+  if (!pod.hasSpec) return undefined;
+  const appsDone = pod.containerOf(life)?.role === 'sidecar' ? appsDoneAt(pod) : undefined;
+  const reasons = [...pod.sandboxLosses, deadlineOf(pod), appsDone];
+  return soonest(...reasons.filter((at) => at !== undefined && at > life.start));
+}
+
+function deadlineOf({ seen, spec: { deadlineSeconds } }: PodHistory): number | undefined {
+  return deadlineSeconds === undefined ? undefined : (seen.at(-1)?.state.startedAt ?? 0) + seconds(deadlineSeconds);
+}
+
 /** Whether its node went down, or its sandbox was stopped through the runtime, as it ended. Neither gives it a period. */
 export function wasCutDown(pod: PodHistory, { lastSeen, precisionMs }: Life): boolean {
   const stops = pod
@@ -61,12 +73,11 @@ export function causeOfStop(pod: PodHistory, run: Run): StopCause | undefined {
   if (death === undefined) return undefined;
   if (reason === 'OOMKilled') return 'own limit';
   const { stopAsked, seen, version } = pod;
-  const [startedAt, { deadlineSeconds }] = [seen.at(-1)?.state.startedAt, pod.spec];
   const isEvicted =
     pod.operations('evict').length > 0 || seen.some(({ state }) => state.disruption ?? state.reason === 'Evicted');
   const causes: [StopCause, number | undefined][] = [
     [version !== undefined ? 'manifest change' : isEvicted ? 'eviction' : 'delete', stopAsked?.earliest],
-    ['deadline', deadlineSeconds === undefined ? undefined : (startedAt ?? 0) + seconds(deadlineSeconds)],
+    ['deadline', deadlineOf(pod)],
     ['sandbox loss', pod.sandboxLosses.find((at) => at > run.start - noticedMs)],
     ['end of the app containers', run.role === 'sidecar' ? appsDoneAt(pod) : undefined],
   ];

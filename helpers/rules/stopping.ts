@@ -28,7 +28,7 @@ export function preStopStart(life: Life, notBefore = life.stopAskedEarliest ?? -
 }
 
 /** The kubelet's own sleep, which no witness sees begin. */
-export function sleepMs({ spec: { preStop } }: Run): number {
+export function sleepMs({ spec: { preStop } }: Pick<Run, 'spec'>): number {
   return preStop?.action === 'sleep' ? seconds(preStop.seconds ?? 0) : 0;
 }
 

@@ -1,12 +1,12 @@
 import { type Life, stopBegan } from '../../model/life.js';
 import type { PodHistory } from '../../model/pod.js';
-import { appsDoneAt, endedDuringCommand, wasCutDown } from '../../model/stop-cause.js';
+import { appsDoneAt, endedDuringCommand, stoppedUnaskedAt, wasCutDown } from '../../model/stop-cause.js';
 import { type Judged, type PodRuling, generalRule, inWay, tornLogs } from '../general-rule.js';
 import { restartsNear } from '../interruptions.js';
 import { lived } from '../life.js';
 import { held, notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
-import { periodInForce } from '../stopping.js';
+import { periodInForce, sleepMs } from '../stopping.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
 
 const killedCode = 137;
@@ -46,8 +46,7 @@ function givenItsPeriod(pod: PodHistory, life: Life): PodRuling | undefined {
   };
   if (stopAsked === undefined || stopAskedEarliest === undefined) return unseen ? doubt : undefined;
   if (lastSeen + precisionMs < stopAskedEarliest) return undefined;
-  // The kubelet may have heard of a delete before podlife did.
-  const begun = stopBegan(life) ?? Infinity;
+  const begun = periodBegan(pod, life);
   const since = { at: Math.min(stopAsked, begun), earliest: Math.min(stopAskedEarliest, begun), name: 'delete' };
   const killed = { ...life, exitCode: undefined, lastSeen: lastSeen + precisionMs };
   const ruling = lived(killed, since, { atLeast: mostMs });
@@ -63,6 +62,17 @@ function givenItsPeriod(pod: PodHistory, life: Life): PodRuling | undefined {
   return cannotExitOnTerm(pod, life)
     ? ruling
     : notExercised(`${life.lane} ended early with exit code ${killedCode}, which may be its own doing.`);
+}
+
+/**
+ * The kubelet may have heard of a delete before podlife did, or have been stopping the pod already. A sidecar's period
+ * then runs while it waits for its turn.
+ */
+function periodBegan(pod: PodHistory, life: Life): number {
+  const spec = pod.hasSpec ? pod.containerOf(life) : undefined;
+  const own = (stopBegan(life) ?? Infinity) - (spec ? sleepMs({ spec }) : 0);
+  const waitedItsTurn = life.source === 'witness' && spec?.role === 'sidecar';
+  return waitedItsTurn ? Math.min(own, stoppedUnaskedAt(pod, life) ?? Infinity) : own;
 }
 
 /** Only a witness tells when its stop began. A probe, a deadline or the end of the app containers can begin one. */

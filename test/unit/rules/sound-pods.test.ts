@@ -190,3 +190,26 @@ describe('nothing excuses', () => {
       expect(breach?.status, signaturesOf(lines).join()).to.equal('new');
     });
 });
+
+describe('a period that had begun before the delete', () => {
+  const sandboxLoss = did(20, { op: 'kill-sandbox', node, pod: 'pod' });
+  const sidecarDies = (at) => [
+    deleted(24),
+    life(3, 26, { term: 20.5, exit: 0 }),
+    life(2, at, { who: 'side', term: 26 }),
+  ];
+  const sleeps = made([app({ preStop: { action: 'sleep', seconds: 6 } })]);
+  for (const [title, lines, signatures] of [
+    ['runs for a sidecar from the loss of its sandbox', [made([sidecar, app()]), sandboxLoss, sidecarDies(30.5)], []],
+    ['is still owed from then', [made([sidecar, app()]), sandboxLoss, sidecarDies(27)], ['no-early-kill.pod']],
+    [
+      'runs for a sidecar from its deadline',
+      [made([sidecar, app()], { deadlineSeconds: 19 }), shown(2, { startedAt: ms(1) }), sidecarDies(30.5)],
+      [],
+    ],
+    ['runs through a sleep hook', [sleeps, sandboxLoss, deleted(24), life(3, 30.5, { term: 26.5 })], []],
+  ])
+    it(title, () =>
+      expect(breachesOf('no-early-kill', lines).map(({ signature }) => signature)).to.deep.equal(signatures),
+    );
+});
