@@ -52,8 +52,13 @@ function phaseAgrees(pod: PodHistory, { state, deleting, at: from }: Seen<'Pod'>
     );
   }
   if (state.reason !== undefined) return [];
-  if (!deleting && spec.restartPolicy === 'Always')
+  if (!deleting && spec.restartPolicy === 'Always') {
+    // The garbage collector gives no reason, and the kubelet drops its own if the pod that it stopped exits with 0.
+    if (!pod.isWitnessed && state.disruption !== undefined) return [];
+    if (!pod.isWitnessed && state.phase === 'Succeeded')
+      return [notExercised(`${lane} turned Succeeded undeleted, as a pod that is evicted for its storage does.`)];
     return breach('ended-unasked', `turned ${state.phase} under restartPolicy Always, unasked.`);
+  }
   const allSucceeded = apps.every(({ name, own }) => {
     const [last, status] = [own.at(-1), state.containers.find((each) => each.name === name)];
     // A run that was killed before its first line shows only in the count.

@@ -128,6 +128,20 @@ verdicts('invariant.no-late-kill', [
   ],
 ]);
 
+const exited = (at, exitCode) => ({ is: 'terminated', exitCode, finishedAt: ms(at) });
+const endsUndeleted = (phase, more) => [web(), state(20, 'a', { phase, ready: false, ...more })];
+verdicts('invariant.true-phase', [
+  ['pass', 'a deleted pod succeeds', rolled],
+  ['fail', 'a pod that restarts always fails unasked', endsUndeleted('Failed', { main: exited(19, 1) }), 'unasked'],
+  ['skipped', 'the pod of a removed node is collected', endsUndeleted('Failed', { disruption: 'DeletionByPodGC' })],
+  [
+    'skipped',
+    'a pod exits with 0 as its node shuts down',
+    endsUndeleted('Succeeded', { main: exited(19, 0), disruption: 'TerminationByKubelet' }),
+  ],
+  ['inconclusive', 'one may have been evicted for its storage', endsUndeleted('Succeeded', { main: exited(19, 0) })],
+]);
+
 describe('a watch', () => {
   it('lists what was wrong before it began, and does not judge it', () => {
     const ended = { phase: 'Failed', ready: false, main: { is: 'terminated', exitCode: 1, finishedAt: -5000 } };
