@@ -1,5 +1,6 @@
 /** Records anybody's pods, and how many their owners ask for. */
 import type { Append } from '../../history/entries.js';
+import type { SpecSummary } from '../../history/states.js';
 import { type Kinds, type KubeObject, type Pod, isMirror, isReady, statusesOf } from '../../kube/objects.js';
 import type { WatchHandlers } from '../../kube/watch.js';
 import { summariseSpec, summariseState } from '../summaries.js';
@@ -10,7 +11,7 @@ export function podHandlers(append: Append, hasSelector: boolean): WatchHandlers
   const appended = new Map<string, { spec: string; seen: string }>();
   const see = (pod: Pod, gone: boolean, afterGap: boolean): void => {
     const { name, namespace, uid = '', deletionTimestamp } = pod.metadata;
-    const spec = summariseSpec(pod.spec);
+    const spec = specOf(pod);
     const state = { ...summariseState('Pod', pod, 0), owner: ownerOf(pod), summary: describeWithoutMessages(pod) };
     const seen = {
       name,
@@ -46,6 +47,14 @@ export function ownerHandlers(append: Append): WatchHandlers<Owner> {
     appended.set(name, wanted);
   };
   return { changed: (owner) => see(owner, wantedBy(owner)), deleted: (owner) => see(owner, 0) };
+}
+
+/** The port that a witness keeps closed is an ordinary one to anybody else's pod. */
+function specOf(pod: Pod): SpecSummary {
+  const spec = summariseSpec(pod.spec);
+  for (const { livenessProbe, startupProbe } of spec.containers)
+    for (const probe of [livenessProbe, startupProbe]) delete probe?.neverPasses;
+  return spec;
 }
 
 function wantedBy(owner: Owner): number {

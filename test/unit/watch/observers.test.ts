@@ -33,6 +33,12 @@ describe('the observers of a watch', () => {
     expect(JSON.stringify(entries)).to.include('PostStartHookError').and.not.include('hunter2');
   });
 
+  it("do not take a probe of a witness's closed port for one that never passes", () => {
+    const sidecar = { name: 'proxy', restartPolicy: 'Always', startupProbe: { tcpSocket: { port: 8081 } } };
+    podHandlers(append, false).changed(pod({}, { spec: { initContainers: [sidecar], containers: [] } }));
+    expect(JSON.stringify(entries)).to.include('startupProbe').and.not.include('neverPasses');
+  });
+
   it("count a ReplicaSet's pod for its Deployment", () => {
     const ownerReferences = [{ controller: true, kind: 'ReplicaSet', name: 'web-6d-6d' }];
     podHandlers(append, false).changed(pod({ ownerReferences, labels: { 'pod-template-hash': '6d' } }));
