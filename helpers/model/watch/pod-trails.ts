@@ -101,7 +101,10 @@ export class PodTrails {
     const from = states[0]?.at ?? now;
     const offsetMs = surroundings.offsetOf(node);
     return new History({ ...this.begin, node }, [
-      ...surroundings.statesOf(node).map((state): Entry => ({ type: 'node', ...state })),
+      // A node that is removed can say Ready to the last, and has no kubelet from then on.
+      ...surroundings
+        .statesOf(node)
+        .map((state): Entry => ({ type: 'node', ...state, ready: state.gone ? 'Unknown' : state.ready })),
       ...surroundings.blindSince(from, ['Pod', 'Node']).map((spot): Entry => ({ type: 'blind', ...spot })),
       ...(spec ? [{ type: 'spec', pod: name, uid, spec } as const] : []),
       ...states.map((seen): Entry => ({ ...seen, type: 'object', name, state: shifted(seen.state, offsetMs) })),

@@ -114,6 +114,7 @@ verdicts('invariant.pod-goes', [
     [web(), stops('a', 10, 12), pod(20, 'a', { uid: 'second' }), deleting(30, 'a', { uid: 'second' })],
   ],
   ['skipped', 'one was stuck before the watch', [web({ deleting: true }), deleting(10, 'a', { ready: false })]],
+  ['inconclusive', 'its node is removed while Ready', [web(), deleting(10, 'a'), node(30, { gone: true })]],
   ['inconclusive', 'its node is down', [web(), deleting(10, 'a'), node(30, { ready: 'Unknown' })]],
 ]);
 
