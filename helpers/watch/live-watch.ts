@@ -90,6 +90,8 @@ export class LiveWatch {
     this.handleSignals();
     const probing = probes.map((probe) => probe.run(append, observing.signal));
     const ticks = setInterval(() => {
+      // After a sleep this timer can run first, and a tick is when pods are judged.
+      observer.lookAtSelf();
       append({ type: 'tick', at: Date.now() });
       this.progress.tick(judge.cluster);
     }, tickMs);

@@ -83,9 +83,9 @@ export class PodTrails {
         yield { trail, history: this.historyOf(trail, states, now), isFinal: true };
         this.forget(uid);
       } else if (ripe.some(({ deleting }) => deleting)) {
-        if (now < (this.dueAt(trail) ?? Infinity) || now < judgedAt + rejudgeEveryMs) continue;
+        if (ripeBy < (this.dueAt(trail) ?? Infinity) || now < judgedAt + rejudgeEveryMs) continue;
         trail.judgedAt = now;
-        yield { trail, history: this.historyOf(trail, states, now), isFinal: false };
+        yield { trail, history: this.historyOf(trail, ripe, ripeBy), isFinal: false };
       } else if (ripe.length > 1) {
         yield { trail, history: this.historyOf(trail, ripe, ripeBy), isFinal: true };
         trail.states = states.slice(ripe.length - 1);

@@ -115,6 +115,16 @@ verdicts('invariant.pod-goes', [
   ],
   ['skipped', 'one was stuck before the watch', [web({ deleting: true }), deleting(10, 'a', { ready: false })]],
   ['inconclusive', 'its node is removed while Ready', [web(), deleting(10, 'a'), node(30, { gone: true })]],
+  [
+    'inconclusive',
+    'its node shows as down only once the pod is overdue',
+    [web(), deleting(10, 'a'), node(80, { ready: 'Unknown' })],
+  ],
+  [
+    'inconclusive',
+    'the watch that would show it going is later found to be dead',
+    [web(), deleting(10, 'a'), { ...blind('podlife', 12, 100), at: ms(98) }, { ...blind('watch', 11), at: ms(120) }],
+  ],
   ['inconclusive', 'its node is down', [web(), deleting(10, 'a'), node(30, { ready: 'Unknown' })]],
 ]);
 
@@ -170,7 +180,7 @@ describe('a watch', () => {
 
   it('tells of a stuck pod once, and before its end', () => {
     const { found } = watched([web(), deleting(10, 'a')], { until: 600 });
-    expect(found.filter(({ id }) => id === 'invariant.pod-goes').map(({ at }) => at)).to.deep.equal([70]);
+    expect(found.filter(({ id }) => id === 'invariant.pod-goes').map(({ at }) => at)).to.deep.equal([102]);
   });
 
   it("accepts one workload's flaw as a known issue, and no other's", () => {
