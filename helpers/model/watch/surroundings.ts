@@ -3,6 +3,9 @@ import type { BlindSpot, Entry, NodeSeen } from '../../history/entries.js';
 import type { NodeStory } from '../../history/watch.js';
 import type { Span } from '../../support/duration.js';
 
+/** A connection that died while podlife slept is given up this long after it wakes. */
+const deadWatchMs = 25_000;
+
 export class Surroundings {
   private readonly nodes = new Map<string, NodeSeen[]>();
   private readonly offsets = new Map<string, number>();
@@ -11,7 +14,7 @@ export class Surroundings {
   add(entry: Entry): void {
     if (entry.type === 'node') this.nodes.set(entry.node, [...this.statesOf(entry.node), entry]);
     if (entry.type === 'clock') this.offsets.set(entry.node, entry.offsetMs);
-    if (entry.type === 'blind') this.spots.set([entry.source, entry.subject, entry.from].join(), entry);
+    if (entry.type === 'blind') this.spots.set([entry.source, entry.subject, entry.from].join(), untilAwake(entry));
   }
 
   statesOf(node = ''): NodeSeen[] {
@@ -53,6 +56,11 @@ export class Surroundings {
       ),
     };
   }
+}
+
+function untilAwake(spot: BlindSpot): BlindSpot {
+  const { source, from, to = from } = spot;
+  return source === 'podlife' && to - from > deadWatchMs ? { ...spot, to: to + deadWatchMs } : spot;
 }
 
 function changesBetween(before: NodeSeen | undefined, after: NodeSeen): string[] {

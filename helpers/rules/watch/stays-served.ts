@@ -42,7 +42,8 @@ export function dropRuling(cluster: WatchedCluster, { url, drops }: Burst): Ruli
   ).map(([why, count]) => `${count} ${why}`);
   const seen = `${url} dropped ${drops.length === 1 ? '1 request' : `${drops.length} requests`} in ${formatSeconds(to - from)} (${reasons.join(', ')}).`;
   const frozen = cluster.surroundings.blindSince(from, []).filter(({ source }) => source === 'podlife');
-  if (drops.every(({ at, why }) => why === 'timeout' && touching(frozen, at, at + seconds(10)).length > 0))
+  const wasAnswered = (why: string): boolean => why === 'refused' || why.startsWith('HTTP');
+  if (drops.every(({ at, why }) => !wasAnswered(why) && touching(frozen, at, at + seconds(10)).length > 0))
     return notExercised(`${seen} podlife itself was not running for some of that time.`);
   const { cause, workload } = whatDropsMet(cluster, drops, from, to);
   return { ...brokenAt({ lane: url, from, to }, `${seen} ${cause}`), workload };

@@ -81,6 +81,12 @@ verdicts('watch.stays-served', [
   ['fail', 'drops meet nothing', [rolled, drops([150])], 'No stop of a watched pod and no outage'],
   [
     'inconclusive',
+    'the network is not yet back after a sleep',
+    [web(), blind('podlife', 20, 100), drops([99, 101, 104], 'ENETUNREACH')],
+  ],
+  ['fail', 'a request is refused as podlife stalls', [web(), blind('podlife', 20, 22), drops([20])]],
+  [
+    'inconclusive',
     'requests timed out while podlife was suspended',
     [web(), blind('podlife', 20, 40), drops([20], 'timeout')],
   ],
@@ -125,6 +131,7 @@ verdicts('invariant.pod-goes', [
     'the watch that would show it going is later found to be dead',
     [web(), deleting(10, 'a'), { ...blind('podlife', 12, 100), at: ms(98) }, { ...blind('watch', 11), at: ms(120) }],
   ],
+  ['inconclusive', 'the watch ends just after a sleep', [web(), deleting(10, 'a'), blind('podlife', 12, 190)]],
   ['inconclusive', 'its node is down', [web(), deleting(10, 'a'), node(30, { ready: 'Unknown' })]],
 ]);
 
