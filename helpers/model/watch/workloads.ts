@@ -26,6 +26,8 @@ export class WatchedWorkload {
   wasShort = false;
   /** While it lacks one: when that began or, if later, when a pod last became ready. */
   waitingSince?: number;
+  /** The most pods that it has had ready and asked for. Those that a scale-up adds were never lost. */
+  private mostReady = 0;
 
   constructor(readonly name: string) {
     this.story = { name, stops: 0, restarts: 0, kills: 0, unservedMs: 0, drops: 0 };
@@ -55,11 +57,12 @@ export class WatchedWorkload {
   }
 
   reassess(at: number, hasProgressed = false): void {
-    if (this.isWhole) {
-      // One that asks for nothing has not shown that it can run.
-      this.wasWhole = this.pods.size > 0 || (this.wasWhole && this.wanted !== 0);
-      this.waitingSince = undefined;
-    } else if (this.wasWhole && !this.name.startsWith('Job ')) {
+    const { ready, wanted = this.pods.size } = this;
+    this.mostReady = Math.max(this.mostReady, Math.min(ready, wanted));
+    // One that asks for nothing has not shown that it can run.
+    if (ready >= wanted) this.wasWhole = this.pods.size > 0 || (this.wasWhole && this.wanted !== 0);
+    if (ready >= Math.min(wanted, this.mostReady)) this.waitingSince = undefined;
+    else if (this.wasWhole && !this.name.startsWith('Job ')) {
       this.wasShort = true;
       if (hasProgressed || this.waitingSince === undefined) this.waitingSince = at;
     }
