@@ -18,6 +18,7 @@ import { Judge } from '../scenario/judge.js';
 import { knownIssueAmong, versionsOn } from '../scenario/known-issues.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
 import { type Scenario, generalChecksOf } from '../scenario/scenario.js';
+import { formatSeconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
 import { CheckTally } from './check-tally.js';
 
@@ -121,7 +122,8 @@ export class WatchJudge {
     return {
       ...header,
       ...ending,
-      errors: [...ending.errors, ...this.faults.values()],
+      // Those of a saved watch have what was found the first time.
+      errors: [...new Set([...ending.errors, ...this.faults.values(), ...unseenEndOf(this.cluster)])],
       unhealthyBefore: this.before,
       notes: [...notes, ...required.map((id) => `${id} was skipped, and --require names it.`)],
       watch: this.cluster.story,
@@ -217,6 +219,12 @@ export class WatchJudge {
     if (!tally) throw new Error(`${id} is no check of a watch.`);
     return tally;
   }
+}
+
+/** What held before podlife went blind must not pass for the whole operation. */
+function unseenEndOf({ surroundings, now }: WatchedCluster): string[] {
+  const spot = surroundings.blindSince(now, ['Pod']).find(({ from }) => now - from > explainedWithinMs);
+  return spot ? [`No pod was seen in the last ${formatSeconds(now - spot.from)} of the watch. ${spot.why}`] : [];
 }
 
 function lackOf({ needs }: RuleDefinition): string | undefined {

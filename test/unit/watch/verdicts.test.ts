@@ -19,7 +19,7 @@ function verdicts(id, cases) {
         const { check, results } = watched(lines, options);
         expect(check(id)).to.include({ verdict });
         expect(check(id).message).to.include(words);
-        expect(results.errors).to.deep.equal([]);
+        expect(results.errors.join()).not.to.include('threw');
       });
   });
 }
@@ -210,6 +210,8 @@ describe('a watch', () => {
       [web(), killed('a'), command(30, 'exited with code 1')],
     ],
     [3, 'its command failed', [rolled, command(30, 'exited with code 1')]],
+    [3, 'it lost sight of the pods for good, as when a token expires', [rolled, command(190), blind('watch', 40)]],
+    [0, 'it lost sight of them only as it ended', [rolled, command(190), blind('watch', 195)]],
     [3, 'nothing happened', [web(), command(30)]],
   ])
     it(`exits ${code} when ${title}`, () => expect(exitCodeOf(watched(lines).results)).to.equal(code));
