@@ -14,7 +14,15 @@ export type WatchEntry =
   /** How many pods a Deployment, a StatefulSet or a DaemonSet asks for. One that has gone asks for none. */
   | { type: 'owner'; at: number; name: string; wanted: number }
   /** The endpoints of a Service that became ready, and those that ceased to be: each a pod's UID, or an address. */
-  | { type: 'endpoints'; at: number; service: string; ready: string[]; unready: string[]; gone?: boolean }
+  | {
+      type: 'endpoints';
+      at: number;
+      service: string;
+      ready: string[];
+      unready: string[];
+      gone?: boolean;
+      afterGap?: boolean;
+    }
   /** The pod's labels no longer match `--selector`. */
   | { type: 'unfollowed'; at: number; uid: string }
   /** Its arguments may hold secrets, and are not recorded. */

@@ -9,7 +9,7 @@ import { WatchedCluster } from '../model/watch/cluster.js';
 import { type PodTrail, type Stretch, explainedWithinMs } from '../model/watch/pod-trails.js';
 import type { Gap } from '../model/watch/services.js';
 import { type Judged, type RuleDefinition, eachPod } from '../rules/general-rule.js';
-import { type Ruling, held } from '../rules/ruling.js';
+import { type Ruling, held, notExercised } from '../rules/ruling.js';
 import { type ApplicationCheck, applicationChecks } from '../rules/watch/checks.js';
 import { recovers } from '../rules/watch/recovers.js';
 import { dropRuling, gapRuling, stillSentToMs } from '../rules/watch/stays-served.js';
@@ -94,8 +94,10 @@ export class WatchJudge {
     const { cluster } = this;
     this.judgeRipe(true);
     for (const workload of cluster.workloads.all) this.count(recoveryCheck, recovers(cluster, workload));
-    const withGaps = new Set(cluster.services.gaps.map(({ service }) => service));
-    for (const service of cluster.services.tested) if (!withGaps.has(service)) this.count(servedCheck, held());
+    for (const { name, wasMissed } of cluster.services.tested) {
+      const doubt = notExercised(`Not every change to the endpoints of Service ${name} was seen.`);
+      this.count(servedCheck, wasMissed ? doubt : held());
+    }
     const { workloads, nodes, probes } = cluster.story;
     if (workloads.length + nodes.length > 0)
       for (const { served, dropped } of probes) if (served > 0 && dropped === 0) this.count(servedCheck, held());

@@ -32,6 +32,9 @@ interface Service {
   most: number;
   workloads: Set<WatchedWorkload>;
   hasLostOne: boolean;
+  hasHadNone?: boolean;
+  /** Whether some changes to its endpoints were lost. */
+  wasMissed?: boolean;
   gap?: Gap;
 }
 
@@ -67,17 +70,24 @@ export class Services {
     );
   }
 
-  /** The names of those that had several ready endpoints, and lost one or more. */
-  get tested(): string[] {
-    return [...this.byName].flatMap(([name, { most, hasLostOne }]) => (most > 1 && hasLostOne ? name : []));
+  /** Those that had several ready endpoints, lost one or more, and were never seen to have none. */
+  get tested(): { name: string; wasMissed?: boolean }[] {
+    return [...this.byName].flatMap(([name, { most, hasLostOne, hasHadNone, wasMissed }]) =>
+      most > 1 && hasLostOne && !hasHadNone ? { name, wasMissed } : [],
+    );
   }
 
   forgetStopsBefore(time: number): void {
     this.stops = this.stops.filter(({ at }) => at >= time);
   }
 
-  private see({ service: name, at, ready, unready, gone }: EntryOf<'endpoints'>): void {
-    const service = this.byName.get(name) ?? { ready: new Set(), most: 0, workloads: new Set(), hasLostOne: false };
+  private see({ service: name, at, ready, unready, gone, afterGap }: EntryOf<'endpoints'>): void {
+    const service: Service = this.byName.get(name) ?? {
+      ready: new Set(),
+      most: 0,
+      workloads: new Set(),
+      hasLostOne: false,
+    };
     this.byName.set(name, service);
     if (gone) {
       // As when its namespace is deleted, which stops the pods first.
@@ -94,6 +104,7 @@ export class Services {
     for (const workload of this.workloadsOf([...ready, ...unready])) service.workloads.add(workload);
     const left = unready.flatMap((target) => this.pods.get(target)?.name ?? []);
     service.hasLostOne ||= this.isListed && left.length > 0;
+    service.wasMissed ||= afterGap;
     if (service.gap && service.ready.size > 0) {
       service.gap.to = at;
       service.gap = undefined;
@@ -102,6 +113,7 @@ export class Services {
       const workloads = this.workloadsOf(unready);
       service.gap = { service: name, from: at, had: Math.min(service.most, wanted), pods: left, workloads };
       this.begun.push(service.gap);
+      service.hasHadNone = true;
     }
   }
 

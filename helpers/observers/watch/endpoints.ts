@@ -10,6 +10,8 @@ interface Service {
   slices: Map<string, string[]>;
   recorded: Set<string>;
   isDue: boolean;
+  /** A new list showed the change that is due. */
+  afterGap?: true;
 }
 
 export function endpointHandlers(append: Append): WatchHandlers<Slice> {
@@ -22,26 +24,28 @@ export function endpointHandlers(append: Append): WatchHandlers<Slice> {
     // A Service with no endpoints keeps an empty slice.
     const gone = service.slices.size === 0 || undefined;
     if (gone ?? ready.length + unready.length > 0)
-      append({ type: 'endpoints', at: Date.now(), service: name, ready, unready, gone });
+      append({ type: 'endpoints', at: Date.now(), service: name, ready, unready, gone, afterGap: service.afterGap });
     if (gone) services.delete(name);
     service.recorded = now;
     service.isDue = false;
+    service.afterGap = undefined;
   };
 
-  const see = ({ metadata }: Slice, ready?: string[]): void => {
+  const see = ({ metadata }: Slice, afterGap: boolean, ready?: string[]): void => {
     const label = metadata.labels?.['kubernetes.io/service-name'];
     if (label === undefined) return;
     const name = `${metadata.namespace ?? ''}/${label}`;
-    const service = services.get(name) ?? { slices: new Map(), recorded: new Set(), isDue: false };
+    const service: Service = services.get(name) ?? { slices: new Map(), recorded: new Set(), isDue: false };
     services.set(name, service);
     if (ready) service.slices.set(metadata.name, ready);
     else service.slices.delete(metadata.name);
     // A new list tells of a slice that has gone before it tells of the one that took its place.
     if (!service.isDue) setImmediate(record, name, service);
     service.isDue = true;
+    if (afterGap) service.afterGap = true;
   };
 
-  return { changed: (slice) => see(slice, readyIn(slice)), deleted: (slice) => see(slice) };
+  return { changed: (slice, afterGap) => see(slice, afterGap, readyIn(slice)), deleted: see };
 }
 
 function readyIn(slice: Slice): string[] {

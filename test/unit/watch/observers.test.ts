@@ -60,13 +60,14 @@ describe('the observers of a watch', () => {
     });
     handlers.changed(slice('old', 'a', 'b'));
     await turn();
-    handlers.deleted(slice('old', 'a', 'b'));
-    handlers.changed(slice('new', 'b', 'c'));
+    handlers.deleted(slice('old', 'a', 'b'), true);
+    handlers.changed(slice('new', 'b', 'c'), true);
     await turn();
     expect(entries.map(({ ready, unready, gone }) => [ready, unready, gone])).to.deep.equal([
       [['a', 'b'], [], undefined],
       [['c'], ['a'], undefined],
     ]);
+    expect(entries.map(({ afterGap }) => afterGap)).to.deep.equal([undefined, true]);
   });
 
   it("count a kubelet's start, and neither kube-proxy's nor one from before the watch", () => {

@@ -50,7 +50,14 @@ verdicts('watch.stays-served', [
   ['pass', 'one of two endpoints is replaced', rolled],
   ['fail', 'both leave', [bothLeave, joins(17, 'c')], 'shop/web had 2 ready endpoints, and then none for 7.0 s'],
   ['fail', 'neither comes back', bothLeave, 'still had none at the end. The last to leave: shop/a, shop/b'],
-  ['pass', 'it was scaled to nothing and back', [bothLeave, owner(10.5, 0), owner(30, 2), joins(32, 'c')]],
+  [
+    'inconclusive',
+    'a new list shows that its endpoints were replaced',
+    [web(), pod(50, 'c'), pod(50, 'd'), endpoints(50, ['c', 'd'], ['a', 'b'], { afterGap: true })],
+    'Not every change to the endpoints of Service shop/web was seen.',
+  ],
+  ['skipped', 'its bare pods all leave', [web({ owner: 'Pod shop/a' }).slice(1), leaves(10, 'a'), leaves(12, 'b')]],
+  ['skipped', 'it was scaled to nothing and back', [bothLeave, owner(10.5, 0), owner(30, 2), joins(32, 'c')]],
   ['skipped', 'its namespace is deleted', [bothLeave, endpoints(15, [], [], { gone: true })]],
   [
     'skipped',
