@@ -27,7 +27,7 @@ export class WatchedWorkload {
   /** While it lacks one: when that began or, if later, when a pod last became ready. */
   waitingSince?: number;
   /** The most pods that it has had ready and asked for. Those that a scale-up adds were never lost. */
-  private mostReady = 0;
+  mostReady = 0;
 
   constructor(readonly name: string) {
     this.story = { name, stops: 0, restarts: 0, kills: 0, unservedMs: 0, drops: 0 };

@@ -114,6 +114,12 @@ verdicts('watch.recovers', [
   ['skipped', 'it was only scaled up', [web(), owner(10, 3), joins(14, 'c')]],
   ['pass', 'it has what it had, and was then scaled up', [rolled, owner(30, 3), pod(31, 'd', unready)]],
   ['fail', 'it was scaled up, and has less than it had', [stranded, owner(5, 3)], 'has 1 of 3 pods ready'],
+  [
+    'inconclusive',
+    "an operator's pod is not replaced",
+    [web({ owner: 'Cluster shop/db' }).slice(1), stops('a', 10, 12, { owner: 'Cluster shop/db' })],
+    'Cluster shop/db has 1 of the 2 pods that it had',
+  ],
   ['pass', 'it was scaled down', [web(), stops('a', 10, 12), owner(10.2, 1)]],
   ['inconclusive', 'the watch ends within the budget', stranded, 'before the recovery budget', { until: 20 }],
   ['inconclusive', 'the command has only just ended', [stranded, command(190)]],
