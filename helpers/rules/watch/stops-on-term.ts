@@ -19,14 +19,14 @@ export function stopsOnTerm(pod: PodHistory): PodRuling[] {
     if (death === undefined || death + precisionMs < stopAsked.earliest || wasCutDown(pod, run)) return [];
     if (exitCode !== killedCode) return held();
     // A kill before its own period was over is the doing of its memory limit, of the platform, or of whoever deleted it.
-    const earlyMs = pod.periodMs - tolerances.earlyKill.ms - precisionMs;
+    const earlyMs = givenMs - tolerances.earlyKill.ms - precisionMs;
     if (reason === 'OOMKilled' || givenMs < pod.periodMs || death - stopAsked.earliest < earlyMs) return [];
     if (death - stopAsked.at < earlyMs) return notExercised(`podlife could not see when ${lane} was deleted.`);
     const advice =
-      seconds(spec.preStop?.seconds ?? 0) >= pod.periodMs
+      seconds(spec.preStop?.seconds ?? 0) >= givenMs
         ? 'Its preStop hook takes all of that: raise terminationGracePeriodSeconds.'
         : 'Have its first process exit on TERM, or raise terminationGracePeriodSeconds.';
-    const message = `${container} of ${lane} was killed at the end of its grace period of ${formatSeconds(pod.periodMs)}. ${advice}`;
+    const message = `${container} of ${lane} was killed at the end of its grace period of ${formatSeconds(givenMs)}. ${advice}`;
     return { ...brokenAt({ lane, from: stopAsked.at, to: death }, message), way: `killed-${container}`, life: run };
   });
 }

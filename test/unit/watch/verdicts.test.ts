@@ -38,6 +38,13 @@ verdicts('watch.stops-on-term', [
     "its node's clock is behind",
     [web(), { type: 'clock', at: 1, node: 'worker', offsetMs: 30_000 }, killed('a', { skewMs: -30_000 })],
   ],
+  [
+    'fail',
+    'its delete gave it longer than its period',
+    [web(), stops('a', 10, 70, { exitCode: 137, graceSeconds: 60 })],
+    'its grace period of 60.0 s',
+  ],
+  ['skipped', 'it was killed within that', [web(), stops('a', 10, 30, { exitCode: 137, graceSeconds: 60 })]],
   ['skipped', 'it ran out of memory', [web(), killed('a', { reason: 'OOMKilled' })]],
   ['skipped', 'its delete asked for less than its period', [web(), killed('a', { graceSeconds: 1 })]],
   ['skipped', 'its node went down', [web(), killed('a'), node(25, { bootId: 'b' })]],
