@@ -1,4 +1,5 @@
 /** Sends steady requests to one address of the user's, and records which were dropped. */
+import { unescape } from 'node:querystring';
 import { finished } from 'node:stream/promises';
 import { setInterval as every } from 'node:timers/promises';
 import { EnvHttpProxyAgent, request } from 'undici';
@@ -69,7 +70,7 @@ export class Probe {
   /** Gives the status of a whole answer, or why none came. Each has a new connection, as a new client would. */
   private async send(): Promise<number | string> {
     const { url, dispatcher } = this;
-    const login = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
+    const login = unescape(`${url.username}:${url.password}`);
     const headers = {
       'user-agent': 'podlife',
       ...(url.username && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }),

@@ -109,6 +109,7 @@ describe('a probe', () => {
     answer = (response) => response.writeHead(404).end();
     expect(await refusalOf(`${url}/a?token=hunter2`)).to.equal(`--probe ${url}/a is not served even now: HTTP 404.`);
     expect(await refusalOf('shop.example.com')).to.include('begins with http://');
+    expect(await refusalOf(url.replace('//', '//me:100%@'))).to.include('is not served even now');
   });
 
   it('counts errors and cut answers as drops, and not what the address always answers', async () => {
