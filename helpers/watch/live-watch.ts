@@ -1,4 +1,5 @@
 /** Follows a cluster until a command ends, time passes or the user stops it, and judges what it sees. */
+import { setMaxListeners } from 'node:events';
 import { basename } from 'node:path';
 import type { Settings } from '../config/schema.js';
 import { type Entry, formatVersion } from '../history/entries.js';
@@ -60,6 +61,8 @@ export class LiveWatch {
     const { settings, scenarios, ids, command, baseline } = request;
     const probes = await Promise.all(request.probes.map((url) => Probe.open(url)));
     const { kube, version } = await connect(settings);
+    // Each namespace has five watches, and Node would warn on the command's terminal.
+    setMaxListeners(0, observing.signal);
     const observer = new ClusterObserver(kube, request, observing.signal);
     const header = this.headerOf(await observer.describe(version, settings.context));
     const begin: Beginning = {

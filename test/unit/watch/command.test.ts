@@ -83,10 +83,12 @@ describe('podlife watch', () => {
   });
 
   it('passes TERM on, and says how the command ended', async () => {
-    const running = watch(patient());
+    const running = watch(['-n', 'shop', '-n', 'blog', ...patient()]);
     await appears('began');
     running.kill('SIGTERM');
-    expect((await running).all).to.include('The command was ended by SIGTERM.');
+    expect((await running).all)
+      .to.include('The command was ended by SIGTERM.')
+      .and.not.include('Warning');
     expect(readResults(at('run')).watch.command).to.include({ program: 'sh' });
   });
 
