@@ -24,6 +24,10 @@ function verdicts(id, cases) {
   });
 }
 
+const meshed = ['proxy', 'main'].map((name) => ({ name, role: name === 'main' ? 'app' : 'sidecar' }));
+const bothKilled = meshed.map(({ name }) => ({
+  ...{ name, id: name, is: 'terminated', restarts: 0, startedAt: -60_000, finishedAt: ms(20), exitCode: 137 },
+}));
 verdicts('watch.stops-on-term', [
   ['pass', 'a container exits on TERM', rolled],
   ['fail', 'one is killed as its period ends', [web(), killed('a')], 'main of shop/a was killed'],
@@ -45,6 +49,12 @@ verdicts('watch.stops-on-term', [
     'its grace period of 60.0 s',
   ],
   ['skipped', 'it was killed within that', [web(), stops('a', 10, 30, { exitCode: 137, graceSeconds: 60 })]],
+  [
+    'fail',
+    'a sidecar waits for an app that takes the whole period',
+    [web({ spec: { containers: meshed } }), deleting(10, 'a'), deleting(21, 'a', { containers: bothKilled })],
+    'of 10.0 s. It gets TERM only after the app containers',
+  ],
   ['skipped', 'it ran out of memory', [web(), killed('a', { reason: 'OOMKilled' })]],
   ['skipped', 'its delete asked for less than its period', [web(), killed('a', { graceSeconds: 1 })]],
   ['skipped', 'its node went down', [web(), killed('a'), node(25, { bootId: 'b' })]],
