@@ -111,7 +111,8 @@ export class Workloads {
     const before = former?.pods.get(uid);
     former?.pods.delete(uid);
     const restarts = sum(state.containers, (container) => container.restarts);
-    const isStopped = (deleting ?? gone ?? false) || (isTerminal(state.phase) && state.reason !== undefined);
+    const isStopped =
+      (deleting ?? gone ?? false) || (isTerminal(state.phase) && (state.reason ?? state.disruption) !== undefined);
     if (this.isListed && before) {
       workload.story.restarts += Math.max(0, restarts - before.restarts);
       if (isStopped && !state.mirror) workload.story.stops += 1;

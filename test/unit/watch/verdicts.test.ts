@@ -274,6 +274,11 @@ describe('a watch', () => {
     ]);
   });
 
+  it('counts a pod that the kubelet stopped, though it exited with 0', () => {
+    const lines = endsUndeleted('Succeeded', { main: exited(19, 0), disruption: 'TerminationByKubelet' });
+    expect(watched(lines).results.watch.workloads[0]).to.include({ stops: 1 });
+  });
+
   it('holds no more after an hour than after five minutes', () => {
     const judge = newJudge();
     for (const entry of [node(0), web(), { type: 'listed', at: 0 }].flat(Infinity)) judge.add(entry);
