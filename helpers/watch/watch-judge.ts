@@ -9,7 +9,7 @@ import { WatchedCluster } from '../model/watch/cluster.js';
 import { type PodTrail, type Stretch, explainedWithinMs } from '../model/watch/pod-trails.js';
 import type { Gap } from '../model/watch/services.js';
 import { type Judged, type RuleDefinition, eachPod } from '../rules/general-rule.js';
-import { type Ruling, held } from '../rules/ruling.js';
+import { type Ruling, held, notExercised } from '../rules/ruling.js';
 import { type ApplicationCheck, applicationChecks } from '../rules/watch/checks.js';
 import { recovers } from '../rules/watch/recovers.js';
 import { dropRuling, gapRuling, stillSentToMs } from '../rules/watch/stays-served.js';
@@ -18,6 +18,7 @@ import { Judge } from '../scenario/judge.js';
 import { knownIssueAmong, versionsOn } from '../scenario/known-issues.js';
 import { requiredButSkipped } from '../scenario/outcome.js';
 import { type Scenario, generalChecksOf } from '../scenario/scenario.js';
+import { formatSeconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
 import { CheckTally } from './check-tally.js';
 
@@ -93,8 +94,10 @@ export class WatchJudge {
     const { cluster } = this;
     this.judgeRipe(true);
     for (const workload of cluster.workloads.all) this.count(recoveryCheck, recovers(cluster, workload));
-    const withGaps = new Set(cluster.services.gaps.map(({ service }) => service));
-    for (const service of cluster.services.tested) if (!withGaps.has(service)) this.count(servedCheck, held());
+    for (const { name, wasMissed } of cluster.services.tested) {
+      const doubt = notExercised(`Not every change to the endpoints of Service ${name} was seen.`);
+      this.count(servedCheck, wasMissed ? doubt : held());
+    }
     const { workloads, nodes, probes } = cluster.story;
     if (workloads.length + nodes.length > 0)
       for (const { served, dropped } of probes) if (served > 0 && dropped === 0) this.count(servedCheck, held());
@@ -121,7 +124,8 @@ export class WatchJudge {
     return {
       ...header,
       ...ending,
-      errors: [...ending.errors, ...this.faults.values()],
+      // Those of a saved watch have what was found the first time.
+      errors: [...new Set([...ending.errors, ...this.faults.values(), ...unseenEndOf(this.cluster)])],
       unhealthyBefore: this.before,
       notes: [...notes, ...required.map((id) => `${id} was skipped, and --require names it.`)],
       watch: this.cluster.story,
@@ -217,6 +221,12 @@ export class WatchJudge {
     if (!tally) throw new Error(`${id} is no check of a watch.`);
     return tally;
   }
+}
+
+/** What held before podlife went blind must not pass for the whole operation. */
+function unseenEndOf({ surroundings, now }: WatchedCluster): string[] {
+  const spot = surroundings.blindSince(now, ['Pod']).find(({ from }) => now - from > explainedWithinMs);
+  return spot ? [`No pod was seen in the last ${formatSeconds(now - spot.from)} of the watch. ${spot.why}`] : [];
 }
 
 function lackOf({ needs }: RuleDefinition): string | undefined {

@@ -83,9 +83,9 @@ export class PodTrails {
         yield { trail, history: this.historyOf(trail, states, now), isFinal: true };
         this.forget(uid);
       } else if (ripe.some(({ deleting }) => deleting)) {
-        if (now < (this.dueAt(trail) ?? Infinity) || now < judgedAt + rejudgeEveryMs) continue;
+        if (ripeBy < (this.dueAt(trail) ?? Infinity) || now < judgedAt + rejudgeEveryMs) continue;
         trail.judgedAt = now;
-        yield { trail, history: this.historyOf(trail, states, now), isFinal: false };
+        yield { trail, history: this.historyOf(trail, ripe, ripeBy), isFinal: false };
       } else if (ripe.length > 1) {
         yield { trail, history: this.historyOf(trail, ripe, ripeBy), isFinal: true };
         trail.states = states.slice(ripe.length - 1);
@@ -101,7 +101,10 @@ export class PodTrails {
     const from = states[0]?.at ?? now;
     const offsetMs = surroundings.offsetOf(node);
     return new History({ ...this.begin, node }, [
-      ...surroundings.statesOf(node).map((state): Entry => ({ type: 'node', ...state })),
+      // A node that is removed can say Ready to the last, and has no kubelet from then on.
+      ...surroundings
+        .statesOf(node)
+        .map((state): Entry => ({ type: 'node', ...state, ready: state.gone ? 'Unknown' : state.ready })),
       ...surroundings.blindSince(from, ['Pod', 'Node']).map((spot): Entry => ({ type: 'blind', ...spot })),
       ...(spec ? [{ type: 'spec', pod: name, uid, spec } as const] : []),
       ...states.map((seen): Entry => ({ ...seen, type: 'object', name, state: shifted(seen.state, offsetMs) })),

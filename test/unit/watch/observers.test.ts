@@ -33,6 +33,12 @@ describe('the observers of a watch', () => {
     expect(JSON.stringify(entries)).to.include('PostStartHookError').and.not.include('hunter2');
   });
 
+  it("do not take a probe of a witness's closed port for one that never passes", () => {
+    const sidecar = { name: 'proxy', restartPolicy: 'Always', startupProbe: { tcpSocket: { port: 8081 } } };
+    podHandlers(append, false).changed(pod({}, { spec: { initContainers: [sidecar], containers: [] } }));
+    expect(JSON.stringify(entries)).to.include('startupProbe').and.not.include('neverPasses');
+  });
+
   it("count a ReplicaSet's pod for its Deployment", () => {
     const ownerReferences = [{ controller: true, kind: 'ReplicaSet', name: 'web-6d-6d' }];
     podHandlers(append, false).changed(pod({ ownerReferences, labels: { 'pod-template-hash': '6d' } }));
@@ -54,13 +60,14 @@ describe('the observers of a watch', () => {
     });
     handlers.changed(slice('old', 'a', 'b'));
     await turn();
-    handlers.deleted(slice('old', 'a', 'b'));
-    handlers.changed(slice('new', 'b', 'c'));
+    handlers.deleted(slice('old', 'a', 'b'), true);
+    handlers.changed(slice('new', 'b', 'c'), true);
     await turn();
     expect(entries.map(({ ready, unready, gone }) => [ready, unready, gone])).to.deep.equal([
       [['a', 'b'], [], undefined],
       [['c'], ['a'], undefined],
     ]);
+    expect(entries.map(({ afterGap }) => afterGap)).to.deep.equal([undefined, true]);
   });
 
   it("count a kubelet's start, and neither kube-proxy's nor one from before the watch", () => {
@@ -102,6 +109,7 @@ describe('a probe', () => {
     answer = (response) => response.writeHead(404).end();
     expect(await refusalOf(`${url}/a?token=hunter2`)).to.equal(`--probe ${url}/a is not served even now: HTTP 404.`);
     expect(await refusalOf('shop.example.com')).to.include('begins with http://');
+    expect(await refusalOf(url.replace('//', '//me:100%@'))).to.include('is not served even now');
   });
 
   it('counts errors and cut answers as drops, and not what the address always answers', async () => {

@@ -19,11 +19,15 @@ function verdicts(id, cases) {
         const { check, results } = watched(lines, options);
         expect(check(id)).to.include({ verdict });
         expect(check(id).message).to.include(words);
-        expect(results.errors).to.deep.equal([]);
+        expect(results.errors.join()).not.to.include('threw');
       });
   });
 }
 
+const meshed = ['proxy', 'main'].map((name) => ({ name, role: name === 'main' ? 'app' : 'sidecar' }));
+const bothKilled = meshed.map(({ name }) => ({
+  ...{ name, id: name, is: 'terminated', restarts: 0, startedAt: -60_000, finishedAt: ms(20), exitCode: 137 },
+}));
 verdicts('watch.stops-on-term', [
   ['pass', 'a container exits on TERM', rolled],
   ['fail', 'one is killed as its period ends', [web(), killed('a')], 'main of shop/a was killed'],
@@ -38,6 +42,19 @@ verdicts('watch.stops-on-term', [
     "its node's clock is behind",
     [web(), { type: 'clock', at: 1, node: 'worker', offsetMs: 30_000 }, killed('a', { skewMs: -30_000 })],
   ],
+  [
+    'fail',
+    'its delete gave it longer than its period',
+    [web(), stops('a', 10, 70, { exitCode: 137, graceSeconds: 60 })],
+    'its grace period of 60.0 s',
+  ],
+  ['skipped', 'it was killed within that', [web(), stops('a', 10, 30, { exitCode: 137, graceSeconds: 60 })]],
+  [
+    'fail',
+    'a sidecar waits for an app that takes the whole period',
+    [web({ spec: { containers: meshed } }), deleting(10, 'a'), deleting(21, 'a', { containers: bothKilled })],
+    'of 10.0 s. It gets TERM only after the app containers',
+  ],
   ['skipped', 'it ran out of memory', [web(), killed('a', { reason: 'OOMKilled' })]],
   ['skipped', 'its delete asked for less than its period', [web(), killed('a', { graceSeconds: 1 })]],
   ['skipped', 'its node went down', [web(), killed('a'), node(25, { bootId: 'b' })]],
@@ -50,7 +67,14 @@ verdicts('watch.stays-served', [
   ['pass', 'one of two endpoints is replaced', rolled],
   ['fail', 'both leave', [bothLeave, joins(17, 'c')], 'shop/web had 2 ready endpoints, and then none for 7.0 s'],
   ['fail', 'neither comes back', bothLeave, 'still had none at the end. The last to leave: shop/a, shop/b'],
-  ['pass', 'it was scaled to nothing and back', [bothLeave, owner(10.5, 0), owner(30, 2), joins(32, 'c')]],
+  [
+    'inconclusive',
+    'a new list shows that its endpoints were replaced',
+    [web(), pod(50, 'c'), pod(50, 'd'), endpoints(50, ['c', 'd'], ['a', 'b'], { afterGap: true })],
+    'Not every change to the endpoints of Service shop/web was seen.',
+  ],
+  ['skipped', 'its bare pods all leave', [web({ owner: 'Pod shop/a' }).slice(1), leaves(10, 'a'), leaves(12, 'b')]],
+  ['skipped', 'it was scaled to nothing and back', [bothLeave, owner(10.5, 0), owner(30, 2), joins(32, 'c')]],
   ['skipped', 'its namespace is deleted', [bothLeave, endpoints(15, [], [], { gone: true })]],
   [
     'skipped',
@@ -81,6 +105,12 @@ verdicts('watch.stays-served', [
   ['fail', 'drops meet nothing', [rolled, drops([150])], 'No stop of a watched pod and no outage'],
   [
     'inconclusive',
+    'the network is not yet back after a sleep',
+    [web(), blind('podlife', 20, 100), drops([99, 101, 104], 'ENETUNREACH')],
+  ],
+  ['fail', 'a request is refused as podlife stalls', [web(), blind('podlife', 20, 22), drops([20])]],
+  [
+    'inconclusive',
     'requests timed out while podlife was suspended',
     [web(), blind('podlife', 20, 40), drops([20], 'timeout')],
   ],
@@ -97,6 +127,16 @@ verdicts('watch.recovers', [
     'has 1 of 2 pods ready, and has gained none for 190.0 s. shop/c is Pending',
   ],
   ['fail', 'no replacement is made', [web(), stops('a', 10, 12)], 'have not been made'],
+  ['skipped', 'it was scaled up, and the new pod fits nowhere', [web(), owner(10, 3), pod(11, 'c', unready)]],
+  ['skipped', 'it was only scaled up', [web(), owner(10, 3), joins(14, 'c')]],
+  ['pass', 'it has what it had, and was then scaled up', [rolled, owner(30, 3), pod(31, 'd', unready)]],
+  ['fail', 'it was scaled up, and has less than it had', [stranded, owner(5, 3)], 'has 1 of 3 pods ready'],
+  [
+    'inconclusive',
+    "an operator's pod is not replaced",
+    [web({ owner: 'Cluster shop/db' }).slice(1), stops('a', 10, 12, { owner: 'Cluster shop/db' })],
+    'Cluster shop/db has 1 of the 2 pods that it had',
+  ],
   ['pass', 'it was scaled down', [web(), stops('a', 10, 12), owner(10.2, 1)]],
   ['inconclusive', 'the watch ends within the budget', stranded, 'before the recovery budget', { until: 20 }],
   ['inconclusive', 'the command has only just ended', [stranded, command(190)]],
@@ -114,6 +154,18 @@ verdicts('invariant.pod-goes', [
     [web(), stops('a', 10, 12), pod(20, 'a', { uid: 'second' }), deleting(30, 'a', { uid: 'second' })],
   ],
   ['skipped', 'one was stuck before the watch', [web({ deleting: true }), deleting(10, 'a', { ready: false })]],
+  ['inconclusive', 'its node is removed while Ready', [web(), deleting(10, 'a'), node(30, { gone: true })]],
+  [
+    'inconclusive',
+    'its node shows as down only once the pod is overdue',
+    [web(), deleting(10, 'a'), node(80, { ready: 'Unknown' })],
+  ],
+  [
+    'inconclusive',
+    'the watch that would show it going is later found to be dead',
+    [web(), deleting(10, 'a'), { ...blind('podlife', 12, 100), at: ms(98) }, { ...blind('watch', 11), at: ms(120) }],
+  ],
+  ['inconclusive', 'the watch ends just after a sleep', [web(), deleting(10, 'a'), blind('podlife', 12, 190)]],
   ['inconclusive', 'its node is down', [web(), deleting(10, 'a'), node(30, { ready: 'Unknown' })]],
 ]);
 
@@ -126,6 +178,20 @@ verdicts('invariant.no-late-kill', [
     "its node's clock is ahead",
     [web(), { type: 'clock', at: 1, node: 'worker', offsetMs: -30_000 }, stops('a', 10, 12, { skewMs: 30_000 })],
   ],
+]);
+
+const exited = (at, exitCode) => ({ is: 'terminated', exitCode, finishedAt: ms(at) });
+const endsUndeleted = (phase, more) => [web(), state(20, 'a', { phase, ready: false, ...more })];
+verdicts('invariant.true-phase', [
+  ['pass', 'a deleted pod succeeds', rolled],
+  ['fail', 'a pod that restarts always fails unasked', endsUndeleted('Failed', { main: exited(19, 1) }), 'unasked'],
+  ['skipped', 'the pod of a removed node is collected', endsUndeleted('Failed', { disruption: 'DeletionByPodGC' })],
+  [
+    'skipped',
+    'a pod exits with 0 as its node shuts down',
+    endsUndeleted('Succeeded', { main: exited(19, 0), disruption: 'TerminationByKubelet' }),
+  ],
+  ['inconclusive', 'one may have been evicted for its storage', endsUndeleted('Succeeded', { main: exited(19, 0) })],
 ]);
 
 describe('a watch', () => {
@@ -155,7 +221,7 @@ describe('a watch', () => {
 
   it('tells of a stuck pod once, and before its end', () => {
     const { found } = watched([web(), deleting(10, 'a')], { until: 600 });
-    expect(found.filter(({ id }) => id === 'invariant.pod-goes').map(({ at }) => at)).to.deep.equal([70]);
+    expect(found.filter(({ id }) => id === 'invariant.pod-goes').map(({ at }) => at)).to.deep.equal([102]);
   });
 
   it("accepts one workload's flaw as a known issue, and no other's", () => {
@@ -174,6 +240,8 @@ describe('a watch', () => {
       [web(), killed('a'), command(30, 'exited with code 1')],
     ],
     [3, 'its command failed', [rolled, command(30, 'exited with code 1')]],
+    [3, 'it lost sight of the pods for good, as when a token expires', [rolled, command(190), blind('watch', 40)]],
+    [0, 'it lost sight of them only as it ended', [rolled, command(190), blind('watch', 195)]],
     [3, 'nothing happened', [web(), command(30)]],
   ])
     it(`exits ${code} when ${title}`, () => expect(exitCodeOf(watched(lines).results)).to.equal(code));
@@ -204,6 +272,11 @@ describe('a watch', () => {
     expect(watch.workloads).to.deep.equal([
       { name: 'Deployment shop/web', stops: 2, restarts: 2, kills: 0, unservedMs: 7000, drops: 0 },
     ]);
+  });
+
+  it('counts a pod that the kubelet stopped, though it exited with 0', () => {
+    const lines = endsUndeleted('Succeeded', { main: exited(19, 0), disruption: 'TerminationByKubelet' });
+    expect(watched(lines).results.watch.workloads[0]).to.include({ stops: 1 });
   });
 
   it('holds no more after an hour than after five minutes', () => {
