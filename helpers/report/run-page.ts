@@ -22,7 +22,7 @@ export function formatRunPage(results: Results, recordOf: RecordSource, changes?
     title: `${outcomeOf(results, changes).word}: podlife on ${releaseOf(results)}, ${counts.join(', ') || 'no checks'}`,
     style: runPageStyle + (results.watch ? happenedStyle : timelineStyle),
     script: runPageScript,
-    body: html`${timelineDefinitions} ${overview(results, changes)}
+    body: html`${!results.watch && timelineDefinitions} ${overview(results, changes)}
       <section id="checks">
         <div class="bar">
           <h2>Checks</h2>

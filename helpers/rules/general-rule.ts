@@ -39,6 +39,8 @@ export interface RuleDefinition {
   /** Why a breach matters. */
   consequence: string;
   needs: Evidence[];
+  /** Without this it cannot find a pod that is no witness at fault. */
+  breachNeeds?: Evidence[];
   /** The invariants' own scenario always puts it to the test, so a run in which nothing did has lost evidence. */
   isAlwaysExercised?: boolean;
   /** Leads the list of its breaches. */

@@ -229,7 +229,9 @@ function unseenEndOf({ surroundings, now }: WatchedCluster): string[] {
   return spot ? [`No pod was seen in the last ${formatSeconds(now - spot.from)} of the watch. ${spot.why}`] : [];
 }
 
-function lackOf({ needs }: RuleDefinition): string | undefined {
+function lackOf({ needs, breachNeeds = [] }: RuleDefinition): string | undefined {
   if (needs.includes('witness')) return "Needs podlife's own pods, which report their lives. A watch makes none.";
-  return needs.includes('node access') ? 'Needs to look at the nodes. A watch reads only the API.' : undefined;
+  return [...needs, ...breachNeeds].includes('node access')
+    ? 'Needs to look at the nodes. A watch reads only the API.'
+    : undefined;
 }

@@ -13,6 +13,7 @@ export const happenedStyle = `
 .happened .cordon { fill: var(--inconclusive); color: var(--inconclusive); }
 .happened .outage { fill: var(--fail); color: var(--fail); }
 .happened .change { fill: var(--accent); color: var(--accent); }
+.happened p span + span { margin-left: 12px; }
 .happened strong { color: var(--fail); }
 `;
 
@@ -36,7 +37,7 @@ export function happened(story: WatchStory): Html {
             </div>
             <p class="muted">
               <span class="cordon">▀</span> cordoned <span class="outage">▄</span> not Ready
-              <span class="change">▏</span> rebooted, or a new version
+              <span class="change">▏</span> restarted, or a new version
             </p>`
     }
     ${

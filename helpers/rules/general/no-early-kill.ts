@@ -17,6 +17,8 @@ export default generalRule({
   source: podLifecycle('pod-termination-flow'),
   consequence: 'An app loses work in progress.',
   needs: ['lives'],
+  // A status does not say who killed a container.
+  breachNeeds: ['node access'],
   isAlwaysExercised: true,
   heading: 'Processes were killed before their periods had ended',
   judge: (models) => models.flatMap((model) => [...model.pods.flatMap(judgePod), ...tornLogs(model)]),

@@ -181,7 +181,8 @@ describe('every rule, on every real record', () => {
   const runs = readdirSync(samples, { recursive: true })
     .filter((path) => path.endsWith('results.json'))
     .map((path) => join(samples, path, '..'));
-  for (const folder of runs.filter((each) => existsSync(join(each, 'records'))))
+  // A watch's record is judged a pod at a time, in test/unit/watch.
+  for (const folder of runs.filter((each) => existsSync(join(each, 'records')) && !readResults(each).watch))
     it(`finds no new breach in ${folder.slice(samples.length + 1)}`, function () {
       this.timeout(60_000);
       const results = readResults(folder);
