@@ -32,7 +32,15 @@ const apiVersionOf = (kind: string): string => groups[kind] ?? clusterGroups[kin
 const isNamespaced = (kind: string) => kinds.includes(kind) || kind in groups;
 const pluralOf = (kind: string) => `${kind.toLowerCase().replace(/s$/, 'se').replace(/y$/, 'ie')}s`;
 
-export const secondsFromNow = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
+const loadedAt = Date.now();
+
+/** "Now" is when the question is asked. An object may be made minutes earlier, as the tests are loaded. */
+export const secondsFromNow = (seconds: number) => new Date(loadedAt + seconds * 1000).toISOString();
+
+function asOfNow(objects: object[]) {
+  const shift = (time: string) => new Date(Date.parse(time) + Date.now() - loadedAt).toISOString();
+  return JSON.parse(JSON.stringify(objects).replace(/\d{4}-\d\d-\d\dT[\d:]+\.\d{3}Z/g, shift));
+}
 
 export function object(kind: string, name: string, { metadata = {}, ...rest }: Record<string, object | string> = {}) {
   return {
@@ -81,7 +89,8 @@ export interface Conditions {
 }
 
 /** Explains the first object. */
-export async function ask(objects, { faults = {}, scripts, node, limitMs = 30_000, about }: Conditions = {}) {
+export async function ask(given, { faults = {}, scripts, node, limitMs = 30_000, about }: Conditions = {}) {
+  const objects = asOfNow(given);
   const answer = ({ pathname, searchParams }: URL) => {
     if (pathname === '/apis')
       return {
