@@ -22,6 +22,8 @@ export interface Change {
 export class Scratch {
   readonly path: string;
   private changeCount = 0;
+  /** Entries whose write got no answer, so that their change was never made. A node that was paused writes them later. */
+  private readonly abandoned = new Set<string>();
 
   constructor(
     private readonly node: NodeAccess,
@@ -40,7 +42,12 @@ export class Scratch {
    */
   async journal(description: string, undo: string[], order: 'first' | 'last' = 'first'): Promise<Change> {
     const file = `${this.path}/${order === 'first' ? 'undo' : 'undo-last'}/${String(++this.changeCount).padStart(6, '0')}`;
-    await this.node.writeFile(file, `# ${description.replace(/\s+/g, ' ')}\n${join(undo)}\n`);
+    try {
+      await this.node.writeFile(file, `# ${description.replace(/\s+/g, ' ')}\n${join(undo)}\n`);
+    } catch (error) {
+      this.abandoned.add(file);
+      throw error;
+    }
     const forget = async (): Promise<void> => {
       await this.node.run(['rm', '-f', file]);
     };
@@ -77,6 +84,7 @@ export class Scratch {
 
   /** The changes that have not been undone. */
   async changes(): Promise<string[]> {
+    if (this.abandoned.size > 0) await this.node.run(['rm', '-f', ...this.abandoned]);
     return lines(await this.node.script('restore', [this.path, 'list']));
   }
 

@@ -175,3 +175,20 @@ describe('a session with a failing connection', () => {
     );
   });
 });
+
+(onLinux ? describe : describe.skip)("a run's journal on a node", () => {
+  it('does not list a change that was never made, whose entry a paused node wrote late', async () => {
+    const [node, folder] = [localNode(), mkdtempSync(join(tmpdir(), 'podlife-journal-'))];
+    try {
+      const scratch = Object.assign(new Scratch(node, 'abcde'), { path: folder });
+      await scratch.journal('a change', ['true']);
+      const write = node.writeFile.bind(node);
+      node.writeFile = (...args) => write(...args).then(() => Promise.reject(new ConnectionLost('silent')));
+      await failureOf(scratch.journal('one that was given up', ['true']));
+      expect(await scratch.changes()).to.deep.equal(['a change']);
+    } finally {
+      node.close();
+      rmSync(folder, { recursive: true });
+    }
+  });
+});
