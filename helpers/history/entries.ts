@@ -52,6 +52,16 @@ export interface NodeSeen {
   gone?: boolean;
 }
 
+/** What a kubelet said that it did to a pod. The reason `ImageChanged` is podlife's own, for an edit that it saw. */
+export interface KubeletEvent {
+  at: number;
+  uid: string;
+  reason: string;
+  container?: string;
+  /** Of a `Killing`. A container's own reason is a probe, a hook or a resize. */
+  why?: 'pod stops' | 'definition changed' | 'own reason';
+}
+
 /** `who` is the container, with `@VERSION` for a static pod. `life` tells its runs apart. */
 export interface Process {
   node: string;
@@ -117,6 +127,7 @@ export type Entry =
   /** As the API stored it. */
   | { type: 'spec'; pod: string; uid?: string; spec: SpecSummary }
   | ({ type: 'node' } & NodeSeen)
+  | ({ type: 'event' } & KubeletEvent)
   | ({ type: 'report' } & Report)
   /** An unbroken run of heartbeats. */
   | ({ type: 'alive' } & Process & Span)

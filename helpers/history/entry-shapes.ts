@@ -19,6 +19,7 @@ const shapes: Record<Exclude<Entry['type'], 'begin'>, z.ZodType> = {
     .refine(({ kind, state }) => kind !== 'Pod' || withContainers.safeParse(state).success),
   spec: z.object({ pod: text, spec: withContainers }),
   node: z.object({ at: time, node: text, ready: text }),
+  event: z.object({ at: time, uid: text, reason: text }),
   report: z.object({ ...container, at: time, event: text, detail: text }),
   alive: z.object({ ...container, ...span }),
   probe: z.object({ ...container, at: time, running: z.boolean() }),

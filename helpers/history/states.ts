@@ -32,6 +32,7 @@ export interface SpecSummary {
   restartPolicy: string;
   containers: ContainerSummary[];
   deadlineSeconds?: number;
+  hasRuntimeClass?: boolean;
   claims?: string[];
   /** Those that it mounts. */
   configMaps?: string[];
@@ -47,6 +48,8 @@ export interface ContainerState {
   startedAt?: number;
   finishedAt?: number;
   exitCode?: number;
+  /** In bytes, as its status gives it. */
+  memoryLimit?: number;
   /** The run before this one. */
   previous?: { id?: string; startedAt?: number; finishedAt: number; exitCode?: number; reason?: string };
 }
@@ -58,6 +61,8 @@ export interface PodStatus {
   reason?: string;
   /** The reason of its DisruptionTarget condition, such as `PreemptionByScheduler`. */
   disruption?: string;
+  /** Whether the kubelet has refused to admit it. */
+  rejected?: boolean;
   node?: string;
   address?: string;
   /** When the kubelet took it on, rounded down to a second. */
@@ -94,6 +99,20 @@ export interface PodFile {
   path: string;
 }
 
+/** What a node runs and holds for one pod. Limits are in bytes, and absent where there is none. */
+export interface PodOnNode {
+  bootedAt: number;
+  running: { name: string; id: string; hasCgroup: boolean; memoryLimit?: number }[];
+  /** Of the pod's own cgroup. */
+  memoryLimit?: number;
+  /** Each is a `sandbox`, a `cgroup`, a `directory`, a `mount` or a `lease`. */
+  holds: { kind: string; name: string }[];
+  /** By container, how many of its runs the kubelet has a file of, and how many the runtime knows. */
+  kept: { name: string; terminationLogs: number; containers: number }[];
+  /** Those that a signal has stopped, or that wait in the kernel. */
+  haltedShims: { pid: number; isStopped: boolean }[];
+}
+
 /** What a look at something that cannot be watched shows. Each is about a node, unless it says otherwise. */
 export interface Snapshots {
   /** `things` are the lines of `manifests/node/network-state.sh`. */
@@ -115,6 +134,10 @@ export interface Snapshots {
   'csi-volume': { staged: string[]; published: string[]; attachments?: string[] };
   /** The same, once it is no longer in use. */
   'csi-release': Snapshots['csi-volume'];
+  /** About a pod, by its UID. */
+  'pod-on-node': PodOnNode;
+  /** About a pod that has gone, by its UID: what still sends traffic to its address, which no other pod has. */
+  'traffic-to-pod': { address: string; leads: { kind: 'rule' | 'flow'; node: string }[]; unread?: string[] };
   /** About a pod. */
   events: { reason: string; message: string }[];
   /** About a container, by its id: what the runtime says once it has exited. */

@@ -8,6 +8,8 @@ export interface WatchHandlers<T> {
   changed(object: T, afterGap: boolean): void;
   /** `object` is its last known state. */
   deleted(object: T, afterGap: boolean): void;
+  /** Nothing that was there before is listed, and nothing is remembered. What a gap hides is lost. */
+  onlyNews?: boolean;
   /** The watch has failed, and may have heard nothing since this time. It is called again at each failure. */
   lost?(since: number): void;
   /** The watch works. */
@@ -45,12 +47,17 @@ export async function follow<K extends Kind>(
       handlers.deleted(object, afterGap);
     } else {
       delete object.metadata.managedFields;
-      known.set(object.metadata.uid, object);
+      if (!handlers.onlyNews) known.set(object.metadata.uid, object);
       handlers.changed(object, afterGap);
     }
   };
 
   const relist = async (afterGap: boolean): Promise<void> => {
+    if (handlers.onlyNews) {
+      const page: KubeObject = await kube.request(path, { query: { ...selectors, limit: 1 }, signal });
+      resourceVersion = page.metadata.resourceVersion;
+      return;
+    }
     const listed = new Map<string | undefined, Kinds[K]>();
     const version = await kube.scan(kind, selection, (item) => listed.set(item.metadata.uid, item), signal);
     for (const [uid, object] of known) if (!listed.has(uid)) apply('DELETED', object, afterGap);

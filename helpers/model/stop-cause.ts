@@ -3,7 +3,8 @@ import { least } from 'd3-array';
 import type { History } from '../history/history.js';
 import type { Evicted } from '../history/results.js';
 import { seconds, soonest } from '../support/duration.js';
-import type { Life } from './life.js';
+import { eventsOf } from './evidence.js';
+import { type Life, stopBegan } from './life.js';
 import type { PodHistory, Run } from './pod.js';
 
 export type StopCause =
@@ -41,6 +42,15 @@ export function stoppedUnaskedAt(pod: PodHistory, life: Life): number | undefine
   const appsDone = pod.containerOf(life)?.role === 'sidecar' ? appsDoneAt(pod) : undefined;
   const reasons = [...pod.sandboxLosses, deadlineOf(pod), appsDone];
   return soonest(...reasons.filter((at) => at !== undefined && at > life.start));
+}
+
+/** Whether the kubelet had begun by this time to stop the pod or one of its containers, or had been asked to. */
+export function wasStoppingBy(pod: PodHistory, time: number): boolean {
+  const deadline = pod.hasSpec ? deadlineOf(pod) : undefined;
+  const ofContainers = [...pod.heard.map(stopBegan), ...eventsOf(pod, 'Killing').map(({ at }) => at)];
+  return [pod.stopAsked?.earliest, deadline, ...pod.sandboxLosses, ...ofContainers].some(
+    (at) => at !== undefined && at <= time,
+  );
 }
 
 function deadlineOf({ seen, spec: { deadlineSeconds } }: PodHistory): number | undefined {

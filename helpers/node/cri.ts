@@ -11,6 +11,14 @@ export interface CriAnswer {
 
 type CriReply = CriAnswer & { body: Uint8Array };
 
+/** A container or a sandbox, with its pod's UID. */
+export interface Listed {
+  id: string;
+  uid: string;
+  name: string;
+  isRunning: boolean;
+}
+
 const unimplemented = 12;
 
 /** The few CRI calls that podlife makes, through `curl`, since `crictl` is not on every node. */
@@ -29,9 +37,31 @@ export class Cri {
 
   async sandboxesOf(podUid: string): Promise<string[]> {
     const selector = Buffer.concat([field(1, 'io.kubernetes.pod.uid'), field(2, podUid)]);
-    const { status, message, body } = await this.call('ListPodSandbox', field(1, field(3, selector)));
-    if (status !== 0) throw new Error(`ListPodSandbox failed on ${this.node.name}: ${message}`);
-    return fields(body, 1).flatMap((sandbox) => fields(sandbox, 1).map((id) => Buffer.from(id).toString()));
+    return (await this.list('ListPodSandbox', field(1, field(3, selector)))).map((sandbox) => text(sandbox, 1));
+  }
+
+  async containers(): Promise<Listed[]> {
+    const [metadata, state, running, labels] = [3, 6, 1, 8];
+    return (await this.list('ListContainers')).map((container) => {
+      const uid = fields(container, labels).find((label) => text(label, 1) === 'io.kubernetes.pod.uid');
+      return {
+        ...{ id: text(container, 1), uid: text(uid, 2), name: text(fields(container, metadata)[0], 1) },
+        isRunning: number(container, state) === running,
+      };
+    });
+  }
+
+  async sandboxes(): Promise<Listed[]> {
+    const [state, ready] = [3, 0];
+    return (await this.list('ListPodSandbox')).map((sandbox) => {
+      const [metadata] = fields(sandbox, 2);
+      return {
+        id: text(sandbox, 1),
+        uid: text(metadata, 2),
+        name: text(metadata, 1),
+        isRunning: number(sandbox, state) === ready,
+      };
+    });
   }
 
   async stopSandbox(id: string): Promise<CriAnswer> {
@@ -46,6 +76,12 @@ export class Cri {
     if (!status || number(status, state) !== exited) return undefined;
     const time = (id: number): number => Number(values(status, id, (reader) => reader.int64())[0] ?? 0) / 1e6;
     return { startedAt: time(startedAt), finishedAt: time(finishedAt), exitCode: number(status, exitCode) };
+  }
+
+  private async list(method: string, filter: Uint8Array = new Uint8Array()): Promise<Uint8Array[]> {
+    const { status, message, body } = await this.call(method, filter);
+    if (status !== 0) throw new Error(`${method} failed on ${this.node.name}: ${message}`);
+    return fields(body, 1);
   }
 
   /** containerd before 1.6 serves only v1alpha2, whose messages are the same. */
@@ -88,6 +124,10 @@ function values<T>(message: Uint8Array, id: number, read: (reader: BinaryReader)
 
 function fields(message: Uint8Array, id: number): Uint8Array[] {
   return values(message, id, (reader) => reader.bytes());
+}
+
+function text(message: Uint8Array | undefined, id: number): string {
+  return (message && values(message, id, (reader) => reader.string())[0]) ?? '';
 }
 
 function number(message: Uint8Array, id: number): number {

@@ -33,6 +33,8 @@ export interface NodeDriver {
   connect(node: string): Promise<Channel>;
   /** For a driver that can see a node from outside. Nothing if it cannot tell. */
   stateOf?(node: string): Promise<MachineState | undefined>;
+  /** For a driver that remembers a node's address. */
+  forget?(node: string): void;
   /** Why this driver cannot take a node down that way, and what would enable it. Nothing if it can. */
   cannotShutDown(how: Shutdown): string | undefined;
   /** Begins the shutdown. The node may boot again by itself. */

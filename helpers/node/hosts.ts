@@ -28,6 +28,7 @@ export class Hosts {
   /** Awaited before the first change to a node. */
   beforeOpen?: (node: string) => Promise<void>;
   private readonly accesses = new Map<string, NodeAccess>();
+  private readonly inspected = new Map<string, Inspected>();
 
   constructor(
     private choice: DriverChoice,
@@ -52,10 +53,13 @@ export class Hosts {
   }
 
   /** Connects to a node and finds its paths. Changes nothing on it. */
-  readonly inspect = pMemoize(async (node: string): Promise<Inspected> => {
-    const access = this.access(node);
-    return { access, layout: await discoverLayout(access, this.paths) };
-  });
+  readonly inspect = pMemoize(
+    async (node: string): Promise<Inspected> => {
+      const access = this.access(node);
+      return { access, layout: await discoverLayout(access, this.paths) };
+    },
+    { cache: this.inspected },
+  );
 
   readonly open = pMemoize(async (node: string): Promise<Host> => {
     const { access, layout } = await this.inspect(node);
@@ -75,6 +79,14 @@ export class Hosts {
   async giveUpDriver(noDriver: string): Promise<void> {
     await this.driver?.close();
     this.choice = { noDriver };
+  }
+
+  /** For a node that has left the cluster. Another may come under its name. */
+  release(node: string): void {
+    this.accesses.get(node)?.close();
+    this.accesses.delete(node);
+    this.inspected.delete(node);
+    this.driver?.forget?.(node);
   }
 
   close(): void {

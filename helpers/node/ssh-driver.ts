@@ -29,6 +29,7 @@ export function sshDriver(kube: Kube, settings: SshSettings): NodeDriver {
       const destination = host.includes('{address}') ? host.replaceAll('{address}', await addressOf(node)) : host;
       return processChannel('ssh', sshArgs(destination, settings));
     },
+    forget: (node) => void addresses.delete(node),
     cannotShutDown: () => undefined,
     shutDown: (node, how, shell) => rebootFromShell(kube, node, how, shell),
     boot: () => Promise.resolve(),

@@ -38,6 +38,7 @@ export class AttemptObserver {
   close(): void {
     this.unsubscribe();
     this.closing.abort();
+    for (const { object } of this.objects('Pod')) this.shared.podLooks.forget(object.metadata.uid ?? '');
   }
 
   find<K extends Kind>(kind: K, name: string): Latest<Kinds[K]> | undefined {
@@ -116,6 +117,7 @@ export class AttemptObserver {
         version: Number(metadata.resourceVersion) || undefined,
         afterGap: afterGap || undefined,
       });
+    if (pod) this.shared.podLooks.see(pod, gone ? 'gone' : 'changed', this.append);
     if (pod && !gone) this.logs?.follow(pod);
   }
 

@@ -11,13 +11,7 @@ import { hostPortTables } from '../platforms/index.js';
 import { messageOf } from '../support/exit.js';
 import { csiDriversOf } from './csi-volume.js';
 import type { Observers } from './observers.js';
-
-export async function readFiles({ access, layout }: Inspected): Promise<Snapshots['files']> {
-  return lines(await access.script('pod-files', [layout.kubeletRoot])).map((line) => {
-    const [uid = '', kind = '', ...path] = line.split(' ');
-    return { uid, kind, path: path.join(' ') };
-  });
-}
+import { readFiles } from './pods-on-node.js';
 
 export async function readNetwork({ access, layout }: Inspected): Promise<Snapshots['network']> {
   const folder = (await readCniConfig(access, layout.cniConfig))?.leases ?? '';

@@ -5,6 +5,7 @@ import { Clocks, observeSelf } from './clock.js';
 import { Feed } from './feed.js';
 import { NodeLogs } from './node-logs.js';
 import { NodeObserver } from './nodes.js';
+import { PodLooks } from './pod-looks.js';
 import { TeardownErrors } from './teardown-errors.js';
 
 /** The observers that the attempts of one run share. They stop when `signal` aborts. */
@@ -15,6 +16,7 @@ export class Observers {
   readonly api: ApiObserver;
   readonly nodes: NodeObserver;
   readonly nodeLogs: NodeLogs;
+  readonly podLooks: PodLooks;
   readonly teardownErrors: TeardownErrors;
   /** Records now a time in which podlife did not run, if one has just ended. */
   readonly lookAtSelf: () => void;
@@ -23,12 +25,15 @@ export class Observers {
     readonly target: Target,
     readonly hosts: Hosts,
     readonly signal: AbortSignal,
+    removalMs: number,
   ) {
     this.feed = new Feed(target.namespace);
     this.clocks = new Clocks((entry) => this.feed.toAll(entry));
     this.api = new ApiObserver(target, this.feed, signal);
     this.nodes = new NodeObserver(target.kube, this.feed);
     this.nodeLogs = new NodeLogs(hosts, this.feed, this.clocks);
+    const connected = (): string[] => hosts.opened.flatMap(({ access }) => (access.connected ? access.name : []));
+    this.podLooks = new PodLooks(target.kube, hosts, { nodes: connected, removalMs, trafficOn: 'its own node' });
     this.teardownErrors = new TeardownErrors(this.clocks, this.startedAt);
     this.lookAtSelf = observeSelf(this.feed, signal);
   }
@@ -37,6 +42,7 @@ export class Observers {
   async start(): Promise<void> {
     void this.api.probe();
     void this.nodes.keepAsking(this.signal);
+    void this.podLooks.keepLooking(this.signal);
     await this.teardownErrors.watchEvents(this.target, this.signal);
   }
 }

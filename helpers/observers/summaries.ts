@@ -1,4 +1,5 @@
 /** Reduces API objects to what a history keeps of them. */
+import { quantityToScalar } from '@kubernetes/client-node/dist/util.js';
 import type { NodeSeen } from '../history/entries.js';
 import type {
   ContainerState,
@@ -22,6 +23,7 @@ const summaries: { [K in WatchedKind]: (object: Kinds[K], offsetMs: number) => O
     reason: pod.status?.reason,
     disruption: pod.status?.conditions?.find(({ type, status }) => type === 'DisruptionTarget' && status === 'True')
       ?.reason,
+    rejected: pod.status?.message?.startsWith('Pod was rejected') || undefined,
     node: pod.spec?.nodeName,
     address: pod.status?.podIP,
     startedAt: timeOn(offsetMs, pod.status?.startTime),
@@ -109,6 +111,7 @@ export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
       ...(spec?.containers ?? []).map((each) => summarise('app', each)),
     ],
     deadlineSeconds: spec?.activeDeadlineSeconds,
+    hasRuntimeClass: spec?.runtimeClassName !== undefined || undefined,
     claims: claims?.length ? claims : undefined,
     configMaps: configMaps?.length ? configMaps : undefined,
   };
@@ -137,7 +140,7 @@ function timeOn(offsetMs: number, text?: string): number | undefined {
 }
 
 function containerState(
-  { name, containerID, restartCount, state, lastState }: ContainerStatus,
+  { name, containerID, restartCount, state, lastState, resources }: ContainerStatus,
   offsetMs: number,
 ): ContainerState {
   const timeOf = (text?: string): number | undefined => timeOn(offsetMs, text);
@@ -153,6 +156,7 @@ function containerState(
     startedAt: timeOf((running ?? terminated)?.startedAt),
     finishedAt: timeOf(terminated?.finishedAt),
     exitCode: terminated?.exitCode,
+    memoryLimit: Number(quantityToScalar(resources?.limits?.memory ?? '0')) || undefined,
     previous:
       previousEnd === undefined
         ? undefined

@@ -10,8 +10,15 @@ import type { Span } from '../support/duration.js';
 import { type Ruling, listed, notExercised } from './ruling.js';
 import { type Waited, happened } from './waits.js';
 
-/** A pod without a `witness`, or an attempt without `node access`, does not put the rule to the test. */
-type Evidence = 'statuses' | 'lives' | 'witness' | 'node access';
+/**
+ * A pod without a `witness`, or an attempt without `node access`, does not put the rule to the test. `node looks` are
+ * the part of that access which a watch has too.
+ */
+type Evidence = 'statuses' | 'lives' | 'witness' | 'node access' | 'node looks';
+
+export function needsNodes(needs: Evidence[]): boolean {
+  return needs.includes('node access') || needs.includes('node looks');
+}
 
 export interface PodRuling extends Ruling {
   /** Which way it was broken, where the rule tells several apart. */
@@ -144,7 +151,7 @@ function overall({ heading }: RuleDefinition, rulings: Judged[]): Overall {
 export function eachPod(judge: (pod: PodHistory) => PodRuling[], { wasSeen = false } = {}): RuleDefinition['judge'] {
   return (models, needs) =>
     models
-      .filter(({ history }) => history.begin.nodeAccess === true || !needs.includes('node access'))
+      .filter(({ history }) => history.begin.nodeAccess === true || !needsNodes(needs))
       .flatMap(({ history, pods }) =>
         pods
           .filter(

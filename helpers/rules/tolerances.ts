@@ -20,6 +20,11 @@ export const tolerances = {
     reason:
       "Between a time from the witness and a time at which podlife saw an API event: the error in the node's clock offset.",
   },
+  unready: {
+    ms: 8000,
+    reason:
+      "From the kubelet's event that it is stopping a pod to that pod's reading as not ready. It is one status update, which waits behind those of the node's other pods.",
+  },
   prompt: {
     ms: 30_000,
     reason:

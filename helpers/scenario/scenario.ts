@@ -4,7 +4,7 @@ import type { Fixtures } from '../fixtures/fixtures.js';
 import type { Shareable } from '../fixtures/shared-disruption.js';
 import type { Likeness } from '../history/application.js';
 import type { History } from '../history/history.js';
-import type { GeneralRule } from '../rules/general-rule.js';
+import { type GeneralRule, needsNodes } from '../rules/general-rule.js';
 import type { Fix } from '../rules/known/known-bug.js';
 
 export type Need =
@@ -123,7 +123,7 @@ export class Scenario<Facts = unknown> {
   invariants(rules: GeneralRule[]): this {
     for (const general of rules) {
       const { name, guarantee, basis = 'P', source, consequence, needs } = general.definition;
-      const needsNodeAccess = needs.includes('node access') || undefined;
+      const needsNodeAccess = needsNodes(needs) || undefined;
       this.add({ id: `invariant.${name}`, guarantee, basis, source, consequence, needsNodeAccess, general });
     }
     return this;

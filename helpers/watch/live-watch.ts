@@ -23,6 +23,7 @@ import { messageOf } from '../support/exit.js';
 import { redactingReplacer } from '../support/redact.js';
 import { runsFolder, timeStamp } from '../support/run-name.js';
 import { type Running, startCommand } from './command.js';
+import { WatchedNodes } from './nodes.js';
 import { quietMs, unsettled } from './settling.js';
 import { WatchJudge } from './watch-judge.js';
 
@@ -61,13 +62,14 @@ export class LiveWatch {
     const { settings, scenarios, ids, command, baseline } = request;
     const probes = await Promise.all(request.probes.map((url) => Probe.open(url)));
     const { kube, version } = await connect(settings);
-    // Each namespace has five watches, and Node would warn on the command's terminal.
+    // Each namespace has six watches, and Node would warn on the command's terminal.
     setMaxListeners(0, observing.signal);
     const observer = new ClusterObserver(kube, request, observing.signal);
-    const header = this.headerOf(await observer.describe(version, settings.context));
+    const nodes = await WatchedNodes.open(kube, settings);
+    const header = this.headerOf(await observer.describe(version, settings.context, nodes.driverName));
     const begin: Beginning = {
       ...{ formatVersion, scenario: watchScenario, repeat: 1, try: 1, prefix: '' },
-      ...{ budgets: settings.budgets, nodeAccess: false, at: Date.now() },
+      ...{ budgets: settings.budgets, nodeAccess: nodes.looks !== undefined, at: Date.now() },
     };
     const judge = new WatchJudge(header, begin, {
       scenarios,
@@ -75,12 +77,16 @@ export class LiveWatch {
       found: (id, breach) => this.progress.found(id, breach),
     });
     folder.claim();
-    const append = this.recorder(begin, judge);
+    const append = this.recorder(begin, judge, nodes);
     let notes: string[];
     try {
-      notes = await observer.start(append);
+      notes = await observer.start(append, nodes.looks);
+      await nodes.start(observing.signal);
       // Should podlife be killed, `judge` can make results from this and the record.
-      writeResults(folder.path, judge.results({ durationMs: 0, interrupted: true, errors: [] }, notes));
+      writeResults(
+        folder.path,
+        judge.results({ durationMs: 0, interrupted: true, errors: [] }, [...notes, ...nodes.notes]),
+      );
       this.progress.began(judge.cluster, judge.before, folder.path);
       if (command.length > 0) this.running = await startCommand(command);
     } catch (error) {
@@ -98,7 +104,7 @@ export class LiveWatch {
       append({ type: 'tick', at: Date.now() });
       this.progress.tick(judge.cluster);
     }, tickMs);
-    await this.untilOver(judge, append);
+    await this.untilOver(judge, nodes, append);
     clearInterval(ticks);
     observer.lookAtSelf();
     observing.abort();
@@ -112,7 +118,10 @@ export class LiveWatch {
       ...{ cpuMs: Math.round((userCPUTime + systemCPUTime) / 1000), peakMemoryMb: Math.round(maxRSS / 1024) },
     };
     const errors = [...this.errors, ...new Set(strayErrors)];
-    const results = judge.results({ durationMs: this.elapsedMs(), interrupted: false, errors, cost }, notes);
+    const results = judge.results({ durationMs: this.elapsedMs(), interrupted: false, errors, cost }, [
+      ...notes,
+      ...nodes.notes,
+    ]);
     try {
       writeReports(folder.path, results, baseline);
       return results;
@@ -139,7 +148,7 @@ export class LiveWatch {
   }
 
   /** The judge is given each entry as it would read back from the file. */
-  private recorder(begin: Beginning, judge: WatchJudge): (entry: Entry) => void {
+  private recorder(begin: Beginning, judge: WatchJudge, nodes: WatchedNodes): (entry: Entry) => void {
     const writeLine = this.folder.recordWriter(begin);
     let isClosed = false;
     writeLine(JSON.stringify({ type: 'begin', ...begin }));
@@ -149,11 +158,12 @@ export class LiveWatch {
       const line = JSON.stringify(entry, redactingReplacer);
       writeLine(line);
       judge.add(JSON.parse(line) as Entry);
+      if (entry.type === 'node') nodes.see(entry, judge.cluster.surroundings.hasJustRestarted(entry.node));
       this.progress.saw(entry, judge.cluster);
     };
   }
 
-  private async untilOver({ cluster }: WatchJudge, append: (entry: Entry) => void): Promise<void> {
+  private async untilOver({ cluster }: WatchJudge, nodes: WatchedNodes, append: (entry: Entry) => void): Promise<void> {
     const { command, minutes = Infinity, settings } = this.request;
     const pause = (limitMs: number, isOver: () => boolean): Promise<void> =>
       pauseUntil({ limitMs, signal: this.stopped.signal }, isOver).catch(() => undefined);
@@ -165,7 +175,7 @@ export class LiveWatch {
     append({ type: 'command-ended', at: Date.now(), failure });
     let busyAt = Date.now();
     await pause(seconds(settings.budgets.recovery + settings.budgets.removal), () => {
-      const waits = unsettled(cluster, Date.now());
+      const waits = [...unsettled(cluster, Date.now()), ...nodes.waits];
       this.progress.settling(waits);
       if (waits.length > 0) busyAt = Date.now();
       return Date.now() - busyAt > quietMs;

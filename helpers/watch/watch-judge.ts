@@ -1,6 +1,6 @@
 /** Judges the record of a watch a line at a time, so that a live watch and a later `judge` cannot differ. */
 import type { Entry } from '../history/entries.js';
-import type { History } from '../history/history.js';
+import { History } from '../history/history.js';
 import { recordPath } from '../history/record-file.js';
 import type { Beginning } from '../history/record.js';
 import type { CheckResult, PodBreach, Results, RunHeader } from '../history/results.js';
@@ -74,7 +74,7 @@ export class WatchJudge {
     const judgeTerm = eachPod(stopsOnTerm, { wasSeen: true });
     this.podChecks = [
       ...general
-        .filter(({ definition }) => lackOf(definition) === undefined)
+        .filter(({ definition }) => lackOf(definition, begin) === undefined)
         .map(({ id, definition: rule }) => ({
           ...{ id, rule },
           judge: (history: History) => rule.judge([modelOf(history)], rule.needs),
@@ -108,9 +108,7 @@ export class WatchJudge {
     const checks = [...generalChecksOf(options.scenarios), ...Object.values(applicationChecks)]
       .filter(({ id }) => options.ids.includes(id))
       .map((check): CheckResult => {
-        const lack = 'general' in check ? lackOf(check.general.definition) : undefined;
-        const judgement =
-          lack === undefined ? this.tallyOf(check.id).judgement : { verdict: 'skipped' as const, message: lack };
+        const judgement = this.judgementOf(check.id, 'general' in check ? check.general.definition : undefined);
         const attempt = this.judge.withKnownIssues(check, {
           repeat: 1,
           try: 1,
@@ -131,6 +129,15 @@ export class WatchJudge {
       watch: this.cluster.story,
       checks,
     };
+  }
+
+  private judgementOf(id: string, rule?: RuleDefinition): CheckTally['judgement'] {
+    const lack = rule && lackOf(rule, this.begin);
+    if (lack !== undefined) return { verdict: 'skipped', message: lack };
+    const { judgement } = this.tallyOf(id);
+    if (judgement.verdict !== 'pass') return judgement;
+    const caveats = rule?.caveats?.([new History(this.begin)]) ?? [];
+    return { ...judgement, notChecked: [...caveats, ...(judgement.notChecked ?? [])] };
   }
 
   private judgeRipe(isEnd: boolean): void {
@@ -229,9 +236,10 @@ function unseenEndOf({ surroundings, now }: WatchedCluster): string[] {
   return spot ? [`No pod was seen in the last ${formatSeconds(now - spot.from)} of the watch. ${spot.why}`] : [];
 }
 
-function lackOf({ needs, breachNeeds = [] }: RuleDefinition): string | undefined {
+function lackOf({ needs, breachNeeds = [] }: RuleDefinition, { nodeAccess }: Beginning): string | undefined {
   if (needs.includes('witness')) return "Needs podlife's own pods, which report their lives. A watch makes none.";
-  return [...needs, ...breachNeeds].includes('node access')
-    ? 'Needs to look at the nodes. A watch reads only the API.'
+  if ([...needs, ...breachNeeds].includes('node access')) return 'Needs what only a run records on the nodes.';
+  return needs.includes('node looks') && !nodeAccess
+    ? 'Needs to look at the nodes. Choose --node-driver container, ssh or command.'
     : undefined;
 }

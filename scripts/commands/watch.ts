@@ -27,6 +27,10 @@ export function watchCommand(): Command {
     .option('--context <name>', 'its context; the current one is never used unasked')
     .option('--kubeconfig <file>', 'in place of KUBECONFIG and ~/.kube/config')
     .option('--in-cluster', "in place of --context: use the pod's service account")
+    .option(
+      '--node-driver <driver>',
+      'also look at nodes: container, ssh, command or none (default: container for kind, else none)',
+    )
     .optionsGroup('What to watch:')
     .option('-n, --namespace <name>', 'only its pods (repeatable; default: all)', collectNamespace)
     .option('-l, --selector <labels>', 'only the pods with these labels')

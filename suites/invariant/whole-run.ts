@@ -5,7 +5,7 @@ const generalRules = await rules.loadGeneralRules();
 export default scenario(
   'churn a little, then look back over the whole run',
   { exclusive: 'last', seconds: 15, pods: 3, creates: 'if files may change, the CNI recorder' },
-  async ({ witness, recordCniIfAllowed, teardownErrors, nothingLeft, until, needsPodsFor, isSelected }) => {
+  async ({ witness, recordCniIfAllowed, teardownErrors, nothingLeft, until, needsPodsFor, isSelected, ...nodes }) => {
     // These give the general rules something to judge, where the scenarios that ran have not.
     const churn = async (): Promise<void> => {
       const cni = await recordCniIfAllowed();
@@ -14,6 +14,8 @@ export default scenario(
         witness.start({ name: 'restarting', runSeconds: 0.5, exitCode: 1, graceSeconds: 2 }),
       ]);
       const finishing = await witness.create({ name: 'finishing', runSeconds: 0.5, restartPolicy: 'Never' });
+      await draining.shows('running', ({ status }) => status?.phase === 'Running');
+      await nodes.lookAtPods();
       await draining.delete();
       await Promise.all([
         finishing
@@ -27,6 +29,7 @@ export default scenario(
       await Promise.all(
         [draining, finishing, restarting].map(async (pod) => Promise.all([pod.gone(), cni?.tornDown(pod)])),
       );
+      await nodes.podsReleased();
       await cni?.stop();
     };
     try {

@@ -1,8 +1,8 @@
 /**
- * The pods of a watch, each with only the states that have not been judged. A watch can last for hours over thousands
+ * The pods of a watch, each with only its recent past. A watch can last for hours over thousands
  * of pods, so each pod is judged by itself, as a short history, and is then forgotten.
  */
-import type { Entry, Seen } from '../../history/entries.js';
+import type { Entry, EntryOf, Seen } from '../../history/entries.js';
 import { History } from '../../history/history.js';
 import type { Beginning } from '../../history/record.js';
 import type { PodStatus, SpecSummary } from '../../history/states.js';
@@ -14,13 +14,18 @@ export interface PodTrail {
   /** As NAMESPACE/NAME. */
   name: string;
   spec?: SpecSummary;
-  /** The first has been judged, or is how the pod was found. */
   states: Seen<'Pod'>[];
+  /** What its kubelet said, what looks at the nodes showed, and its place in each Service. */
+  evidence: Evidence[];
+  /** The times of the news that has not been judged. */
+  news: number[];
   /** How it was when the watch began, if it was there. */
   found?: Seen<'Pod'>;
   /** When it was last judged as it stopped. */
   judgedAt?: number;
 }
+
+type Evidence = EntryOf<'event' | 'snapshot' | 'object'>;
 
 /** A part of a pod's life that is ready to be judged. */
 export interface Stretch {
@@ -33,6 +38,13 @@ export interface Stretch {
 /** A node that has gone down shows as not Ready within this, so a state that is older has all that explains it. */
 export const explainedWithinMs = 60_000;
 const rejudgeEveryMs = 15_000;
+/** What has been judged stays this long, since a rule may ask how long something lasts. */
+const contextMs = 90_000;
+/** An event is judged by what follows it within this. */
+const sequelMs = 15_000;
+/** A stop can take any time, so events are kept by their number. */
+const mostEventsKept = 20;
+const kindsRead = ['Pod', 'Node', 'EndpointSlice', 'Event'];
 
 export class PodTrails {
   private readonly trails = new Map<string, PodTrail>();
@@ -56,6 +68,12 @@ export class PodTrails {
       else this.specs.set(entry.uid, entry.spec);
     }
     if (entry.type === 'object' && entry.kind === 'Pod') this.see(entry as Seen<'Pod'>);
+    if (entry.type === 'event') this.note(entry.uid, entry, entry.at + sequelMs);
+    if (entry.type === 'snapshot') this.note(entry.subject, entry, entry.at);
+    if (entry.type === 'endpoints') this.seeEndpoints(entry);
+    if (entry.type === 'node' && this.surroundings.hasJustRestarted(entry.node))
+      for (const trail of this.trails.values())
+        if (trail.states.at(-1)?.state.node === entry.node) this.noteNews(trail, entry.at + sequelMs);
   }
 
   get(uid: string): PodTrail | undefined {
@@ -76,26 +94,30 @@ export class PodTrails {
   /** Gives what can be judged by now, or at the end everything, and forgets it. */
   *takeRipe(now: number, isEnd: boolean): Generator<Stretch> {
     const ripeBy = isEnd ? Infinity : now - explainedWithinMs;
+    // A stretch that ended in a blind spot would be in doubt, though what was held up has come since.
+    const endsBlind = this.surroundings.blindSince(ripeBy, kindsRead).some(({ from }) => from < ripeBy);
     for (const trail of this.changed) {
-      const { states, judgedAt = -Infinity, uid } = trail;
+      const { states, news, judgedAt = -Infinity, uid } = trail;
       const ripe = states.filter(({ at }) => at <= ripeBy);
-      if (isEnd || ripe.at(-1)?.gone) {
+      const isOver = ripe.at(-1)?.gone && news.every((at) => at <= ripeBy) && !this.isOwedUnready(trail, ripeBy);
+      if (isEnd || isOver) {
         yield { trail, history: this.historyOf(trail, states, now), isFinal: true };
         this.forget(uid);
-      } else if (ripe.some(({ deleting }) => deleting)) {
+      } else if (ripe.some(({ deleting, gone }) => deleting ?? gone)) {
         if (ripeBy < (this.dueAt(trail) ?? Infinity) || now < judgedAt + rejudgeEveryMs) continue;
         trail.judgedAt = now;
         yield { trail, history: this.historyOf(trail, ripe, ripeBy), isFinal: false };
-      } else if (ripe.length > 1) {
+      } else if (!endsBlind && news.some((at) => at <= ripeBy)) {
         yield { trail, history: this.historyOf(trail, ripe, ripeBy), isFinal: true };
-        trail.states = states.slice(ripe.length - 1);
-        if (trail.states.length === 1) this.changed.delete(trail);
+        trail.news = news.filter((at) => at > ripeBy);
+        forgetBefore(trail, ripeBy - contextMs);
+        if (trail.news.length === 0) this.changed.delete(trail);
       }
     }
   }
 
   /** The pod's own history, in which its name has its namespace and its times are on podlife's clock. */
-  historyOf({ name, uid, spec }: PodTrail, states: Seen<'Pod'>[], now: number): History {
+  historyOf({ name, uid, spec, evidence }: PodTrail, states: Seen<'Pod'>[], now: number): History {
     const { surroundings } = this;
     const node = states.at(-1)?.state.node;
     const from = states[0]?.at ?? now;
@@ -105,9 +127,11 @@ export class PodTrails {
       ...surroundings
         .statesOf(node)
         .map((state): Entry => ({ type: 'node', ...state, ready: state.gone ? 'Unknown' : state.ready })),
-      ...surroundings.blindSince(from, ['Pod', 'Node']).map((spot): Entry => ({ type: 'blind', ...spot })),
+      ...surroundings.blindSince(from, kindsRead).map((spot): Entry => ({ type: 'blind', ...spot })),
       ...(spec ? [{ type: 'spec', pod: name, uid, spec } as const] : []),
       ...states.map((seen): Entry => ({ ...seen, type: 'object', name, state: shifted(seen.state, offsetMs) })),
+      // A later look can tell what happened before, such as a reboot.
+      ...evidence.filter(({ type, at }) => at <= now || (type === 'snapshot' && now > from)),
       { type: 'closed', at: now },
     ]);
   }
@@ -116,18 +140,55 @@ export class PodTrails {
     const { uid, namespace = '' } = seen;
     let trail = this.trails.get(uid);
     if (!trail) {
-      trail = { uid, name: `${namespace}/${seen.name}`, spec: this.specs.get(uid), states: [] };
+      trail = { uid, name: `${namespace}/${seen.name}`, spec: this.specs.get(uid), states: [], evidence: [], news: [] };
       this.trails.set(uid, trail);
       this.specs.delete(uid);
       this.count += 1;
     }
     if (this.isListed) {
       trail.states.push(seen);
-      this.changed.add(trail);
+      this.noteNews(trail, seen.at);
     } else {
       trail.found = seen;
       trail.states = [seen];
     }
+  }
+
+  private seeEndpoints({ at, service, ready, unready }: EntryOf<'endpoints'>): void {
+    for (const [uids, isReady] of [
+      [ready, true],
+      [unready, false],
+    ] as const)
+      for (const uid of uids) {
+        const endpoints = [{ pod: this.trails.get(uid)?.name ?? '', ready: isReady, terminating: false }];
+        this.note(uid, {
+          type: 'object',
+          kind: 'EndpointSlice',
+          at,
+          name: `Service ${service}`,
+          uid: service,
+          state: { endpoints },
+        });
+      }
+  }
+
+  /** Without `judgeAt` it is no news by itself. */
+  private note(uid: string, evidence: Evidence, judgeAt?: number): void {
+    const trail = this.trails.get(uid);
+    trail?.evidence.push(evidence);
+    if (trail && judgeAt !== undefined) this.noteNews(trail, judgeAt);
+  }
+
+  private noteNews(trail: PodTrail, at: number): void {
+    trail.news.push(at);
+    this.changed.add(trail);
+  }
+
+  /** Whether a Service still has it as a ready endpoint, and has time left to mend that. */
+  private isOwedUnready(trail: PodTrail, time: number): boolean {
+    const places = trail.evidence.filter(({ type }) => type === 'object') as Seen<'EndpointSlice'>[];
+    const latest = new Map(places.map(({ name, state }) => [name, state.endpoints[0]?.ready]));
+    return [...latest.values()].includes(true) && time < (this.dueAt(trail) ?? -Infinity);
   }
 
   /** By when a pod that is stopping should have gone. */
@@ -142,6 +203,19 @@ export class PodTrails {
     if (trail) this.changed.delete(trail);
     this.trails.delete(uid);
   }
+}
+
+/** The pod's last state before that time stays, and so does its last place in each Service. */
+function forgetBefore(trail: PodTrail, time: number): void {
+  const { states, evidence } = trail;
+  trail.states = states.filter((_, index) => (states[index + 1]?.at ?? Infinity) > time);
+  const events = evidence.filter(({ type }) => type === 'event').slice(-mostEventsKept);
+  const isReplaced = ({ name, at }: Seen): boolean =>
+    evidence.some((later) => later.type === 'object' && later.name === name && at < later.at && later.at <= time);
+  trail.evidence = evidence.filter((each) => {
+    if (each.type === 'event') return events.includes(each);
+    return each.type === 'object' ? !isReplaced(each) : each.at > time;
+  });
 }
 
 function shifted(state: PodStatus, offsetMs: number): PodStatus {

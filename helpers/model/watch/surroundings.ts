@@ -21,6 +21,12 @@ export class Surroundings {
     return this.nodes.get(node) ?? [];
   }
 
+  /** Whether its latest state tells of a new boot, kubelet or runtime. */
+  hasJustRestarted(node: string): boolean {
+    const [before, after] = this.statesOf(node).slice(-2);
+    return after !== undefined && !after.gone && changesBetween(before, after).length > 0;
+  }
+
   get nodeNames(): string[] {
     return [...this.nodes.keys()].sort();
   }

@@ -9,9 +9,11 @@ import { Refusal, messageOf } from '../../support/exit.js';
 import { ApiObserver, blindSpotsOfWatch } from '../api.js';
 import { observeSelf } from '../clock.js';
 import { Feed } from '../feed.js';
+import type { PodLooks } from '../pod-looks.js';
 import { endpointHandlers } from './endpoints.js';
+import { eventHandlers } from './events.js';
 import { leaseHandlers, nodeHandlers } from './nodes.js';
-import { ownerHandlers, podHandlers } from './pods.js';
+import { type PodListener, ownerHandlers, podHandlers } from './pods.js';
 
 export interface Scope {
   /** With none, every namespace. */
@@ -37,7 +39,7 @@ export class ClusterObserver {
   }
 
   /** Also refuses a namespace that does not exist, in which a watch would see nothing. */
-  async describe(kubernetesVersion: string, context: string): Promise<ClusterFacts> {
+  async describe(kubernetesVersion: string, context: string, nodeDriver: string): Promise<ClusterFacts> {
     for (const namespace of this.scope.namespaces) {
       const found = await this.kube.get('Namespace', namespace).catch((error: unknown) => hasStatus(error, 403));
       if (found === undefined) throw new Refusal(`The cluster has no namespace "${namespace}".`);
@@ -54,16 +56,20 @@ export class ClusterObserver {
       return { name: node.metadata.name, role, kubeletVersion, runtime, osImage, kernel };
     });
     const { runtime = '', osImage: nodeImage = '' } = nodes.find((node) => node.role === 'worker') ?? nodes[0] ?? {};
-    return { kubernetesVersion, runtime, nodeImage, context, nodeDriver: 'none', witnessImage: '', nodes };
+    return { kubernetesVersion, runtime, nodeImage, context, nodeDriver, witnessImage: '', nodes };
   }
 
   /** Resolves, with any notes for the user, once all that is there has been recorded and each watch works. */
-  async start(append: Append): Promise<string[]> {
+  async start(append: Append, looks?: PodLooks): Promise<string[]> {
     const { kube, feed, signal } = this;
     const { namespaces, selector } = this.scope;
     let isListed = false;
     feed.subscribe('', { append, object: () => undefined });
     const { nodes, starts } = nodeHandlers(append, () => isListed);
+    const listener: PodListener | undefined = looks && {
+      see: (pod, gone) => looks.see(pod, gone ? 'gone' : isListed ? 'changed' : 'found', append),
+      forget: (uid) => looks.forget(uid),
+    };
     await this.follow('Node', {}, nodes);
     await this.follow('Event', { namespace: 'default', fieldSelector: 'reason=Starting' }, starts);
     const notes = await follow(kube, 'Lease', { namespace: 'kube-node-lease' }, leaseHandlers(append), signal).then(
@@ -72,7 +78,10 @@ export class ClusterObserver {
     );
     for (const namespace of namespaces.length > 0 ? new Set(namespaces) : [undefined]) {
       for (const kind of owners) await this.follow(kind, { namespace }, ownerHandlers(append));
-      await this.follow('Pod', { namespace, labelSelector: selector }, podHandlers(append, selector !== undefined));
+      const pods = podHandlers(append, selector !== undefined, listener);
+      await this.follow('Pod', { namespace, labelSelector: selector }, pods);
+      const fieldSelector = 'involvedObject.kind=Pod,source=kubelet';
+      await this.follow('Event', { namespace, fieldSelector }, eventHandlers(append, pods.isFollowed));
       await this.follow('EndpointSlice', { namespace }, endpointHandlers(append));
     }
     // Endpoints are recorded once the events at hand have been.

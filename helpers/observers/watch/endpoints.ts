@@ -50,7 +50,8 @@ export function endpointHandlers(append: Append): WatchHandlers<Slice> {
 
 function readyIn(slice: Slice): string[] {
   // The API sends null for a slice with no endpoints, and a readiness that is not given means ready.
+  // Under `publishNotReadyAddresses`, one that is terminating is called ready too.
   return ((slice.endpoints as Slice['endpoints'] | null) ?? [])
-    .filter(({ conditions }) => conditions?.ready ?? true)
+    .filter(({ conditions }) => (conditions?.ready ?? true) && !conditions?.terminating)
     .map(({ targetRef, addresses }) => targetRef?.uid ?? addresses[0] ?? '');
 }

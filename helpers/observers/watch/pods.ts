@@ -7,8 +7,18 @@ import { summariseSpec, summariseState } from '../summaries.js';
 
 type Owner = Kinds['Deployment' | 'StatefulSet' | 'DaemonSet'];
 
-export function podHandlers(append: Append, hasSelector: boolean): WatchHandlers<Pod> {
-  const appended = new Map<string, { spec: string; seen: string }>();
+/** Who else is told of each pod that is recorded. */
+export interface PodListener {
+  see(pod: Pod, gone: boolean): void;
+  forget(uid: string): void;
+}
+
+export function podHandlers(
+  append: Append,
+  hasSelector: boolean,
+  listener?: PodListener,
+): WatchHandlers<Pod> & { isFollowed: (uid: string) => boolean } {
+  const appended = new Map<string, { spec: string; seen: string; images: string }>();
   const see = (pod: Pod, gone: boolean, afterGap: boolean): void => {
     const { name, namespace, uid = '', deletionTimestamp } = pod.metadata;
     const spec = specOf(pod);
@@ -21,19 +31,26 @@ export function podHandlers(append: Append, hasSelector: boolean): WatchHandlers
       gone: gone || undefined,
       state,
     };
-    const [last, texts] = [appended.get(uid), { spec: JSON.stringify(spec), seen: JSON.stringify(seen) }];
+    const [last, texts] = [
+      appended.get(uid),
+      { spec: JSON.stringify(spec), seen: JSON.stringify(seen), images: imagesOf(pod) },
+    ];
     if (gone) appended.delete(uid);
     else appended.set(uid, texts);
     // To a watch with a selector, a pod whose labels no longer match is deleted.
     if (gone && hasSelector && !deletionTimestamp && !afterGap) {
       append({ type: 'unfollowed', at: Date.now(), uid });
+      listener?.forget(uid);
       return;
     }
+    if (last && texts.images !== last.images) append({ type: 'event', at: Date.now(), uid, reason: 'ImageChanged' });
     if (texts.spec !== last?.spec) append({ type: 'spec', pod: name, uid, spec });
-    if (texts.seen !== last?.seen || afterGap)
-      append({ type: 'object', kind: 'Pod', at: Date.now(), ...seen, afterGap: afterGap || undefined });
+    if (texts.seen === last?.seen && !afterGap) return;
+    append({ type: 'object', kind: 'Pod', at: Date.now(), ...seen, afterGap: afterGap || undefined });
+    listener?.see(pod, gone);
   };
   return {
+    isFollowed: (uid) => appended.has(uid),
     changed: (pod, afterGap) => see(pod, false, afterGap),
     deleted: (pod, afterGap) => see(pod, true, afterGap),
   };
@@ -55,6 +72,10 @@ function specOf(pod: Pod): SpecSummary {
   for (const { livenessProbe, startupProbe } of spec.containers)
     for (const probe of [livenessProbe, startupProbe]) delete probe?.neverPasses;
   return spec;
+}
+
+function imagesOf({ spec }: Pod): string {
+  return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].map(({ image }) => image).join();
 }
 
 function wantedBy(owner: Owner): number {

@@ -1,7 +1,9 @@
+import { looksAt, pullUnderWay } from '../../model/evidence.js';
 import type { PodHistory } from '../../model/pod.js';
 import { type PodRuling, eachPod, generalRule, inWay, judgedWait, longUnseen } from '../general-rule.js';
 import { podGoes, podStops } from '../pods.js';
 import { podLifecycle } from '../sources.js';
+import { tolerances } from '../tolerances.js';
 
 export default generalRule({
   name: 'pod-goes',
@@ -20,10 +22,33 @@ function goes(pod: PodHistory): PodRuling[] {
   if (pod.version !== undefined || pod.isStaged) return [];
   const { stopAsked, history, hasSpec, gone, seen } = pod;
   if (!stopAsked || !hasSpec) return longUnseen(pod);
-  if (gone ?? !seen.at(-1)?.state.finalizers) return [inWay(whereStuck(pod), judgedWait(history, podGoes(pod)))];
+  if (gone ?? !seen.at(-1)?.state.finalizers) return [goesInTime(pod, stopAsked.at)];
   // A witness says itself when it died, and `no-late-kill` judges that.
   const stopped = pod.isWitnessed ? undefined : judgedWait(history, podStops(pod, stopAsked));
   return stopped?.answer === 'broken' ? [inWay('running-under-finalizer', stopped)] : longUnseen(pod);
+}
+
+function goesInTime(pod: PodHistory, askedAt: number): PodRuling {
+  const { history, node = '' } = pod;
+  // The removal budget is for what a pod has to undo, and a pull is only to be dropped.
+  const limitMs = pod.longestPeriodMs + tolerances.prompt.ms;
+  const pull = pullUnderWay(pod, askedAt, askedAt + limitMs);
+  const behindPull = pull && pod.knownLives.length === 0 && judgedWait(history, podGoes(pod, { limitMs }));
+  if (behindPull && behindPull.answer === 'broken') {
+    const cause = `It was waiting for the pull of the image of ${pull.container ?? ''}, which its delete did not cancel.`;
+    return inWay('behind-pull', withCause(behindPull, cause));
+  }
+  const ruling = judgedWait(history, podGoes(pod));
+  const looks = looksAt(pod).filter(({ began }) => began > askedAt);
+  // A shim that is in the kernel at one look is only at work.
+  const [shim, again] = looks.flatMap(({ shows }) => shows.haltedShims);
+  if (ruling.answer !== 'broken' || !shim || !again) return inWay(whereStuck(pod), ruling);
+  const cause = `Its runtime shim, process ${shim.pid} on ${node}, ${shim.isStopped ? 'had been stopped' : 'was stuck in the kernel'} and did not answer.`;
+  return inWay('behind-shim', withCause(ruling, cause));
+}
+
+function withCause(ruling: PodRuling, cause: string): PodRuling {
+  return { ...ruling, message: `${ruling.message.replace(/\.?$/, '.')} ${cause}` };
 }
 
 function whereStuck({ knownLives }: PodHistory): string {

@@ -1,4 +1,5 @@
 /** Upstream's bugs in what the API says of a pod. */
+import { wasStoppingBy } from '../../model/stop-cause.js';
 import { tolerances } from '../tolerances.js';
 import { type KnownBug, type Suspect, kubeletSource } from './known-bug.js';
 
@@ -42,6 +43,13 @@ export const statusBugs: KnownBug[] = [
         'A deadline that passes while a deleted pod stops overrules the phase that the kubelet has published. No report of it was found.',
       link: kubeletSource('kubelet_pods.go'),
     },
+  },
+  {
+    signature: 'node-agrees.frozen-during-stop',
+    ways: ['not-running'],
+    // The kubelet writes no status until all of a stop is done. `pod-goes` and `no-late-kill` bound that.
+    explains: ({ pod, from }) => wasStoppingBy(pod, from),
+    upstream: { check: 'status.container-exit' },
   },
   {
     signature: 'true-status.deadline-exceeded-while-running',

@@ -1,4 +1,5 @@
 /** Upstream's bugs in what follows a pod's end. */
+import { looksAt } from '../../model/evidence.js';
 import { noticedMs } from '../../model/stop-cause.js';
 import { touching } from '../../support/duration.js';
 import { leakedSandbox } from '../network.js';
@@ -40,6 +41,15 @@ export const teardownBugs: KnownBug[] = [
     },
   },
   {
+    signature: 'node-released.termination-logs',
+    ways: ['grows'],
+    explains: keepsOneFileARun,
+    upstream: {
+      reason: "The kubelet keeps the termination log of each of a container's runs until the pod goes.",
+      link: kubernetes(121180),
+    },
+  },
+  {
     signature: 'no-teardown-errors.second-unmount',
     explains: ({ pod, message }) =>
       /NewUnmounter failed.*failed to open volume data file/.test(message) ||
@@ -52,6 +62,18 @@ export const teardownBugs: KnownBug[] = [
     },
   },
 ];
+
+/** The status may be a run behind the node. */
+function keepsOneFileARun({ pod }: Suspect): boolean {
+  const runsOf = (name: string): number =>
+    1 +
+    Math.max(
+      ...pod.seen.flatMap(({ state }) => state.containers.flatMap((each) => (each.name === name ? each.restarts : []))),
+    );
+  return looksAt(pod).every(({ shows }) =>
+    shows.kept.every(({ name, terminationLogs }) => terminationLogs <= runsOf(name) + 2),
+  );
+}
 
 /** Whether the runtime was stopped as it added a sandbox, in which nothing then ran. */
 function addWasCutShort({ pod }: Suspect): boolean {

@@ -22,6 +22,8 @@ export function stopsOnTerm(pod: PodHistory): PodRuling[] {
     const earlyMs = givenMs - tolerances.earlyKill.ms - precisionMs;
     if (reason === 'OOMKilled' || givenMs < pod.periodMs || death - stopAsked.earliest < earlyMs) return [];
     if (death - stopAsked.at < earlyMs) return notExercised(`podlife could not see when ${lane} was deleted.`);
+    if (death - stopAsked.at > givenMs + tolerances.prompt.ms)
+      return notExercised(`${lane} was stopped so late that it may not have had TERM in time.`);
     const message = `${container} of ${lane} was killed at the end of its grace period of ${formatSeconds(givenMs)}. ${adviceFor(pod, run, givenMs, stopAsked.at + earlyMs)}`;
     return { ...brokenAt({ lane, from: stopAsked.at, to: death }, message), way: `killed-${container}`, life: run };
   });

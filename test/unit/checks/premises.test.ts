@@ -133,7 +133,7 @@ describe('a premise that is not met', () => {
   it('a reboot that the node does not confirm proves nothing', () => {
     // That one is decided before its scenario's reboot.
     const rebooting = checks.filter(
-      ({ id }) => id !== 'reboot.at-most-one' && draftOf(id).history.done('reboot').length > 0,
+      ({ id, general }) => !general && id !== 'reboot.at-most-one' && draftOf(id).history.done('reboot').length > 0,
     );
     expect(rebooting).to.have.length(11);
     for (const { id } of rebooting) {

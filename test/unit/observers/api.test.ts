@@ -5,6 +5,7 @@ import { ApiObserver } from '../../../helpers/observers/api.js';
 import { AttemptObserver } from '../../../helpers/observers/attempt-observer.js';
 import { Clocks } from '../../../helpers/observers/clock.js';
 import { Feed } from '../../../helpers/observers/feed.js';
+import { PodLooks } from '../../../helpers/observers/pod-looks.js';
 import { mockApi } from '../../support/mock-api.js';
 import { until } from '../node/local-node.js';
 import { namespace, prefix } from './listening.js';
@@ -16,7 +17,13 @@ async function observing(...answers) {
   api = await mockApi((call, count) => answers[count - 1]?.(call));
   [stop, history] = [new AbortController(), new History({ formatVersion: 2, prefix, at: 0 }, [], Date.now)];
   const [target, feed] = [{ kube: api.kube, runId: 'abcde', namespace }, new Feed(namespace)];
-  const shared = { target, feed, hosts: { driver: {} }, clocks: new Clocks(() => undefined) };
+  const shared = {
+    target,
+    feed,
+    hosts: { driver: {} },
+    podLooks: new PodLooks(api.kube, {}, { nodes: () => [] }),
+    clocks: new Clocks(() => undefined),
+  };
   new AttemptObserver(shared, prefix, (entry) => history.add(entry));
   return new ApiObserver(target, feed, stop.signal);
 }

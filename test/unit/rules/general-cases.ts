@@ -50,8 +50,256 @@ export const logged = (...errors) => look(50, 'teardown-errors', { errors, read:
 
 const unregistered = logged('TearDown failed for uid-of-pod: not found in the list of registered CSI drivers');
 
+const uid = 'uid-of-pod';
+export const said = (at, reason, more = {}) => ({ type: 'event', at: at * 1000, uid, reason, ...more });
+export const killing = (at, why = 'pod stops') => said(at, 'Killing', { container: 'main', why });
+const nothing = { bootedAt: -60_000, running: [], holds: [], kept: [], haltedShims: [] };
+/** A look at its node every ten seconds. */
+export const onNode = (from, to, shows = {}) =>
+  Array.from({ length: (to - from) / 10 + 1 }, (_, index) =>
+    look(from + 10 * index, 'pod-on-node', { ...nothing, ...shows }, uid),
+  );
+const leadsTo = (times, ...kinds) =>
+  times.map((at) =>
+    look(at, 'traffic-to-pod', { address: '10.0.0.5', leads: kinds.map((kind) => ({ kind, node })) }, uid),
+  );
+const endpoint = (at, ready, terminating = false) =>
+  object(at, 'EndpointSlice', 'web', { endpoints: [{ pod: 'pod', ready, terminating }] });
+/** A pod that has no witness, and whose container has run since 1 s. */
+export const anyones = (more = {}, ofSpec = {}) => [
+  { type: 'spec', pod: 'pod', spec: spec(ofSpec) },
+  shown(2, status({ id: 'containerd://a', startedAt: 1000, ...more })),
+];
+const endedAt = (at, more = {}, state = {}) =>
+  shown(at + 1, {
+    ...status({ id: 'containerd://a', is: 'terminated', startedAt: 1000, finishedAt: at * 1000, exitCode: 0, ...more }),
+    ...{ ready: false, ...state },
+  });
+const lostAt = (at) =>
+  shown(
+    at + 2,
+    status({
+      id: 'containerd://b',
+      startedAt: (at + 1) * 1000,
+      restarts: 1,
+      previous: { id: 'containerd://a', startedAt: 1000, finishedAt: at * 1000, exitCode: 255, reason: 'Unknown' },
+    }),
+  );
+export const running = (id = 'a', more = {}) => ({ name: 'main', id, hasCgroup: true, ...more });
+const mi = 2 ** 20;
+export const crashLooping = (restarts, terminationLogs, containers) => [
+  anyones(),
+  shown(20, status({ id: 'containerd://b', startedAt: 19_000, restarts })),
+  onNode(25, 25, { kept: [{ name: 'main', terminationLogs, containers }] }),
+];
+const kubeletSeen = (at, more) => ({
+  type: 'node',
+  at: at * 1000,
+  node,
+  ready: 'True',
+  bootId: 'a',
+  kubelet: 'v1.30.3',
+  ...more,
+});
+
 /** By rule, rows of what it answers, when, and the history. A breach is given as its way. */
 export const cases = {
+  'no-unasked-stop': [
+    ['held', 'a delete is why it got TERM', [made(), deleted(10), life(2, 12, { term: 10.2, exit: 0 })]],
+    [
+      'held',
+      'the delete is seen after the TERM',
+      [made(), shown(10.8, { deleting: true }), life(2, 12, { term: 10.2, exit: 0 })],
+    ],
+    [
+      'held',
+      'it runs on through a restart of the kubelet',
+      [made(), kubeletRestart(10), life(2, 99, { runsOn: true })],
+    ],
+    [
+      'signalled',
+      "it gets TERM after the kubelet's restart",
+      [made(), kubeletRestart(10), life(2, 14, { term: 12, exit: 0 })],
+    ],
+    [
+      'not exercised',
+      'a probe may have stopped it',
+      [made([app({ livenessProbe: {} })]), life(2, 14, { term: 12, exit: 0 })],
+    ],
+    [
+      'rejected',
+      'the kubelet rejects it as it runs',
+      [anyones(), shown(20, { phase: 'Failed', reason: 'NodeAffinity', rejected: true })],
+    ],
+    [
+      'rejected',
+      'the rejection calls itself an eviction',
+      [anyones(), shown(20, { phase: 'Failed', reason: 'Evicted', rejected: true })],
+    ],
+    [
+      'rejected',
+      'it is rejected, and exits 0',
+      [anyones(), said(20, 'NodeAffinity'), killing(21), endedAt(21, {}, { phase: 'Succeeded' })],
+    ],
+    [
+      'signalled',
+      'it is deleted only later',
+      [made(), life(2, 14, { term: 12, exit: 0 }), shown(40, { deleting: true })],
+    ],
+    ['held', 'the kubelet evicts it', [anyones(), said(20, 'Evicted'), killing(21), endedAt(21)]],
+    [
+      'held',
+      'only its status tells of the eviction',
+      [anyones(), killing(21), endedAt(21, {}, { disruption: 'TerminationByKubelet' })],
+    ],
+    ['signalled', 'the kubelet stops it and gives no reason', [anyones(), killing(21), endedAt(21)]],
+    [
+      'definition-unchanged',
+      'a new kubelet hashes its spec anew',
+      [anyones(), killing(21, 'definition changed'), endedAt(21)],
+    ],
+    [
+      'held',
+      'its image was changed',
+      [anyones(), said(20, 'ImageChanged'), killing(21, 'definition changed'), endedAt(21)],
+    ],
+    [
+      'held',
+      'another warning follows its eviction',
+      [anyones(), said(20, 'Evicted'), killing(21), said(22, 'Other'), endedAt(21)],
+    ],
+    [
+      'not exercised',
+      'a probe may have stopped it, under restartPolicy Never',
+      [anyones({}, { restartPolicy: 'Never', containers: [app({ livenessProbe: {} })] }), killing(21), endedAt(21)],
+    ],
+    ['not exercised', 'it was lost before it was first seen', [anyones()[0], { ...lostAt(21), at: 60_000 }]],
+    ['held', 'its probe failed', [anyones(), killing(21, 'own reason'), endedAt(21, { exitCode: 137 })]],
+    ['not exercised', 'it crashed', [anyones(), endedAt(21, { exitCode: 139 })]],
+    ['lost', "the runtime's restart lost it", [anyones(), runtimeRestart(20), lostAt(21)]],
+    ['held', 'a reboot lost it', [anyones(), rebooted(15, 22), lostAt(21)]],
+    ...[
+      ['not exercised', 'and nobody looked at the node', []],
+      ['held', 'and the node had booted', onNode(30, 30, { bootedAt: 18_000 })],
+      ['lost', 'and the node had not booted', onNode(30, 30)],
+    ].map(([answer, when, lines]) => [
+      answer,
+      `it is lost as a kubelet starts, ${when}`,
+      [anyones(), kubeletSeen(0), kubeletSeen(22, { kubeletStarts: 1 }), lostAt(21), lines],
+    ]),
+  ],
+  'node-agrees': [
+    ['held', 'the node runs its container', [anyones(), onNode(10, 60, { running: [running()] })]],
+    [
+      'held',
+      'the status is a moment late',
+      [anyones(), onNode(10, 10, { running: [running()] }), onNode(20, 20), endedAt(22)],
+    ],
+    ['not-running', 'the node does not', [anyones(), onNode(10, 60)]],
+    ['not exercised', 'the API was away meanwhile', [anyones(), onNode(10, 60), blind('api', 15, 55)]],
+    [
+      'not exercised',
+      'the kubelet was away meanwhile',
+      [anyones(), onNode(10, 60), did(12, { op: 'restart', node, daemon: 'kubelet' }, {}, 45)],
+    ],
+    ['runs-on', 'an ended one still runs', [anyones(), endedAt(5), onNode(10, 60, { running: [running()] })]],
+    ['two-copies', 'it runs twice', [anyones(), onNode(10, 60, { running: [running(), running('b')] })]],
+    ...[
+      ['held', 'is in force', { memoryLimit: 256 * mi, running: [running('a', { memoryLimit: 128 * mi })] }],
+      ['held', 'is in a sandbox that has no cgroup for it', { running: [running('a', { hasCgroup: false })] }],
+      [
+        'memory-limit',
+        "is above its pod's",
+        { memoryLimit: 24 * mi, running: [running('a', { memoryLimit: 128 * mi })] },
+      ],
+      ['memory-limit', 'is not in force', { running: [running()] }],
+    ].map(([answer, when, shows]) => [
+      answer,
+      `its memory limit ${when}`,
+      [anyones({ memoryLimit: 128 * mi }), onNode(10, 60, shows)],
+    ]),
+    ['frozen-during-stop', 'it has ended, and the rest of its stop goes on', [anyones(), deleted(5), onNode(10, 60)]],
+    [
+      'held',
+      'its runtime class limits only the whole pod',
+      [
+        anyones({ memoryLimit: 128 * mi }, { hasRuntimeClass: true }),
+        onNode(10, 60, { memoryLimit: 256 * mi, running: [running()] }),
+      ],
+    ],
+  ],
+  'node-released': [
+    [
+      'held',
+      'nothing is left',
+      [made(), deleted(10), gone(12), onNode(13, 13, { holds: [{ kind: 'directory', name: '/p' }] }), onNode(23, 23)],
+    ],
+    ...['sandbox', 'cgroup', 'mount', 'lease'].map((kind) => [
+      kind,
+      `a ${kind} is left`,
+      [made(), deleted(10), gone(12), onNode(13, 63, { holds: [{ kind, name: 'x' }] })],
+    ]),
+    ['container', 'a container runs on', [made(), deleted(10), gone(12), onNode(13, 63, { running: [running()] })]],
+    [
+      'held',
+      'it is let go once the kubelet is back',
+      [
+        made(),
+        deleted(10),
+        gone(12),
+        did(11, { op: 'restart', node, daemon: 'kubelet' }, {}, 60),
+        onNode(13, 63, { running: [running()] }),
+        onNode(73, 73),
+      ],
+    ],
+    ['not exercised', 'nobody looked', [made(), deleted(10), gone(12)]],
+    ['termination-logs', 'each run leaves a file', crashLooping(5, 6, 1)],
+    ['grows', 'there are more files than runs', crashLooping(5, 40, 1)],
+    ['not exercised', 'the runtime still has those runs', crashLooping(5, 6, 5)],
+  ],
+  'traffic-follows': [
+    [
+      'held',
+      'a deleted pod leaves the endpoints',
+      [made(), endpoint(3, true), deleted(10), endpoint(10.2, false, true)],
+    ],
+    [
+      'held',
+      'its Service publishes what is not ready',
+      [made(), endpoint(3, true), deleted(10), endpoint(10.2, true, true)],
+    ],
+    ['ready-after-delete', 'a deleted pod stays', [made(), endpoint(3, true), deleted(10)]],
+    ['held', 'an evicted pod turns unready', [anyones(), endpoint(3, true), killing(10), shown(11, { ready: false })]],
+    [
+      'ready-while-stopping',
+      'an evicted pod stays ready until it dies',
+      [anyones(), endpoint(3, true), said(10, 'Evicted'), killing(10), endedAt(22), endpoint(23.2, false)],
+    ],
+    ['not exercised', 'a probe stops one of its containers', [anyones(), endpoint(3, true), killing(10, 'own reason')]],
+    ['held', 'its rule goes', [made(), deleted(10), gone(12), leadsTo([13], 'rule'), leadsTo([23])]],
+    [
+      'held',
+      'it is deleted by force, and keeps its host port for its period',
+      [
+        anyones({}, { graceSeconds: 40 }),
+        deleted(10),
+        gone(10.1, status()),
+        leadsTo([13, 23, 33, 43], 'rule'),
+        leadsTo([53]),
+      ],
+    ],
+    [
+      'not exercised',
+      'the word of its stop may be stale',
+      [anyones(), endpoint(3, true), blind('api', 4, 8), killing(15)],
+    ],
+    ['flow-left', 'a flow stays', [made(), deleted(10), gone(12), leadsTo([13, 23, 33, 43, 53], 'flow')]],
+    [
+      'rule-left',
+      'a rule goes late',
+      [made(), deleted(10), gone(12), leadsTo([13, 23, 33, 43, 53], 'rule'), leadsTo([63])],
+    ],
+  ],
   'init-order': [
     [
       'held',
@@ -531,6 +779,21 @@ export const cases = {
     ],
   ],
   'pod-goes': [
+    [
+      'behind-pull',
+      'it waits for its image',
+      [made(), said(2, 'Pulling', { container: 'main' }), deleted(5), said(50, 'Failed'), gone(52)],
+    ],
+    [
+      'behind-shim',
+      'its shim has been stopped',
+      [
+        made(),
+        life(2, 99, { runsOn: true }),
+        deleted(5),
+        onNode(10, 60, { haltedShims: [{ pid: 7, isStopped: true }] }),
+      ],
+    ],
     ['missing-volume', 'it waits for a volume', [made([app()], { configMaps: ['missing'] }), deleted(10)]],
     ['stopped', 'its process has ended', [made(), deleted(10), life(2, 11, { term: 10, exit: 0 })]],
     ['held', 'the kubelet was paused', [made(), deleted(10), did(9, { op: 'pause-kubelet', node }), gone(70)]],

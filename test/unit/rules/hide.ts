@@ -22,14 +22,14 @@ export const hidings = {
   'podlife is suspended'(entries, window) {
     const [from, to] = [window.from, Math.min(window.to, endOf(entries))];
     // A node counts as up when podlife reaches it.
-    const hidden = heldUp(entries, { from, to }, ['object', 'workload', 'answered', 'probe']).map((entry) =>
+    const hidden = heldUp(entries, { from, to }, ['object', 'event', 'workload', 'answered', 'probe']).map((entry) =>
       entry.answer?.upAt ? { ...entry, answer: { ...entry.answer, upAt: entry.at } } : entry,
     );
     return behind('podlife', entries, hidden, { from, to }, Math.min(2000, (to - from) / 2));
   },
 
   'the API is paused': (entries, window) =>
-    behind('api', entries, heldUp(entries, window, ['object', 'workload', 'answered']), window, 2000),
+    behind('api', entries, heldUp(entries, window, ['object', 'event', 'workload', 'answered']), window, 2000),
 
   'the watch loses events'(entries, { from, to }) {
     const lost = entries.filter(({ type, at }) => ['object', 'workload'].includes(type) && at > from && at < to);

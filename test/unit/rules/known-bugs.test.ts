@@ -14,7 +14,9 @@ import {
   shown,
 } from '../../support/history.js';
 import {
+  anyones,
   app,
+  crashLooping,
   hook,
   hookRan,
   inSandbox,
@@ -25,6 +27,7 @@ import {
   made,
   manifest,
   node,
+  onNode,
   replaced,
   runtimeRestart,
   sidecar,
@@ -229,6 +232,12 @@ const pairs = {
     [unpublishedEarly, kubeletRestart(8.5)],
     'the kubelet knew the pod',
     unpublishedEarly,
+  ],
+  'node-released.termination-logs': [crashLooping(5, 6, 1), 'there are more files than runs', crashLooping(5, 40, 1)],
+  'node-agrees.frozen-during-stop': [
+    [anyones(), deleted(5), onNode(10, 60)],
+    'it was stale before the delete',
+    [anyones(), deleted(55), onNode(10, 60)],
   ],
   'no-teardown-errors.second-unmount': [
     [made(), rebooted(5, 9), gone(10), logged(unmountError)],

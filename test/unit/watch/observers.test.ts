@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect } from 'chai';
 import { endpointHandlers } from '../../../helpers/observers/watch/endpoints.js';
+import { eventHandlers } from '../../../helpers/observers/watch/events.js';
 import { leaseHandlers, nodeHandlers } from '../../../helpers/observers/watch/nodes.js';
 import { podHandlers } from '../../../helpers/observers/watch/pods.js';
 import { Probe } from '../../../helpers/observers/watch/probe.js';
@@ -31,6 +32,31 @@ describe('the observers of a watch', () => {
       pod({ annotations: { a: 'hunter2' } }, { spec: { containers: [main] }, status }),
     );
     expect(JSON.stringify(entries)).to.include('PostStartHookError').and.not.include('hunter2');
+  });
+
+  it("keep the kind of a kubelet's event, and none of its words", () => {
+    const { changed } = eventHandlers(append, (uid) => uid === 'u');
+    const [whole, main] = [{ uid: 'u' }, { uid: 'u', fieldPath: 'spec.containers{main}' }];
+    for (const [involvedObject, type, reason, message] of [
+      [main, 'Normal', 'Killing', 'Container main failed liveness probe: hunter2'],
+      [main, 'Warning', 'Unhealthy', 'hunter2'],
+      [whole, 'Warning', 'FailedMount', 'hunter2'],
+      [whole, 'Warning', 'OutOfcpu', 'hunter2'],
+      [{ uid: 'other' }, 'Normal', 'Killing', 'Stopping container main'],
+    ])
+      changed({ involvedObject, type, reason, message });
+    expect(entries.map(({ reason, why }) => [reason, why])).to.deep.equal([
+      ['Killing', 'own reason'],
+      ['OutOfcpu', undefined],
+    ]);
+    expect(JSON.stringify(entries)).not.to.include('hunter2');
+  });
+
+  it('note that an image was changed, which explains a restart', () => {
+    const { changed } = podHandlers(append, false);
+    for (const image of ['app:1', 'app:1', 'app:2'])
+      changed(pod({}, { spec: { containers: [{ name: 'main', image }] } }));
+    expect(entries.filter(({ reason }) => reason === 'ImageChanged')).to.have.length(1);
   });
 
   it("do not take a probe of a witness's closed port for one that never passes", () => {

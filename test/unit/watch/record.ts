@@ -53,15 +53,19 @@ export const drops = (times, why = 'refused') =>
 /** A Deployment of two ready pods behind a Service. */
 export const web = (more = {}) => [owner(0, 2), pod(0, 'a', more), pod(0, 'b', more), endpoints(0, ['a', 'b'])];
 
-export function newJudge(stack = undefined, found = undefined) {
+export function newJudge(stack = undefined, found = undefined, removal = budgets.removal) {
   const header = headerOf(stack);
   const options = { scenarios: catalogue, ids: watchCheckIds(catalogue), found };
-  return new WatchJudge({ ...header, judging: { ...header.judging, require: [] } }, begin, options);
+  return new WatchJudge(
+    { ...header, judging: { ...header.judging, require: [] } },
+    { ...begin, budgets: { ...budgets, removal } },
+    options,
+  );
 }
 
-export function watched(lines, { until = 200, stack = undefined } = {}) {
+export function watched(lines, { until = 200, stack = undefined, removal = undefined } = {}) {
   const found = [];
-  const judge = newJudge(stack, (id) => found.push({ id, at: judge.cluster.now / 1000 }));
+  const judge = newJudge(stack, (id) => found.push({ id, at: judge.cluster.now / 1000 }), removal);
   const ticks = Array.from({ length: until / 2 }, (_, index) => ({ type: 'tick', at: ms(2 * index + 2) }));
   const entries = [node(0), lines, { type: 'listed', at: 0 }, ticks].flat(Infinity);
   for (const entry of entries.sort((a, b) => (a.at ?? a.from) - (b.at ?? b.from))) judge.add(entry);

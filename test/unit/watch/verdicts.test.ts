@@ -28,6 +28,17 @@ const meshed = ['proxy', 'main'].map((name) => ({ name, role: name === 'main' ? 
 const bothKilled = meshed.map(({ name }) => ({
   ...{ name, id: name, is: 'terminated', restarts: 0, startedAt: -60_000, finishedAt: ms(20), exitCode: 137 },
 }));
+verdicts('invariant.traffic-follows', [
+  ['pass', 'a deleted pod leaves the endpoints', rolled],
+  [
+    'fail',
+    'one has gone, and stays a ready endpoint',
+    [web(), stops('a', 10, 12)],
+    'shop/a to leave',
+    { removal: 75, until: 400 },
+  ],
+]);
+
 verdicts('watch.stops-on-term', [
   ['pass', 'a container exits on TERM', rolled],
   ['fail', 'one is killed as its period ends', [web(), killed('a')], 'main of shop/a was killed'],
@@ -233,7 +244,11 @@ describe('a watch', () => {
 
   for (const [code, title, lines] of [
     [0, 'all held, across an absence of the API', [rolled, command(100), blind('api', 40, 90)]],
-    [0, 'one rule could not tell, and others could', [rolled, stops('b', 30, 32, { exitCode: 137 }), joins(31, 'd')]],
+    [
+      0,
+      'one rule could not tell, and others could',
+      [rolled, stops('b', 30, 32, { exitCode: 137 }), leaves(30, 'b'), joins(31, 'd')],
+    ],
     [
       1,
       'a guarantee was broken, though its command failed too',

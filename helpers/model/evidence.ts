@@ -1,0 +1,51 @@
+/** What a pod's kubelet said of it, and what looks at its node showed. Only a watch has the first. */
+import type { KubeletEvent, Seen, Snapshot } from '../history/entries.js';
+import { touching } from '../support/duration.js';
+import type { PodHistory } from './pod.js';
+
+/** An event and a status come by different ways, so either can be seen this much before the other. */
+export const outOfOrderMs = 10_000;
+
+const resentWithinMs = 30_000;
+const routine = ['Killing', 'Pulling', 'Pulled', 'Failed', 'SandboxChanged', 'ImageChanged'];
+
+export function eventsOf({ history, uid }: PodHistory, ...reasons: string[]): KubeletEvent[] {
+  return history.all('event').filter((event) => event.uid === uid && reasons.includes(event.reason));
+}
+
+/** The reasons of the kubelet's warnings at about this time, among which is that of an eviction or a rejection. */
+export function warningsAt({ history, uid }: PodHistory, time: number): string[] {
+  return history
+    .all('event')
+    .filter((event) => event.uid === uid && !routine.includes(event.reason) && Math.abs(event.at - time) < outOfOrderMs)
+    .map(({ reason }) => reason);
+}
+
+/** Whether events can have been lost in this time, or held back by a kubelet that could not send them. */
+export function mayLackEvents({ history }: PodHistory, from: number, to: number): boolean {
+  return touching(history.blindSpots('podlife', 'api', 'watch'), from - resentWithinMs, to).length > 0;
+}
+
+/** The pull of an image that had begun by this time, and had not ended by that. */
+export function pullUnderWay(pod: PodHistory, from: number, to: number): KubeletEvent | undefined {
+  const last = eventsOf(pod, 'Pulling', 'Pulled', 'Failed').findLast(({ at }) => at <= to);
+  return last?.reason === 'Pulling' && last.at <= from && !mayLackEvents(pod, last.at, to) ? last : undefined;
+}
+
+/** Those that the pod's states can be compared with. A watch's history may also have some from after its end. */
+export function looksAt(pod: PodHistory): Snapshot<'pod-on-node'>[] {
+  return everyLookAt(pod).filter(({ at }) => at <= pod.history.now);
+}
+
+/** When its node had last booted, by the first look after this time. */
+export function bootSeenAfter(pod: PodHistory, time: number): number | undefined {
+  return everyLookAt(pod).find(({ began }) => began > time)?.shows.bootedAt;
+}
+
+function everyLookAt({ history, uid, version }: PodHistory): Snapshot<'pod-on-node'>[] {
+  return uid === undefined || version !== undefined ? [] : history.snapshots('pod-on-node', uid);
+}
+
+export function stateAt({ seen }: PodHistory, time: number): Seen<'Pod'> | undefined {
+  return seen.findLast(({ at }) => at <= time);
+}

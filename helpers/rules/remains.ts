@@ -1,0 +1,37 @@
+/** Rules on how soon the nodes let go of a pod, by the looks that were taken once it had gone. */
+import type { Snapshots } from '../history/states.js';
+import type { PodHistory } from '../model/pod.js';
+import type { Time } from '../support/duration.js';
+import type { PodRuling } from './general-rule.js';
+import { interruptionsOf } from './interruptions.js';
+import { type Problem, type Question, type Waited, happened, latestOf, timeFrom, waited } from './waits.js';
+
+/** Nothing if nobody looked. The time runs anew after each outage of its node, and each fault that it met. */
+export function clearedInTime<K extends 'pod-on-node' | 'traffic-to-pod'>(
+  pod: PodHistory,
+  of: K,
+  question: Omit<Question, 'lane'> & { from: Time },
+  problemIn: (shows: Snapshots[K]) => Problem,
+): PodRuling[] {
+  const { history, uid, lane, gone } = pod;
+  if (!gone || uid === undefined || pod.isStaged) return [];
+  const looks = history.snapshots(of, uid).filter(({ began }) => began >= gone.at);
+  const clear = looks.find(({ shows }) => problemIn(shows) === undefined);
+  const last = looks.findLast(({ began }) => began < (clear?.began ?? Infinity));
+  if (!clear && !last) return [];
+  const holdUps = interruptionsOf(pod, gone.earliest, last?.at ?? gone.at);
+  const from = latestOf(question.from, ...holdUps.map(({ to }) => timeFrom(to)));
+  const seen = { at: clear?.at, earliest: last?.began ?? from.earliest, lastSeen: last && problemIn(last.shows) };
+  const wait = waited(history, { ...question, from, lane }, seen);
+  return unlessTooSoon(pod, wait).map((ruling) =>
+    ruling.answer === 'broken' && clear
+      ? { ...ruling, message: `${ruling.message} Until then: ${seen.lastSeen ?? ''}` }
+      : ruling,
+  );
+}
+
+/** A history that ends within the limit has nothing to say of a wait that is still open. */
+export function unlessTooSoon({ history }: PodHistory, wait: Waited): PodRuling[] {
+  const { at, from, fromEarliest = from, limitMs } = wait;
+  return at === undefined && history.now - fromEarliest <= limitMs ? [] : [happened(wait)];
+}
