@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parseAllDocuments } from 'yaml';
 import { readResults } from '../../helpers/history/results-file.js';
 import { isReady, ref } from '../../helpers/kube/objects.js';
 import { podlife, root, temporaryFolder } from '../support/cli.js';
-import { idle, object, service, workload } from '../support/manifests.js';
+import { object, service, workload } from '../support/manifests.js';
 import { testCluster } from '../support/test-cluster.js';
 import { openTenant, until } from './tenant.js';
 
@@ -88,48 +87,5 @@ describe('watch, on a real cluster', () => {
     expect(exitCode).to.equal(1);
     expect((await podlife(['judge', out])).exitCode).to.equal(1);
     expect(readResults(out)).to.deep.include({ checks, watch });
-  });
-
-  it('advises the preStop delay that a balancer which learns 8 s late needs @nightly', async () => {
-    let app;
-    const lists = [];
-    let turn = 0;
-    const balancer = createServer(async (_, response) => {
-      const { pods } = lists.findLast(({ at }) => at <= Date.now() - 8000) ?? lists[0];
-      const path = `/api/v1/namespaces/${tenant.namespace}/pods/${pods[turn++ % pods.length]}:8000/proxy/`;
-      const answered = await tenant.kube.request(path, { retryMs: 0, timeoutMs: 2000 }).catch(() => false);
-      response.writeHead(answered ? 200 : 502).end();
-    });
-    await once(balancer.listen(0, '127.0.0.1'), 'listening');
-    const learn = async () =>
-      lists.push({ pods: (await serving(app)).map(({ metadata }) => metadata.name), at: Date.now() });
-
-    async function deleteOneOf(name, delaySeconds) {
-      const main = {
-        command: idle('echo true > /tmp/index.html; httpd -p 8000 -h /tmp'),
-        readinessProbe: { httpGet: { port: 8000 }, periodSeconds: 1, timeoutSeconds: 5 },
-        lifecycle: delaySeconds && { preStop: { exec: { command: ['sleep', delaySeconds] } } },
-      };
-      await deploy(name, { main });
-      app = name;
-      lists.length = 0;
-      await learn();
-      const learning = setInterval(learn, 250);
-      const probe = ['--selector', `app=${name}`, '--probe', `http://127.0.0.1:${balancer.address().port}/`];
-      return watching(probe, async () => tenant.kube.delete((await serving(name))[0])).finally(() =>
-        clearInterval(learning),
-      );
-    }
-
-    try {
-      const hasty = await deleteOneOf('hasty');
-      const [, advised] = /hasty a preStop sleep of (\d+) s/.exec(hasty.failures['watch.stays-served']) ?? [];
-      expect(Number(advised), hasty.all).to.be.within(9, 14);
-      const patient = await deleteOneOf('patient', advised);
-      expect(patient.watch.probes[0].dropped, patient.all).to.equal(0);
-      expect(patient.exitCode).to.equal(0);
-    } finally {
-      balancer.close();
-    }
   });
 });

@@ -49,3 +49,13 @@ export const registry = {
     await rename(join(scratch, 'root/usr/bin/docker-registry'), join(into, 'docker-registry'));
   },
 };
+
+const nginxFlags = ['--variant=extract', '--include=nginx'];
+export const nginx = {
+  name: 'stacks-nginx',
+  recipe: nginxFlags,
+  async fetch(into, scratch, job) {
+    await bootstrap(nginxFlags, join(scratch, 'root'), scratch, job);
+    await rename(join(scratch, 'root/usr/sbin/nginx'), join(into, 'nginx'));
+  },
+};

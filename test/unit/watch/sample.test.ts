@@ -1,4 +1,4 @@
-// A real watch of two workers that are drained in turn. Of its two applications, cart ignores TERM and has one node.
+// Real watches of drains, and of a kubeadm upgrade. Of their two applications, cart ignores TERM and has one node.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
@@ -15,13 +15,14 @@ const judged = (folder = sample) => judgeWatchAgain(folder, readResults(folder),
 describe('a saved watch', () => {
   const open = useBrowser();
 
-  it('names the flaws of one application, and blames nothing else', async () => {
-    const { checks, errors } = await judged();
-    const failed = checks.filter(({ verdict }) => !['pass', 'skipped'].includes(verdict));
-    expect(failed.map(({ id }) => id)).to.deep.equal(['watch.stops-on-term', 'watch.stays-served']);
-    for (const { message } of failed) expect(message).to.include('shop/cart-').and.not.include('front');
-    expect(errors).to.deep.equal([]);
-  });
+  for (const name of ['watch', 'watch-upgrade'])
+    it(`names the flaws of one application in ${name}, and blames nothing else`, async () => {
+      const { checks, errors } = await judged(join(root, 'test/samples', name));
+      const failed = checks.filter(({ verdict }) => !['pass', 'skipped'].includes(verdict));
+      expect(failed.map(({ id }) => id)).to.deep.equal(['watch.stops-on-term', 'watch.stays-served']);
+      for (const { message } of failed) expect(message).to.include('shop/cart-').and.not.include('front');
+      expect(errors).to.deep.equal([]);
+    });
 
   it('gives no pass to a rule that it could not have found broken', async () => {
     const { checks } = await judged();
