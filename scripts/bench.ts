@@ -3,6 +3,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { benchFlakes } from './bench/flakes.js';
 import { benchHunt } from './bench/hunt.js';
 import { benchCommands, benchOverlap, benchRun, benchSize } from './bench/runs.js';
+import { benchWatch } from './bench/watch.js';
 
 const parts: Record<string, () => Promise<string[]>> = {
   commands: benchCommands,
@@ -11,6 +12,7 @@ const parts: Record<string, () => Promise<string[]>> = {
   overlap: benchOverlap,
   size: benchSize,
   hunt: benchHunt,
+  watch: benchWatch,
 };
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 const unknown = asked.find((name) => !(name in parts));
