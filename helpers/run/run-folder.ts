@@ -52,13 +52,17 @@ export class RunFolder {
   /** It writes nothing after a line that failed, so that a record has no hole in it. */
   recordWriter(begin: Beginning): (line: string) => void {
     const file = join(this.path, recordPath(begin));
-    let failed = false;
+    let state: 'new' | 'begun' | 'failed' = 'new';
     return (line) => {
+      if (state === 'failed') return;
       try {
-        if (!failed) makeFolder(dirname(file));
-        if (!failed) appendFileSync(file, `${line}\n`);
+        if (state === 'new') makeFolder(dirname(file));
+        // This throws if someone has removed the record. A new one would lack its beginning.
+        else statSync(file);
+        appendFileSync(file, `${line}\n`);
+        state = 'begun';
       } catch (error) {
-        failed = true;
+        state = 'failed';
         this.fail(file, error);
       }
     };

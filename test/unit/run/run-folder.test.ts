@@ -58,4 +58,19 @@ describe('a run folder', () => {
     expect(failures).to.deep.equal([`Cannot write ${file}: the disk is full.`]);
     expect(existsSync(file)).to.equal(false);
   });
+
+  it('tells of a record that was removed, and does not go on in a new one', () => {
+    const failures = [];
+    const write = new RunFolder(path, ({ message }) => failures.push(message)).recordWriter({
+      scenario: 'a/b',
+      repeat: 1,
+      try: 1,
+    });
+    write('one');
+    rmSync(join(path, 'records/a/b.1.1.jsonl'));
+    write('two');
+    expect(failures).to.have.length(1);
+    expect(failures[0]).to.match(/^Cannot write .*no such file/);
+    expect(existsSync(join(path, 'records/a/b.1.1.jsonl'))).to.equal(false);
+  });
 });
