@@ -17,7 +17,7 @@ for save in iptables-save ip6tables-save; do
     END { visit("PREROUTING"); visit("OUTPUT") }' | sed -E 's/:[0-9]+$//; s/[][]//g'
 done
 { iptables-save -t nat; ip6tables-save -t nat; } 2>/dev/null | grep -q '^:KUBE-SVC-' ||
-  echo 'unread The rules of Services, which are not in iptables.'
+  echo 'unread The rules of Services, where a node had none in iptables.'
 command -v conntrack >/dev/null || echo 'unread UDP flows, for want of conntrack on the nodes.'
 # A TCP flow ends at its first reset, and an idle UDP flow by itself. One that is in use has just had its time renewed.
 settings=/proc/sys/net/netfilter/nf_conntrack_udp_timeout

@@ -85,7 +85,7 @@ describe('a look at a node', () => {
       flow(60, '10.96.0.1', '10.0.0.5', '[ASSURED]'),
     ];
     expect(targetsWith({ 'conntrack -L -f ipv4 -p udp': flows })).to.deep.equal([
-      'unread The rules of Services, which are not in iptables.',
+      'unread The rules of Services, where a node had none in iptables.',
       'flow 10.0.0.1',
       'flow 10.0.0.4',
     ]);
