@@ -1,6 +1,7 @@
 // Deletions that a finalizer holds, or that the API refuses.
 import { expect } from 'chai';
 import { type KubeObject, ref } from '../../../helpers/kube/objects.js';
+import { notYet, waitFor } from '../../../helpers/kube/wait.js';
 import type { Bench, Cases } from './asking.js';
 import { type Fixtures, deafContainer, finalizer } from './fixtures.js';
 import { canServeWebhook, denyingServer, policy, viewer, webhook } from './gates.js';
@@ -32,7 +33,10 @@ async function orphanIn(fixtures: Fixtures, suffix: string) {
     metadata: { name: `queues.${group}` },
     spec: { group, scope: 'Namespaced', names: { plural: 'queues', kind: 'Queue' }, versions },
   });
-  await fixtures.until(definition, 'to be served', (now) => JSON.stringify(now).includes('InitialNamesAccepted'));
+  // Discovery follows a moment after the definition is established.
+  await waitFor({ what: 'the kind to be served', limitMs: 90_000 }, () =>
+    fixtures.kube.collectionPath(`${group}/v1`, 'Queue').catch((error) => notYet(error.message)),
+  );
   await fixtures.create({
     apiVersion: `${group}/v1`,
     kind: 'Queue',
