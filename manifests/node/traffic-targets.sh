@@ -1,8 +1,10 @@
 # traffic-targets prints each address to which the node redirects traffic, as: rule|flow ADDRESS. It changes nothing.
 # What it cannot read there, it prints as: unread WORDS.
+ipv4=$(iptables-save -t nat 2>/dev/null)
+ipv6=$(ip6tables-save -t nat 2>/dev/null)
 # kube-proxy can leave a chain behind that nothing jumps to, and that one leads nowhere.
-for save in iptables-save ip6tables-save; do
-  $save -t nat 2>/dev/null | awk '
+for rules in "$ipv4" "$ipv6"; do
+  printf '%s\n' "$rules" | awk '
     function visit(chain, i, n, names) {
       if (seen[chain]++) return
       if (chain in targets) printf "%s", targets[chain]
@@ -16,7 +18,7 @@ for save in iptables-save ip6tables-save; do
     }
     END { visit("PREROUTING"); visit("OUTPUT") }' | sed -E 's/:[0-9]+$//; s/[][]//g'
 done
-{ iptables-save -t nat; ip6tables-save -t nat; } 2>/dev/null | grep -q '^:KUBE-SVC-' ||
+printf '%s\n' "$ipv4" "$ipv6" | grep -q '^:KUBE-SVC-' ||
   echo 'unread The rules of Services, where a node had none in iptables.'
 command -v conntrack >/dev/null || echo 'unread UDP flows, for want of conntrack on the nodes.'
 # A TCP flow ends at its first reset, and an idle UDP flow by itself. One that is in use has just had its time renewed.
