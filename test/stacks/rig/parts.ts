@@ -40,22 +40,18 @@ export const serversRoot = {
   },
 };
 
-const registryFlags = ['--variant=extract', '--include=docker-registry'];
-export const registry = {
-  name: 'stacks-registry',
-  recipe: registryFlags,
-  async fetch(into, scratch, job) {
-    await bootstrap(registryFlags, join(scratch, 'root'), scratch, job);
-    await rename(join(scratch, 'root/usr/bin/docker-registry'), join(into, 'docker-registry'));
-  },
-};
+/** One program, which has the name of its package. */
+function debianProgram(name, program, folder) {
+  const flags = ['--variant=extract', `--include=${program}`];
+  return {
+    name,
+    recipe: flags,
+    async fetch(into, scratch, job) {
+      await bootstrap(flags, join(scratch, 'root'), scratch, job);
+      await rename(join(scratch, 'root', folder, program), join(into, program));
+    },
+  };
+}
 
-const nginxFlags = ['--variant=extract', '--include=nginx'];
-export const nginx = {
-  name: 'stacks-nginx',
-  recipe: nginxFlags,
-  async fetch(into, scratch, job) {
-    await bootstrap(nginxFlags, join(scratch, 'root'), scratch, job);
-    await rename(join(scratch, 'root/usr/sbin/nginx'), join(into, 'nginx'));
-  },
-};
+export const registry = debianProgram('stacks-registry', 'docker-registry', 'usr/bin');
+export const nginx = debianProgram('stacks-nginx', 'nginx', 'usr/sbin');
