@@ -1,6 +1,7 @@
 import { type Application, applicationOf } from '../helpers/config/manifests/application.js';
+import { type Missing, belongsToCluster, refuseMissing } from '../helpers/config/manifests/missing.js';
 import { readManifests } from '../helpers/config/manifests/read.js';
-import type { Settings } from '../helpers/config/schema.js';
+import type { Disruption, Settings } from '../helpers/config/schema.js';
 import { loadSettings, shardNumbers } from '../helpers/config/settings.js';
 import { readBaseline } from '../helpers/flakes/changes.js';
 import type { Results } from '../helpers/history/results.js';
@@ -27,7 +28,10 @@ export interface Request {
 export async function prepareRun(flags: Record<string, unknown>): Promise<Request> {
   const settings = loadSettings(flags);
   const application = readApplication(settings);
-  const own = application ? workloadScenarios(application) : [];
+  const { context, allowDisruption: allowed } = settings;
+  const mayDisrupt = (kind: Disruption): boolean =>
+    context === undefined || (Array.isArray(allowed) ? allowed.includes(kind) : allowed);
+  const own = application ? workloadScenarios(application, mayDisrupt) : [];
   const scenarios = await withSuites([...(await loadCatalogue()), ...own], settings.suite);
   refuseStrangers(settings, scenarios);
   const only =
@@ -50,8 +54,13 @@ function readApplication(settings: Settings): Application | undefined {
   const application = applicationOf(readManifests(settings.workload), settings);
   if (application.workloads.length === 0)
     throw new Refusal(
-      `There is no Deployment, StatefulSet or DaemonSet to test in ${settings.workload.join(' or ').replace(/^-$/, 'standard input')}.${application.notes.map((note) => `\n  ${note}`).join('')}`,
+      `There is no Deployment or other owner of pods to test in ${settings.workload.join(' or ').replace(/^-$/, 'standard input')}.${application.notes.map((note) => `\n  ${note}`).join('')}`,
     );
+  // What a cluster may have by other means is looked for once there is one.
+  const { context, setup, kindConfig } = settings;
+  const mayBeThere = (each: Missing): boolean =>
+    belongsToCluster(each) && (context ?? setup ?? (each.kind === 'node label' ? kindConfig : undefined)) !== undefined;
+  refuseMissing(application.missing.filter((each) => !mayBeThere(each)));
   return application;
 }
 

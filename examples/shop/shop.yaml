@@ -18,8 +18,14 @@ spec:
       containers:
         - name: httpd
           image: podlife-witness
-          # As PID 1 the shell must trap TERM, and it hears that only in `wait`.
-          command: [sh, -c, 'trap "exit 0" TERM; httpd -f -p 8000 -h /pages & wait']
+          # As PID 1 the shell must trap TERM, and it hears that only in `wait`. It then stops the listener, and waits for
+          # the children that are still answering.
+          command:
+            - sh
+            - -c
+            - |
+              trap 'kill $!; while pidof httpd >/dev/null; do sleep 0.1; done; exit 0' TERM
+              httpd -f -p 8000 -h /pages & wait
           ports: [{ name: http, containerPort: 8000 }]
           readinessProbe: { httpGet: { port: http }, periodSeconds: 2, timeoutSeconds: 5 }
           # Time for every node to stop sending to it.

@@ -16,6 +16,8 @@ const maxBytes = 1024 * 1024;
 const nodeSchema = z.looseObject({
   role: z.enum(['control-plane', 'worker']).nullish(),
   image: z.string().nullish(),
+  labels: z.record(z.string(), z.unknown()).nullish(),
+  extraMounts: z.array(z.unknown()).nullish(),
 });
 const configSchema = z.looseObject({
   kind: z.literal('Cluster'),
@@ -90,6 +92,26 @@ export function withSpareWorker(config: KindConfig, hasRoomFor: (nodes: NewNodes
   const nodes = config.nodes ?? [];
   const larger = { ...config, nodes: [...nodes, ...nodes.slice(-1)] };
   return hasRoomFor(countNodes(larger)) ? larger : config;
+}
+
+/** Spreads the workers over three zones, unless the user's file gives them some. */
+export function withZones(config: KindConfig): KindConfig {
+  const [zone, region] = ['topology.kubernetes.io/zone', 'topology.kubernetes.io/region'];
+  if (config.nodes?.some(({ labels }) => labels?.[zone] !== undefined)) return config;
+  const hasWorkers = countNodes(config).workers > 0;
+  const nodes = config.nodes?.map((node, index) => {
+    if (hasWorkers && node.role !== 'worker') return node;
+    return { ...node, labels: { [region]: 'podlife', [zone]: `zone-${(index % 3) + 1}`, ...node.labels } };
+  });
+  return { ...config, nodes };
+}
+
+export function withMount(config: KindConfig, hostPath: string, containerPath: string): KindConfig {
+  const mount = { hostPath, containerPath };
+  return {
+    ...config,
+    nodes: config.nodes?.map((node) => ({ ...node, extraMounts: [...(node.extraMounts ?? []), mount] })),
+  };
 }
 
 export function countNodes({ nodes }: KindConfig): NewNodes {

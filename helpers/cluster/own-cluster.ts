@@ -5,6 +5,7 @@ import type { Progress } from '../support/progress.js';
 import { saveClusterLogs, withoutClusterSecrets } from './cluster-logs.js';
 import type { Job } from './command.js';
 import { type Engine, containersOf, probe, usersEngine } from './engine.js';
+import { withZones } from './kind-config.js';
 import { createWithKind, kubeconfigIn, runSetup } from './kind.js';
 import { type Entry, folderOfCluster, openEntry, readEntry, saveEntry } from './ledger.js';
 import { type SuppliedImages, findImages, loadImage, supplyImages } from './load-images.js';
@@ -21,6 +22,7 @@ import {
   usualDemand,
 } from './provider.js';
 import { removeCluster, removeLeftovers } from './removal.js';
+import { sharedFolderOnNodes, withSharedFolder } from './shared-folder.js';
 import { usersProvider } from './users-provider.js';
 
 export interface OwnCluster {
@@ -36,6 +38,8 @@ export interface OwnCluster {
   images?: SuppliedImages;
   /** Of a run's, at once, as the kernel's limits allow. */
   mostPods?: number;
+  /** The path of a folder that is the same on every node. */
+  sharedFolder?: string;
   /** For a cluster that turns out not to work: saves its logs in the run's folder, and adds where to the message. */
   withLogs(message: string): Promise<string>;
   /** May be called again, and after the signal has aborted. */
@@ -132,10 +136,14 @@ export async function createOwnCluster(
   try {
     for (const line of await removeLeftovers({ kept: false, dryRun: false })) progress.say(line);
     prepared = await provider.prepare(entry, job);
+    const { needsZones, needsSharedFolder } = options.demand ?? usualDemand;
+    if (needsZones) prepared.config = withZones(prepared.config);
+    if (needsSharedFolder) prepared.config = await withSharedFolder(prepared.config, name);
+    const sharedFolder = needsSharedFolder ? sharedFolderOnNodes : undefined;
     const images = await start(prepared);
     const { nodeImage, mostPods } = prepared;
     const facts = { name, context: `kind-${name}`, kubeconfig, engine, nodeImage, witnessImage, csiImage };
-    return { ...facts, images, mostPods, withLogs, destroy, keep };
+    return { ...facts, images, mostPods, sharedFolder, withLogs, destroy, keep };
   } catch (error) {
     const cause = error instanceof Refusal ? error.message : `Cannot make a cluster: ${messageOf(error)}`;
     const message = await withLogs(withoutClusterSecrets(cause));

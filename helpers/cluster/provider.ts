@@ -31,6 +31,10 @@ export interface Demand {
   pods: number;
   needsCsiImage: boolean;
   workloadImages: NeededImage[];
+  /** For a user's workloads, which may spread over them. */
+  needsZones?: boolean;
+  /** For a claim that several nodes mount at once. */
+  needsSharedFolder?: boolean;
 }
 
 /** Enough for any built-in scenario. */

@@ -8,6 +8,7 @@ import { ask, askLines, containersOf } from './engine.js';
 import { type Entry, closeEntry, folderOfCluster, readEntries, readEntry, readNote, standingOf } from './ledger.js';
 import { engineLeftovers, reviveEngine, stopEngineIfUnused } from './private/daemon.js';
 import { becomes, endGroup, isAlive, processId, signalGroup, signalProcess } from './processes.js';
+import { emptySharedFolder } from './shared-folder.js';
 
 async function removeContainers({ engine, name }: Entry): Promise<void> {
   const containers = await containersOf(engine, name);
@@ -43,6 +44,7 @@ async function removePodmanVolumes({ engine, name }: Entry): Promise<void> {
 
 async function removeFromEngine(entry: Entry): Promise<void> {
   const { engine, name } = entry;
+  await emptySharedFolder(entry);
   await removeContainers(entry);
   if (engine.kind === 'podman') await removePodmanVolumes(entry);
   const networks = await askLines(engine, ['network', 'ls', '--format', '{{.Name}}', '--filter', `name=${name}`]);

@@ -16,6 +16,8 @@ export interface Target {
   images?: SuppliedImages;
   /** Of the run's, at once, where the kernel that the nodes share sets a limit. */
   mostPods?: number;
+  /** On podlife's own cluster, if a claim needs it: the path of a folder that is the same on every node. */
+  sharedFolder?: string;
   /** The API server's. */
   version: string;
   /** Nobody cares for it: it is deleted after this run, or after a few. */

@@ -81,7 +81,7 @@ export function describeCopy(application: Application | undefined, settings: Set
     ...dialled.map((port) => {
       const traffic =
         port.protocol === 'tcp'
-          ? 'connections only'
+          ? `${port.isUnknown ? 'HTTP GET if it answers that when asked, and otherwise ' : ''}connections only`
           : `${port.protocol.toUpperCase()} GET ${port.path.replace(/\?.*/s, '?…')}`;
       return `  ${kind}/${name} on ${port.name}: ${traffic}`;
     }),

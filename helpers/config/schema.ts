@@ -53,6 +53,32 @@ const toleration = z.strictObject({
   tolerationSeconds: z.int().optional(),
 });
 
+const keyRef = z.strictObject({ name: text, key: text }).optional();
+const dataClient = z
+  .strictObject({
+    workload: z
+      .string()
+      .regex(/^\w+\/[^\s/]+$/, 'must be KIND/NAME, such as StatefulSet/db')
+      .describe('KIND/NAME of the workload that keeps the data.'),
+    recipe: z.enum(['postgresql', 'redis', 'etcd']).optional().describe('Supplies the commands.'),
+    image: text.optional().describe("Has sh, sleep and timeout. By default the workload's own."),
+    write: text
+      .optional()
+      .describe('A shell command that stores $ID, and exits with 0 only once that is acknowledged.'),
+    list: text.optional().describe('A shell command that prints every stored id, and fails if it cannot.'),
+    env: z
+      .array(
+        z.strictObject({
+          name: text,
+          value: z.string().optional(),
+          valueFrom: z.strictObject({ secretKeyRef: keyRef, configMapKeyRef: keyRef }).optional(),
+        }),
+      )
+      .default([])
+      .describe('As for a container.'),
+  })
+  .refine(({ recipe, write, list: lists }) => recipe ?? (write && lists), 'needs a recipe, or both write and list');
+
 /** The flags of `run`, by the same names in camel case, then what only a file can hold. */
 export const settingsSchema = z.strictObject({
   kubernetesVersion: text.optional().describe('The release of a new kind cluster.'),
@@ -127,6 +153,10 @@ export const settingsSchema = z.strictObject({
     )
     .default([])
     .describe('How to send requests to the Services of your own manifests.'),
+  dataClients: z
+    .array(dataClient)
+    .default([])
+    .describe('How to write to a workload of your own manifests and read back from it, for its keeps-data check.'),
   budgets: z
     .strictObject({
       start: seconds.default(120).describe('For a pod to start, image pull and volume included.'),
@@ -183,3 +213,4 @@ export const settingsSchema = z.strictObject({
 });
 
 export type Settings = z.output<typeof settingsSchema>;
+export type DataClientSettings = Settings['dataClients'][number];

@@ -1,7 +1,5 @@
 /** What a history holds of a user's own manifests. Their objects keep their names, in a namespace of the attempt's. */
 
-export const workloadKinds = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
-
 /** The init container by which each pod of a copy proves that it is confined. */
 export const gateName = 'podlife-gate';
 
@@ -12,7 +10,11 @@ export interface ServicePort {
   service: string;
   /** What a client dials. Behind a headless Service that is the pod's own port. */
   port: number;
+  /** The pod's own port. Absent in older records. */
+  target?: number;
   protocol: 'http' | 'https' | 'tcp';
+  /** Nothing in the manifests or the settings says for sure what it speaks, so the client asks it. */
+  isUnknown?: boolean;
   path: string;
   /** A server that is shutting down answers 503 there on purpose. */
   isReadinessPath: boolean;
@@ -30,11 +32,39 @@ export interface Likeness {
   images?: string[];
 }
 
+/** A line of the user's manifests. */
+export interface SourceLine {
+  file: string;
+  line: number;
+  /** The template that Helm says it rendered that object from. */
+  template?: string;
+}
+
+export type ContainerField = 'command' | 'lifecycle' | 'readinessProbe' | 'resources' | 'volumeMounts';
+/** What a change to a workload may concern. `budget` is the first disruption budget that covers it. */
+export type WorkloadField =
+  | 'object'
+  | 'finalizers'
+  | 'strategy'
+  | 'backoffLimit'
+  | 'terminationGracePeriodSeconds'
+  | 'affinity'
+  | 'volumes'
+  | 'budget';
+
 export interface WorkloadOutline extends Likeness {
   /** `KIND-NAME`, in lower case. */
   id: string;
-  kind: (typeof workloadKinds)[number];
-  /** Of a DaemonSet, as many as its controller asked for. */
+  /** The kind that the copy has in its place. */
+  madeAs?: string;
+  /** A custom resource whose pods an operator makes as it sees fit. Its ports and budgets are known once they run. */
+  isOperated?: boolean;
+  /** A Job, or a pod that is not always restarted. */
+  runsToCompletion?: boolean;
+  hasDataClient?: boolean;
+  /** By a `WorkloadField`, or a `ContainerField` and a container's name. One that is not written has its parent's line. */
+  sources?: Record<string, SourceLine | undefined>;
+  /** Of a DaemonSet or an operator's resource, as many as it came to have. */
   replicas: number;
   ports: ServicePort[];
   /** The ports that get no traffic, each with the reason. */
@@ -65,6 +95,8 @@ export interface Installed {
   storage?: string;
   /** Absent in older records. */
   standIns?: StandIn[];
+  /** The claims that an operator made, on a class of podlife's cluster that keeps no data. */
+  unkeptClaims?: string[];
   /** An install hook that failed or did not finish. */
   failedHook?: { message: string };
   /** What kept the copy inside. Absent where nothing did. */
@@ -84,4 +116,62 @@ export interface Requests {
   /** Sent again, since an idle connection closed just as they went out. */
   resent: number;
   dropped: { why: string; count: number; from: number; to: number }[];
+}
+
+/** What a port of unknown protocol answered when the client asked it. */
+export type Asked = Pick<ServicePort, 'protocol' | 'path'> & { port: string };
+
+/** `h2` is HTTP/2 over TLS, and `h2c` is HTTP/2 without. gRPC is one of those. */
+export type WebProtocol = 'http' | 'https' | 'h2' | 'h2c';
+
+/** A request that was sent slowly, straight to a pod. */
+export interface SlowRequest {
+  /** Which part was held back. A server that answers without reading a body can be held only by its headers. */
+  slow: 'headers' | 'json' | 'multipart' | 'grpc';
+  path: string;
+  from: number;
+  to: number;
+  /** Of a whole answer. */
+  status?: number;
+  /** Why there was none. */
+  lost?: string;
+}
+
+/** The slow requests to one port in one protocol, while its pod was deleted. */
+export interface HeldPort {
+  port: number;
+  protocol: WebProtocol;
+  /** The `Server` header of its answers. */
+  server?: string;
+  /** Sent beforehand, to show that the server puts up with them. */
+  control: SlowRequest[];
+  requests: SlowRequest[];
+  /** When it first refused a new connection. */
+  refusedAt?: number;
+  /** Of the one HTTP/2 connection. */
+  goawayAt?: number;
+  closedAt?: number;
+}
+
+export interface HeldRequests {
+  ports: HeldPort[];
+  /** The ports that answered in no `WebProtocol`. */
+  silent: number[];
+  /** By port, the container that names it or is the only one. */
+  containers: Record<string, string | undefined>;
+  /** When podlife had seen the kubelet's event that it is stopping the pod. */
+  stopSeenAt?: number;
+}
+
+/** The first and the last of a run of ids. */
+export type IdRange = [number, number];
+
+/** One answer of a data client's `list` command. */
+export interface Listing {
+  /** The writes that had been acknowledged before it began. */
+  acknowledged: IdRange[];
+  /** Absent if it failed. */
+  listed?: IdRange[];
+  /** The last words of the latest command that failed. */
+  error?: string;
 }

@@ -1,6 +1,6 @@
 /** The lines of a record, in format 2. They hold what was done and seen, never what was concluded. */
 import type { Span } from '../support/duration.js';
-import type { Installed, Requests } from './application.js';
+import type { Asked, Installed, Requests } from './application.js';
 import type { Answer, Operation, OperationStatus } from './operations.js';
 import type { Beginning, Ending, TimelineEvent } from './record.js';
 import type {
@@ -141,6 +141,7 @@ export type Entry =
   | ({ type: 'workload' } & WorkloadSeen)
   | ({ type: 'application' } & Installed)
   | ({ type: 'requests' } & Requests)
+  | ({ type: 'asked' } & Asked)
   | ({ type: 'blind' } & BlindSpot)
   | ({ type: 'stall'; node: string } & Span)
   | ({ type: 'overload'; node: string } & Span)

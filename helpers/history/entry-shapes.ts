@@ -33,6 +33,7 @@ const shapes: Record<Exclude<Entry['type'], 'begin'>, z.ZodType> = {
     workloads: z.array(z.object({ id: text, name: text, replicas: z.number(), ports: z.array(z.object({})) })),
   }),
   requests: z.object({ ...span, port: text, served: z.number(), dropped: z.array(z.object({ why: text })) }),
+  asked: z.object({ port: text, protocol: text, path: text }),
   blind: z.object({ source: text, why: text, from: time, to: time.optional() }),
   stall: z.object(span),
   overload: z.object(span),

@@ -1,5 +1,6 @@
 /** The shape of `results.json`. */
 
+import type { SourceLine } from './application.js';
 import type { Eviction } from './operations.js';
 import type { WatchStory } from './watch.js';
 
@@ -51,6 +52,16 @@ export interface PodBreach extends Recognition {
   record: string;
 }
 
+/** What a user should change in a workload, and why. */
+export interface Flaw {
+  seen: string;
+  cause: string;
+  change: string;
+  source?: SourceLine;
+  /** It broke no guarantee in this run. */
+  isWarning?: boolean;
+}
+
 export interface Attempt {
   repeat: number;
   try: number;
@@ -62,6 +73,8 @@ export interface Attempt {
   breaches?: Breach[];
   /** Of a general rule: each breach, of which the message tells only some. */
   podBreaches?: PodBreach[];
+  /** Of a user's workload. */
+  flaws?: Flaw[];
   /** The parts of the guarantee that could not be checked here. */
   notChecked?: string[];
   /** It is inconclusive for a reason that another try would not remove. */
@@ -178,6 +191,8 @@ export interface RunHeader {
   unhealthyBefore: string[];
   /** With `--workload`: what was left out of the copy, changed in it or not judged. They are among the `notes` too. */
   copyNotes?: string[];
+  /** With `--workload`: each that has checks, with a title such as `Deployment/web`. Absent in older runs. */
+  workloads?: { id: string; title: string; source?: SourceLine }[];
 }
 
 export interface Evicted extends Eviction {

@@ -1,4 +1,5 @@
 /** What is recorded of API objects and of nodes. Nothing that can hold a secret is, such as a container's environment. */
+import type { HeldRequests, Listing } from './application.js';
 
 export interface Hook {
   /** `exec`, `httpGet` or `sleep`. */
@@ -146,8 +147,14 @@ export interface Snapshots {
   processes: { name: string; onTerm: 'handles' | 'ignores' | 'default' }[];
   /** About a container, by its id: the last lines. */
   log: { pod: string; container: string; text: string };
-  /** About a claim: whether the file that `mark-volume` wrote is there. */
-  'volume-mark': { found: boolean };
+  /** About a claim: whether the file that `mark-volume` wrote is there, and whether any other is. */
+  'volume-mark': { found: boolean; isOtherwiseEmpty?: boolean };
+  /** About a pod, by its UID. */
+  'held-requests': HeldRequests;
+  /** About a workload, by its id. */
+  listing: Listing;
+  /** About a Job, by its id: the message of its Failed condition. */
+  job: { failure?: string };
   /** About an object that a scenario applied, as `KIND NAME`. */
   object: { exists: boolean };
   /** About a namespace that is being deleted: the objects that a finalizer of the manifests' still holds. */

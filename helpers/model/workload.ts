@@ -65,6 +65,14 @@ export class WorkloadHistory {
     return this.readyAt(time).length >= this.outline.replicas;
   }
 
+  /** Of one that runs to completion: whether a pod had succeeded, and none was at work. */
+  hasCompletedAt(time: number): boolean {
+    const phases = this.outline.runsToCompletion
+      ? this.podsAt(time).flatMap(({ state, deleting }) => (deleting ? [] : state.phase))
+      : [];
+    return phases.includes('Succeeded') && phases.every((phase) => ['Succeeded', 'Failed'].includes(phase));
+  }
+
   /** Whether all its pods were ready, and had been unchanged for long enough to show that none was crashing. */
   isSteadyAt(time: number): boolean {
     const states = this.states.filter(({ at }) => at <= time);
@@ -102,7 +110,11 @@ export function workloadOf(history: History, id: string): WorkloadHistory {
   premise(!installed.failedHook, installed.failedHook?.message ?? '', { lasting: true });
   const diagnosis = history.all('diagnosis').find(({ name }) => name === id);
   const changes = workload.states.flatMap(({ at }) => (at <= installed.at ? at - 1 : []));
-  const hasStarted = [...changes, installed.at].some((time) => workload.isSteadyAt(time));
+  const hasStarted = [...changes, installed.at].some(
+    (time) => workload.isSteadyAt(time) || workload.hasCompletedAt(time),
+  );
+  const hasNoPods = outline.isOperated && workload.states.length === 0 && !diagnosis;
+  skipUnless(!hasNoPods, `No operator made a pod for ${workload.title}.`);
   premise(hasStarted, `${workload.title} never became ready.\n${diagnosis?.text ?? ''}`, { lasting: true });
   skipUnless(outline.replicas > 0, `${workload.title} asks for no pod on these nodes.`);
   return workload;

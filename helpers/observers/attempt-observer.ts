@@ -1,8 +1,11 @@
 import { group } from 'd3-array';
+import pLimit from 'p-limit';
 import type { Append } from '../history/entries.js';
-import type { SnapshotKind, Snapshots } from '../history/states.js';
-import type { Kind, Kinds, KubeObject, Pod } from '../kube/objects.js';
+import type { SnapshotKind, Snapshots, WatchedKind } from '../history/states.js';
+import { type Kind, type Kinds, type KubeObject, type Pod, runLabel } from '../kube/objects.js';
+import { follow } from '../kube/watch.js';
 import type { Life } from '../model/life.js';
+import { blindSpotsOfWatch } from './api.js';
 import { ContainerLogs } from './container-logs.js';
 import type { Observers } from './observers.js';
 import { isWatched, summariseSpec, summariseState } from './summaries.js';
@@ -49,6 +52,25 @@ export class AttemptObserver {
     return [...this.latest.values()].filter(({ object }) => object.kind === (kind ?? object.kind)) as Latest<
       Kinds[K]
     >[];
+  }
+
+  /**
+   * Also records the objects of a namespace that have none of the run's labels, as an operator's have not. `adopt` gives
+   * what is to be recorded of each.
+   */
+  async followUnlabelled<K extends WatchedKind>(
+    kind: K,
+    namespace: string,
+    adopt: (object: Kinds[K]) => Promise<KubeObject>,
+  ): Promise<void> {
+    const { target, feed } = this.shared;
+    const inOrder = pLimit(1);
+    const tell = (gone: boolean) => (object: Kinds[K], afterGap: boolean) =>
+      void inOrder(async () => this.see(await adopt(object), { gone, afterGap }));
+    const blindSpots = blindSpotsOfWatch(feed, `${namespace}'s ${kind}`);
+    this.closing.signal.addEventListener('abort', () => blindSpots.current?.());
+    const handlers = { changed: tell(false), deleted: tell(true), ...blindSpots };
+    await follow(target.kube, kind, { namespace, labelSelector: `!${runLabel}` }, handlers, this.closing.signal);
   }
 
   /** Records a pod's spec as the API stored it. */

@@ -1,8 +1,9 @@
 /** Looks at containers that have no witness: their logs, their processes, and what the runtime says of their end. */
 import { createInterface } from 'node:readline';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Snapshots } from '../history/states.js';
 import type { Kube } from '../kube/client.js';
-import type { Pod } from '../kube/objects.js';
+import type { KubeObject, Pod } from '../kube/objects.js';
 import type { Host } from '../node/hosts.js';
 import { lines } from '../node/scratch.js';
 import { withoutSecrets } from '../support/redact.js';
@@ -34,6 +35,24 @@ export async function readLogTail(kube: Kube, pod: Pod, { signal, ...query }: Lo
   const shown = withoutSecrets(tail.join('\n')).split('\n');
   const text = shown.map((line) => line.slice(0, longestLine)).join('\n');
   return { pod: pod.metadata.name, container: query.container, text };
+}
+
+/** Of a pod with one container, until the signal aborts. A log that breaks off is read again from its start. */
+export async function followLog(
+  kube: Kube,
+  pod: KubeObject,
+  signal: AbortSignal,
+  hear: (line: string) => void,
+): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      const log = await kube.transport.open(`${await kube.pathOf(pod)}/log`, { query: { follow: true }, signal });
+      for await (const line of createInterface({ input: log })) hear(line);
+    } catch {
+      // The rules find what is missing.
+    }
+    await delay(500, undefined, { signal }).catch(() => undefined);
+  }
 }
 
 /** A status puts the runtime's name before a container's id. */

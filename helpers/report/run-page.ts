@@ -1,8 +1,10 @@
 import type { RunChanges } from '../flakes/changes.js';
 import type { CheckResult, Results } from '../history/results.js';
+import { flawsOf, workloadRows } from './flaws.js';
 import { type Html, html } from './html.js';
 import { outcomeOf } from './outcome.js';
 import { formatPage } from './page.js';
+import { applicationSections, applicationStyle } from './run-page/application.js';
 import { checkEntry } from './run-page/checks.js';
 import { happenedStyle } from './run-page/happened.js';
 import { overview } from './run-page/overview.js';
@@ -18,17 +20,19 @@ export function formatRunPage(results: Results, recordOf: RecordSource, changes?
   const checks = worstFirst(results.checks);
   const records = chooseRecords(checks);
   const counts = countVerdicts(checks).map(({ words }) => words);
+  const rows = workloadRows(results);
+  const application = rows.length > 0 && applicationSections(rows, flawsOf(results));
   return formatPage({
     title: `${outcomeOf(results, changes).word}: podlife on ${releaseOf(results)}, ${counts.join(', ') || 'no checks'}`,
-    style: runPageStyle + (results.watch ? happenedStyle : timelineStyle),
+    style: runPageStyle + (results.watch ? happenedStyle : timelineStyle) + (application ? applicationStyle : ''),
     script: runPageScript,
-    body: html`${!results.watch && timelineDefinitions} ${overview(results, changes)}
+    body: html`${!results.watch && timelineDefinitions} ${overview(results, changes, application)}
       <section id="checks">
         <div class="bar">
           <h2>Checks</h2>
           ${filters(checks)}
         </div>
-        ${checks.map((check) => checkEntry(check, records, recordOf))}
+        ${checks.map((check) => checkEntry(check, records, recordOf, !application))}
       </section>
       ${records.drawn.size > 0 && timelinesSection(records, recordOf)}`,
   });

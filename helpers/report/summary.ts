@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { group } from 'd3-array';
 import type { CheckResult, Results } from '../history/results.js';
+import { describeSource } from '../rules/application/advice.js';
+import { type ShownFlaw, flawsOf } from './flaws.js';
 import { outcomeOf } from './outcome.js';
 import { type Colors, colorsFor, defuseCiCommands, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 import {
@@ -24,6 +26,7 @@ export function formatSummary(results: Results, folder: string, colors: Colors =
   const paragraphs = [
     breakdown(results, colors),
     ...needingAttention(checks).map((check) => [heading(check, results, colors), ...details(check, folder)]),
+    ...flawsOf(results).flatMap((flaw) => (flaw.isWarning ? [warning(flaw, colors)] : [])),
     having(checks, 'known').flatMap((check) => known(check, colors)),
     [...skippedByReason].flatMap(([reason, alike]) => skipped(reason, alike, colors)),
     partlyChecked(having(checks, 'pass'), colors),
@@ -66,6 +69,16 @@ function details(check: CheckResult, folder: string): string[] {
   if (draft) lines.push(`Draft of a report: ${join(folder, draft)}`);
   if (check.again) lines.push(`Again: ${check.again}`);
   return lines.map((line) => indent(line));
+}
+
+function warning({ checks: [{ id }], seen, cause, change, source }: ShownFlaw, colors: Colors): string[] {
+  const lines = [
+    seen,
+    cause && `Risk: ${cause}`,
+    change && `Change: ${change}`,
+    source && `Where: ${describeSource(source)}`,
+  ];
+  return [`${colors.yellow(`! ${firstLine(id)}`)}   warning`, ...lines.flatMap((line) => (line ? indent(line) : []))];
 }
 
 function known(check: CheckResult, colors: Colors): string[] {

@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import type { Breach, Measure, Place } from '../history/results.js';
+import type { Breach, Flaw, Measure, Place } from '../history/results.js';
 import { formatSeconds } from '../support/duration.js';
 
 /** What a rule makes of a history. */
@@ -13,6 +13,8 @@ export interface Ruling {
   breaches?: Breach[];
   /** The parts of the guarantee that it does not speak for. */
   notChecked?: string[];
+  /** What a user should change in a workload. */
+  flaws?: Flaw[];
 }
 
 export function held(message = '', ...measures: Measure[]): Ruling {
@@ -46,10 +48,12 @@ export function allOf(rulings: Ruling[]): Ruling {
     rulings.find(({ answer }) => answer === 'broken') ?? rulings.find(({ answer }) => answer === 'not exercised');
   const said = rulings.map(({ message }) => message).filter(Boolean);
   const notChecked = rulings.flatMap((ruling) => ruling.notChecked ?? []);
+  const flaws = rulings.flatMap((ruling) => ruling.flaws ?? []);
   return {
     ...(worst ?? held(said.join(' '))),
     measures: rulings.flatMap(({ measures }) => measures),
     ...(notChecked.length > 0 && { notChecked }),
+    ...(flaws.length > 0 && { flaws }),
   };
 }
 

@@ -1,7 +1,8 @@
 import type { NeededImage } from '../cluster/load-images.js';
 import type { Demand } from '../cluster/provider.js';
 import type { Application } from '../config/manifests/application.js';
-import { containersOf, podTemplateOf } from '../config/manifests/shapes.js';
+import { containersOf, podSpecsOf } from '../config/manifests/shapes.js';
+import { hasClaimForManyNodes } from '../fixtures/application/storage.js';
 import type { Need } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
 
@@ -14,18 +15,21 @@ export function demandOf(selection: Selected[], application?: Application): Dema
     // A workload's traffic client runs on it too.
     needsCsiImage: isNeeded('csi') || isNeeded('manifests'),
     workloadImages: application && isNeeded('manifests') ? imagesOf(application) : [],
+    ...(application && { needsZones: true, needsSharedFolder: hasClaimForManyNodes(application.objects) }),
   };
 }
 
-function imagesOf({ objects }: Application): NeededImage[] {
-  // No check waits for a CronJob's pods.
-  const running = objects.filter(({ kind }) => kind !== 'CronJob');
-  return running
-    .flatMap((object) => containersOf(podTemplateOf(object)?.spec))
-    .flatMap(({ image, imagePullPolicy }): NeededImage[] => {
+function imagesOf({ objects, dataClients }: Application): NeededImage[] {
+  const clients = Object.values(dataClients).map((client) => ({
+    image: client?.image,
+    imagePullPolicy: 'IfNotPresent',
+  }));
+  return [...objects.flatMap(podSpecsOf).flatMap(containersOf), ...clients].flatMap(
+    ({ image, imagePullPolicy }): NeededImage[] => {
       if (!image || image === 'podlife-witness') return [];
       return [{ name: image, pullPolicy: pullPolicyOf(image, imagePullPolicy) }];
-    });
+    },
+  );
 }
 
 /** With the API server's default. What a digest names cannot change, so it is never pulled again. */

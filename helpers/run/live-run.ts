@@ -18,7 +18,7 @@ import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
 import { Repeats } from './repeats.js';
 import { RunFolder, pruneRuns } from './run-folder.js';
-import { describeRun } from './run-header.js';
+import { describeApplication, describeRun } from './run-header.js';
 import type { Run } from './run.js';
 import { setUp, tearDown } from './set-up.js';
 import { Tally } from './tally.js';
@@ -83,7 +83,11 @@ export class LiveRun implements Run {
         await checkCopy(testbed, application, options);
       const described = await describeRun(this.tested, this.name, this.startedAt, options.configFile);
       const generalRules = generalChecksOf(scenarios ?? []).map(({ id }) => id);
-      const header = { ...described, judging: { ...described.judging, generalRules }, copyNotes: application?.notes };
+      const header = {
+        ...described,
+        judging: { ...described.judging, generalRules },
+        ...(application && describeApplication(application)),
+      };
       this.undoFault = await prepare?.(await victimOf(testbed, this.noteError));
       this.setUpMs = this.elapsedMs();
       this.tally = new Tally(header, folder, selection, scenarios);

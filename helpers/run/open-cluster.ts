@@ -132,6 +132,7 @@ async function describeTarget(
     csiImage: own?.csiImage ?? settings.csiImage ?? defaultCsiImage,
     images: own?.images,
     mostPods: own?.mostPods,
+    sharedFolder: own?.sharedFolder,
     throwaway: own !== undefined && !settings.keep,
     allowed,
     nodes: new Map(all.map((node) => [node.metadata.name, node])),

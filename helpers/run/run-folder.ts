@@ -5,7 +5,7 @@ import type { Beginning } from '../history/record.js';
 import { Refusal, cannotWrite, messageOf } from '../support/exit.js';
 import { makeFolder } from '../support/make-folder.js';
 
-const written = ['results.json', 'records', 'evidence', 'junit.xml', 'report.html', 'metrics.prom'];
+const written = ['results.json', 'records', 'evidence', 'junit.xml', 'report.html', 'metrics.prom', 'results.sarif'];
 
 /** Where a run keeps its records, evidence and reports. */
 export class RunFolder {

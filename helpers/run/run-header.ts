@@ -2,6 +2,7 @@ import { createHash, randomInt } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { defaultKubernetesVersion } from '../cluster/versions.js';
+import type { Application } from '../config/manifests/application.js';
 import type { Settings } from '../config/schema.js';
 import { flagName, shardNumbers } from '../config/settings.js';
 import { formatVersion } from '../history/entries.js';
@@ -48,6 +49,17 @@ export async function describeRun(
       againFlags: againFlags(settings, seed, configFile),
     },
     unhealthyBefore: await unhealthyBefore(tested),
+  };
+}
+
+export function describeApplication({ notes, workloads }: Application): Pick<RunHeader, 'copyNotes' | 'workloads'> {
+  return {
+    copyNotes: notes,
+    workloads: workloads.map(({ id, kind, name, sources }) => ({
+      id,
+      title: `${kind}/${name}`,
+      source: sources?.object,
+    })),
   };
 }
 

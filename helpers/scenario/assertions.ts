@@ -5,7 +5,7 @@ import type { Life } from '../model/life.js';
 import { type Ruling, brokenAt, none } from '../rules/ruling.js';
 import { type Waited, happened } from '../rules/waits.js';
 import { Inconclusive } from '../support/premise.js';
-import { notChecked, noteMeasure } from './remarks.js';
+import { notChecked, noteFlaw, noteMeasure } from './remarks.js';
 import * as lifeRules from '../rules/life.js';
 
 declare global {
@@ -49,6 +49,7 @@ use(({ Assertion }) => {
       const { answer, message, measures, breaches, ...ruling } = rule(this._obj as never, ...(args as never[]));
       measures.forEach(noteMeasure);
       ruling.notChecked?.forEach(notChecked);
+      ruling.flaws?.forEach(noteFlaw);
       if (answer === 'broken') throw new AssertionError(lead ? `${lead}. ${message}` : message, { breaches });
       if (answer === 'not exercised') throw new Inconclusive(message);
       return name === 'held' ? message : undefined;

@@ -1,14 +1,23 @@
 /** What a check says beside its verdict. */
 import { channel, subscribe, unsubscribe } from 'node:diagnostics_channel';
-import type { Measure } from '../history/results.js';
+import type { Flaw, Measure } from '../history/results.js';
 
 export interface Remarks {
   measures: Measure[];
   notChecked: string[];
+  flaws?: Flaw[];
 }
 
 // A named channel reaches the judge even from a second copy of this module.
-const [measured, unchecked] = [channel('podlife:measure'), channel('podlife:not-checked')];
+const [measured, unchecked, flawed] = [
+  channel('podlife:measure'),
+  channel('podlife:not-checked'),
+  channel('podlife:flaw'),
+];
+
+export function noteFlaw(flaw: Flaw): void {
+  flawed.publish(flaw);
+}
 
 export function noteMeasure(measure: Measure): void {
   measured.publish({ ...measure, ms: Math.round(measure.ms) });
@@ -23,11 +32,14 @@ export function notChecked(part: string): void {
 export function collectRemarks<T>(remarks: Remarks, judge: () => T): T {
   const onMeasure = (measure: unknown): void => void remarks.measures.push(measure as Measure);
   const onPart = (part: unknown): void => void remarks.notChecked.push(String(part));
+  const onFlaw = (flaw: unknown): void => void (remarks.flaws ??= []).push(flaw as Flaw);
+  subscribe(flawed.name, onFlaw);
   subscribe(measured.name, onMeasure);
   subscribe(unchecked.name, onPart);
   try {
     return judge();
   } finally {
+    unsubscribe(flawed.name, onFlaw);
     unsubscribe(measured.name, onMeasure);
     unsubscribe(unchecked.name, onPart);
   }

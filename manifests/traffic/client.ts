@@ -1,10 +1,12 @@
 // Sends steady traffic to the ports that its argument lists. Each second it prints, for each port and way of dialling, a
-// line of JSON with the outcome of the requests that began in that second.
+// line of JSON with the outcome of the requests that began in that second. A port of unknown protocol gets connections
+// until it has been asked what it speaks, and another line gives the answer.
 import http from 'node:http';
 import https from 'node:https';
 import { connect } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Dialling, Requests, ServicePort } from '../../helpers/history/application.js';
+import type { Asked, Dialling, Requests, ServicePort } from '../../helpers/history/application.js';
+import { protocolsOf } from './ask.js';
 
 export type Target = ServicePort & { host: string };
 
@@ -22,6 +24,8 @@ const mostAtOnce = 20;
 const quickMs = 250;
 /** A connection that closes this soon after a request went out was being closed as idle. */
 const idleRaceMs = 250;
+
+const plainPaths = ['/', '/podlife'];
 
 const reasons: Record<string, string | undefined> = {
   ECONNREFUSED: 'connection refused',
@@ -50,17 +54,31 @@ function open({ host, port }: Target): Promise<Outcome> {
 /** By port, a path other than the readiness probe's that was answered quickly and without an error, be it with 404. */
 const otherPaths = new Map<string, string>();
 
+async function quickPathAmong(target: Target, paths: string[]): Promise<string | undefined> {
+  for (const path of paths) {
+    const sentAt = Date.now();
+    const { dropped } = await request({ ...target, path, isReadinessPath: false }, false);
+    if (dropped === undefined && Date.now() - sentAt < quickMs) return path;
+  }
+  return undefined;
+}
+
 async function findOtherPath(target: Target): Promise<void> {
-  const candidates = ['/', '/podlife'].filter((path) => path !== target.path);
+  const candidates = plainPaths.filter((path) => path !== target.path);
   while (!otherPaths.has(target.name)) {
-    for (const path of candidates) {
-      const sentAt = Date.now();
-      const { dropped } = await request({ ...target, path, isReadinessPath: false }, false);
-      if (dropped === undefined && Date.now() - sentAt < quickMs && !otherPaths.has(target.name))
-        otherPaths.set(target.name, path);
-    }
+    const path = await quickPathAmong(target, candidates);
+    if (path !== undefined) otherPaths.set(target.name, path);
     await delay(pauseMs['kept-alive']);
   }
+}
+
+/** Once it takes connections. It stays `tcp` unless it answers HTTP/1 quickly, and without an error. */
+async function ask(target: Target): Promise<Asked> {
+  while ((await open(target)).dropped !== undefined) await delay(pauseMs['kept-alive']);
+  const protocol = (await protocolsOf(target, '/podlife')).find((each) => each === 'http' || each === 'https');
+  // A server's first answers may be slow.
+  const path = protocol && (await quickPathAmong({ ...target, protocol }, [...plainPaths, ...plainPaths]));
+  return protocol && path ? { port: target.name, protocol, path } : { port: target.name, protocol: 'tcp', path: '/' };
 }
 
 /** A 503 on the readiness path is on purpose only if other paths are still served. So every second request asks one. */
@@ -102,7 +120,7 @@ function tally(port: string, how: Dialling, from: number, outcomes: (Outcome & {
   return { port, how, from, to: from + windowMs, served: served.length, resent, dropped };
 }
 
-function dial(target: Target, how: Dialling): void {
+function dial(target: Target, how: Dialling): NodeJS.Timeout {
   const { Agent } = target.protocol === 'https' ? https : http;
   const senders =
     how === 'kept-alive'
@@ -110,7 +128,7 @@ function dial(target: Target, how: Dialling): void {
       : [{ agent: false as const, room: mostAtOnce, sent: 0 }];
   let [from, printed] = [Date.now(), Promise.resolve()];
   let begun: Promise<Outcome & { at: number }>[] = [];
-  setInterval(() => {
+  return setInterval(() => {
     const at = Date.now();
     for (; at >= from + windowMs; from += windowMs, begun = []) {
       const [start, outcomes] = [from, Promise.all(begun)];
@@ -126,9 +144,21 @@ function dial(target: Target, how: Dialling): void {
   }, pauseMs[how]);
 }
 
-process.on('SIGTERM', () => process.exit());
-for (const target of JSON.parse(process.argv.at(-1) ?? '[]') as Target[]) {
-  if (target.protocol !== 'tcp' && target.isReadinessPath) void findOtherPath(target);
-  for (const how of target.protocol === 'tcp' ? (['connect'] as const) : (['new', 'kept-alive'] as const))
-    dial(target, how);
+async function send(target: Target): Promise<void> {
+  if (target.protocol !== 'tcp' && !target.isUnknown) {
+    dial(target, 'new');
+    dial(target, 'kept-alive');
+    if (target.isReadinessPath) await findOtherPath(target);
+    return;
+  }
+  const connecting = dial(target, 'connect');
+  if (!target.isUnknown) return;
+  const asked = await ask(target);
+  console.log(JSON.stringify({ asked }));
+  if (asked.protocol === 'tcp') return;
+  clearInterval(connecting);
+  await send({ ...target, protocol: asked.protocol, path: asked.path, isUnknown: false });
 }
+
+process.on('SIGTERM', () => process.exit());
+for (const target of JSON.parse(process.argv.at(-1) ?? '[]') as Target[]) void send(target);

@@ -12,4 +12,4 @@ spec:
   nodeAffinity:
     required:
       nodeSelectorTerms:
-        - matchExpressions: [{ key: kubernetes.io/hostname, operator: In, values: [$hostname] }]
+        - matchExpressions: [$nodes]

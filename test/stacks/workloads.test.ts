@@ -2,31 +2,22 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { after, before, describe, it } from 'mocha';
-import { ensureCached } from '../../helpers/cluster/cache.js';
 import { readManifests } from '../../helpers/config/manifests/read.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { podlife, root, temporaryFolder } from '../support/cli.js';
-import { imageArchive } from '../support/image-archive.js';
 import { object, workload } from '../support/manifests.js';
 import { mochaHooks as clusterHooks, configured, testCluster } from '../support/test-cluster.js';
-import { serversRoot } from './rig/parts.js';
-import { runPodlife } from './rig/run.js';
-import { job } from './rig/workshop.js';
+import { expectFailures, runPodlife } from './rig/run.js';
+import { serverImages } from './rig/servers.js';
 
 const run = (name, path, more = {}) =>
   runPodlife(name, {}, { engine: 'private', workload: [join(root, path)], ...more });
-
-/** `expected` has every check that fails, by the end of its id, with what its message says. */
-function expectFailures({ idsWith, check, output }, expected) {
-  expect(idsWith('fail'), output).to.have.members(Object.keys(expected).map((id) => `workload.${id}`));
-  for (const [id, says] of Object.entries(expected)) expect(check(`workload.${id}`).message, id).to.match(says);
-}
 
 describe("a user's own workloads", () => {
   it('the example passes every check', async () => {
     const { exitCode, output, idsWith } = await run('shop', 'examples/shop');
     expect(exitCode, output).to.equal(0);
-    expect(idsWith('pass')).to.have.length(12);
+    expect(idsWith('pass').filter((id) => id.startsWith('workload.'))).to.have.length(13);
   });
 
   it('each check fails for its own reason, and no secret reaches the run folder', async () => {
@@ -100,14 +91,7 @@ describe("a user's own workloads", () => {
   });
 
   it('nginx, PostgreSQL and Node.js, set up well and badly, get the verdicts that their own logs bear out', async () => {
-    const folder = await ensureCached(serversRoot, job);
-    const Env = ['PATH=/usr/local/bin:/usr/sbin:/usr/bin:/opt/busybox'];
-    const archive = await imageArchive(folder, {
-      'servers/nginx:latest': { Env, StopSignal: 'SIGQUIT' },
-      'servers/postgres:latest': { Env, StopSignal: 'SIGINT' },
-      'servers/node:latest': { Env },
-    });
-    const servers = await run('servers', 'test/stacks/servers/manifests', { load: [archive] });
+    const servers = await run('servers', 'test/stacks/servers/manifests', { load: [await serverImages()] });
     expectFailures(servers, {
       'deployment-nginx-badly.stops-on-term': /does not pass TERM on to nginx/,
       'deployment-nginx-badly.drain': /never has room/,
@@ -121,24 +105,16 @@ describe("a user's own workloads", () => {
     });
     expect(servers.idsWith('pass'), servers.output).to.have.length(27);
 
-    const logsOf = async (id, pod) => {
-      const record = join(servers.folder, servers.check(`workload.${id}`).attempts.at(-1).record);
-      const entries = readFileSync(record, 'utf8').trim().split('\n').map(JSON.parse);
-      const logs = entries.filter(({ of, shows }) => of === 'log' && shows.pod.startsWith(pod));
-      expect(logs, id).to.have.length.above(0);
-      return logs.map(({ shows }) => shows.text).join('\n');
-    };
+    const logsOf = (id, pod) => servers.logsOf(`workload.${id}`, pod);
     for (const [kind, server, farewell] of [
       ['deployment', 'nginx', /SIGQUIT\) received, shutting down/],
       ['statefulset', 'postgres', /database system is shut down/],
       ['deployment', 'node', /every connection has closed/],
     ]) {
-      expect(await logsOf(`${kind}-${server}-well.stops-on-term`, `${server}-well`)).to.match(farewell);
-      expect(await logsOf(`${kind}-${server}-badly.stops-on-term`, `${server}-badly`)).not.to.match(farewell);
+      expect(logsOf(`${kind}-${server}-well.stops-on-term`, `${server}-well`)).to.match(farewell);
+      expect(logsOf(`${kind}-${server}-badly.stops-on-term`, `${server}-badly`)).not.to.match(farewell);
     }
-    expect(await logsOf('statefulset-postgres-well.crash', 'postgres-well')).to.contain(
-      'automatic recovery in progress',
-    );
+    expect(logsOf('statefulset-postgres-well.crash', 'postgres-well')).to.contain('automatic recovery in progress');
   });
 });
 

@@ -1,32 +1,48 @@
 /** Decides what of a user's manifests is copied, and refuses what must not be, before any cluster is touched. */
-import { group } from 'd3-array';
-import { type WorkloadOutline, workloadKinds } from '../../history/application.js';
-import type { Kinds, KubeObject } from '../../kube/objects.js';
+import type { WorkloadOutline } from '../../history/application.js';
+import type { KubeObject } from '../../kube/objects.js';
 import { Refusal } from '../../support/exit.js';
 import { egressOf } from '../egress.js';
 import { isMapping } from '../json-schema.js';
-import type { Settings } from '../schema.js';
+import type { DataClientSettings, Settings } from '../schema.js';
 import { type Home, outsideAddressesOf } from './addresses.js';
-import { installHookOf, leftOutBy, whyNotCopied, withReplicasFixed } from './choice.js';
+import { deploymentFor, leftOutBy, whyNotCopied, withReplicasFixed } from './choice.js';
+import { removeExportedFields } from './exported.js';
 import { keepHarmlessFields } from './harmless-fields.js';
 import { keepOwnLabels } from './labels.js';
-import { outlineOf } from './outline.js';
+import { type Missing, describeMissing, missingFrom } from './missing.js';
+import { describeNamespaceUses } from './namespaces.js';
+import { type Step, operatorsOf, stepsOf } from './order.js';
+import { mayOwnPods, outlineOf } from './outline.js';
+import { refuseUnknownPorts } from './ports.js';
 import { reachOf, reachPastPodsOf, removeNodePowers, takesOutsideTraffic } from './reach.js';
 import { keepSecretsOf } from './secrets.js';
-import { type Controller, builtInKind, ofKind, podSpecsOf, podTemplateOf, titleOf } from './shapes.js';
+import { builtInKind, isCustom, ofKind, podTemplateOf, titleOf } from './shapes.js';
 import { refuseIfTooLarge } from './size.js';
 
 /** Its `objects` are those that a copy has, less what could do harm. */
 export interface Application extends Home {
   namespaceLabels: Record<string, string>;
   workloads: WorkloadOutline[];
-  /** By KIND/NAME, the Jobs and pods that an install waits for, with the hook that each is. */
-  hooks: Record<string, string | undefined>;
+  steps: Step[];
+  /** By API group, the objects that must be ready before a custom resource is made. */
+  operators: Record<string, string[] | undefined>;
+  missing: Missing[];
+  /** By the id of their workload. */
+  dataClients: Record<string, DataClientSettings | undefined>;
   /** What is left out of the copy, changed in it or not judged, a sentence each. */
   notes: string[];
   outsideAddresses: string[];
   /** It asks nothing of its nodes or the cluster, so a copy can run on any one node, beside other copies. */
   fitsOneNode: boolean;
+}
+
+type Choices = Pick<Settings, 'context' | 'setup' | 'leaveOut' | 'allowEgress' | 'ports' | 'dataClients'>;
+
+/** An object of the copy, beside what it was read as. */
+interface Chosen {
+  original: KubeObject;
+  object: KubeObject;
 }
 
 /** Whose cluster it is, and whether the copy's network is confined. */
@@ -35,34 +51,28 @@ interface Setting {
   isConfined: boolean;
 }
 
-export function applicationOf(
-  all: KubeObject[],
-  settings: Pick<Settings, 'context' | 'leaveOut' | 'allowEgress' | 'ports'>,
-): Application {
+export function applicationOf(all: KubeObject[], settings: Choices): Application {
   all.forEach(keepSecretsOf);
   const setting = { isUsersCluster: settings.context !== undefined, isConfined: !egressOf(settings).all };
-  const isLeftOut = leftOutBy(settings.leaveOut, all);
   const notes: string[] = [];
-  const written = all.flatMap((object) => {
-    if (builtInKind(object) === 'Namespace' || titleOf(object) === 'ConfigMap/kube-root-ca.crt') return [];
-    // Its pods may need it, and its checks do.
-    const staysInside = ofKind([object], 'Service').some(takesOutsideTraffic);
-    const why =
-      whyNotCopied(object, setting.isConfined) ?? (isLeftOut(object) && !staysInside ? 'as asked' : undefined);
-    if (why) notes.push(`${titleOf(object)} is left out, ${why}.`);
-    else if (staysInside) notes.push(`${titleOf(object)} gets an address only inside the cluster.`);
-    else if (builtInKind(object) === 'NetworkPolicy')
-      notes.push(`${titleOf(object)} is widened where it would keep out podlife's client, or the copy's own pods.`);
-    return why ? [] : withReplicasFixed(object, all);
-  });
-  refuseIfReaching(written, setting);
-  refuseIfTooLarge(written);
-  const services = ofKind(written, 'Service');
-  refuseUnknownPorts(settings.ports, services);
-
+  const chosen = choose(all, settings, setting, (note) => notes.push(note));
+  const written = chosen.map(({ object }) => object);
   const objects = structuredClone(written);
-  notes.push(...makeHarmless(objects, setting), ...describeUnjudged(written));
-  const controllers = workloadKinds.flatMap((kind): Controller[] => ofKind(written, kind));
+  notes.push(...removeExportedFields(objects, setting.isUsersCluster));
+  const asWritten = (object: KubeObject): string => titleOf(chosen[objects.indexOf(object)]?.original ?? object);
+  refuseIfReaching(objects, setting, asWritten);
+  refuseIfTooLarge(objects, asWritten);
+  const reaches = objects.some(reachOf);
+  const steps = stepsOf(written);
+  const isHook = (object: KubeObject): boolean => steps.some(({ hooks }) => titleOf(object) in hooks);
+  const workloads = chosen
+    .filter(({ object }) => mayOwnPods(object) && !isHook(object))
+    .map(({ original, object }) => outlineOf(original, object, written, settings.ports));
+  // An operator may make more Services.
+  if (!workloads.some(({ isOperated }) => isOperated)) refuseUnknownPorts(settings.ports, ofKind(written, 'Service'));
+
+  notes.push(...makeHarmless(objects, setting));
+  const missing = missingFrom(objects);
   const homes = ofKind(all, 'Namespace');
   const names = [...homes.map(({ metadata }) => metadata.name), ...all.map(({ metadata }) => metadata.namespace)];
   const namespaces = [...new Set(names.flatMap((name) => name || []))];
@@ -70,23 +80,83 @@ export function applicationOf(
   const namespaceLabels = homes
     .flatMap(({ metadata }) => Object.entries(metadata.labels ?? {}))
     .filter(([key]) => !setting.isUsersCluster || key.startsWith('pod-security.kubernetes.io/'));
+  notes.push(
+    ...describeNamespaceUses({ objects, namespaces }),
+    ...missing
+      .filter(({ mayBeMade }) => mayBeMade)
+      .map(
+        (each) => `The manifests do not define ${describeMissing(each)}. The application must make it as it starts.`,
+      ),
+    ...describeUnjudged(written, workloads),
+  );
   return {
     objects,
     namespaces,
     namespaceLabels: Object.fromEntries(namespaceLabels),
-    workloads: controllers.map((controller) => outlineOf(controller, written, settings.ports)),
-    hooks: Object.fromEntries(written.map((object) => [titleOf(object), installHookOf(object)])),
+    workloads,
+    steps,
+    operators: operatorsOf(written),
+    missing: missing.filter(({ mayBeMade }) => !mayBeMade),
+    dataClients: clientsByWorkload(settings.dataClients, workloads),
     notes,
     outsideAddresses: outsideAddressesOf({ objects: written, namespaces }),
-    fitsOneNode: !written.some(reachOf) && !objects.some(choosesNodes),
+    fitsOneNode: !reaches && !objects.some(choosesNodes),
   };
+}
+
+function choose(all: KubeObject[], settings: Choices, setting: Setting, note: (text: string) => void): Chosen[] {
+  const isLeftOut = leftOutBy(settings.leaveOut, all);
+  const mayHaveArgo =
+    !setting.isUsersCluster &&
+    (settings.setup !== undefined || all.some(({ metadata }) => metadata.name === 'rollouts.argoproj.io'));
+  return all.flatMap((original) => {
+    const title = titleOf(original);
+    if (builtInKind(original) === 'Namespace' || title === 'ConfigMap/kube-root-ca.crt') return [];
+    // Its pods may need it, and its checks do.
+    const staysInside = ofKind([original], 'Service').some(takesOutsideTraffic);
+    const why =
+      whyNotCopied(original, all, setting.isConfined) ?? (isLeftOut(original) && !staysInside ? 'as asked' : undefined);
+    if (why) {
+      note(`${title} is left out, ${why}.`);
+      return [];
+    }
+    if (staysInside) note(`${title} gets an address only inside the cluster.`);
+    if (builtInKind(original) === 'NetworkPolicy')
+      note(`${title} is widened where it would keep out podlife's client, or the copy's own pods.`);
+    const object = withReplicasFixed(original, all);
+    const deployment = mayHaveArgo ? undefined : deploymentFor(object, all);
+    if (deployment) note(`${title} runs as a Deployment of the same pods, so its steps and analyses are not tried.`);
+    return { original, object: deployment ?? object };
+  });
+}
+
+/** Marks the workloads that have one. */
+function clientsByWorkload(clients: DataClientSettings[], workloads: WorkloadOutline[]): Application['dataClients'] {
+  const titles = workloads.map(({ kind, name }) => `${kind}/${name}`);
+  const byId: Application['dataClients'] = {};
+  for (const client of clients) {
+    const workload = workloads[titles.findIndex((title) => title.toLowerCase() === client.workload.toLowerCase())];
+    if (!workload || workload.runsToCompletion)
+      throw new Refusal(
+        `dataClients names ${client.workload}, which is no lasting workload of the manifests. They have: ${titles.join(', ') || 'none'}.`,
+      );
+    if (byId[workload.id]) throw new Refusal(`dataClients names ${client.workload} twice. Give it one client.`);
+    byId[workload.id] = client;
+    workload.hasDataClient = true;
+    keepSecretsOf({ apiVersion: 'v1', kind: 'Pod', metadata: { name: workload.id }, spec: client } as KubeObject);
+  }
+  return byId;
 }
 
 export function isApplication(value: unknown): value is Application {
   return isMapping(value) && 'fitsOneNode' in value;
 }
 
-function refuseIfReaching(objects: KubeObject[], { isUsersCluster, isConfined }: Setting): void {
+function refuseIfReaching(
+  objects: KubeObject[],
+  { isUsersCluster, isConfined }: Setting,
+  asWritten: typeof titleOf,
+): void {
   if (!isUsersCluster && !isConfined) return;
   const reach = isUsersCluster ? reachOf : reachPastPodsOf;
   const reaching = objects.filter((object) => reach(object) !== undefined);
@@ -96,8 +166,8 @@ function refuseIfReaching(objects: KubeObject[], { isUsersCluster, isConfined }:
       isUsersCluster
         ? 'On your own cluster a copy must stay inside its namespace, and these would not:'
         : 'podlife confines the network of a copy, and cannot confine these:',
-      ...reaching.map((object) => `  ${titleOf(object)} ${reach(object) ?? ''}`),
-      `To go on without them, add: ${reaching.map((object) => `--leave-out ${titleOf(object)}`).join(' ')}`,
+      ...reaching.map((object) => `  ${asWritten(object)} ${reach(object) ?? ''}`),
+      `To go on without them, add: ${reaching.map((object) => `--leave-out ${asWritten(object)}`).join(' ')}`,
       ...(isUsersCluster ? [] : ['To let the copy reach whatever this machine does, add: --allow-egress all']),
     ].join('\n'),
   );
@@ -119,35 +189,21 @@ function makeHarmless(objects: KubeObject[], { isUsersCluster, isConfined }: Set
   return keys.length > 0 ? [...notes, labels] : notes;
 }
 
-function describeUnjudged(objects: KubeObject[]): string[] {
-  const others = objects.filter((object) => !workloadKinds.some((kind) => kind === builtInKind(object)));
-  const isCustom = ({ apiVersion }: KubeObject): boolean =>
-    /\..*\//.test(apiVersion) && !/^[\w.]+\.k8s\.io\//.test(apiVersion);
-  const makesPods = (object: KubeObject): boolean => podSpecsOf(object).length > 0;
-  const unknown = group(
-    others.filter((object) => isCustom(object) && !makesPods(object)),
-    ({ kind }) => kind,
-  );
-  const only = 'podlife judges only Deployments, StatefulSets and DaemonSets';
-  return [
-    ...others.filter(makesPods).map((object) => `${titleOf(object)} gets no checks: ${only}.`),
-    ...[...unknown.values()].map(
-      (alike) => `If an operator makes pods for ${alike.map(titleOf).join(', ')}, they get no checks.`,
-    ),
+function describeUnjudged(objects: KubeObject[], workloads: WorkloadOutline[]): string[] {
+  const kinds = [
+    ...new Set(objects.filter((object) => isCustom(object) && !mayOwnPods(object)).map(({ kind }) => kind)),
   ];
-}
-
-function refuseUnknownPorts(overrides: Settings['ports'], services: Kinds['Service'][]): void {
-  const known = services.flatMap(({ metadata, spec }) =>
-    (spec?.ports ?? []).map(({ port }) => `${metadata.name}:${port}`),
-  );
-  for (const { service, port } of overrides) {
-    if (known.some((name) => (port === undefined ? name.startsWith(`${service}:`) : name === `${service}:${port}`)))
-      continue;
-    throw new Refusal(
-      `ports names ${service}${port === undefined ? '' : `:${port}`}, which no Service of the manifests has. They have: ${known.join(', ') || 'none'}.`,
-    );
-  }
+  return [
+    ...workloads
+      .filter(({ kind }) => kind === 'Pod')
+      .map(
+        ({ name }) =>
+          `Pod/${name} has no controller, so a drain would lose it for good. It gets no drain or rollout check.`,
+      ),
+    ...(kinds.length > 0
+      ? [`These kinds are taken to have no pods of their own, and get no checks: ${kinds.join(', ')}.`]
+      : []),
+  ];
 }
 
 function choosesNodes(object: KubeObject): boolean {

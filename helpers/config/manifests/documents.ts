@@ -1,12 +1,16 @@
 /** Parses YAML as kubectl does, within limits. js-yaml 4 is as lenient as kubectl, and needs far less memory than `yaml`. */
-import { FAILSAFE_SCHEMA, type LoadOptions, Type, YAMLException, loadAll } from 'js-yaml';
+import { FAILSAFE_SCHEMA, Type, YAMLException, loadAll } from 'js-yaml';
+import type { SourceLine } from '../../history/application.js';
 import { Refusal } from '../../support/exit.js';
 import { expandedSize } from '../../support/expanded-size.js';
+import { KeyLines, type Path, helmTemplates } from './lines.js';
 
 export interface Document {
   value: unknown;
   /** `FILE:LINE` */
   where: string;
+  /** Where a path leads from a mapping in this document. If it is not all written, the line of the last part that is. */
+  locate: (from: unknown, path: Path) => SourceLine;
 }
 
 /** kube-prometheus-stack with its CRDs, at 4.7 MB, is among the largest that people bring. */
@@ -66,16 +70,15 @@ const schema = FAILSAFE_SCHEMA.extend({
 /** `hint` ends the message of a mistake. No message quotes the text, since that can hold secrets. */
 export function parseDocuments(source: string, file: string, hint: string, allowance: Allowance): Document[] {
   allowance.takeText(source, file);
-  const firstLines: number[] = [];
-  let depth = 0;
-  const listener: LoadOptions['listener'] = (event, { line }) => {
-    if (event === 'open' && depth === 0) firstLines.push(line + 1);
-    depth += event === 'open' ? 1 : -1;
-  };
-  const options = { schema, json: true, listener, maxTotalMergeKeys: most.values };
+  const lines = new KeyLines();
+  const templateAbove = helmTemplates(source);
+  const options = { schema, json: true, listener: lines.listener, maxTotalMergeKeys: most.values };
   try {
     return loadAll(source, null, options).map((value, index) => {
-      const document = { value, where: `${file}:${firstLines[index] ?? 1}` };
+      const first = lines.ofDocuments[index] ?? 1;
+      const template = templateAbove(first);
+      const locate: Document['locate'] = (from, path) => ({ file, line: lines.of(from, path) ?? first, template });
+      const document = { value, where: `${file}:${first}`, locate };
       allowance.takeDocument(document, source.length);
       return document;
     });

@@ -1,45 +1,63 @@
-/** What a history keeps of a workload's manifest. */
-import type { ServicePort, WorkloadOutline } from '../../history/application.js';
-import type { Container, Kinds, KubeObject } from '../../kube/objects.js';
+/** Which of a user's objects get checks, and what a history keeps of their manifests. */
+import type { ContainerField, SourceLine, WorkloadField, WorkloadOutline } from '../../history/application.js';
+import type { Kinds, KubeObject } from '../../kube/objects.js';
 import { selects } from '../../support/selector.js';
 import type { Settings } from '../schema.js';
-import { type Controller, type PodTemplate, ofKind } from './shapes.js';
+import type { Path } from './lines.js';
+import { portsOf } from './ports.js';
+import { sourceOf } from './read.js';
+import { type PodTemplate, builtInKind, isCustom, ofKind, podTemplateOf } from './shapes.js';
 
-export function idOf({ kind, metadata }: KubeObject): string {
-  return `${kind}-${metadata.name}`.toLowerCase().replace(/[^a-z0-9.-]/g, '-');
+/** Custom resources of such kinds configure something, and have no pods of their own. */
+const podless =
+  /(Monitor|Probe|Rules?|Route(TCP|UDP)?|Gateway|VirtualService|ServiceEntry|Middleware|Certificate|Issuer|Policy|Config(uration)?|Template|Class|Secret|Store|Authentication|ScaledObject|Autoscaler|Backup|User|Topic|Project|Dashboard)$/;
+
+export function mayOwnPods(object: KubeObject): boolean {
+  return podTemplateOf(object) !== undefined || (isCustom(object) && !podless.test(object.kind));
 }
 
+/** `original` is as it was read, and `object` is what the copy has for it. */
 export function outlineOf(
-  controller: Controller,
-  objects: KubeObject[],
+  original: KubeObject,
+  object: KubeObject,
+  all: KubeObject[],
   overrides: Settings['ports'],
 ): WorkloadOutline {
-  const { replicas = 1, strategy, paused, template } = (controller as Kinds['Deployment']).spec ?? {};
-  const { updateStrategy } = (controller as Kinds['StatefulSet']).spec ?? {};
-  const budgets = ofKind(objects, 'PodDisruptionBudget').filter(
-    (budget) => budget.spec?.selector && selects(budget.spec.selector, template?.metadata?.labels),
-  );
-  const firstThatHolds = (reasons: Record<string, unknown>): string | undefined =>
-    Object.keys(reasons).find((reason) => reasons[reason]);
+  const { kind, metadata } = original;
+  const template = podTemplateOf(object);
+  const budgets = template ? budgetsOf(template, all) : [];
+  const { replicas, strategy } = (object as Kinds['Deployment']).spec ?? {};
+  const runsToCompletion = (template?.spec?.restartPolicy ?? 'Always') !== 'Always';
+  const services = runsToCompletion && kind === 'Job' ? [] : ofKind(all, 'Service');
   return {
-    id: idOf(controller),
-    kind: controller.kind as WorkloadOutline['kind'],
-    name: controller.metadata.name,
-    replicas,
-    ...portsOf(template ?? {}, ofKind(objects, 'Service'), overrides),
+    id: `${kind}-${metadata.name}`.toLowerCase().replace(/[^a-z0-9.-]/g, '-'),
+    kind,
+    name: metadata.name,
+    madeAs: object.kind === kind ? undefined : object.kind,
+    isOperated: !template || undefined,
+    runsToCompletion: runsToCompletion || undefined,
+    sources: sourcesOf(original, budgets[0]),
+    replicas: podsAtOnce(object),
+    ...portsOf(template ?? {}, services, overrides),
     ...likenessOf(template ?? {}),
-    emptyDirs: template?.spec?.volumes?.flatMap(({ name, emptyDir }) => (emptyDir ? name : [])),
-    budgets: budgets.map(({ metadata }) => metadata.name),
-    neverRolls: firstThatHolds({
-      'its update strategy is OnDelete': updateStrategy?.type === 'OnDelete',
-      'its update strategy has a partition': updateStrategy?.rollingUpdate?.partition,
-      'it is paused': paused,
-    }),
+    emptyDirs: emptyDirsOf(template ?? {}),
+    budgets: budgets.map((budget) => budget.metadata.name),
+    neverRolls: whyNeverRolls(object),
     updatesWithDowntime: firstThatHolds({
       'its strategy is Recreate': strategy?.type === 'Recreate',
-      'a StatefulSet stops its only pod before it starts the next': controller.kind === 'StatefulSet' && replicas === 1,
+      'a StatefulSet stops its only pod before it starts the next': kind === 'StatefulSet' && (replicas ?? 1) === 1,
     }),
   };
+}
+
+export function budgetsOf({ metadata }: PodTemplate, objects: KubeObject[]): KubeObject[] {
+  return ofKind(objects, 'PodDisruptionBudget').filter(
+    ({ spec }) => spec?.selector && selects(spec.selector, metadata?.labels),
+  );
+}
+
+export function emptyDirsOf({ spec }: PodTemplate): string[] | undefined {
+  return spec?.volumes?.flatMap(({ name, emptyDir }) => (emptyDir ? name : []));
 }
 
 /** What stays the same from one release name, version or registry to another. */
@@ -50,70 +68,59 @@ export function likenessOf({ metadata, spec }: PodTemplate): Pick<WorkloadOutlin
   };
 }
 
-type Service = Kinds['Service'];
-type Port = NonNullable<NonNullable<Service['spec']>['ports']>[number];
-type Overrides = Settings['ports'];
+function firstThatHolds(reasons: Record<string, unknown>): string | undefined {
+  return Object.keys(reasons).find((reason) => reasons[reason]);
+}
 
-const usualHttpPorts = [80, 8080];
+/** Of an operator's resource, the fewest that it will have. */
+function podsAtOnce(object: KubeObject): number {
+  const spec = (object as { spec?: Record<string, unknown> }).spec ?? {};
+  const count = (...keys: string[]): number | undefined =>
+    keys.map((key) => spec[key]).find((value) => typeof value === 'number');
+  if (builtInKind(object) !== 'Job') return count('replicas', 'instances') ?? 1;
+  return spec.suspend ? 0 : Math.min(count('parallelism') ?? 1, count('completions') ?? Infinity);
+}
 
-/** Which ports of a workload get traffic, and of what kind: from its Services and probes, unless the settings say. */
-function portsOf(
-  { metadata, spec }: PodTemplate,
-  services: Service[],
-  overrides: Overrides,
-): Pick<WorkloadOutline, 'ports' | 'unusedPorts'> {
-  const selecting = services.filter((service) => {
-    const wanted = Object.entries(service.spec?.selector ?? {});
-    return wanted.length > 0 && wanted.every(([key, value]) => metadata?.labels?.[key] === value);
+interface Updating {
+  paused?: boolean;
+  updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } };
+  strategy?: { canary?: { steps?: unknown[] }; blueGreen?: { autoPromotionEnabled?: boolean } };
+}
+
+function whyNeverRolls(object: KubeObject): string | undefined {
+  const { paused, updateStrategy, strategy } = (object as { spec?: Updating }).spec ?? {};
+  return firstThatHolds({
+    'only its operator knows how to update it': !podTemplateOf(object),
+    'it leaves its pods as they are when its template changes': /^Replica(Set|tionController)$/.test(object.kind),
+    'its update strategy is OnDelete': updateStrategy?.type === 'OnDelete',
+    'its update strategy has a partition': updateStrategy?.rollingUpdate?.partition,
+    'it is paused': paused,
+    'its update waits for steps or a promotion':
+      Boolean(strategy?.canary?.steps?.length) || strategy?.blueGreen?.autoPromotionEnabled === false,
   });
-  const containers = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
-  const all = selecting.flatMap((service) =>
-    (service.spec?.ports ?? []).flatMap((port) => {
-      // A Service passes over the pods that lack the port that it names.
-      const target = numberOf(port.targetPort ?? port.port, containers);
-      return target === undefined ? [] : { service, port, target, isHeadless: service.spec?.clusterIP === 'None' };
-    }),
-  );
-  const [ports, unusedPorts]: [ServicePort[], string[]] = [[], []];
-  for (const { service, port, target, isHeadless } of all) {
-    // Clients use the Service that has an address. The headless one beside it is for the pods to find each other.
-    if (isHeadless && all.some((other) => other.target === target && !other.isHeadless)) continue;
-    const name = `${service.metadata.name}:${port.port}`;
-    const override = overrides.findLast(
-      (each) => each.service === service.metadata.name && (each.port ?? port.port) === port.port,
-    );
-    const found = describe(port, target, containers);
-    const { path, protocol = path !== undefined && found.protocol === 'tcp' ? 'http' : found.protocol } =
-      override ?? {};
-    if (protocol === 'none') unusedPorts.push(`${name}, which the settings leave out.`);
-    else if ((port.protocol ?? 'TCP') !== 'TCP') unusedPorts.push(`${name}, which is ${port.protocol ?? ''}.`);
-    else {
-      const own = path === undefined ? {} : { path, isReadinessPath: found.isReadinessPath && path === found.path };
-      const dialled = { name, service: service.metadata.name, port: isHeadless ? target : port.port };
-      ports.push({ ...dialled, ...found, ...own, protocol, isDeclared: found.isDeclared || override !== undefined });
-    }
-  }
-  return { ports, unusedPorts };
 }
 
-function describe(port: Port, target: number, containers: Container[]): Omit<ServicePort, 'name' | 'service' | 'port'> {
-  const probes = (['readinessProbe', 'livenessProbe', 'startupProbe'] as const)
-    .flatMap((kind) => containers.flatMap(({ [kind]: probe }) => (probe ? { kind, ...probe } : [])))
-    .filter(({ httpGet, tcpSocket, grpc }) => numberOf((httpGet ?? tcpSocket ?? grpc)?.port, containers) === target);
-  const { kind, httpGet } = probes.find((probe) => probe.httpGet) ?? {};
-  const declared = containers.flatMap(({ ports = [] }) => ports).find(({ containerPort }) => containerPort === target);
-  const names = [httpGet && (httpGet.scheme ?? 'http'), port.appProtocol, port.name, declared?.name];
-  const named = names.map((name) => /^(https?)(-|$)/.exec(name?.toLowerCase() ?? '')?.[1]).find(Boolean);
-  const isUsual = !port.appProtocol && !/grpc|http2|h2c/.test(names.join()) && usualHttpPorts.includes(port.port);
-  return {
-    protocol: (named as 'http' | 'https' | undefined) ?? (isUsual ? 'http' : 'tcp'),
-    path: (httpGet?.path ?? '').replace(/^\/?/, '/'),
-    isReadinessPath: kind === 'readinessProbe',
-    isDeclared: declared !== undefined || probes.length > 0,
+const containerFields: ContainerField[] = ['command', 'lifecycle', 'readinessProbe', 'resources', 'volumeMounts'];
+
+function sourcesOf(object: KubeObject, budget: KubeObject | undefined): WorkloadOutline['sources'] {
+  const at = (...path: Path): SourceLine | undefined => sourceOf(object, ...path);
+  const spec = podTemplateOf(object)?.spec;
+  if (!at() || !spec) return at() && { object: at() };
+  const pod = object.kind === 'Pod' ? ['spec'] : ['spec', 'template', 'spec'];
+  const own: Record<WorkloadField, SourceLine | undefined> = {
+    object: at(),
+    finalizers: at('metadata', 'finalizers'),
+    strategy: at('spec', /^(Stateful|Daemon)Set$/.test(object.kind) ? 'updateStrategy' : 'strategy'),
+    backoffLimit: at('spec', 'backoffLimit'),
+    terminationGracePeriodSeconds: at(...pod, 'terminationGracePeriodSeconds'),
+    affinity: at(...pod, 'affinity'),
+    volumes: at(...pod, 'volumes'),
+    budget: budget && sourceOf(budget, 'spec'),
   };
-}
-
-function numberOf(port: number | string | undefined, containers: Container[]): number | undefined {
-  if (typeof port !== 'string') return port;
-  return containers.flatMap(({ ports = [] }) => ports).find(({ name }) => name === port)?.containerPort;
+  const ofContainers = (['containers', 'initContainers'] as const).flatMap((list) =>
+    (spec[list] ?? []).flatMap(({ name }, index) =>
+      containerFields.map((field) => [`${field} ${name}`, at(...pod, list, index, field)] as const),
+    ),
+  );
+  return { ...own, ...Object.fromEntries(ofContainers) };
 }

@@ -4,11 +4,13 @@ import { basename, join } from 'node:path';
 import { isatty } from 'node:tty';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
+import type { SourceLine } from '../../history/application.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { Refusal, messageOf } from '../../support/exit.js';
 import { readBounded } from '../../support/read-bounded.js';
 import { isMapping } from '../json-schema.js';
-import { Allowance, most, parseDocuments } from './documents.js';
+import { Allowance, type Document, most, parseDocuments } from './documents.js';
+import type { Path } from './lines.js';
 import { mistakesInObject } from './shapes.js';
 
 /** A file, a folder, `-` for standard input, or an object. */
@@ -27,11 +29,24 @@ const renderers: Record<string, string | undefined> = {
   'kustomization.yml': 'kustomize build',
 };
 
+const locators = new WeakMap<KubeObject, (path: Path) => SourceLine>();
+
+/** Where a part of an object was written. Nothing for an object that was not read from a file. */
+export function sourceOf(object: KubeObject, ...path: Path): SourceLine | undefined {
+  return locators.get(object)?.(path);
+}
+
 export function readManifests(sources: ManifestSource[]): KubeObject[] {
   const unique = new Map<string, Found>();
   const allowance = new Allowance();
-  for (const found of [...new Set(sources)].flatMap((source) => objectsOf(source, allowance))) {
+  const all = [...new Set(sources)].flatMap((source) => objectsOf(source, allowance));
+  for (const [index, found] of all.entries()) {
     const { kind, metadata } = found.object;
+    // The API server would add random letters, and a check's id must be the same in every run.
+    if (metadata.generateName && metadata.name === metadata.generateName) {
+      const alike = all.slice(0, index).filter(({ object }) => object.metadata.generateName === metadata.generateName);
+      metadata.name = `${metadata.generateName}${alike.length + 1}`;
+    }
     const title = `${kind} ${metadata.name}`;
     const first = unique.get(title);
     if (first && !isDeepStrictEqual(first.object, found.object))
@@ -44,7 +59,7 @@ export function readManifests(sources: ManifestSource[]): KubeObject[] {
 
 function objectsOf(source: ManifestSource, allowance: Allowance): Found[] {
   if (source instanceof URL) return objectsOf(fileURLToPath(source), allowance);
-  if (typeof source !== 'string') return objectsIn(structuredClone(source), 'an object');
+  if (typeof source !== 'string') return objectsIn(source, { where: 'an object' });
   if (source === '-' && isatty(0)) throw new Refusal('--workload - reads standard input, and nothing is piped to it.');
   return filesOf(source).flatMap((file) =>
     parseManifests(readBounded(file, 'manifest file', most.bytes), file === '-' ? 'standard input' : file, allowance),
@@ -71,9 +86,7 @@ function filesOf(path: string): string[] {
 
 export function parseManifests(text: string, file: string, allowance = new Allowance()): Found[] {
   const hint = /^[^#"'\n]*\{\{/m.test(text) ? ' If it is a template, render it first, as "helm template" does.' : '';
-  return parseDocuments(text, file, hint, allowance).flatMap(({ value, where }) =>
-    objectsIn(JSON.parse(JSON.stringify([value], withoutNulls)), where, hint),
-  );
+  return parseDocuments(text, file, hint, allowance).flatMap((document) => objectsIn(document.value, document, hint));
 }
 
 /** A template leaves `key:` with no value where the API takes the key to be absent. */
@@ -81,13 +94,18 @@ function withoutNulls(_key: string, value: unknown): unknown {
   return Array.isArray(value) ? value.filter((item) => item !== null) : (value ?? undefined);
 }
 
-function objectsIn(value: unknown, where: string, hint = ''): Found[] {
-  if (value === null) return [];
-  if (Array.isArray(value)) return value.flatMap((item) => objectsIn(item, where, hint));
-  if (isMapping(value) && String(value.kind).endsWith('List') && !isMapping(value.spec))
-    return objectsIn(value.items ?? null, where, hint);
+function objectsIn(written: unknown, document: Pick<Document, 'where'> & Partial<Document>, hint = ''): Found[] {
+  const { where, locate } = document;
+  if (written === null || written === undefined) return [];
+  if (Array.isArray(written)) return written.flatMap((item) => objectsIn(item, document, hint));
+  if (isMapping(written) && String(written.kind).endsWith('List') && !isMapping(written.spec))
+    return objectsIn(written.items, document, hint);
+  const value: unknown = JSON.parse(JSON.stringify(written, withoutNulls));
+  if (isMapping(value) && isMapping(value.metadata)) value.metadata.name ??= value.metadata.generateName;
   const mistakes = mistakesInObject(value);
   if (mistakes.length > 0)
     throw new Refusal(`${where} is not a valid Kubernetes object: ${mistakes.join('; ')}.${hint}`);
-  return [{ object: value as KubeObject, where }];
+  const object = value as KubeObject;
+  if (locate) locators.set(object, (path) => locate(written, path));
+  return [{ object, where }];
 }

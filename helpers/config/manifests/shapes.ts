@@ -103,7 +103,25 @@ export function podTemplateOf(object: KubeObject): PodTemplate | undefined {
   const { spec } = object as { spec?: { template?: PodTemplate; jobTemplate?: { spec: { template: PodTemplate } } } };
   const kind = builtInKind(object) ?? '';
   if (kind === 'Pod') return object;
-  return Object.hasOwn(specs, kind) ? (spec?.jobTemplate?.spec.template ?? spec?.template) : undefined;
+  if (Object.hasOwn(specs, kind)) return spec?.jobTemplate?.spec.template ?? spec?.template;
+  // Such as an Argo Rollout, which takes the same template as a Deployment.
+  return isCustom(object) && controller.safeParse(spec).success ? spec?.template : undefined;
+}
+
+const builtInGroups = new RegExp(
+  `^(|apps|batch|policy|autoscaling|extensions|(${[
+    'admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events',
+    'flowcontrol\\.apiserver|networking|node|rbac\\.authorization|resource|scheduling|storage',
+  ].join('|')})\\.k8s\\.io)$`,
+);
+
+export function groupOf({ apiVersion }: KubeObject): string {
+  return apiVersion.includes('/') ? apiVersion.replace(/\/.*/, '') : '';
+}
+
+/** Whether a CustomResourceDefinition must give the cluster its kind. */
+export function isCustom(object: KubeObject): boolean {
+  return !builtInGroups.test(groupOf(object));
 }
 
 export function containersOf(spec: PodSpec | undefined): Container[] {

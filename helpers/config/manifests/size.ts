@@ -2,7 +2,7 @@
 import { sum } from 'd3-array';
 import type { Kinds, KubeObject } from '../../kube/objects.js';
 import { Refusal } from '../../support/exit.js';
-import { podSpecsOf, titleOf } from './shapes.js';
+import { podSpecsOf } from './shapes.js';
 
 /** Three nodes hold 330 pods. */
 const most = { ofOne: 100, pods: 250, claims: 250 };
@@ -20,7 +20,7 @@ export function podCountOf(object: KubeObject, nodes = 3): number {
 }
 
 /** `objects` have their autoscalers' minimum as their replicas. */
-export function refuseIfTooLarge(objects: KubeObject[]): void {
+export function refuseIfTooLarge(objects: KubeObject[], titleOf: (object: KubeObject) => string): void {
   const largest = objects.find((object) => podCountOf(object) > most.ofOne);
   if (largest)
     throw new Refusal(

@@ -16,10 +16,10 @@ import { checkHref, fileLink, filterKey } from './links.js';
 import { type ChosenRecords, type RecordSource, timelineId, timelineOfAttempt } from './records.js';
 
 /**
- * A check that needs attention starts open. That and a known one show the timeline of the attempt that they tell of.
+ * A check that needs attention starts open, if it `mayOpen`. That and a known one show the timeline of the attempt that they tell of.
  * The id is on the body, since a browser then opens the entry for a link to it, even without scripts.
  */
-export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf: RecordSource): Html {
+export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf: RecordSource, mayOpen: boolean): Html {
   const { id, verdict, guarantee, consequence, fixedIn, knownIssue, again, attempts, notChecked = [] } = check;
   const attention = attentionVerdicts.includes(verdict) && !check.lostToBreakdown;
   const broken = brokenVerdicts.includes(verdict);
@@ -29,7 +29,7 @@ export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf:
     value &&
     html`<dt>${term}</dt>
       <dd>${value}</dd>`;
-  return html`<details class="check ${verdict}" data-keys="${filterKey(check)}" ${attention && 'open'}>
+  return html`<details class="check ${verdict}" data-keys="${filterKey(check)}" ${attention && mayOpen && 'open'}>
     <summary>
       <span>${badge(verdict)}</span>
       <code>${id}</code>

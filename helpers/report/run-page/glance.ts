@@ -1,6 +1,7 @@
 /** What comes first: whether the run passed, and the name of each check that did not. */
 import type { RunChanges, VerdictChange } from '../../flakes/changes.js';
 import type { CheckResult, Results, Verdict } from '../../history/results.js';
+import { workloadRows } from '../flaws.js';
 import { type Content, type Html, html } from '../html.js';
 import { outcomeOf } from '../outcome.js';
 import { badge } from '../page.js';
@@ -13,8 +14,11 @@ const mostTold = 14;
 
 export function glance(results: Results, changes?: RunChanges): Html {
   const { tone, word, why } = outcomeOf(results, changes);
-  const attention = needingAttention(results.checks);
-  const known = results.checks.filter(({ verdict }) => verdict === 'known');
+  // Those of a user's workloads have a table of their own.
+  const tabled = new Set(workloadRows(results).flatMap(({ checks }) => [...checks.values()]));
+  const others = results.checks.filter((check) => !tabled.has(check));
+  const attention = needingAttention(others);
+  const known = others.filter(({ verdict }) => verdict === 'known');
   const cost = costOfBreakdown(results);
   return html`<section class="card notice glance ${tone}" aria-label="Outcome">
     <h2><span aria-hidden="true">${glyphs[tone]}</span> ${word}. ${why}</h2>

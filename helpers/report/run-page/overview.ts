@@ -6,7 +6,8 @@ import { describeSize, plural, releaseOf } from '../wording.js';
 import { glance } from './glance.js';
 import { happened } from './happened.js';
 
-export function overview(results: Results, changes?: RunChanges): Html {
+/** `application` is about a user's workloads, where the run has any. */
+export function overview(results: Results, changes?: RunChanges, application?: Content): Html {
   const { startedAt, seed, repeat, shard, podlifeVersion, watch } = results;
   const run = [
     describeSize(results),
@@ -17,10 +18,10 @@ export function overview(results: Results, changes?: RunChanges): Html {
     `podlife ${podlifeVersion}`,
   ];
   return html`<header>
-      <h1>Pod lifecycle on ${releaseOf(results)}</h1>
+      <h1>${application ? 'Your application' : 'Pod lifecycle'} on ${releaseOf(results)}</h1>
       <p class="muted">${run.filter(Boolean).join(' · ')}</p>
     </header>
-    ${glance(results, changes)} ${watch && happened(watch)}
+    ${glance(results, changes)} ${watch && happened(watch)} ${application}
     ${notice('fail', 'Errors in podlife itself', results.errors)} ${clusterCard(results.cluster)}
     ${notice('skipped', 'Unhealthy before the run, and not counted against any check', results.unhealthyBefore)}
     ${notice('skipped', 'Notes', results.notes)}`;

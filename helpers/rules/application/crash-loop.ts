@@ -31,15 +31,22 @@ export function crashLoopSince(workload: WorkloadHistory, since: number, event: 
     crashes.map(({ containerId }) => lastLinesOf(workload, containerId)).findLast(({ length }) => length > 0) ?? [];
   const place = { lane: last.lane, from: crashes[0]?.start, to: last.death };
   const message = `The container ${last.container} of ${last.pod} is in a crash loop: since ${event} it has exited ${crashes.length} times, last with code ${last.exitCode ?? '?'}.`;
-  return advised(brokenAt(place, message), [leftByCrash.test(log.join('\n')) ? staleLock : staleState], log);
+  return advised(
+    workload,
+    brokenAt(place, message),
+    [{ ...(leftByCrash.test(log.join('\n')) ? staleLock : staleState), container: last.container }],
+    log,
+  );
 }
 
 const staleLock: Advice = {
   cause: 'it finds a lock or a PID file that its last run left in a volume. An emptyDir outlives a reboot too.',
   change: "hold the lock with flock, which ends with the process, or keep the file in the container's own file system.",
+  field: 'command',
 };
 
 const staleState: Advice = {
   cause: 'it cannot start from what its last run left in its volumes, or it exits when what it depends on is away.',
   change: 'have it recover from an unclean stop, and retry its connections.',
+  field: 'command',
 };

@@ -2,18 +2,26 @@
 import type { Seen } from '../../history/entries.js';
 import type { Performed } from '../../history/operations.js';
 import type { WorkloadHistory } from '../../model/workload.js';
+import type { Span } from '../../support/duration.js';
 import { premise } from '../../support/premise.js';
 import { podsLeave } from '../nodes.js';
 import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ruling.js';
 import { type Waited, happened } from '../waits.js';
 import { advised } from './advice.js';
 import { servedWhileReplaced } from './drops.js';
-import { needsFreedomToMove, needsFreedomToSchedule } from './stand-ins.js';
+import { type Disturbance, outlasts } from './jobs.js';
+import { hasBudget, sparesQuorum } from './quorum.js';
+import { isTied, needsFreedomToMove, needsFreedomToSchedule } from './stand-ins.js';
+import { lastHeard } from './traffic.js';
 
 type Cordon = Pick<Performed<'cordon'>, 'node' | 'sentAt' | 'undoneAt'>;
 
 const podsOn = (workload: WorkloadHistory, { node, sentAt }: Cordon): Seen<'Pod'>[] =>
-  workload.podsAt(sentAt).filter(({ state }) => state.node === node);
+  workload
+    .podsAt(sentAt)
+    .filter(
+      ({ state, deleting }) => state.node === node && !deleting && !['Succeeded', 'Failed'].includes(state.phase),
+    );
 
 /** Until its pods have left the node. */
 export function leavesNode(workload: WorkloadHistory, cordon: Cordon): Waited {
@@ -43,33 +51,76 @@ export function neverLeaves(workload: WorkloadHistory, cordon: Cordon): Ruling |
   const blocked = (why: string): Ruling =>
     brokenAt({ lane: refusal.name, from: refusal.sentAt }, `${cordon.node} cannot be drained: ${refusal.name} ${why}.`);
   if (refusal.message?.includes('more than one PodDisruptionBudget'))
-    return advised(blocked('can never be evicted'), [
+    return advised(workload, blocked('can never be evicted'), [
       {
         cause: `the API evicts no pod that several budgets cover, as ${outline.budgets.join(' and ')} do.`,
         change: 'keep one of them.',
+        field: 'budget',
       },
     ]);
   for (const name of outline.budgets) {
     const { desired = 0, expected = 0 } = history.seen('PodDisruptionBudget', name).at(-1)?.state ?? {};
     if (expected < outline.replicas || desired < expected) continue;
-    return advised(blocked('was refused its eviction'), [
+    return advised(workload, blocked('was refused its eviction'), [
       {
         cause: `the budget ${name} never has room: it wants ${desired} of ${expected} pods healthy.`,
         change: 'give it maxUnavailable: 1, or run more replicas than its minAvailable.',
+        field: 'budget',
       },
     ]);
   }
   return undefined;
 }
 
-/** A node can be drained within its budgets, and with several replicas it stays served. */
+function cordonsUnder(workload: WorkloadHistory): Cordon[] {
+  return workload.history.done('cordon').filter((cordon) => podsOn(workload, cordon).length > 0);
+}
+
+export function lastDrainOf(workload: WorkloadHistory): Disturbance | undefined {
+  const cordon = cordonsUnder(workload).at(-1);
+  return cordon && { event: 'the drain', node: cordon.node, from: cordon.sentAt };
+}
+
+/** Its nodes can be drained one after another within its budgets, and with several replicas it stays served. */
 export function drainsCleanly(workload: WorkloadHistory): Ruling {
-  const cordons = workload.history.done('cordon').filter((cordon) => podsOn(workload, cordon).length > 0);
-  premise(cordons[0], `${workload.title} had no pod on a node that was drained.`);
-  workload.needsHealthAt(cordons[0].sentAt, 'the drain');
-  // After a drain that it did not recover from, another shows nothing new.
-  const judged = cordons.filter(({ sentAt }) => workload.isHealthyAt(sentAt));
-  return allOf(judged.map((cordon) => (workload.outline.kind === 'DaemonSet' ? staysPut : leaves)(workload, cordon)));
+  const { history, outline } = workload;
+  const [cordons, last] = [cordonsUnder(workload), lastDrainOf(workload)];
+  const [first] = cordons;
+  premise(first && last, `${workload.title} had no pod on a node that was drained.`);
+  workload.needsHealthAt(history.done('cordon')[0]?.sentAt ?? first.sentAt, 'the drain');
+  const span = spanOf(workload, cordons);
+  if (outline.kind === 'DaemonSet') return allOf([staysPut(workload, span), served(workload, first, span)]);
+
+  const departures: Ruling[] = [];
+  for (const cordon of cordons) {
+    const left = leaves(workload, cordon);
+    // It was not evicted again.
+    if (left.answer !== 'held') return left;
+    departures.push(left, waitedForNode(workload, cordon));
+  }
+  const nodes = new Intl.ListFormat('en-GB').format(cordons.map(({ node }) => node));
+  const goesOn = outline.runsToCompletion ? outlasts(workload, last) : served(workload, first, span);
+  const risk = sparesQuorum(workload, span) ?? (goesOn.answer === 'held' ? hasBudget(workload) : held());
+  return allOf([held(`It left ${nodes}.`), ...departures, goesOn, risk, emptyDirsLost(workload)]);
+}
+
+/** From the first cordon until it had recovered from the last, as far as the client was heard. */
+function spanOf(workload: WorkloadHistory, cordons: Cordon[]): Span {
+  const { history, states } = workload;
+  const { undoneAt = history.now } = cordons.at(-1) ?? {};
+  const times = [undoneAt, ...states.flatMap(({ at }) => (at > undoneAt ? at : []))];
+  const recoveredAt = times.find((time) => workload.isHealthyAt(time)) ?? history.now;
+  return { from: cordons[0]?.sentAt ?? undoneAt, to: Math.max(undoneAt, Math.min(recoveredAt, lastHeard(workload))) };
+}
+
+/** A new pod that no other node would take. The upgrade of a node lasts minutes, and it would be missing for all of those. */
+function waitedForNode(workload: WorkloadHistory, { node, undoneAt }: Cordon): Ruling {
+  const waiting = workload
+    .podsAt(undoneAt ?? workload.history.now)
+    .find(({ state }) => !state.node && state.summary.includes('nodes are available'));
+  if (!waiting) return held();
+  const tie = isTied(workload, waiting) ? ", to which podlife's local volume ties it" : ': no other node would take it';
+  return held(`${waiting.name} stayed Pending while ${node} was cordoned${tie}.`);
 }
 
 function leaves(workload: WorkloadHistory, cordon: Cordon): Ruling {
@@ -79,15 +130,15 @@ function leaves(workload: WorkloadHistory, cordon: Cordon): Ruling {
     workload.needsOpenGates();
     needsFreedomToSchedule(workload, cordon.undoneAt ?? workload.history.now);
   }
-  const left = advised(happened(wait), [
+  const left = advised(workload, happened(wait), [
     {
       cause:
         'its budget waits for a new pod that cannot become ready on another node, or a finalizer holds the old one.',
       change: 'give it room on another node, and no volume or affinity that ties it to one.',
+      field: 'affinity',
     },
   ]);
-  if (stuck ?? left.answer !== 'held') return stuck ?? left;
-  return allOf([held(`It left ${cordon.node}.`), left, served(workload, cordon), emptyDirsLost(workload)]);
+  return stuck ?? left;
 }
 
 /** Only its owner can tell a cache from a database. */
@@ -103,35 +154,31 @@ function emptyDirsLost({ outline: { emptyDirs = [] } }: WorkloadHistory): Ruling
 }
 
 /** A drain evicts no pod of a DaemonSet, but may evict what that depends on. */
-function staysPut(workload: WorkloadHistory, cordon: Cordon): Ruling {
+function staysPut(workload: WorkloadHistory, { from, to }: Span): Ruling {
   const { history, lane } = workload;
-  const { node, sentAt: from, undoneAt: to = history.now } = cordon;
   const lapse = workload.states.find(({ at }) => from <= at && at <= to && !workload.isHealthyAt(at));
   if (lapse)
     return advised(
-      brokenAt({ lane, from: lapse.at }, `While ${node} was drained, ${lapse.name} turned ${lapse.state.summary}.`),
+      workload,
+      brokenAt({ lane, from: lapse.at }, `While its nodes were drained, ${lapse.name} turned ${lapse.state.summary}.`),
       [{ cause: 'it fails when another workload is away for a moment.', change: 'have it retry its connections.' }],
     );
   const { blind } = history.timeOf(to);
   if (blind ?? workload.states.some(({ afterGap }) => afterGap))
     return notExercised(`Not every state of ${lane} was seen. ${blind ?? ''}`);
-  return allOf([held(`A drain leaves its pod on ${node}, and that stayed ready.`), served(workload, cordon)]);
+  return held('A drain leaves its pods where they are, and they stayed ready.');
 }
 
-function served(workload: WorkloadHistory, cordon: Cordon): Ruling {
-  const { sentAt: from, undoneAt: to = workload.history.now } = cordon;
+function served(workload: WorkloadHistory, first: Cordon, span: Span): Ruling {
   const { replicas, ports, budgets } = workload.outline;
   if (replicas === 1)
     return ports.length > 0 ? heldBut('Requests during the drain, since it has one replica.') : held();
-  const ruling = servedWhileReplaced(
-    workload,
-    { from, to },
-    {
-      cause: `all its pods were on that node, and ${budgets.length > 0 ? 'its budget let' : 'no disruption budget kept'} them ${budgets.length > 0 ? 'go' : 'from going'} at once.`,
-      change: 'cover it with a PodDisruptionBudget of maxUnavailable: 1, and spread it over nodes.',
-    },
-  );
-  const drained = podsOn(workload, cordon);
+  const ruling = servedWhileReplaced(workload, span, {
+    cause: `for a while it had no ready pod: ${budgets.length > 0 ? 'its budget let the last one go' : 'no disruption budget kept the last one'}, and an upgrade does not wait for a new pod by itself.`,
+    change: 'cover it with a PodDisruptionBudget of maxUnavailable: 1, and spread it over nodes.',
+    field: 'budget',
+  });
+  const drained = podsOn(workload, first);
   if (ruling.answer === 'broken' && drained.length >= replicas) needsFreedomToMove(workload, drained, drained);
   return ruling;
 }

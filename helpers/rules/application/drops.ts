@@ -18,30 +18,33 @@ export function servedWhileReplaced(workload: WorkloadHistory, span: Span, noneR
     .readyAt(span.to)
     .some(({ uid }) => !workload.podsAt(span.from).some((old) => old.uid === uid));
 
-  const advice = [
+  const candidates = [
     drops.some(({ why }) => why === 'HTTP 503') && stopped.length > 0 && shedsRequests,
     during.some(({ at }) => workload.readyAt(at).length === 0) && noneReady,
     hasNewPod &&
       !apps.some(({ readinessProbe }) => readinessProbe) && {
         cause: 'it has no readiness probe, so a new pod gets requests as soon as its process starts.',
         change: 'add a readinessProbe on the port that it serves.',
+        field: 'readinessProbe',
       },
     !apps.some(({ preStop }) => preStop) && {
       cause: 'it has no preStop delay, so it gets TERM while the nodes still send it requests.',
       change: 'add lifecycle.preStop with a sleep of 5 s or more, inside terminationGracePeriodSeconds.',
+      field: 'lifecycle',
     },
     failedHook(
       workload,
       stopped.map(({ name }) => name),
     ),
-  ].filter((each) => typeof each === 'object');
+  ] satisfies (Advice | false | undefined)[];
+  const advice = candidates.filter((each) => typeof each === 'object');
   const otherwise = drops.every(({ how }) => how === 'kept-alive') ? cutsConnections : stopsTooSoon;
   const culprit = stopped.findLast(({ at }) => at <= firstDrop + 1000) ?? stopped[0];
   const [run] = livesShownIn(history, culprit ? [culprit] : []).filter(({ init }) => !init);
   const served = staysServed(workload, span);
   const wonRace = served.answer === 'held' && workload.outline.ports.length > 0 && stopped.length > 0;
   if (wonRace && !apps.some(({ preStop }) => preStop)) return allOf([served, heldBut(slowerNodes)]);
-  return advised(served, advice.length > 0 ? advice : [otherwise], lastLinesOf(workload, run?.containerId));
+  return advised(workload, served, advice.length > 0 ? advice : [otherwise], lastLinesOf(workload, run?.containerId));
 }
 
 const slowerNodes =
@@ -50,14 +53,17 @@ const slowerNodes =
 const shedsRequests: Advice = {
   cause: "as it stops it answers 503 on other paths than its readiness probe's, while requests still come to it.",
   change: 'on TERM fail only the readiness path, and serve every other request until it exits.',
+  field: 'command',
 };
 
 const cutsConnections: Advice = {
   cause: 'a kept-alive connection stays with its pod, which fails or cuts off the requests on it as it stops.',
   change: 'on TERM, finish the requests in flight and answer with "Connection: close", and only then exit.',
+  field: 'command',
 };
 
 const stopsTooSoon: Advice = {
   cause: 'its preStop delay ends before the nodes have stopped sending to it, or it is ready before it can serve.',
   change: 'lengthen the delay, finish the requests in flight on TERM, and probe the port that it serves.',
+  field: 'lifecycle',
 };

@@ -8,18 +8,25 @@ import { type Rebooted, keptKernel, nodeReady, reboots } from '../nodes.js';
 import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ruling.js';
 import { type Waited, diagnosed, happened, waited } from '../waits.js';
 import { findSteady } from '../workloads.js';
-import { advised } from './advice.js';
+import { advised, warning } from './advice.js';
 import { crashLoopSince, crashesSince } from './crash-loop.js';
+import { type Disturbance, outlasts } from './jobs.js';
+import { pageCacheKept } from './keeps-data.js';
+import { needsLastingStorage } from './stand-ins.js';
 import { answersAgain, eachPort } from './traffic.js';
 
 /** A status rounds a start down to a second. */
 const bootOf = ({ askedAt, downAt }: Rebooted): number => Math.max(askedAt - 999, downAt - 1000);
 
 /** The first reboot of a node on which it had a pod. */
-export function rebootOf(workload: WorkloadHistory): Rebooted | undefined {
+function rebootOf(workload: WorkloadHistory): Rebooted | undefined {
   return reboots(workload.history).find(({ node, askedAt }) =>
     workload.podsAt(askedAt).some(({ state }) => state.node === node),
   );
+}
+
+export function afterReboot(reboot: Rebooted): Disturbance {
+  return { event: 'the boot', node: reboot.node, from: bootOf(reboot) };
 }
 
 function memberOf({ state }: Seen<'Pod'>): Member {
@@ -60,28 +67,32 @@ export function crashLoopAfter(workload: WorkloadHistory, reboot: Rebooted): Rul
 /** It is ready and reachable again, with no crash loop, and its volumes have kept podlife's file. */
 export function survivesReboot(workload: WorkloadHistory): Ruling {
   const { history, title } = workload;
+  needsLastingStorage(workload);
   const reboot = rebootOf(workload);
   premise(reboot, `${title} had no pod on a node that podlife could take down.`, { lasting: true });
   workload.needsHealthAt(reboot.askedAt, 'its node went down');
   premise(nodeReady(history, reboot).at !== undefined, `${reboot.node} itself did not turn Ready again.`);
+  if (workload.outline.runsToCompletion) return outlasts(workload, afterReboot(reboot));
   const loop = crashLoopAfter(workload, reboot);
   if (loop) return loop;
   const wait = steadyAgain(workload, reboot);
   if (wait.at === undefined) workload.needsOpenGates();
-  const ready = advised(happened(wait), [
+  const ready = advised(workload, happened(wait), [
     {
       cause: 'it waits for something that only its first start had, or that has not come back.',
       change: 'have it set itself up at every start, and retry its connections.',
+      field: 'command',
     },
   ]);
   if (wait.at === undefined || ready.answer !== 'held') return ready;
 
   const { at } = wait;
   const reachable = eachPort(workload, reboot.askedAt, (port) =>
-    advised(happened(answersAgain(history, port, reboot.upAt, at)), [
+    advised(workload, happened(answersAgain(history, port, reboot.upAt, at)), [
       {
         cause: 'it reads as ready without serving.',
         change: 'give it a readinessProbe and a livenessProbe on that port.',
+        field: 'readinessProbe',
       },
     ]),
   );
@@ -105,20 +116,28 @@ function dataKept(workload: WorkloadHistory, reboot: Rebooted): Ruling {
     if (look.shows.found)
       return allOf([
         held(`A file that podlife synced to the volume of ${claim} is still there.`),
-        heldBut(`The application's own data in ${claim}: podlife read back only its own file.`),
+        look.shows.isOtherwiseEmpty ? neverWritten(workload, claim) : held(),
+        heldBut(`The application's own data in ${claim}: podlife read back only its own file. keeps-data reads that.`),
       ]);
     const place = { lane: `volume/${claim}`, from: look.at };
-    return advised(brokenAt(place, `A file that was synced to the volume of ${claim} beforehand is gone.`), [
+    return advised(workload, brokenAt(place, `A file that was synced to the volume of ${claim} beforehand is gone.`), [
       {
         cause: 'its StorageClass keeps nothing over a reboot, or a container empties the volume as it starts.',
         change: 'use a class that is meant to last, and initialise the volume only when it is new.',
+        field: 'volumeMounts',
       },
     ]);
   });
   const isCut = history.done('reboot').some(({ how }) => how === 'abrupt') && keptKernel(reboot);
-  const unsynced = isCut
-    ? ["Writes that were not synced: the node is a container, so the machine's page cache kept them."]
-    : [];
+  const unsynced = isCut ? [pageCacheKept] : [];
   const { storage } = history.all('application')[0] ?? {};
   return claims.length > 0 ? allOf([...rulings, heldBut(...unsynced, ...(storage ? [storage] : []))]) : held();
+}
+
+function neverWritten(workload: WorkloadHistory, claim: string): Ruling {
+  return warning(workload, `It never wrote to the claim ${claim}, which holds no file but podlife's.`, {
+    cause: 'unless it had nothing to store yet, it keeps its data elsewhere, and loses that whenever it restarts.',
+    change: 'make the mountPath the folder in which it keeps its data.',
+    field: 'volumeMounts',
+  });
 }

@@ -8,7 +8,7 @@ import { filesGone } from '../nodes.js';
 import { deleteOf, namespaceGoes, volumeReclaimed } from '../objects.js';
 import { type Ruling, allOf, held, heldBut } from '../ruling.js';
 import { type Waited, happened } from '../waits.js';
-import { advised } from './advice.js';
+import { type Advice, advised } from './advice.js';
 
 function namespaceOf(history: History): string {
   return history.all('application')[0]?.namespace ?? '';
@@ -42,13 +42,13 @@ export function leavesNothing(workload: WorkloadHistory): Ruling {
   const claims = new Set(states.flatMap(({ name }) => workload.specOf(name)?.claims ?? []));
   const volumes = [...claims].map((claim) => {
     premise(history.snapshots('volume', claim)[0], `The volume of ${claim} was never seen.`);
-    return advised(happened(volumeReclaimed(history, claim)), [
+    return advised(workload, happened(volumeReclaimed(history, claim)), [
       { cause: 'its provisioner cannot delete the volume.', change: "see that provisioner's log." },
     ]);
   });
   const files = history.begin.nodeAccess
     ? filesOfWorkloadGo(workload, wait.at).map((each) =>
-        advised(happened(each), [
+        advised(workload, happened(each), [
           { cause: 'a mount that it made inside a volume is still there.', change: 'unmount it on TERM.' },
         ]),
       )
@@ -67,7 +67,7 @@ function stuck(workload: WorkloadHistory, ruling: Ruling): Ruling {
       .map(({ name, state }) => ({ title: `Pod ${name}`, owner: state.owner, finalizers: state.finalizers ?? [] })),
     ...(history.snapshots('held').at(-1)?.shows ?? []).map(({ kind, name, finalizers }) => ({
       title: `${kind} ${name}`,
-      owner: workloads.find((each) => each.kind === kind && each.name === name)?.id,
+      owner: workloads.find((each) => (each.madeAs ?? each.kind) === kind && each.name === name)?.id,
       finalizers,
     })),
   ];
@@ -75,9 +75,10 @@ function stuck(workload: WorkloadHistory, ruling: Ruling): Ruling {
   if (ruling.answer === 'broken' && left.length > 0 && own.length === 0)
     return allOf([held('Its own pods went.'), heldBut(`The namespace itself, which ${left[0]?.title ?? ''} keeps.`)]);
   const holder = own.find(({ finalizers }) => finalizers.length > 0);
-  const advice = holder && {
+  const advice: Advice | undefined = holder && {
     cause: `nothing removes the finalizer ${holder.finalizers.join(', ')} of ${holder.title}. A controller in the same namespace goes with it.`,
     change: 'drop the finalizer, or run its controller in another namespace.',
+    field: 'finalizers',
   };
-  return advised(ruling, advice ? [advice] : []);
+  return advised(workload, ruling, advice ? [advice] : []);
 }

@@ -5,14 +5,16 @@ import { premise, skipUnless } from '../../support/premise.js';
 import { type Ruling, allOf, heldBut } from '../ruling.js';
 import { type Waited, diagnosed, happened, seenInApi } from '../waits.js';
 import { unready } from '../workloads.js';
-import { advised } from './advice.js';
+import { type Advice, advised } from './advice.js';
 import { crashLoopSince } from './crash-loop.js';
 import { servedWhileReplaced } from './drops.js';
 import { needsFreedomToSchedule } from './stand-ins.js';
 import { dropsIn } from './traffic.js';
 
 function askedOf({ history, outline, title }: WorkloadHistory): Time {
-  const asked = history.done('roll-out').find(({ kind, name }) => kind === outline.kind && name === outline.name);
+  const asked = history
+    .done('roll-out')
+    .find(({ kind, name }) => kind === (outline.madeAs ?? outline.kind) && name === outline.name);
   premise(asked, `${title} was never updated.`);
   return asked;
 }
@@ -48,10 +50,11 @@ export function updatesCleanly(workload: WorkloadHistory): Ruling {
   }
   const finished =
     loop ??
-    advised(happened(wait), [
+    advised(workload, happened(wait), [
       {
         cause: 'a new pod cannot start beside the old ones, as when it needs their node, port, volume or lock.',
         change: 'allow maxUnavailable: 1 with maxSurge: 0, or use the Recreate strategy.',
+        field: 'strategy',
       },
     ]);
   if (finished.answer !== 'held') return finished;
@@ -63,9 +66,10 @@ export function updatesCleanly(workload: WorkloadHistory): Ruling {
     const down = drops.length > 0 ? ` It was down for ${formatSeconds(downMs)}.` : '';
     return allOf([finished, heldBut(`Requests during the update, since ${outline.updatesWithDowntime}.${down}`)]);
   }
-  const noneReady = {
+  const noneReady: Advice = {
     cause: 'for a while it had no ready pod.',
     change: 'set maxUnavailable: 0 with maxSurge: 1 in its strategy, or run more replicas.',
+    field: 'strategy',
   };
   return allOf([servedWhileReplaced(workload, span, noneReady), finished]);
 }

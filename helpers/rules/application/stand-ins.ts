@@ -10,6 +10,10 @@ function standInsOf(workload: WorkloadHistory, { name }: Seen<'Pod'>): StandIn[]
   return standIns.filter(({ claim }) => claims.includes(claim));
 }
 
+export function isTied(workload: WorkloadHistory, pod: Seen<'Pod'>): boolean {
+  return standInsOf(workload, pod).length > 0;
+}
+
 /**
  * For a failure that comes of where these pods are, or that they have no node. Skips the check if the user's own
  * storage could have let one of them run elsewhere, beside the pods that are `holding` their volumes.
@@ -32,4 +36,16 @@ export function needsFreedomToSchedule(workload: WorkloadHistory, time: number):
   const pods = workload.podsAt(time);
   const [waiting, placed] = [pods.filter(({ state }) => !state.node), pods.filter(({ state }) => state.node)];
   needsFreedomToMove(workload, waiting, placed);
+}
+
+/** Skips the check if an operator gave one of its pods a claim whose volume keeps nothing. */
+export function needsLastingStorage(workload: WorkloadHistory): void {
+  const { unkeptClaims = [] } = workload.history.all('application')[0] ?? {};
+  const claim = workload.states
+    .flatMap(({ name }) => workload.specOf(name)?.claims ?? [])
+    .find((each) => unkeptClaims.includes(each));
+  skipUnless(
+    claim === undefined,
+    `Needs storage that lasts. Its operator made the claim ${claim ?? ''} with the default class of podlife's private engine, which keeps nothing over a reboot or a move. Use Docker or Podman, or install a class with --setup.`,
+  );
 }

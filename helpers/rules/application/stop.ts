@@ -1,4 +1,5 @@
 /** Whether the containers of a deleted pod exit by themselves. */
+import type { Seen } from '../../history/entries.js';
 import type { ContainerSummary } from '../../history/states.js';
 import type { Life } from '../../model/life.js';
 import { livesShownIn } from '../../model/lives.js';
@@ -15,17 +16,29 @@ const cleanExits = [0, 143];
 const signals: Record<number, string | undefined> = { 134: 'ABRT', 135: 'BUS', 137: 'KILL', 139: 'SEGV' };
 const shells = /^(sh|bash|dash|ash|zsh|npm|yarn|su|sudo)\b|\.sh$/;
 
-/** The first pod that the scenario deleted, and the containers that it ran then. */
-export function stoppedPod(workload: WorkloadHistory): (Time & { pod: string; runs: Life[] }) | undefined {
+/** The pod with this UID or else the first that the scenario deleted, and the containers that it ran then. */
+export function stoppedPod(
+  workload: WorkloadHistory,
+  uid?: string,
+): (Time & { pod: string; uid: string; runs: Life[] }) | undefined {
   const { history, states } = workload;
-  const deleted = history
-    .done('delete')
-    .find(({ kind, name }) => kind === 'Pod' && states.some((seen) => seen.name === name));
-  const before = deleted && workload.podsAt(deleted.earliest).find(({ name }) => name === deleted.name);
+  const podOf = ({ name, earliest }: Time & { name: string }): Seen<'Pod'> | undefined =>
+    workload.podsAt(earliest).find((seen) => seen.name === name && seen.uid === (uid ?? seen.uid));
+  const deleted = history.done('delete').find((operation) => operation.kind === 'Pod' && podOf(operation));
+  const before = deleted && podOf(deleted);
   if (!deleted || !before) return undefined;
   const running = before.state.containers.filter(({ is }) => is === 'running').map(({ id }) => id);
   const runs = livesShownIn(history, states).filter(({ containerId }) => running.includes(containerId));
-  return { earliest: deleted.earliest, at: deleted.at, pod: deleted.name, runs };
+  return { earliest: deleted.earliest, at: deleted.at, pod: deleted.name, uid: before.uid, runs };
+}
+
+/** At the end of its grace period. */
+export function wasKilled({ periodMs }: WorkloadHistory, { exitCode, death, precisionMs }: Life, asked: Time): boolean {
+  return (
+    exitCode === killed &&
+    death !== undefined &&
+    death + precisionMs - asked.earliest >= periodMs - tolerances.earlyKill.ms
+  );
 }
 
 export function stopsOnTerm(workload: WorkloadHistory): Ruling {
@@ -41,44 +54,51 @@ export function stopsOnTerm(workload: WorkloadHistory): Ruling {
     answer,
     message: said.join(answer === 'held' ? ' ' : '\n'),
     measures: rulings.flatMap(({ measures }) => measures),
+    flaws: rulings.flatMap(({ flaws = [] }) => flaws),
   };
 }
 
 function exitsInTime(workload: WorkloadHistory, run: Life, asked: Time): Ruling {
   const { history, periodMs } = workload;
-  const { container, death: finishedAt, exitCode, source, precisionMs } = run;
+  const { container, death: finishedAt, exitCode, source } = run;
   if (finishedAt === undefined || exitCode === undefined)
     return notExercised(`Neither the runtime nor the pod's status said how the container ${container} ended.`);
   const spec = workload.spec?.containers.find(({ name }) => name === container);
   const ms = Math.max(0, finishedAt - asked.at);
-  const mostMs = finishedAt + precisionMs - asked.earliest;
   const measure = { name: 'delete to exit', lane: run.lane, from: asked.at, ms, maxMs: periodMs };
   const after = `${formatSeconds(ms)} after the delete, by ${source === 'runtime' ? 'the runtime' : 'its status, to a second'}`;
   const overloadedMs = overlapMs(history.overloads(run.node), asked.at, finishedAt);
   const fail = (what: string, advice: Advice): Ruling =>
-    advised(broken(`The container ${container} ${what}`, measure), [advice], lastLinesOf(workload, run.containerId));
+    advised(
+      workload,
+      broken(`The container ${container} ${what}`, measure),
+      [{ field: 'command', container, ...advice }],
+      lastLinesOf(workload, run.containerId),
+    );
 
   if (run.reason === 'OOMKilled')
     return fail(`was killed for want of memory, ${after}.`, {
       cause: 'it needs more memory to shut down than its limit allows.',
       change: 'raise resources.limits.memory.',
+      field: 'resources',
     });
-  const wasKilled = exitCode === killed && mostMs >= periodMs - tolerances.earlyKill.ms;
+  const isKilled = wasKilled(workload, run, asked);
   // The kubelet gives two more seconds to a container whose hook took all of the period.
   const overran = spec?.preStop !== undefined && ms > periodMs;
-  if (!wasKilled && !overran) {
-    if (!cleanExits.includes(exitCode))
-      return fail(`did not stop cleanly: it exited with code ${exitCode} ${after}.`, uncleanExit(exitCode));
+  if (!isKilled && !overran) {
+    // A Job must not pass off unfinished work as done, so it may well exit with an error.
+    const isClean = workload.outline.runsToCompletion ? !signals[exitCode] : cleanExits.includes(exitCode);
+    if (!isClean) return fail(`did not stop cleanly: it exited with code ${exitCode} ${after}.`, uncleanExit(exitCode));
     const margin = `${formatSeconds(Math.max(0, periodMs - ms))} of its ${formatSeconds(periodMs)} to spare`;
     return held(`${container} exited with code ${exitCode} ${after}, with ${margin}.`, measure);
   }
   const structural = flawOf(workload, run, spec);
-  if (!structural && overloadedMs > (wasKilled ? periodMs / 2 : ms - periodMs))
+  if (!structural && overloadedMs > (isKilled ? periodMs / 2 : ms - periodMs))
     return notExercised(
       `The machine was overloaded for ${formatSeconds(overloadedMs)} while ${container} stopped.`,
       measure,
     );
-  const what = wasKilled ? 'did not exit by itself: it was killed' : 'outlasted its period: it exited';
+  const what = isKilled ? 'did not exit by itself: it was killed' : 'outlasted its period: it exited';
   return fail(`${what} ${after}. Its period is ${formatSeconds(periodMs)}.`, structural ?? tooSlow(workload, run));
 }
 
@@ -115,6 +135,7 @@ function flawOf({ history, periodMs }: WorkloadHistory, run: Life, spec?: Contai
       cause:
         periodMs === 0 ? 'it has no period.' : `its preStop hook of ${formatSeconds(hookMs)} takes all of the period.`,
       change: 'raise terminationGracePeriodSeconds to cover the hook and the shutdown.',
+      field: 'terminationGracePeriodSeconds',
     };
   return undefined;
 }

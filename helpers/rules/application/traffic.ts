@@ -20,8 +20,20 @@ export type Drop = Requests['dropped'][number] & { how: Dialling };
 
 const isClean = ({ served, dropped }: Requests): boolean => served > 0 && dropped.length === 0;
 
+/** With what it answered, if the client has asked it what it speaks. */
+function asAsked(history: History, port: ServicePort): ServicePort {
+  const asked = history.all('asked').find((each) => each.port === port.name);
+  return port.isUnknown ? { ...port, protocol: asked?.protocol ?? 'tcp', path: asked?.path ?? port.path } : port;
+}
+
+/** False while the client has yet to find out what it speaks. */
+export function isAsked(history: History, { name, isUnknown }: ServicePort): boolean {
+  return !isUnknown || history.all('asked').some(({ port }) => port === name);
+}
+
 /** For each way of dialling the port, its seconds in order. */
-function secondsOf(history: History, { name, protocol }: ServicePort): Requests[][] {
+function secondsOf(history: History, port: ServicePort): Requests[][] {
+  const { name, protocol } = asAsked(history, port);
   const hows: Dialling[] = protocol === 'tcp' ? ['connect'] : ['new', 'kept-alive'];
   return hows.map((how) => history.all('requests').filter((each) => each.port === name && each.how === how));
 }
@@ -43,6 +55,12 @@ export function isHeardUntil(history: History, port: ServicePort, time: number):
   return secondsOf(history, port).every((all) => (all.at(-1)?.to ?? 0) >= time);
 }
 
+/** Until when every request to its ports is in the history. */
+export function lastHeard({ history, outline }: WorkloadHistory): number {
+  const all = outline.ports.flatMap((port) => secondsOf(history, port));
+  return min(all, (seconds) => seconds.at(-1)?.to ?? 0) ?? history.now;
+}
+
 /** Applies `rule` to each port that answered before `from`, and lists what that leaves out. */
 export function eachPort(
   { history, outline }: WorkloadHistory,
@@ -58,8 +76,12 @@ export function eachPort(
       `${port.name} did not answer cleanly beforehand: ${last[0]?.why ?? 'the client reported nothing'}. A network policy that is not in the manifests may keep the client out. "ports" in the configuration file sets a path or a protocol, or leaves the port out.`,
       { lasting: neverServed && last.length > 0 },
     );
-    const onlyConnected = `Requests to ${port.name}, which is not known to speak HTTP and got connections only.`;
-    return allOf([rule(port), port.protocol === 'tcp' ? heldBut(onlyConnected) : held()]);
+    const { protocol, path } = asAsked(history, port);
+    const untried =
+      protocol === 'tcp'
+        ? `Requests to ${port.name}, which is not known to answer HTTP/1 and got connections only.`
+        : `Slow requests to ${port.name}, which got only quick ones, such as GET ${path.replace(/\?.*/s, '')}. finishes-requests holds a slow one.`;
+    return allOf([rule(port), heldBut(untried)]);
   });
   const none = outline.ports.length + outline.unusedPorts.length === 0 ? ['Traffic, since no Service selects it.'] : [];
   return allOf([...rulings, heldBut(...outline.unusedPorts, ...none)]);

@@ -29,7 +29,10 @@ export const kernel = {
   },
 };
 
-const serverFlags = ['--variant=extract', '--include=nginx,postgresql-17,nodejs,busybox-static'];
+const serverFlags = [
+  '--variant=extract',
+  '--include=nginx,postgresql-17,nodejs,redis-server,etcd-server,busybox-static',
+];
 const assembleServers = fileURLToPath(new URL('../servers/assemble', import.meta.url));
 export const serversRoot = {
   name: 'stacks-servers',

@@ -6,7 +6,7 @@ import { loadSettings } from '../../../helpers/config/settings.js';
 import { copyOf } from '../../../helpers/fixtures/application/copy.js';
 import { whyOriginalIsHit } from '../../../helpers/fixtures/application/original.js';
 import { selects } from '../../../helpers/support/selector.js';
-import { application, job, named, object, service, template, workload } from '../../support/manifests.js';
+import { application, named, object, service, template, workload } from '../../support/manifests.js';
 
 const theirs = { context: 'staging' };
 const copied = (objects, settings = theirs) => copyOf(application(objects, settings), 'copy');
@@ -176,27 +176,6 @@ describe('a copy on any cluster', () => {
       object('PersistentVolume', 'a', { spec: { nfs } }),
     ])
       expect(() => copied([each], {})).to.throw(/mount a nfs volume[^]*--allow-egress all/);
-  });
-
-  it('names each object that makes pods and gets no checks', () => {
-    const { notes } = application([
-      object('Rollout', 'web', { spec: { template: template('web') } }, 'argoproj.io/v1alpha1'),
-      object('Cluster', 'db', { spec: { instances: 3 } }, 'postgresql.cnpg.io/v1'),
-      object('Pod', 'bare', { spec: template('bare').spec }),
-      ...[nightly, job('seed', ':'), workload('cache')],
-    ]);
-    for (const title of ['Rollout/web', 'Cluster/db', 'Pod/bare', 'CronJob/nightly', 'Job/seed'])
-      expect(notes.join('\n')).to.match(new RegExp(`${title}.* gets? no checks`));
-    expect(notes.join()).not.to.contain('cache');
-  });
-
-  it("knows Helm's and Argo CD's install hooks", () => {
-    const { hooks } = application([
-      job('helm', ':', { 'helm.sh/hook': 'pre-upgrade,pre-install' }),
-      job('argo', ':', { 'argocd.argoproj.io/hook': 'PostSync' }),
-      job('plain', ':'),
-    ]);
-    expect(hooks).to.deep.equal({ 'Job/helm': 'pre-install', 'Job/argo': 'PostSync', 'Job/plain': undefined });
   });
 });
 

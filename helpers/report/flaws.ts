@@ -1,0 +1,84 @@
+/** What a run says of a user's workloads, by workload and by flaw. The page, the terminal and the SARIF file share it. */
+import { groups, least } from 'd3-array';
+import type { SourceLine } from '../history/application.js';
+import type { CheckResult, Flaw, Measure, Results } from '../history/results.js';
+import { formatSeconds } from '../support/duration.js';
+import { brokenVerdicts, tellingAttempt } from './wording.js';
+
+/** From the one whose breach does the most harm. */
+const byHarm = ['keeps-data', 'crash', 'reboot', 'drain', 'rollout', 'finishes-requests', 'stops-on-term', 'namespace'];
+
+export interface WorkloadRow {
+  id: string;
+  /** `KIND/NAME`, or the id in an older run. */
+  title: string;
+  source?: SourceLine;
+  /** By the last part of their ids. */
+  checks: Map<string, CheckResult>;
+}
+
+/** A flaw, once, however many checks showed it. One that podlife has no advice for has neither cause nor change. */
+export interface ShownFlaw extends Partial<Flaw> {
+  seen: string;
+  workload: WorkloadRow;
+  checks: [CheckResult, ...CheckResult[]];
+}
+
+export function nameOf({ id }: CheckResult): string {
+  return id.slice(id.lastIndexOf('.') + 1);
+}
+
+export function workloadRows({ checks, workloads = [] }: Pick<Results, 'checks' | 'workloads'>): WorkloadRow[] {
+  const own = checks.filter((check) => /^workload\..+\./.test(check.id) && byHarm.includes(nameOf(check)));
+  return groups(own, ({ id }) => id.slice('workload.'.length, id.lastIndexOf('.'))).map(([id, alike]) => ({
+    ...(workloads.find((workload) => workload.id === id) ?? { id, title: id }),
+    checks: new Map(alike.map((check) => [nameOf(check), check])),
+  }));
+}
+
+/** Worst first: what failed the run, then what a known issue accepts, then warnings. */
+export function flawsOf(results: Pick<Results, 'checks' | 'workloads'>): ShownFlaw[] {
+  const all = workloadRows(results).flatMap((workload) =>
+    [...workload.checks.values()].flatMap((check) =>
+      flawsIn(check).map((flaw): ShownFlaw => ({
+        ...flaw,
+        source: flaw.source ?? workload.source,
+        workload,
+        checks: [check],
+      })),
+    ),
+  );
+  const rank = ({ isWarning, checks: [{ verdict }] }: ShownFlaw): number =>
+    isWarning ? 2 : Number(verdict === 'known');
+  const harm = ({ checks: [check] }: ShownFlaw): number => byHarm.indexOf(nameOf(check));
+  const sorted = all.sort((a, b) => rank(a) - rank(b) || harm(a) - harm(b));
+  const keyOf = ({ workload, source, cause, seen }: ShownFlaw): string =>
+    JSON.stringify([workload.id, source, cause ?? seen]);
+  return groups(sorted, keyOf).flatMap(([, [first, ...others]]) => {
+    const more = others.map(({ checks: [check] }) => check).filter((check) => check !== first?.checks[0]);
+    return first ? { ...first, checks: [first.checks[0], ...new Set(more)] } : [];
+  });
+}
+
+function flawsIn(check: CheckResult): (Partial<Flaw> & { seen: string })[] {
+  const decided = check.attempts.filter(({ verdict }) => verdict !== 'inconclusive' && verdict !== 'skipped');
+  const flaws = decided.flatMap((attempt) => attempt.flaws ?? []);
+  const isUnexplained = brokenVerdicts.includes(check.verdict) && flaws.every(({ isWarning }) => isWarning);
+  return isUnexplained ? [{ seen: check.message }, ...flaws] : flaws;
+}
+
+/** How far the time that came closest to its limit was from that, such as "9.8 s to spare". */
+export function marginOf(check: CheckResult): { words: string; measure: Measure } | undefined {
+  const attempts =
+    check.verdict === 'pass' ? check.attempts.filter(({ verdict }) => verdict === 'pass') : [tellingAttempt(check)];
+  const limited = attempts.flatMap((attempt) => attempt?.measures ?? []).filter(({ maxMs }) => maxMs !== undefined);
+  const spareMs = ({ ms, maxMs = 0 }: Measure): number => maxMs - ms;
+  const measure = least(check.verdict === 'pass' ? limited : limited.filter(({ broken }) => broken), spareMs);
+  if (!measure) return undefined;
+  const [spare, limit] = [spareMs(measure), formatSeconds(measure.maxMs ?? 0)];
+  return {
+    measure,
+    words:
+      spare > 0 ? `${formatSeconds(spare)} of ${limit} to spare` : `none: ${measure.name} took all of its ${limit}`,
+  };
+}

@@ -1,0 +1,207 @@
+/** Whether the writes that a workload acknowledged could be read back after each disruption. */
+import { groups } from 'd3-array';
+import type { Snapshot } from '../../history/entries.js';
+import type { WorkloadHistory } from '../../model/workload.js';
+import { formatSeconds, overlapMs } from '../../support/duration.js';
+import { idsIn } from '../../support/id-ranges.js';
+import { premise, skipUnless } from '../../support/premise.js';
+import { keptKernel, nodeReady, reboots } from '../nodes.js';
+import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ruling.js';
+import { type Advice, advised } from './advice.js';
+import { crashLoopSince } from './crash-loop.js';
+import { needsLastingStorage } from './stand-ins.js';
+
+const stages = ['a rollout', 'a drain', 'a reboot', 'a crash'] as const;
+type Stage = (typeof stages)[number];
+
+/** For a replica to catch up, and for writes to be taken again. */
+const settleMs = 10_000;
+/** For the first write to succeed, once the workload is ready. */
+const firstWriteMs = 30_000;
+
+/** The listings that followed one disruption or, without a `stage`, came before any. */
+interface ReadBack {
+  stage?: Stage;
+  /** When that disruption began. */
+  from: number;
+  listings: Snapshot<'listing'>[];
+}
+
+export const lackOfDataClient = `Needs a client that writes to it. Add one to the configuration file, such as dataClients: [{ workload: StatefulSet/db, recipe: postgresql }]. The other recipes are redis and etcd, or give your own image with write and list commands.`;
+
+/** Those that reached a pod of the workload's, in order. */
+function disruptionsOf(workload: WorkloadHistory): { stage: Stage; from: number }[] {
+  const { history, outline } = workload;
+  const hadPodOn = ({ node, sentAt }: { node: string; sentAt: number }): boolean =>
+    workload.podsAt(sentAt).some(({ state }) => state.node === node);
+  const updates = history
+    .done('roll-out')
+    .filter(({ kind, name }) => kind === (outline.madeAs ?? outline.kind) && name === outline.name);
+  const evictions = history.done('evict').filter(({ name }) => workload.states.some((seen) => seen.name === name));
+  return [
+    ...updates.map(({ sentAt }) => ({ stage: 'a rollout' as const, from: sentAt })),
+    ...evictions.map(({ sentAt }) => ({ stage: 'a drain' as const, from: sentAt })),
+    ...history
+      .done('reboot')
+      .filter(hadPodOn)
+      .map(({ how, sentAt }) => ({
+        stage: how === 'abrupt' ? ('a crash' as const) : ('a reboot' as const),
+        from: sentAt,
+      })),
+  ].sort((a, b) => a.from - b.from);
+}
+
+function readBacksOf(workload: WorkloadHistory): ReadBack[] {
+  const disruptions = disruptionsOf(workload);
+  const stageOf = ({ began }: Snapshot): Stage | undefined => disruptions.findLast(({ from }) => from <= began)?.stage;
+  return groups(workload.history.snapshots('listing', workload.outline.id), stageOf).map(([stage, listings]) => ({
+    stage,
+    from: disruptions.find((each) => each.stage === stage)?.from ?? workload.history.begin.at,
+    listings,
+  }));
+}
+
+const acknowledgedBy = (listing: Snapshot<'listing'> | undefined): number[] => idsIn(listing?.shows.acknowledged ?? []);
+
+/** What must be there, and what of that no listing showed. A write that failed or timed out may be there or not. */
+function tally({ stage, listings }: ReadBack): { due: number[]; missing: number[]; readableMs?: number } {
+  const due = acknowledgedBy(stage ? listings[0] : listings.find((listing) => acknowledgedBy(listing).length > 0));
+  const answered = listings.filter(({ shows }) => shows.listed);
+  const shown = new Set(answered.flatMap(({ shows }) => idsIn(shows.listed ?? [])));
+  return { due, missing: due.filter((id) => !shown.has(id)), readableMs: answered[0] && spanOf(answered) };
+}
+
+function spanOf(listings: Snapshot[]): number {
+  return (listings.at(-1)?.at ?? 0) - (listings[0]?.at ?? 0);
+}
+
+/** Whether more listings could not change the ruling on the latest disruption, and the next may begin. */
+export function isReadBack(workload: WorkloadHistory): boolean {
+  const latest = readBacksOf(workload).find(({ stage }) => stage === disruptionsOf(workload).at(-1)?.stage);
+  if (!latest) return false;
+  const { stage, from, listings } = latest;
+  const { due, missing, readableMs } = tally(latest);
+  if (!stage) return (due.length > 0 && missing.length === 0) || spanOf(listings) > firstWriteMs;
+  if (readableMs === undefined)
+    return (
+      spanOf(listings) > workload.history.budgetMs('recovery') || crashLoopSince(workload, from, stage) !== undefined
+    );
+  // The next disruption should meet fresh writes.
+  return (missing.length === 0 && acknowledgedBy(listings.at(-1)).length > due.length) || readableMs > settleMs;
+}
+
+export function isStillSound(workload: WorkloadHistory): boolean {
+  const latest = readBacksOf(workload).at(-1);
+  const { due = [], missing = [] } = latest ? tally(latest) : {};
+  return due.length > 0 && missing.length === 0;
+}
+
+export function keepsData(workload: WorkloadHistory): Ruling {
+  const { history, outline, title } = workload;
+  skipUnless(outline.hasDataClient, lackOfDataClient);
+  needsLastingStorage(workload);
+  const trouble = history.all('diagnosis').find(({ name }) => name === `${outline.id} client`)?.text;
+  const [before, ...readBacks] = readBacksOf(workload);
+  premise(before && !before.stage, `The data client of ${title} listed nothing. ${trouble ?? ''}`, {
+    lasting: trouble !== undefined,
+  });
+  const { due, missing } = tally(before);
+  const error = before.listings.findLast(({ shows }) => shows.error)?.shows.error ?? '';
+  premise(due.length > 0, `No write to ${title} succeeded. ${error}`, { lasting: true });
+  premise(
+    missing.length === 0,
+    `Before any disruption, the list command did not print what the write command had stored in ${title}. ${error}`,
+    { lasting: true },
+  );
+
+  const reached = disruptionsOf(workload).map(({ stage }) => stage);
+  skipUnless(
+    reached.length > 0,
+    `No disruption could be made to ${title}. It has no rolling update, so it needs --allow-disruption cordon,reboot.`,
+  );
+  const rulings = stages
+    .filter((stage) => reached.includes(stage))
+    .map((stage) => {
+      const readBack = readBacks.find((each) => each.stage === stage);
+      return readBack
+        ? judge(workload, stage, readBack)
+        : notExercised(`The data client was not heard after ${stage}. ${trouble ?? ''}`);
+    });
+  const last = readBacks.at(-1);
+  const made = new Intl.ListFormat('en-GB').format(new Set(reached));
+  const counts = readBacks.map((readBack) => tally(readBack).due.length);
+  const unwritten = readBacks.filter((_, index) => counts[index] === counts[index - 1]);
+  return allOf([
+    ...rulings,
+    held(`All ${last ? tally(last).due.length : 0} acknowledged writes were read back after ${made}.`),
+    heldBut(
+      ...stages
+        .filter((stage) => !reached.includes(stage))
+        .map((stage) => `Its data after ${stage}, which was not allowed, or not possible.`),
+      ...unwritten.map(({ stage = '' }) => `Writes just before ${stage}: it had stopped taking any.`),
+      ...(reached.includes('a crash') && reboots(history).some(keptKernel) ? [pageCacheKept] : []),
+    ),
+  ]);
+}
+
+export const pageCacheKept =
+  "Writes that were not synced: the node is a container, so the machine's page cache kept them.";
+
+function judge(workload: WorkloadHistory, stage: Stage, readBack: ReadBack): Ruling {
+  const { history, lane } = workload;
+  const { from, listings } = readBack;
+  const { due, missing, readableMs } = tally(readBack);
+  if (missing.length === 0) return held();
+  const place = { lane, from, to: listings.at(-1)?.at };
+  if (readableMs !== undefined) {
+    if (readableMs <= settleMs)
+      return notExercised(`podlife stopped reading after ${stage}, before a replica could have caught up.`);
+    const isTail = missing.length < due.length && missing[0] !== due[0];
+    const seen = `After ${stage}, ${missing.length} of ${due.length} acknowledged writes are gone: podlife-${missing[0] ?? ''} to podlife-${missing.at(-1) ?? ''}.`;
+    return advised(workload, brokenAt(place, seen), [causeOfLoss(workload, stage, isTail)]);
+  }
+  const loop = crashLoopSince(workload, from, stage);
+  if (loop)
+    return {
+      ...loop,
+      message: `After ${stage}, none of ${due.length} acknowledged writes can be read back.\n${loop.message}`,
+    };
+  const triedMs = spanOf(listings);
+  const lastBoot = history.done('reboot').length > 0 ? reboots(history).at(-1) : undefined;
+  if (lastBoot && nodeReady(history, lastBoot).at === undefined)
+    return notExercised(`${lastBoot.node} itself did not turn Ready again.`);
+  workload.needsOpenGates();
+  if (triedMs <= history.budgetMs('recovery') || overlapMs(history.everyOverload, from, history.now) > triedMs / 2)
+    return notExercised(`No listing succeeded after ${stage}, in a time too short or too busy to tell.`);
+  const error = listings.at(-1)?.shows.error ?? '';
+  const seen = `After ${stage}, none of ${due.length} acknowledged writes could be read back in ${formatSeconds(triedMs)}: ${error}`;
+  return advised(workload, brokenAt(place, seen), [
+    {
+      cause: 'it does not serve again by itself, as when members that lost their state cannot rejoin or form a quorum.',
+      change: 'keep all its state on a claim, and have it recover from that without help.',
+      field: 'volumeMounts',
+    },
+  ]);
+}
+
+function causeOfLoss({ outline, spec }: WorkloadHistory, stage: Stage, isTail: boolean): Advice {
+  if (!spec?.claims)
+    return {
+      cause: `it has no claim, so its data is in ${outline.emptyDirs?.length ? 'an emptyDir, ' : ''}its container or its memory, which go with the pod.`,
+      change: 'keep the data on a PersistentVolumeClaim.',
+      field: 'volumes',
+    };
+  if (stage === 'a crash' || isTail)
+    return {
+      cause: 'it acknowledges a write before that has left its memory, and saves it only later or at a clean stop.',
+      change:
+        'have it write first: appendonly yes with appendfsync always in Redis, synchronous_commit on in PostgreSQL.',
+      field: 'command',
+    };
+  return {
+    cause: 'it does not write its data to its claim, or starts afresh whatever that holds.',
+    change:
+      'mount the claim where it keeps its data, turn its persistence on, and initialise the volume only when it is new.',
+    field: 'volumeMounts',
+  };
+}
