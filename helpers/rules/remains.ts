@@ -1,4 +1,5 @@
 /** Rules on how soon the nodes let go of a pod, by the looks that were taken once it had gone. */
+import type { History } from '../history/history.js';
 import type { Snapshots } from '../history/states.js';
 import type { PodHistory } from '../model/pod.js';
 import type { Time } from '../support/duration.js';
@@ -34,4 +35,16 @@ export function clearedInTime<K extends 'pod-on-node' | 'traffic-to-pod'>(
 export function unlessTooSoon({ history }: PodHistory, wait: Waited): PodRuling[] {
   const { at, from, fromEarliest = from, limitMs } = wait;
   return at === undefined && history.now - fromEarliest <= limitMs ? [] : [happened(wait)];
+}
+
+/** `part` is what a rule cannot judge where containers ran and no cgroup of theirs or of their pods was found. */
+export function unlessCgroupsSeen(histories: History[], part: string): string[] {
+  const looks = histories
+    .flatMap((history) => history.snapshots('pod-on-node'))
+    .filter(({ shows }) => shows.running.length > 0);
+  const wereSeen = looks.some(
+    ({ shows }) =>
+      shows.running.some(({ hasCgroup }) => hasCgroup) || shows.holds.some(({ kind }) => kind === 'cgroup'),
+  );
+  return looks.length === 0 || wereSeen ? [] : [`${part}, since podlife found no pod's cgroup on the nodes.`];
 }

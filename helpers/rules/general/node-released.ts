@@ -2,7 +2,7 @@ import type { PodOnNode } from '../../history/states.js';
 import { looksAt } from '../../model/evidence.js';
 import type { PodHistory } from '../../model/pod.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
-import { clearedInTime } from '../remains.js';
+import { clearedInTime, unlessCgroupsSeen } from '../remains.js';
 import { brokenAt, someOf } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 
@@ -20,6 +20,7 @@ export default generalRule({
   isAlwaysExercised: true,
   heading: 'Nodes kept what pods no longer needed',
   judge: eachPod((pod) => [...letGo(pod), ...doesNotGrow(pod)], { wasSeen: true }),
+  caveats: (histories) => unlessCgroupsSeen(histories, 'Cgroups that were left behind'),
 });
 
 function letGo(pod: PodHistory): PodRuling[] {

@@ -3,7 +3,7 @@ import { untilEnd } from '../../../helpers/history/history.js';
 import * as rules from '../../../helpers/rules/index.js';
 import { applyGeneralRule as apply } from '../../../helpers/scenario/apply.js';
 import { Recogniser } from '../../../helpers/scenario/recognise.js';
-import { headerOf } from './judging.js';
+import { headerOf, ruleNamed } from './judging.js';
 import {
   blind,
   cni,
@@ -299,4 +299,23 @@ describe('a general rule over a run', () => {
     ]);
     expect(outcome).to.deep.include({ verdict: 'pass', notChecked: ["The kubelet's log on other could not be read."] });
   });
+});
+
+describe("a node on which podlife finds no pod's cgroup", () => {
+  for (const [name, part] of Object.entries({
+    'node-agrees': 'Memory limits',
+    'node-released': 'Cgroups that were left behind',
+  }))
+    it(`has ${name} say what that left unchecked`, () => {
+      const shows = (hasCgroup) => ({
+        running: [{ name: 'main', id: 'a', hasCgroup }],
+        holds: [],
+        kept: [],
+        haltedShims: [],
+      });
+      const unchecked = (hasCgroup) =>
+        ruleNamed(name)([historyOf(pod(), look(5, 'pod-on-node', shows(hasCgroup), 'other'))]).notChecked.join();
+      expect(unchecked(false)).to.contain(part);
+      expect(unchecked(true)).not.to.contain(part);
+    });
 });
