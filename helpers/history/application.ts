@@ -62,6 +62,8 @@ export interface WorkloadOutline extends Likeness {
   /** A Job, or a pod that is not always restarted. */
   runsToCompletion?: boolean;
   hasDataClient?: boolean;
+  /** It must spread over zones, and those are podlife's, which have one node each. */
+  isBoundToZones?: boolean;
   /** By a `WorkloadField`, or a `ContainerField` and a container's name. One that is not written has its parent's line. */
   sources?: Record<string, SourceLine | undefined>;
   /** Of a DaemonSet or an operator's resource, as many as it came to have. */

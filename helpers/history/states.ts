@@ -153,7 +153,7 @@ export interface Snapshots {
   'held-requests': HeldRequests;
   /** About a workload, by its id. */
   listing: Listing;
-  /** About a Job, by its id: the message of its Failed condition. */
+  /** About a Job, by its id: it has ended, and this is the message of its Failed condition, if it has one. */
   job: { failure?: string };
   /** About an object that a scenario applied, as `KIND NAME`. */
   object: { exists: boolean };

@@ -2,7 +2,7 @@ import { group } from 'd3-array';
 import pLimit from 'p-limit';
 import type { Append } from '../history/entries.js';
 import type { SnapshotKind, Snapshots, WatchedKind } from '../history/states.js';
-import { type Kind, type Kinds, type KubeObject, type Pod, runLabel } from '../kube/objects.js';
+import type { Kind, Kinds, KubeObject, Pod } from '../kube/objects.js';
 import { follow } from '../kube/watch.js';
 import type { Life } from '../model/life.js';
 import { blindSpotsOfWatch } from './api.js';
@@ -24,6 +24,8 @@ export class AttemptObserver {
   private readonly latest = new Map<string, Latest>();
   /** By object or pod, what was last appended, so that only changes are. */
   private readonly appended = new Map<string, string>();
+  /** As `KIND NAMESPACE`, what has a watch of the attempt's own. */
+  private readonly followed = new Set<string>();
   private readonly closing = new AbortController();
   private readonly logs?: ContainerLogs;
   private readonly unsubscribe: () => void;
@@ -35,7 +37,12 @@ export class AttemptObserver {
   ) {
     const { target, hosts, clocks, feed } = shared;
     if (!hosts.driver) this.logs = new ContainerLogs(target.kube, clocks, append, this.closing.signal);
-    this.unsubscribe = feed.subscribe(prefix, { append, object: (object, how) => this.see(object, how) });
+    this.unsubscribe = feed.subscribe(prefix, {
+      append,
+      object: (object, how) => {
+        if (!this.followed.has(`${object.kind} ${object.metadata.namespace ?? ''}`)) this.see(object, how);
+      },
+    });
   }
 
   close(): void {
@@ -55,22 +62,23 @@ export class AttemptObserver {
   }
 
   /**
-   * Also records the objects of a namespace that have none of the run's labels, as an operator's have not. `adopt` gives
+   * Records all such objects of a namespace, also those without the run's label, as an operator's may be. `adopt` gives
    * what is to be recorded of each.
    */
-  async followUnlabelled<K extends WatchedKind>(
+  async followNamespace<K extends WatchedKind>(
     kind: K,
     namespace: string,
     adopt: (object: Kinds[K]) => Promise<KubeObject>,
   ): Promise<void> {
     const { target, feed } = this.shared;
+    this.followed.add(`${kind} ${namespace}`);
     const inOrder = pLimit(1);
     const tell = (gone: boolean) => (object: Kinds[K], afterGap: boolean) =>
       void inOrder(async () => this.see(await adopt(object), { gone, afterGap }));
     const blindSpots = blindSpotsOfWatch(feed, `${namespace}'s ${kind}`);
     this.closing.signal.addEventListener('abort', () => blindSpots.current?.());
     const handlers = { changed: tell(false), deleted: tell(true), ...blindSpots };
-    await follow(target.kube, kind, { namespace, labelSelector: `!${runLabel}` }, handlers, this.closing.signal);
+    await follow(target.kube, kind, { namespace }, handlers, this.closing.signal);
   }
 
   /** Records a pod's spec as the API stored it. */

@@ -20,11 +20,11 @@ const holdMs = 3000;
 const overlapMs = 500;
 /** Once the server has shown that it is stopping, this is all that it is asked to wait. */
 const lastMs = 1000;
-const [leadMs, knockMs, afterKillMs] = [200, 200, 10_000];
+const [leadMs, knockMs, listenMs, afterKillMs] = [200, 200, 10_000, 10_000];
 
 class Port {
   readonly seen: HeldPort;
-  private readonly session?: ReturnType<typeof openSession>;
+  private session?: ReturnType<typeof openSession>;
   private readonly stopping = new AbortController();
   private readonly lastCall = once(this.stopping.signal, 'abort').then(() => delay(lastMs));
 
@@ -33,14 +33,12 @@ class Port {
     protocol: WebProtocol,
   ) {
     this.seen = { port: target.port, protocol, control: [], requests: [] };
-    if (!protocol.startsWith('h2')) return;
-    this.session = openSession(target, protocol)
-      .on('goaway', () => this.note('goawayAt'))
-      .on('close', () => this.note('closedAt'));
   }
 
   async control(): Promise<void> {
+    this.connect();
     this.seen.control = await this.batch();
+    this.session?.destroy();
   }
 
   /** From `leadMs` before the delete. */
@@ -50,6 +48,11 @@ class Port {
     const knocking = this.knock();
     const wait = (ms: number): Promise<unknown> => delay(ms, undefined, { signal }).catch(() => undefined);
     await wait(termAfterMs ?? 0);
+    // Only now, or the server might close it as idle.
+    if (!signal.aborted)
+      this.connect()
+        ?.on('goaway', () => this.note('goawayAt'))
+        .on('close', () => this.note('closedAt'));
     const batches: Promise<SlowRequest[]>[] = [];
     while (!signal.aborted && batches.length < (termAfterMs === undefined ? periodMs / (holdMs - overlapMs) + 1 : 2)) {
       batches.push(this.batch());
@@ -61,6 +64,12 @@ class Port {
       await Promise.race([new Promise((closed) => session.on('close', closed)), delay(killedBy - Date.now())]);
     this.stopping.abort();
     await knocking;
+  }
+
+  private connect(): Port['session'] {
+    const { protocol } = this.seen;
+    if (protocol.startsWith('h2')) this.session = openSession(this.target, protocol);
+    return this.session;
   }
 
   private note(sign: 'refusedAt' | 'goawayAt' | 'closedAt'): void {
@@ -83,6 +92,11 @@ class Port {
       const { server, ...outcome } = await (session
         ? overHttp2(session, asking, letGo)
         : overHttp1(target, seen.protocol, asking, letGo));
+      // The pod's address may be gone before a knock has been refused.
+      const wasAnswered = seen.control.some(
+        (each) => each.slow === asking.slow && each.path === asking.path && !each.lost,
+      );
+      if (outcome.lost && wasAnswered) this.stopping.abort();
       seen.server ??= server?.slice(0, 64);
       return { ...asking, from, to: Date.now(), ...outcome };
     });
@@ -101,11 +115,22 @@ class Port {
   }
 }
 
+/** A pod with no readiness probe is Ready before it listens. */
+async function untilListening({ host, port }: Address): Promise<void> {
+  for (const until = Date.now() + listenMs; Date.now() < until; await delay(knockMs)) {
+    const socket = connect({ host, port, signal: AbortSignal.timeout(holdMs) });
+    const isOpen = await once(socket, 'connect').then(Boolean, () => false);
+    socket.on('error', () => undefined).destroy();
+    if (isOpen) return;
+  }
+}
+
 function print(line: object): Promise<unknown> {
   return new Promise((written) => process.stdout.write(`${JSON.stringify({ ...line, now: Date.now() })}\n`, written));
 }
 
 async function main(targets: HoldTarget[]): Promise<void> {
+  await Promise.all(targets.map(untilListening));
   const asked = await Promise.all(
     targets.map(async (target) => ({ target, spoken: await protocolsOf(target, target.path) })),
   );

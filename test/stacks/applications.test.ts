@@ -226,12 +226,14 @@ describe('any owner of pods', () => {
     });
     const operator = `process.env.NODE_TLS_REJECT_UNAUTHORIZED = '0';
       const read = (name) => require('fs').readFileSync('/var/run/secrets/kubernetes.io/serviceaccount/' + name, 'utf8');
-      const api = (group, plural, body) => fetch('https://kubernetes.default/apis/' + group + '/v1/namespaces/' + read('namespace') + '/' + plural,
-        { method: body ? 'POST' : 'GET', body: JSON.stringify(body), headers: { authorization: 'Bearer ' + read('token'), 'content-type': 'application/json' } });
+      const api = (group, plural, body, method = body ? 'POST' : 'GET') => fetch('https://kubernetes.default/apis/' + group + '/v1/namespaces/' + read('namespace') + '/' + plural,
+        { method, body: JSON.stringify(body), headers: { authorization: 'Bearer ' + read('token'), 'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json' } });
       const reconcile = async () => {
-        for (const { apiVersion, kind, metadata: { name, uid }, spec } of (await (await api('example.com', 'gadgets')).json()).items) {
-          const labels = { gadget: name };
-          if (spec) await api('apps', 'deployments', { metadata: { name, ownerReferences: [{ apiVersion, kind, name, uid }] },
+        for (const { apiVersion, kind, metadata: { name, uid, deletionTimestamp, ...metadata }, spec } of (await (await api('example.com', 'gadgets')).json()).items) {
+          // Like some real operators, it adds a finalizer and passes on its resource's labels.
+          await api('example.com', 'gadgets/' + name, { metadata: { finalizers: deletionTimestamp ? [] : ['example.com/clean-up'] } }, 'PATCH');
+          const labels = { ...(name === 'deaf' && metadata.labels), gadget: name };
+          if (spec && !deletionTimestamp) await api('apps', 'deployments', { metadata: { name, ownerReferences: [{ apiVersion, kind, name, uid }] },
             spec: { replicas: spec.instances, selector: { matchLabels: labels }, template: { metadata: { labels }, spec: spec.pods } } });
         }
       };

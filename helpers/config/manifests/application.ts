@@ -12,7 +12,7 @@ import { keepHarmlessFields } from './harmless-fields.js';
 import { keepOwnLabels } from './labels.js';
 import { type Missing, describeMissing, missingFrom } from './missing.js';
 import { describeNamespaceUses } from './namespaces.js';
-import { type Step, operatorsOf, stepsOf } from './order.js';
+import { type Step, neededByHooks, operatorsOf, stepsOf } from './order.js';
 import { mayOwnPods, outlineOf } from './outline.js';
 import { refuseUnknownPorts } from './ports.js';
 import { reachOf, reachPastPodsOf, removeNodePowers, takesOutsideTraffic } from './reach.js';
@@ -37,7 +37,10 @@ export interface Application extends Home {
   fitsOneNode: boolean;
 }
 
-type Choices = Pick<Settings, 'context' | 'setup' | 'leaveOut' | 'allowEgress' | 'ports' | 'dataClients'>;
+type Choices = Pick<
+  Settings,
+  'context' | 'setup' | 'kindConfig' | 'leaveOut' | 'allowEgress' | 'ports' | 'dataClients'
+>;
 
 /** An object of the copy, beside what it was read as. */
 interface Chosen {
@@ -67,7 +70,7 @@ export function applicationOf(all: KubeObject[], settings: Choices): Application
   const isHook = (object: KubeObject): boolean => steps.some(({ hooks }) => titleOf(object) in hooks);
   const workloads = chosen
     .filter(({ object }) => mayOwnPods(object) && !isHook(object))
-    .map(({ original, object }) => outlineOf(original, object, written, settings.ports));
+    .map(({ original, object }) => outlineOf(original, object, written, settings));
   // An operator may make more Services.
   if (!workloads.some(({ isOperated }) => isOperated)) refuseUnknownPorts(settings.ports, ofKind(written, 'Service'));
 
@@ -87,6 +90,10 @@ export function applicationOf(all: KubeObject[], settings: Choices): Application
       .map(
         (each) => `The manifests do not define ${describeMissing(each)}. The application must make it as it starts.`,
       ),
+    ...neededByHooks(written).map(
+      (object) =>
+        `${titleOf(object)} is made before the hook that uses it. If it belongs to the release, a first install would make it too late.`,
+    ),
     ...describeUnjudged(written, workloads),
   );
   return {

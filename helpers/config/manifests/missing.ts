@@ -4,6 +4,7 @@ import type { KubeObject, PodSpec } from '../../kube/objects.js';
 import { Refusal } from '../../support/exit.js';
 import { mayCreate } from './rights.js';
 import { containersOf, groupOf, isCustom, ofKind, podTemplateOf, titleOf } from './shapes.js';
+import { podCountOf } from './size.js';
 
 const inNamespace = {
   Secret: 'secrets',
@@ -97,14 +98,14 @@ export function refuseMissing(missing: Missing[]): void {
   throw new Refusal(lines.filter(Boolean).join('\n'));
 }
 
-function usesOf(object: KubeObject): Use[] {
-  const spec = podTemplateOf(object)?.spec;
+export function usesOf(object: KubeObject): Use[] {
+  const spec = podCountOf(object) > 0 ? podTemplateOf(object)?.spec : undefined;
   const templates = ofKind([object], 'StatefulSet')[0]?.spec?.volumeClaimTemplates ?? [];
   // A claim template replaces a volume of its own name.
   const volumes = spec?.volumes?.filter(({ name }) => !templates.some(({ metadata }) => metadata?.name === name));
   return [
     ...(isCustom(object) ? required('CustomResourceDefinition', { name: `${object.kind}.${groupOf(object)}` }) : []),
-    ...(spec ? [...usesOfPod({ ...spec, volumes }), ...nodeLabelsOf(spec)] : []),
+    ...(spec ? [...usesOfPod({ ...spec, volumes }), ...nodeLabelsOf(object, spec)] : []),
   ];
 }
 
@@ -142,8 +143,12 @@ function usesOfPod(spec: PodSpec): Use[] {
 }
 
 /** Those without which the scheduler finds no node of podlife's. */
-function nodeLabelsOf({ nodeSelector = {}, topologySpreadConstraints = [] }: PodSpec): Use[] {
-  const selected = Object.entries(nodeSelector).filter(([key]) => !/\/(os|arch)$/.test(key));
+function nodeLabelsOf({ kind }: KubeObject, { nodeSelector = {}, topologySpreadConstraints = [] }: PodSpec): Use[] {
+  // It then simply has no pod.
+  if (kind === 'DaemonSet') return [];
+  const selected = Object.entries(nodeSelector).filter(
+    (pair) => !/\/(os=|arch=|region=podlife$|zone=zone-[123]$)/.test(pair.join('=')),
+  );
   const spreadBy = topologySpreadConstraints
     .filter(
       ({ whenUnsatisfiable, topologyKey }) => whenUnsatisfiable === 'DoNotSchedule' && !givenLabels.test(topologyKey),

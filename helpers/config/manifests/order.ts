@@ -2,6 +2,7 @@
 import { groups, max } from 'd3-array';
 import type { KubeObject } from '../../kube/objects.js';
 import { selects } from '../../support/selector.js';
+import { usesOf } from './missing.js';
 import { accountsThatMay } from './rights.js';
 import { builtInKind, groupOf, isCustom, ofKind, podTemplateOf, titleOf } from './shapes.js';
 
@@ -44,7 +45,21 @@ function waveOf(object: KubeObject): number {
 const runsOnce = (object: KubeObject): boolean => ['Job', 'Pod'].includes(builtInKind(object) ?? '');
 const isHelmJob = (object: KubeObject): boolean => runsOnce(object) && hookOf(object)?.endsWith('-install') === true;
 
+/**
+ * What an early hook uses, and the release itself would make too late. It may have been given beside the release, in
+ * place of what is already in the original's namespace.
+ */
+export function neededByHooks(objects: KubeObject[]): KubeObject[] {
+  const used = objects
+    .filter((object) => phaseOf(object) === phases.before)
+    .flatMap(usesOf)
+    .map(({ kind, name }) => `${kind}/${name}`);
+  return objects.filter((object) => phaseOf(object) === phases.main && used.includes(titleOf(object)));
+}
+
 export function stepsOf(objects: KubeObject[]): Step[] {
+  const early = neededByHooks(objects);
+  const placeOf = (object: KubeObject): number => (early.includes(object) ? phases.definitions : phaseOf(object));
   const main = objects.filter((object) => phaseOf(object) === phases.main);
   const lastWave = max(main, waveOf) ?? 0;
   const hookNameOf = (object: KubeObject): string | undefined => {
@@ -55,9 +70,9 @@ export function stepsOf(objects: KubeObject[]): Step[] {
   // Helm runs its Jobs one at a time, by weight and then by name.
   const turnOf = (object: KubeObject): string => (isHelmJob(object) ? object.metadata.name : '');
   const sorted = objects.toSorted(
-    (a, b) => phaseOf(a) - phaseOf(b) || waveOf(a) - waveOf(b) || turnOf(a).localeCompare(turnOf(b)),
+    (a, b) => placeOf(a) - placeOf(b) || waveOf(a) - waveOf(b) || turnOf(a).localeCompare(turnOf(b)),
   );
-  return groups(sorted, (object) => [phaseOf(object), waveOf(object), turnOf(object)].join()).map(([, members]) => {
+  return groups(sorted, (object) => [placeOf(object), waveOf(object), turnOf(object)].join()).map(([, members]) => {
     const isHelms = members.some((object) => hookOf(object)?.endsWith('-install'));
     const helmAwaits = members.some(isHelmJob) ? 'a moment' : 'nothing';
     return {
@@ -78,7 +93,10 @@ export function operatorsOf(objects: KubeObject[]): Record<string, string[] | un
     .filter(({ kind }) => kind.endsWith('WebhookConfiguration'))
     .flatMap((configuration) => configuration.webhooks ?? []);
   const operators = (group: string): string[] => {
-    const accounts = accountsThatMay(objects, (rule) => rule.apiGroups?.includes(group));
+    const accounts = accountsThatMay(
+      objects,
+      ({ apiGroups = [] }) => apiGroups.includes(group) || apiGroups.includes('*'),
+    );
     const called = webhooks
       .filter(({ rules = [] }) => rules.some(({ apiGroups }) => apiGroups?.includes(group)))
       .map(({ clientConfig }) => clientConfig?.service?.name);

@@ -21,7 +21,7 @@ export function outlineOf(
   original: KubeObject,
   object: KubeObject,
   all: KubeObject[],
-  overrides: Settings['ports'],
+  { ports: overrides, context, kindConfig }: Pick<Settings, 'ports' | 'context' | 'kindConfig'>,
 ): WorkloadOutline {
   const { kind, metadata } = original;
   const template = podTemplateOf(object);
@@ -36,6 +36,7 @@ export function outlineOf(
     madeAs: object.kind === kind ? undefined : object.kind,
     isOperated: !template || undefined,
     runsToCompletion: runsToCompletion || undefined,
+    isBoundToZones: ((context ?? kindConfig) === undefined && spreadsOverZones(template ?? {})) || undefined,
     sources: sourcesOf(original, budgets[0]),
     replicas: podsAtOnce(object),
     ...portsOf(template ?? {}, services, overrides),
@@ -66,6 +67,12 @@ export function likenessOf({ metadata, spec }: PodTemplate): Pick<WorkloadOutlin
     product: metadata?.labels?.['app.kubernetes.io/name'],
     images: spec?.containers.map(({ image = '' }) => image.replace(/@.*/, '').replace(/^.*\/|:[^/]*$/g, '')),
   };
+}
+
+function spreadsOverZones({ spec }: PodTemplate): boolean {
+  return (spec?.topologySpreadConstraints ?? []).some(
+    ({ topologyKey, whenUnsatisfiable }) => topologyKey.endsWith('/zone') && whenUnsatisfiable === 'DoNotSchedule',
+  );
 }
 
 function firstThatHolds(reasons: Record<string, unknown>): string | undefined {

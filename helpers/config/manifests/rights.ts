@@ -31,8 +31,11 @@ export function accountsThatMay(objects: KubeObject[], isWanted: (rule: Rule) =>
 export function mayCreate(objects: KubeObject[], resource: string): boolean {
   const has = (list: string[] | undefined, item: string): boolean =>
     list?.some((each) => [item, '*'].includes(each)) ?? false;
-  const group = resource === 'customresourcedefinitions' ? 'apiextensions.k8s.io' : '';
-  const creates = ({ apiGroups, resources, verbs }: Rule): boolean =>
-    has(apiGroups, group) && has(resources, resource) && has(verbs, 'create');
+  // A role that can do anything is no sign of an operator that defines its own kinds.
+  const isNamed = ({ apiGroups, resources }: Rule): boolean | undefined =>
+    resource === 'customresourcedefinitions'
+      ? resources?.includes(resource)
+      : has(apiGroups, '') && has(resources, resource);
+  const creates = (rule: Rule): boolean | undefined => isNamed(rule) && has(rule.verbs, 'create');
   return accountsThatMay(objects, creates).length > 0;
 }

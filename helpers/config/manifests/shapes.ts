@@ -32,7 +32,7 @@ const podSpec = z.object({
   securityContext: z.object({ sysctls: list(z.object({ name: z.string() })) }).optional(),
   tolerations: list(anything),
   imagePullSecrets: list(anything),
-  topologySpreadConstraints: list(anything),
+  topologySpreadConstraints: list(z.object({ topologyKey: z.string() })),
   affinity: z
     .object({
       nodeAffinity: z

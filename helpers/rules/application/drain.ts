@@ -11,7 +11,7 @@ import { advised } from './advice.js';
 import { servedWhileReplaced } from './drops.js';
 import { type Disturbance, outlasts } from './jobs.js';
 import { hasBudget, sparesQuorum } from './quorum.js';
-import { isTied, needsFreedomToMove, needsFreedomToSchedule } from './stand-ins.js';
+import { isTied, isUnschedulable, needsFreedomToMove, needsFreedomToSchedule } from './stand-ins.js';
 import { lastHeard } from './traffic.js';
 
 type Cordon = Pick<Performed<'cordon'>, 'node' | 'sentAt' | 'undoneAt'>;
@@ -115,9 +115,7 @@ function spanOf(workload: WorkloadHistory, cordons: Cordon[]): Span {
 
 /** A new pod that no other node would take. The upgrade of a node lasts minutes, and it would be missing for all of those. */
 function waitedForNode(workload: WorkloadHistory, { node, undoneAt }: Cordon): Ruling {
-  const waiting = workload
-    .podsAt(undoneAt ?? workload.history.now)
-    .find(({ state }) => !state.node && state.summary.includes('nodes are available'));
+  const waiting = workload.podsAt(undoneAt ?? workload.history.now).find(({ state }) => isUnschedulable(state));
   if (!waiting) return held();
   const tie = isTied(workload, waiting) ? ", to which podlife's local volume ties it" : ': no other node would take it';
   return held(`${waiting.name} stayed Pending while ${node} was cordoned${tie}.`);

@@ -81,8 +81,8 @@ function judgePort(workload: WorkloadHistory, port: HeldPort, stop: Stop): Rulin
   const isHttp2 = port.protocol.startsWith('h2');
   const signAt = min([port.refusedAt, port.goawayAt, port.closedAt], (time) => time);
   // The client's clock is read through its log, so its times are never early.
-  if (signAt !== undefined && signAt < stop.deleted.earliest)
-    return notExercised(`The server left ${title} before its pod was deleted.`);
+  if (signAt !== undefined && signAt < (stop.term ?? stop.deleted).earliest)
+    return notExercised(`The server left ${title} before TERM was due.`);
   const fail = (at: number, what: string, advice: Advice): Ruling => {
     const { run } = stop;
     const seen = `On ${title} ${what}, ${formatSeconds(Math.max(0, at - stop.deleted.at))} after the delete.`;

@@ -41,13 +41,14 @@ export function goesOn(workload: WorkloadHistory, { node, from }: Disturbance): 
 
 export function outlasts(workload: WorkloadHistory, disturbance: Disturbance): Ruling {
   const { history, outline, title, lane } = workload;
-  const failed = history.snapshots('job', outline.id).find(({ at }) => at >= disturbance.from);
-  if (failed)
+  const ended = history.snapshots('job', outline.id).find(({ at }) => at >= disturbance.from);
+  if (ended && ended.shows.failure === undefined) return held(`It completed after ${disturbance.event} had begun.`);
+  if (ended)
     return advised(
       workload,
       brokenAt(
-        { lane, from: failed.at },
-        `After ${disturbance.event}, ${title} failed for good: ${failed.shows.failure ?? ''}`,
+        { lane, from: ended.at },
+        `After ${disturbance.event}, ${title} failed for good: ${ended.shows.failure ?? ''}`,
       ),
       [
         {

@@ -1,8 +1,12 @@
 /** A stand-in volume ties its pods to one node. What follows from that alone is not the application's fault. */
 import type { StandIn } from '../../history/application.js';
 import type { Seen } from '../../history/entries.js';
+import type { PodStatus } from '../../history/states.js';
 import type { WorkloadHistory } from '../../model/workload.js';
-import { skipUnless } from '../../support/premise.js';
+import { isNamed, skipUnless } from '../../support/premise.js';
+
+/** The longest that the scheduler waits before it tries a pod again on a node that has changed, and some to spare. */
+const schedulerBackOffMs = 15_000;
 
 function standInsOf(workload: WorkloadHistory, { name }: Seen<'Pod'>): StandIn[] {
   const claims = workload.specOf(name)?.claims ?? [];
@@ -36,6 +40,31 @@ export function needsFreedomToSchedule(workload: WorkloadHistory, time: number):
   const pods = workload.podsAt(time);
   const [waiting, placed] = [pods.filter(({ state }) => !state.node), pods.filter(({ state }) => state.node)];
   needsFreedomToMove(workload, waiting, placed);
+  skipUnless(
+    !(workload.outline.isBoundToZones && waiting.some(({ state }) => state.summary.includes('topology spread'))),
+    `Needs several nodes in a zone. Each of podlife's has one, so a pod of ${workload.title} had nowhere to go. Give --kind-config with more workers and their zones, or use --context.`,
+  );
+}
+
+/** Whether the scheduler has given up on a pod for a reason that is podlife's own. Waiting longer would not help. */
+export function isStuckOnStandIn(workload: WorkloadHistory, since: number): boolean {
+  const { now } = workload.history;
+  if (
+    !workload
+      .podsAt(now)
+      .some(({ at, state }) => isUnschedulable(state) && now - Math.max(at, since) > schedulerBackOffMs)
+  )
+    return false;
+  try {
+    needsFreedomToSchedule(workload, now);
+    return false;
+  } catch (error) {
+    return isNamed(error, 'Skipped');
+  }
+}
+
+export function isUnschedulable({ node, summary }: PodStatus): boolean {
+  return !node && summary.includes('nodes are available');
 }
 
 /** Skips the check if an operator gave one of its pods a claim whose volume keeps nothing. */

@@ -76,12 +76,8 @@ export function eachPort(
       `${port.name} did not answer cleanly beforehand: ${last[0]?.why ?? 'the client reported nothing'}. A network policy that is not in the manifests may keep the client out. "ports" in the configuration file sets a path or a protocol, or leaves the port out.`,
       { lasting: neverServed && last.length > 0 },
     );
-    const { protocol, path } = asAsked(history, port);
-    const untried =
-      protocol === 'tcp'
-        ? `Requests to ${port.name}, which is not known to answer HTTP/1 and got connections only.`
-        : `Slow requests to ${port.name}, which got only quick ones, such as GET ${path.replace(/\?.*/s, '')}. finishes-requests holds a slow one.`;
-    return allOf([rule(port), heldBut(untried)]);
+    const onlyConnected = `Requests to ${port.name}, which is not known to answer HTTP/1 and got connections only.`;
+    return allOf([rule(port), asAsked(history, port).protocol === 'tcp' ? heldBut(onlyConnected) : held()]);
   });
   const none = outline.ports.length + outline.unusedPorts.length === 0 ? ['Traffic, since no Service selects it.'] : [];
   return allOf([...rulings, heldBut(...outline.unusedPorts, ...none)]);
@@ -109,7 +105,12 @@ export function staysServed(workload: WorkloadHistory, span: Span): Ruling {
       const counts = seconds.map((all) => `${sum(all, ({ served }) => served)} ${ways[all[0]?.how ?? 'new']}`);
       const resent = sum(seconds.flat(), (second) => second.resent);
       const again = resent > 0 ? ` ${resent} met an idle connection as it closed, and went out again.` : '';
-      return held(`${port.name} served all ${counts.join(' and ')}.${again}`);
+      const { protocol, path } = asAsked(history, port);
+      const untried = `Slow requests to ${port.name}, which got only quick ones, such as GET ${path.replace(/\?.*/s, '')}. finishes-requests holds a slow one.`;
+      return allOf([
+        held(`${port.name} served all ${counts.join(' and ')}.${again}`),
+        protocol === 'tcp' ? held() : heldBut(untried),
+      ]);
     }
     const place = { lane: `service/${port.name}`, from: first.from, to: max(drops, ({ to }) => to) ?? first.to };
     const counts = [...group(drops, ({ how }) => how)].map(([how, alike]) => {

@@ -87,6 +87,16 @@ describe('the steps of an install', () => {
       ['Job/smoke', 'PostSync', 'ready'],
     ]));
 
+  it('make what an early hook uses before that hook', () => {
+    const hook = job('migrate', ':', helm('pre-install'));
+    hook.spec.template.spec.containers[0].envFrom = [{ secretRef: { name: 'db' } }];
+    expect(stepsOf([hook, workload('web'), object('Secret', 'db')]).map(([titles]) => titles)).to.deep.equal([
+      'Secret/db',
+      'Job/migrate',
+      'Deployment/web',
+    ]);
+  });
+
   it('have a custom resource wait for what admits it or has rights to it, and for nothing else', () => {
     const webhooks = [{ rules: [{ apiGroups: ['example.com'] }], clientConfig: { service: { name: 'hook' } } }];
     const { operators } = application([
@@ -207,6 +217,23 @@ describe('what the manifests use and do not define', () => {
     expect(
       await refusal([claim('files'), workload('web', mounting('files'))], { leaveOut: ['PersistentVolumeClaim'] }),
     ).to.contain('the PersistentVolumeClaim files'));
+
+  it('includes a definition, however broad a role is', async () =>
+    expect(
+      await refusal([
+        workload('web'),
+        needy[1],
+        ...account('admin', [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }]),
+      ]),
+    ).to.contain('ServiceMonitor'));
+
+  it('is nothing for a workload that would have no pod', async () => {
+    const idle = [
+      workload('off', { main, spec: { replicas: 0 } }),
+      workload('gpu', { kind: 'DaemonSet', pod: { nodeSelector: { gpu: 'true' } } }),
+    ];
+    expect(await refusal(idle)).to.equal('accepted');
+  });
 
   it('is only noted where the application can make it', async () => {
     for (const maker of [
