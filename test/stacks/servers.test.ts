@@ -67,7 +67,7 @@ describe('finishes-requests', () => {
       ...http2('destroys', 'sessions.forEach((session) => session.goaway()); setTimeout(process.exit, 300);'),
     ]);
     expectFailures(result, {
-      'deployment-nginx.finishes-requests': /\(HTTP\) a request that was under way was lost[^]*on QUIT/,
+      'deployment-nginx.finishes-requests': /\(HTTP\) a request that was under way was lost/,
       'deployment-exits.finishes-requests': /closed with no GOAWAY[^]*exits without telling/,
       'deployment-lingers.finishes-requests': /closed with no GOAWAY[^]*until it was killed/,
       'deployment-destroys.finishes-requests': /was lost \(stream cut\)/,

@@ -2,6 +2,7 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { after, before, describe, it } from 'mocha';
+import { parse } from 'yaml';
 import { readManifests } from '../../helpers/config/manifests/read.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { podlife, root, temporaryFolder } from '../support/cli.js';
@@ -37,6 +38,22 @@ describe("a user's own workloads", () => {
       each.isFile(),
     ))
       expect(readFileSync(join(file.parentPath, file.name), 'utf8'), file.name).not.to.contain('correct-horse');
+  });
+
+  it("a store that saves only as it stops loses writes in a crash, by the user's own commands", async () => {
+    const store = await run(
+      'store',
+      'test/stacks/store/store.yaml',
+      parse(readFileSync(join(root, 'test/stacks/store/podlife.yml'), 'utf8')),
+    );
+    expectFailures(store, {
+      'statefulset-basket.keeps-data':
+        /^After a crash, \d+ of \d+ acknowledged writes are gone[^]*Where: test\/stacks\/store\/store.yaml:\d+/,
+      'deployment-web.finishes-requests': /was lost/,
+      'deployment-web.rollout': /no readiness probe/,
+      'deployment-web.drain': /no readiness probe/,
+    });
+    expect(store.idsWith('inconclusive')).to.deep.equal([]);
   });
 
   it('a pod that the copy itself makes, which has no gate, is confined from its first instant', async () => {

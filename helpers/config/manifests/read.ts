@@ -1,6 +1,6 @@
 /** Reads a user's manifests as kubectl would. No message quotes them, since they can hold secrets. */
 import { readdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { isatty } from 'node:tty';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
@@ -106,6 +106,12 @@ function objectsIn(written: unknown, document: Pick<Document, 'where'> & Partial
   if (mistakes.length > 0)
     throw new Refusal(`${where} is not a valid Kubernetes object: ${mistakes.join('; ')}.${hint}`);
   const object = value as KubeObject;
-  if (locate) locators.set(object, (path) => locate(written, path));
+  if (locate) locators.set(object, (path) => withShortPath(locate(written, path)));
   return [{ object, where }];
+}
+
+/** A configuration file's paths are made absolute, and a report is read on other machines. */
+function withShortPath(source: SourceLine): SourceLine {
+  const inside = `${process.cwd()}${sep}`;
+  return source.file.startsWith(inside) ? { ...source, file: source.file.slice(inside.length) } : source;
 }

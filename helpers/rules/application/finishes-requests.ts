@@ -158,10 +158,8 @@ function judgePort(workload: WorkloadHistory, port: HeldPort, stop: Stop): Rulin
     );
   const what = `a request that was under way was lost (${first.lost ?? `HTTP ${first.status ?? ''}`})`;
   if (wasKilledAt(first.to)) return fail(first.to, what, killedFirst);
-  return fail(first.to, what, {
-    ...exitsAtOnce,
-    change: `${exitsAtOnce.change}${onlyHeaders ? ` ${ifHeadersAreIdle}` : ''}`,
-  });
+  const ruling = fail(first.to, what, exitsAtOnce);
+  return onlyHeaders ? { ...ruling, message: `${ruling.message}\n${ifHeadersAreIdle}` } : ruling;
 }
 
 function controlOf({ control }: HeldPort, { slow, path }: SlowRequest): SlowRequest | undefined {
@@ -178,12 +176,11 @@ function hasNewError({ status = 0 }: SlowRequest, control: SlowRequest | undefin
 }
 
 const givePath = '"ports" in the configuration file can name a path that reads a body, or takes two seconds.';
-const ifHeadersAreIdle = `If it does, and only waits for no request whose headers are incomplete: ${givePath}`;
+const ifHeadersAreIdle = `The lost request's headers were incomplete, and a few servers wait only for whole ones. If yours does, ${givePath}`;
 
 const exitsAtOnce: Advice = {
   cause: 'on TERM it exits, or closes its connections, without waiting for the requests that are under way.',
-  change:
-    'on TERM stop listening, finish those requests, and only then exit. nginx does that on QUIT, as its STOPSIGNAL.',
+  change: 'on TERM stop listening, finish those requests, and only then exit.',
   field: 'command',
 };
 

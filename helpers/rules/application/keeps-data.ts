@@ -84,7 +84,8 @@ export function isReadBack(workload: WorkloadHistory): boolean {
   if (!stage) return (due.length > 0 && missing.length === 0) || spanOf(listings) > firstWriteMs;
   if (readableMs === undefined)
     return (
-      spanOf(listings) > workload.history.budgetMs('recovery') || crashLoopSince(workload, from, stage) !== undefined
+      spanOf(listings) > workload.history.budgetMs('recovery') ||
+      (spanOf(listings) > settleMs && crashLoopSince(workload, from, stage) !== undefined)
     );
   // The next disruption should meet fresh writes.
   return (missing.length === 0 && acknowledgedBy(listings.at(-1)).length > due.length) || readableMs > settleMs;
@@ -160,13 +161,14 @@ function judge(workload: WorkloadHistory, stage: Stage, readBack: ReadBack): Rul
     const seen = `After ${stage}, ${missing.length} of ${due.length} acknowledged writes are gone: podlife-${missing[0] ?? ''} to podlife-${missing.at(-1) ?? ''}.`;
     return advised(workload, brokenAt(place, seen), [causeOfLoss(workload, stage, isTail)]);
   }
-  const loop = crashLoopSince(workload, from, stage);
+  const triedMs = spanOf(listings);
+  // The other members may serve while one of them crashes.
+  const loop = triedMs > settleMs && crashLoopSince(workload, from, stage);
   if (loop)
     return {
       ...loop,
       message: `After ${stage}, none of ${due.length} acknowledged writes can be read back.\n${loop.message}`,
     };
-  const triedMs = spanOf(listings);
   const lastBoot = history.done('reboot').length > 0 ? reboots(history).at(-1) : undefined;
   if (lastBoot && nodeReady(history, lastBoot).at === undefined)
     return notExercised(`${lastBoot.node} itself did not turn Ready again.`);

@@ -3,6 +3,7 @@ import { describe, it } from 'mocha';
 import type { Page } from 'playwright-core';
 import { formatRunPage } from '../../../helpers/report/run-page.js';
 import { useBrowser } from '../../support/browser.js';
+import { describeApplicationPage } from './application-page.js';
 import { at, check, flakyCheck, life, overlapFailure, overlapRecord, record, results } from './builders.js';
 import { describeRealRuns } from './real-runs.js';
 
@@ -28,6 +29,7 @@ const shownTimelines = (page: Page) => page.locator('#timelines h3:visible').all
 describe('report.html in a browser', () => {
   const open = useBrowser();
   describeRealRuns(open);
+  describeApplicationPage(open);
 
   it('opens with no request and no error, failures on top and open', async () => {
     const { page, requests, errors } = await open(report);

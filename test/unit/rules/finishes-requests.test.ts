@@ -77,8 +77,8 @@ describe('finishes-requests, on a server that', () => {
   const idlesOut = 'server.close(); server.closeAllConnections()';
   const rows = [
     ['answers at once, and drains', http(atOnce), drains, /^pass: On port \d+ \(HTTP\)/],
-    ['answers at once, and exits', http(atOnce), exits, /^fail: .*was lost[^]*headers are incomplete/],
-    ['reads the body, and exits', http(afterBody), exits, /^fail: .*was lost(?![^]*headers are incomplete)/],
+    ['answers at once, and exits', http(atOnce), exits, /^fail: .*was lost[^]*headers were incomplete/],
+    ['reads the body, and exits', http(afterBody), exits, /^fail: .*was lost(?![^]*headers were incomplete)/],
     [
       'cuts its connections, and runs on',
       http(afterBody),
