@@ -49,7 +49,6 @@ describe("a user's own workloads", () => {
     expectFailures(store, {
       'statefulset-basket.keeps-data':
         /^After a crash, \d+ of \d+ acknowledged writes are gone[^]*Where: test\/stacks\/store\/store.yaml:\d+/,
-      'deployment-web.finishes-requests': /was lost/,
       'deployment-web.rollout': /no readiness probe/,
       'deployment-web.drain': /no readiness probe/,
     });

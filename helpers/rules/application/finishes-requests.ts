@@ -136,7 +136,7 @@ function judgePort(workload: WorkloadHistory, port: HeldPort, stop: Stop): Rulin
       ]);
     const isUnholdable = !port.control.some((request) => isAnswered(request) && request.to - request.from > signalMs);
     return isUnholdable
-      ? heldBut(`${title}, which does not put up with a request that is sent slowly.`)
+      ? heldBut(`${title}, which answers or closes before a slow request is whole. ${givePath}`)
       : notExercised(`No request to ${title} was surely under way when TERM came.`);
   }
   if (

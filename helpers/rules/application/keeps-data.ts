@@ -197,7 +197,7 @@ function causeOfLoss({ outline, spec }: WorkloadHistory, stage: Stage, isTail: b
     return {
       cause: 'it acknowledges a write before that has left its memory, and saves it only later or at a clean stop.',
       change:
-        'have it write first: appendonly yes with appendfsync always in Redis, synchronous_commit on in PostgreSQL.',
+        'have it store each write before it answers. Redis needs appendonly and appendfsync always, and PostgreSQL synchronous_commit.',
       field: 'command',
     };
   return {

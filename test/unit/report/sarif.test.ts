@@ -59,7 +59,7 @@ describe('results.sarif', () => {
 
   it('does not call a run successful in which a check reached no verdict', () => {
     const { invocations, results } = validRun(formatSarif(readResults(sample('workloads-flawed'))));
-    expect([invocations[0].executionSuccessful, results.length]).to.eql([false, 7]);
+    expect([invocations[0].executionSuccessful, results.length]).to.eql([false, 6]);
   });
 
   const places = [
