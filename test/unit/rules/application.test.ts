@@ -141,6 +141,25 @@ describe("the checks of a user's workloads", () => {
     sharing(true, oneDrop('roll-out')),
   ]);
 
+  const inZones = (alter) => (draft) => {
+    installed(draft).workloads[0].isBoundToZones = true;
+    alter(draft);
+    for (const { state } of draft.all({ ...ofFront, state: { node: undefined } }))
+      state.summary = "0/4 nodes are available: 2 node(s) didn't match pod topology spread constraints.";
+  };
+  cases.push([
+    'deployment-front.drain',
+    'skipped',
+    "a new pod finds no node in podlife's zones",
+    inZones(newPodHasNoNode('cordon')),
+  ]);
+
+  it('deployment-front.drain: a pass warns if no budget covers its replicas', () => {
+    const warnings = (alter) => altered('workload.deployment-front.drain', alter).flaws?.map(({ seen }) => seen);
+    expect(warnings(() => undefined)).to.equal(undefined);
+    expect(warnings((draft) => (installed(draft).workloads[0].budgets = []))[0]).to.contain('no disruption budget');
+  });
+
   const unchecked = [
     ['statefulset-ledger.reboot', "The application's own data in data-ledger-0", () => undefined],
     [
