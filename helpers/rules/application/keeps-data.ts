@@ -53,7 +53,8 @@ function disruptionsOf(workload: WorkloadHistory): { stage: Stage; from: number 
 
 function readBacksOf(workload: WorkloadHistory): ReadBack[] {
   const disruptions = disruptionsOf(workload);
-  const stageOf = ({ began }: Snapshot): Stage | undefined => disruptions.findLast(({ from }) => from <= began)?.stage;
+  // The next disruption often begins in the same millisecond as the last listing before it.
+  const stageOf = ({ began }: Snapshot): Stage | undefined => disruptions.findLast(({ from }) => from < began)?.stage;
   return groups(workload.history.snapshots('listing', workload.outline.id), stageOf).map(([stage, listings]) => ({
     stage,
     from: disruptions.find((each) => each.stage === stage)?.from ?? workload.history.begin.at,

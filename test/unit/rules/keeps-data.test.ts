@@ -35,6 +35,14 @@ const afterCrash = (change, laterMs) => (draft) => {
 };
 const losesFirst = (shows) => shows.listed?.[0] && shows.listed[0][0]++;
 const fails = (shows) => Object.assign(shows, { listed: undefined, error: 'list exited with 1: refused' });
+function listedAsItCrashes(draft) {
+  afterCrash(losesFirst, 11_000)(draft);
+  const at = crashOf(draft);
+  Object.assign(
+    listings(draft).findLast((listing) => listing.at <= at),
+    { began: at, at },
+  );
+}
 function withoutCrash(draft) {
   const from = crashOf(draft);
   draft.remove(({ type, at }) => at >= from && ['sent', 'snapshot'].includes(type));
@@ -55,6 +63,7 @@ describe('keeps-data', () => {
   });
 
   const rows = [
+    ['a listing from before the crash has the same time as that', listedAsItCrashes, /^fail: After a crash, 1 of/],
     [
       'one acknowledged write stays missing',
       afterCrash(losesFirst, 11_000),
