@@ -32,7 +32,7 @@ describe("a user's own workloads", () => {
       'deployment-crash.crash': /crash loop[^]*finds a lock/,
       'deployment-namespace.namespace': /finalizer example.com\/never of Deployment namespace/,
     });
-    expect(flawed.idsWith('inconclusive')).to.have.length(6);
+    expect(flawed.idsWith('inconclusive')).to.have.length(7);
     expect(flawed.check('workload.deployment-unstartable.reboot').message).to.contain('localhost/absent:1');
     for (const file of readdirSync(flawed.folder, { recursive: true, withFileTypes: true }).filter((each) =>
       each.isFile(),
