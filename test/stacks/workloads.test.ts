@@ -115,11 +115,18 @@ describe("a user's own workloads", () => {
       'statefulset-postgres-badly.rollout': /crash loop[^]*has invalid permissions/,
       'statefulset-postgres-badly.reboot': /crash loop[^]*has invalid permissions/,
       'statefulset-postgres-badly.crash': /crash loop[^]*has invalid permissions/,
+      'deployment-node-badly.finishes-requests': /was lost[^]*exiting at once/,
       'deployment-node-badly.rollout': /no readiness probe[^]*no preStop delay/,
       'deployment-node-badly.reboot': /already running/,
       'deployment-node-badly.crash': /already running/,
     });
-    expect(servers.idsWith('pass'), servers.output).to.have.length(27);
+    expect(
+      servers.idsWith('pass').filter((id) => id.startsWith('workload.')),
+      servers.output,
+    ).to.have.length(30);
+    expect(servers.check('workload.statefulset-postgres-badly.finishes-requests').message).to.contain(
+      'did not recover',
+    );
 
     const logsOf = (id, pod) => servers.logsOf(`workload.${id}`, pod);
     for (const [kind, server, farewell] of [

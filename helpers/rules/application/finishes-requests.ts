@@ -8,6 +8,7 @@ import { type Time, formatSeconds, seconds } from '../../support/duration.js';
 import { premise, skipUnless } from '../../support/premise.js';
 import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ruling.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';
+import { crashLoopSince } from './crash-loop.js';
 import { stoppedPod, wasKilled } from './stop.js';
 
 const names: Record<WebProtocol, string> = { http: 'HTTP', https: 'HTTPS', h2: 'HTTP/2', h2c: 'HTTP/2' };
@@ -39,6 +40,10 @@ interface Stop {
 export function finishesRequests(workload: WorkloadHistory): Ruling {
   const { history, title, states } = workload;
   const snapshot = history.snapshots('held-requests').find(({ subject }) => states.some(({ uid }) => uid === subject));
+  const loop = snapshot ? undefined : crashLoopSince(workload, 0, 'its start');
+  premise(!loop, `${title} did not recover from the deletion of an earlier pod.\n${loop?.message ?? ''}`, {
+    lasting: true,
+  });
   premise(snapshot, `podlife's client did not report on a running pod of ${title}.`);
   const { ports, silent } = snapshot.shows;
   const unheard = silent.map((port) => `Port ${port}, which answered neither HTTP/1 nor HTTP/2.`);
