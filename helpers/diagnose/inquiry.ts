@@ -233,22 +233,25 @@ export class Inquiry {
     }
   }
 
-  /** Runs a script of `manifests/node/` there. */
-  async onNode(
+  /** `work` must only read. */
+  async withNode<T>(
     name: string,
     what: string,
-    script: string,
-    args: (layout: Layout) => string[],
-  ): Promise<string | undefined> {
+    work: (node: OpenNode, limitMs: number) => Promise<T>,
+  ): Promise<T | undefined> {
     if (!this.looksAtNodes) return undefined;
     const node = await this.look(`processes, mounts and routes on ${name}`, async () => {
       const opened = await this.sources.node(name);
       if (!opened) throw new Error('there is no node access; --node-driver gives it');
       return opened;
     });
-    return (
-      node &&
-      this.look(`${what} on ${name}`, (timeoutMs) => node.access.script(script, args(node.layout), { timeoutMs }))
+    return node && this.look(`${what} on ${name}`, (limitMs) => work(node, limitMs));
+  }
+
+  /** Runs a script of `manifests/node/` there. */
+  onNode(name: string, what: string, script: string, args: (layout: Layout) => string[]): Promise<string | undefined> {
+    return this.withNode(name, what, ({ access, layout }, timeoutMs) =>
+      access.script(script, args(layout), { timeoutMs }),
     );
   }
 }

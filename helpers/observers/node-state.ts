@@ -11,7 +11,7 @@ import { hostPortTables } from '../platforms/index.js';
 import { messageOf } from '../support/exit.js';
 import { csiDriversOf } from './csi-volume.js';
 import type { Observers } from './observers.js';
-import { readFiles } from './pods-on-node.js';
+import { readFiles } from '../node/pods-on-node.js';
 
 export async function readNetwork({ access, layout }: Inspected): Promise<Snapshots['network']> {
   const folder = (await readCniConfig(access, layout.cniConfig))?.leases ?? '';

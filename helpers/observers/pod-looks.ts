@@ -13,7 +13,7 @@ import { readCniConfig } from '../node/cni-config.js';
 import type { Hosts, Inspected } from '../node/hosts.js';
 import { seconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
-import { lookAtNode, readTrafficTargets } from './pods-on-node.js';
+import { lookAtNode, readTrafficTargets } from '../node/pods-on-node.js';
 
 interface Subject {
   uid: string;

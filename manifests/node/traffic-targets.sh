@@ -1,5 +1,5 @@
 # traffic-targets prints each address to which the node redirects traffic, as: rule|flow ADDRESS. It changes nothing.
-# What it cannot read there, it prints as: unread WORDS.
+# A flow also has the line: dialled SERVICE_ADDRESS ADDRESS. What it cannot read, it prints as: unread WORDS.
 ipv4=$(iptables-save -t nat 2>/dev/null)
 ipv6=$(ip6tables-save -t nat 2>/dev/null)
 # kube-proxy can leave a chain behind that nothing jumps to, and that one leads nowhere.
@@ -27,6 +27,6 @@ for family in ipv4 ipv6; do conntrack -L -f $family -p udp 2>/dev/null; done |
   awk -v plain="$(cat $settings)" -v stream="$(cat ${settings}_stream)" '{
     n = 0
     for (i = 4; i <= NF; i++) if ($i ~ /^(src|dst)=/) address[++n] = substr($i, 5)
-    if (address[2] != address[3] && (/ASSURED/ ? stream : plain) - $3 <= 10) print "flow", address[3]
+    if (address[2] != address[3] && (/ASSURED/ ? stream : plain) - $3 <= 10) print "flow", address[3] "\ndialled", address[2], address[3]
   }'
 exit 0

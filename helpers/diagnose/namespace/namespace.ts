@@ -3,6 +3,7 @@ import { blockersOf, contentFailure, quotedRefusals } from '../admission/refusal
 import { type Change, type Link, causesOf, firstOfEach, isUnwell, most, sample } from '../explanation.js';
 import { finalizerLinks, heldBy, orUnknown } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
+import { staleFlows } from '../node/flows.js';
 import { examinePod } from '../pod/pod.js';
 import { unwellPods } from '../pod/unwell-pods.js';
 import { unwellWorkloads } from '../pod/workload.js';
@@ -171,6 +172,7 @@ async function unwellContent(inquiry: Inquiry, name: string): Promise<Link[]> {
     unwellWorkloads(inquiry, name),
     unwellPods(inquiry, pods?.items ?? [], name),
     sample(inquiry, unbound ?? [], (claim) => examineClaim(inquiry, claim), isUnwell),
+    staleFlows(inquiry, name),
   ]);
   return links.flat();
 }

@@ -36,6 +36,8 @@ export function notReady(pod: Pod, warnings: Event[], now: number): Link {
       cause: 'not-ready',
       next: logs('-c', container),
     };
+  const sidecar = pod.status?.initContainerStatuses?.find(({ state, started }) => state?.running && started === false);
+  if (sidecar) return sidecarNotStarted(pod, sidecar, now);
   const condition = pod.status?.conditions?.find(
     ({ type, status }) => ['Initialized', 'Ready'].includes(type) && status !== 'True',
   );
@@ -44,6 +46,30 @@ export function notReady(pod: Pod, warnings: Event[], now: number): Link {
     says: `It ${state}${condition?.message ? `: ${condition.message}` : ''}.`,
     cause: 'not-ready',
     next: logs('--all-containers'),
+  };
+}
+
+/** For one with no failure of its startup probe to show. */
+function sidecarNotStarted(pod: Pod, { name, state, restartCount }: Status, now: number): Link {
+  const ageMs = now - Date.parse(state?.running?.startedAt ?? '');
+  const { initialDelaySeconds = 0, periodSeconds = 10 } = containerNamed(pod, name)?.startupProbe ?? {};
+  const says = `Its sidecar ${name} has run for ${span(ageMs)} and does not count as started, so the containers after it wait.`;
+  const wasDue = ageMs > (initialDelaySeconds + 3 * periodSeconds + 10) * 1000;
+  if (!wasDue || restartCount === 0 || pod.spec?.restartPolicy !== 'Never')
+    return { says, cause: 'init-container', next: readingLog('If it stays so, read its log:', pod, '-c', name) };
+  const bug = 'https://github.com/kubernetes/kubernetes/issues/132826';
+  return {
+    says,
+    because: [
+      {
+        says: `It was restarted, and no probe of it has been reported since. Under restartPolicy Never some kubelets never probe it again: ${bug}`,
+      },
+    ],
+    cause: 'init-container',
+    next: {
+      advice: 'Make the pod again with restartPolicy OnFailure, or keep that sidecar from exiting as it starts:',
+      ...deleting(pod),
+    },
   };
 }
 
@@ -104,19 +130,43 @@ function outlivedBySidecar(pod: Pod, ends: string[], running: string[]): Link {
   };
 }
 
-export function failure(pod: Pod): Link {
-  const { reason, message = '' } = pod.status ?? {};
+/** The reasons for which a kubelet refuses to admit a pod. It admits each again when it restarts. */
+const rejections = /^(NodeAffinity|NodePorts|TaintToleration|OutOf\S+|UnexpectedAdmissionError|TopologyAffinityError)$/;
+
+/** The status of a pod whose containers exited with 0 has no reason, and only its `warnings` tell. */
+export function failure(pod: Pod, warnings: Event[]): Link {
+  const stop = warnings.find((event) => stopCauses.has(event.reason) || rejections.test(event.reason ?? ''));
+  const { reason, message = '' } = stop ?? pod.status ?? {};
   const exits = statusesOf(pod).flatMap(({ name, state }) =>
     state?.terminated?.exitCode ? `${name} exited with ${state.terminated.exitCode}` : [],
   );
   const says = `It ended: ${[reason, message.trim().replace(/\.$/, ''), ...exits].filter(Boolean).join('; ') || 'no reason is given'}`;
+  const node = pod.spec?.nodeName ?? 'its node';
+  if (rejections.test(reason ?? '')) {
+    const hadRun = statusesOf(pod).some(({ state }) => state?.terminated?.startedAt);
+    const again = `It had been running. A kubelet admits every pod again when it restarts, and this one no longer fitted ${node}.`;
+    const remedy =
+      reason === 'NodeAffinity'
+        ? `Give ${node} the labels that the pod asks for, or change its affinity`
+        : `Mend what that reason names on ${node}`;
+    const next = { advice: `${remedy}. This pod will not run again, so replace it:`, ...deleting(pod) };
+    return { says, because: hadRun ? [{ says: again }] : [], cause: 'rejected', next };
+  }
   const cause = stopCauses.get(reason);
   if (cause) {
-    const remedy = cause === 'evicted' ? `${evictionRemedy(message, pod.spec?.nodeName ?? 'its node')} ` : '';
+    const remedy = cause === 'evicted' ? `${evictionRemedy(message, node)} ` : '';
     return {
       says,
       cause,
       next: { advice: `${remedy}The kubelet stopped it, and it will not run again. Remove it:`, ...deleting(pod) },
+    };
+  }
+  if (pod.status?.phase === 'Succeeded') {
+    const advice = `podlife has not seen why. The kubelet's log on ${node} may say. The pod will not run again, so replace it:`;
+    return {
+      says: `The kubelet on ${node} stopped it, and its containers exited with 0.`,
+      cause: 'unknown',
+      next: { advice, ...deleting(pod) },
     };
   }
   const next = readingLog('It will not run again. Read its log, then replace it:', pod, '--all-containers');

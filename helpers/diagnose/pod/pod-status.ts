@@ -57,7 +57,10 @@ function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, n
   return {
     says: `The container ${name} is in a crash loop: restart count ${restartCount}${exit}.`,
     cause: 'crash-loop',
-    next: readingLog('Read what it last said:', pod, '-c', name, ...(state?.running ? ['--previous'] : [])),
+    next:
+      last?.reason === 'OOMKilled'
+        ? { advice: 'It runs out of memory. Raise its resources.limits.memory, or have it use less.' }
+        : readingLog('Read what it last said:', pod, '-c', name, ...(state?.running ? ['--previous'] : [])),
   };
 }
 

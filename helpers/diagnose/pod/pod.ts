@@ -1,19 +1,23 @@
 import { keepSecretsOf } from '../../config/manifests/secrets.js';
 import { type Pod, describeObject, isReady } from '../../kube/objects.js';
+import { isFinished } from '../../kube/workloads.js';
 import { withoutSecrets } from '../../support/redact.js';
-import { eventsOf } from '../events.js';
+import { eventsOf, warningsOf } from '../events.js';
 import { type Link, isUnwell } from '../explanation.js';
 import { terminating } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
 import { claimsOf, missingRoute, nodeDown } from '../node/pod-node.js';
 import { processesOf } from '../node/processes.js';
+import { staleMemoryLimit } from '../node/runtime.js';
 import { mountsOf } from '../storage/mounts.js';
 import { examineClaim } from '../storage/storage.js';
 import { brokenVolumes } from '../storage/volumes.js';
 import { contradiction } from './grace.js';
 import { stoppedByKubelet } from './kubelet-stop.js';
+import { unlessOutdated } from './old-revision.js';
 import { failure, notReady, partlyEnded } from './pod-progress.js';
 import { containerLinks, needsMissing, restartingAll, setUpLinks, unscheduled } from './pod-status.js';
+import { pullUnderWay, waitsForPull } from './pulls.js';
 import { whyPodStays } from './stuck-pod.js';
 
 /** The causes quote the pod's status and events, which can hold its arguments and its environment. */
@@ -32,11 +36,16 @@ async function examine(inquiry: Inquiry, pod: Pod): Promise<Link> {
   const name = describeObject(pod);
   const { phase = 'Pending' } = pod.status ?? {};
   if (pod.metadata.deletionTimestamp) return terminating(pod, inquiry.now, await whyPodStays(inquiry, pod));
-  if (phase === 'Succeeded') return { says: `${name} has completed.` };
-  if (phase === 'Failed') return { says: `${name} has failed.`, because: [failure(pod)] };
+  // A pod that always restarts its containers ends only if the kubelet stops it, whatever they exit with.
+  if (phase === 'Succeeded' && pod.spec?.restartPolicy !== 'Always') return { says: `${name} has completed.` };
+  if (isFinished(pod)) {
+    const says = phase === 'Failed' ? `${name} has failed.` : `${name} reads Succeeded, but was meant to run on.`;
+    return { says, because: [failure(pod, pod.status?.reason ? [] : await warningsOf(inquiry, pod))] };
+  }
 
   const node = pod.spec?.nodeName;
-  const because = node ? await whyUnwell(inquiry, pod, node) : await whyUnscheduled(inquiry, pod);
+  const links = node ? await whyUnwell(inquiry, pod, node) : await whyUnscheduled(inquiry, pod);
+  const because = isReady(pod) ? links : await unlessOutdated(inquiry, pod, links);
   if (isReady(pod))
     return {
       says: because.length > 0 ? `${name} reads Ready, but is not well.` : `${name} is running and ready.`,
@@ -53,15 +62,20 @@ async function whyUnscheduled(inquiry: Inquiry, pod: Pod): Promise<Link[]> {
 async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Link[]> {
   const down = await nodeDown(inquiry, node);
   if (down) return [down];
-  const [route, mounts = [], processes, events, claims] = await Promise.all([
+  const [route, mounts = [], processes, events, claims, limit] = await Promise.all([
     missingRoute(inquiry, pod, node),
     mountsOf(inquiry, pod, node),
     processesOf(inquiry, pod, node),
     eventsOf(inquiry, pod),
     pod.status?.phase === 'Pending' ? claimLinks(inquiry, pod) : [],
+    staleMemoryLimit(inquiry, pod, node),
   ]);
   const { now } = inquiry;
   const warnings = events.filter(({ type }) => type === 'Warning');
+  const pull = pullUnderWay(pod, events, now);
+  // The status, and any earlier warning, is from before the pull began.
+  if (pull) return [waitsForPull(pull, node)];
+  if (limit) return [{ ...limit, because: containerLinks(pod, warnings, now).map(({ says }) => ({ says })) }];
   const restart = restartingAll(pod, now);
   const links = [
     ...(route ? [route] : []),

@@ -1,4 +1,4 @@
-// Which step a deleted pod is at: hook, period, network, unmount, or the kubelet's last word to the API.
+// Which step a deleted pod is at: pull, shim, hook, period, network, unmount, or the kubelet's last word to the API.
 import { type Pod, statusesOf } from '../../kube/objects.js';
 import { isFinished } from '../../kube/workloads.js';
 import { lines } from '../../node/scratch.js';
@@ -10,11 +10,13 @@ import type { Inquiry } from '../inquiry.js';
 import { type Reported, kubeletErrors } from '../node/kubelet-log.js';
 import { nodeDown, uidOnNode } from '../node/pod-node.js';
 import { processesOf, whatRuns } from '../node/processes.js';
+import { haltedShim } from '../node/runtime.js';
 import { mountsOf } from '../storage/mounts.js';
 import { unmountErrors } from '../storage/unmount-errors.js';
 import { brokenVolumes, csiDriversOf, volumesLeft } from '../storage/volumes.js';
 import { dated, some, span } from '../wording.js';
 import { type Sight, contradiction, insideGrace, killSlackMs } from './grace.js';
+import { heldByPull, pullUnderWay } from './pulls.js';
 
 /** What keeps a deleted pod. */
 export async function whyPodStays(inquiry: Inquiry, pod: Pod): Promise<Link[]> {
@@ -38,6 +40,13 @@ async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<L
   ]);
   const { now } = inquiry;
   const sight = { pod, node, events, processes, now };
+  // Whatever else the kubelet reports then follows from one of these two.
+  const pull = pullUnderWay(pod, events, now);
+  if (pull) return [await heldByPull(inquiry, pull, node)];
+  const isOverdue = now - Date.parse(pod.metadata.deletionTimestamp ?? '') > killSlackMs;
+  const shim = isFinished(pod) ? undefined : await haltedShim(inquiry, pod, node, isOverdue);
+  if (shim) return [shim];
+
   const teardown = teardownError(pod, events, logged, now);
   if (teardown)
     return [await failingTeardown(inquiry, node, teardown), ...(await brokenVolumes(inquiry, pod, node, mounts ?? []))];
@@ -141,6 +150,15 @@ async function failingTeardown(inquiry: Inquiry, node: string, { message, ageMs 
     .replace(/^.*?(?=failed to destroy network)/s, '')
     .replace(/\\+"/g, '"')
     .replace(/"+ (pod|logger)=.*/s, '');
+  if (!/network|cni|plugin/i.test(error)) {
+    const advice = `podlife has not seen why. A shim or a network plugin that does not answer are two ways, and the runtime's log on ${node} says which call is waiting.`;
+    return {
+      says: `The runtime on ${node} fails to stop its sandbox: ${dated(error, ageMs)}`,
+      cause: 'runtime',
+      culprit: node,
+      next: { advice },
+    };
+  }
   const says = `The teardown of its network on ${node} fails: ${dated(error, ageMs)}`;
   const [, sandbox, network] = /sandbox "([0-9a-f]{64})".*network "([\w.-]+)" cached result/s.exec(error) ?? [];
   if (sandbox && network) return { says, because: [await damagedCache(inquiry, node, sandbox, network)] };

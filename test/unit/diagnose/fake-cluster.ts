@@ -140,7 +140,11 @@ export async function ask(given, { faults = {}, scripts, node, limitMs = 30_000,
     skipTLSVerify: true,
   };
   config.loadFromClusterAndUser(cluster, { name: 'user' });
-  const access = { script: async (name: string) => scripts?.[name] ?? '' };
+  const access = {
+    script: async (name: string) => scripts?.[name] ?? '',
+    // A call to the runtime. `scripts` may have its answer by the method's name, in base64.
+    attempt: async (command: string[]) => ({ stdout: scripts?.[command.at(-1)] ?? '', stderr: 'grpc-status: 0' }),
+  };
   const open = async () => scripts && ({ access, layout: { kubeletRoot: '/k' } } as never);
   try {
     const question = about ? parseQuestion(about) : { about: 'object' as const, object: objects[0] };

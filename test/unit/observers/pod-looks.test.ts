@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { manifestText } from '../../../helpers/kube/manifest.js';
 import { PodLooks } from '../../../helpers/observers/pod-looks.js';
-import { viewOf } from '../../../helpers/observers/pods-on-node.js';
+import { viewOf } from '../../../helpers/node/pods-on-node.js';
 import { useScratch } from '../cluster/fixture.js';
 import { onLinux } from '../node/local-node.js';
 
@@ -87,7 +87,9 @@ describe('a look at a node', () => {
     expect(targetsWith({ 'conntrack -L -f ipv4 -p udp': flows })).to.deep.equal([
       'unread The rules of Services, where a node had none in iptables.',
       'flow 10.0.0.1',
+      'dialled 10.96.0.1 10.0.0.1',
       'flow 10.0.0.4',
+      'dialled 10.96.0.1 10.0.0.4',
     ]);
   });
 });

@@ -1,9 +1,9 @@
 /** One look at what a node runs and holds for its pods, and at where it sends traffic. */
 import { group, rollup } from 'd3-array';
 import type { PodFile, PodOnNode } from '../history/states.js';
-import { Cri, type Listed } from '../node/cri.js';
-import type { Inspected } from '../node/hosts.js';
-import { lines } from '../node/scratch.js';
+import { Cri, type Listed } from './cri.js';
+import type { Inspected } from './hosts.js';
+import { lines } from './scratch.js';
 
 /** Given a pod's UID, and its sandboxes so far, to which this adds. A lease outlives the runtime's memory of those. */
 export type NodeView = (uid: string, sandboxes: Set<string>) => PodOnNode;
@@ -91,7 +91,7 @@ function ownerOfCgroup(path: string): string | undefined {
   return /[\da-f]{64}/.exec(name)?.[0] ?? /pod([\da-f_-]{36})/.exec(name)?.[1]?.replaceAll('_', '-');
 }
 
-/** Each is `rule ADDRESS`, `flow ADDRESS` or `unread WORDS`. */
+/** Each is `rule ADDRESS`, `flow ADDRESS`, `dialled SERVICE_ADDRESS ADDRESS` or `unread WORDS`. */
 export async function readTrafficTargets({ access }: Inspected): Promise<Set<string>> {
   return new Set(lines(await access.script('traffic-targets')));
 }
