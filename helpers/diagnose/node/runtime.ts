@@ -38,15 +38,15 @@ export async function haltedShim(
   };
 }
 
-/** For a container that has ended, and has more memory by its status than its pod's cgroup allows. */
+/** For a container that has been restarted, and has more memory by its status than its pod's cgroup allows. */
 export async function staleMemoryLimit(inquiry: Inquiry, pod: Pod, node: string): Promise<Link | undefined> {
-  const ended = statusesOf(pod).flatMap(({ name, resources, restartCount, ready }) => {
+  const restarted = statusesOf(pod).flatMap(({ name, resources, restartCount }) => {
     const bytes = Number(quantityToScalar(resources?.limits?.memory ?? '0'));
-    return bytes > 0 && restartCount > 0 && !ready ? { name, bytes } : [];
+    return bytes > 0 && restartCount > 0 ? { name, bytes } : [];
   });
-  if (ended.length === 0) return undefined;
+  if (restarted.length === 0) return undefined;
   const { memoryLimit: inForce = Infinity } = (await onItsNode(inquiry, pod, node)) ?? {};
-  const short = ended.find(({ bytes }) => bytes - inForce >= mebibyte);
+  const short = restarted.find(({ bytes }) => bytes - inForce >= mebibyte);
   if (!short) return undefined;
   const [said, real] = [short.bytes, inForce].map((bytes) => `${Math.round(bytes / mebibyte)}Mi`);
   return {
