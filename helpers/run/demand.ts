@@ -15,7 +15,8 @@ export function demandOf(selection: Selected[], application?: Application): Dema
     // A workload's traffic client runs on it too.
     needsCsiImage: isNeeded('csi') || isNeeded('manifests'),
     workloadImages: application && isNeeded('manifests') ? imagesOf(application) : [],
-    ...(application && { needsZones: true, needsSharedFolder: hasClaimForManyNodes(application.objects) }),
+    ...(application &&
+      isNeeded('manifests') && { needsZones: true, needsSharedFolder: hasClaimForManyNodes(application.objects) }),
   };
 }
 

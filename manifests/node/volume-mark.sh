@@ -13,4 +13,3 @@ for root in "$5" "$2/pods/$3"/volumes/kubernetes.io~csi/"$4"/mount "$2/pods/$3"/
   other=$(find "$root/" -xdev ! -type d ! -name .podlife-mark -print -quit) && [ -z "$other" ] && echo alone
   break
 done
-exit 0

@@ -117,11 +117,12 @@ class Port {
 
 /** A pod with no readiness probe is Ready before it listens. */
 async function untilListening({ host, port }: Address): Promise<void> {
-  for (const until = Date.now() + listenMs; Date.now() < until; await delay(knockMs)) {
+  for (const until = Date.now() + listenMs; Date.now() < until;) {
     const socket = connect({ host, port, signal: AbortSignal.timeout(holdMs) });
     const isOpen = await once(socket, 'connect').then(Boolean, () => false);
     socket.on('error', () => undefined).destroy();
     if (isOpen) return;
+    await delay(knockMs);
   }
 }
 

@@ -55,7 +55,6 @@ describe('what a selection demands of a cluster', () => {
       { image: 'e', imagePullPolicy: 'Never' },
       { image: 'podlife-witness' },
     ]),
-    withContainers('CronJob', [{ image: 'nightly' }], 'batch/v1'),
   ];
 
   it('has no image that its checks do not run', () => {
@@ -65,7 +64,10 @@ describe('what a selection demands of a cluster', () => {
   });
 
   it("has a workload's images, each with the policy that the API server would give it", () => {
-    const { needsCsiImage, workloadImages } = demandOf([selected(['manifests'])], { objects });
+    const { needsCsiImage, workloadImages } = demandOf([selected(['manifests'])], {
+      objects,
+      dataClients: { db: { image: 'client:1' } },
+    });
     expect(needsCsiImage).to.equal(true);
     expect(workloadImages.map(({ name, pullPolicy }) => `${name} ${pullPolicy}`)).to.deep.equal([
       'a Always',
@@ -73,6 +75,7 @@ describe('what a selection demands of a cluster', () => {
       'c:1 Always',
       'd@sha256:9d IfNotPresent',
       'e Never',
+      'client:1 IfNotPresent',
     ]);
   });
 
