@@ -8,9 +8,9 @@ import { failedPullsOf, throwIfPullFailed } from '../../../helpers/fixtures/fail
 import { demandOf } from '../../../helpers/run/demand.js';
 import { loadCatalogue } from '../../../suites/catalogue.js';
 
-const withContainers = (kind, containers, apiVersion = 'apps/v1') => {
-  const spec = { template: { spec: { containers } } };
-  return { apiVersion, kind, metadata: { name: 'a' }, spec: kind === 'CronJob' ? { jobTemplate: { spec } } : spec };
+const withContainers = (kind, images) => {
+  const containers = images.map((each, index) => ({ name: `c${index}`, ...each }));
+  return { apiVersion: 'apps/v1', kind, metadata: { name: 'a' }, spec: { template: { spec: { containers } } } };
 };
 
 describe("an image's full name", () => {
