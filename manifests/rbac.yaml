@@ -71,6 +71,15 @@ rules:
   - { apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete] }
   - { apiGroups: [''], resources: [nodes], verbs: [patch] }
 ---
+# Without it a hunt has no owners, resizes and ephemeral containers.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: podlife-hunt }
+rules:
+  - { apiGroups: [''], resources: [pods/resize, pods/ephemeralcontainers], verbs: [patch] }
+  - { apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete] }
+  - { apiGroups: [batch], resources: [jobs], verbs: [create, delete] }
+---
 # For --workload. To copy objects of further kinds, add the rights to create and delete those.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

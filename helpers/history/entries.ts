@@ -5,6 +5,7 @@ import type { Answer, Operation, OperationStatus } from './operations.js';
 import type { Beginning, Ending, TimelineEvent } from './record.js';
 import type {
   CniCall,
+  CriCall,
   CsiCall,
   Member,
   ObjectStates,
@@ -136,6 +137,7 @@ export type Entry =
   /** Without node access: the container's log was read to its end. */
   | ({ type: 'log-ended'; containerId: string } & Process)
   | ({ type: 'cni' } & CniCall)
+  | ({ type: 'cri' } & CriCall)
   | ({ type: 'csi' } & CsiCall)
   | ({ type: 'snapshot' } & Snapshot)
   | ({ type: 'workload' } & WorkloadSeen)

@@ -25,6 +25,7 @@ const shapes: Record<Exclude<Entry['type'], 'begin'>, z.ZodType> = {
   probe: z.object({ ...container, at: time, running: z.boolean() }),
   'log-ended': z.object(container),
   cni: z.object({ at: time, pod: text, sandbox: text, command: text, ok: z.boolean() }),
+  cri: z.object({ at: time, pod: text, call: text, does: text, heldMs: z.number() }),
   csi: z.object({ at: time, volume: text, id: text, call: text, step: text }),
   snapshot: z.object({ began: time, at: time, of: text, shows: z.custom((shows) => typeof shows === 'object') }),
   workload: z.object({ at: time, name: text, members: z.array(z.object({})) }),

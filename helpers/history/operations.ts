@@ -1,6 +1,6 @@
 /** What can be done to a cluster, as data. `helpers/operations` applies and undoes it. */
 import type { Span } from '../support/duration.js';
-import type { SpecSummary, VolumeCall } from './states.js';
+import type { CriCall, SpecSummary, VolumeCall } from './states.js';
 
 export const disruptions = ['files', 'cordon', 'restart', 'reboot', 'control-plane'] as const;
 export type Disruption = (typeof disruptions)[number];
@@ -17,6 +17,12 @@ export interface CsiFaults {
   down?: boolean;
   /** `fail` refuses, `hang` does the work only once it is lifted, and `time-out` does it and answers that time ran out. */
   calls?: { volume: string; call: VolumeCall; does: 'fail' | 'hang' | 'time-out' }[];
+}
+
+/** It holds for `seconds`, from the `nth` such call about a pod whose name begins so. */
+export interface CriFault extends Pick<CriCall, 'pod' | 'call' | 'does'> {
+  seconds: number;
+  nth?: number;
 }
 
 /** Someone else's pod that a drain evicts. */
@@ -42,6 +48,10 @@ export interface OnObject {
   namespace?: string;
 }
 
+interface OnContainer extends OnObject {
+  container: string;
+}
+
 export interface OnManifest {
   node: string;
   path: string;
@@ -60,6 +70,14 @@ export interface Operations {
   patch: { given: OnObject & { change: string }; answer: object };
   evict: { given: OnObject; answer: object };
   'roll-out': { given: OnObject; answer: object };
+  /** Gives the first container of its template an image that no node has. */
+  'break-template': { given: OnObject; answer: object };
+  /** Gives it this image back. */
+  'roll-back': { given: OnObject & { image: string }; answer: object };
+  /** Changes a memory limit in place. `restarts` is what the container's `resizePolicy` asks for. */
+  resize: { given: OnContainer & { limitMb: number; restarts?: boolean }; answer: object };
+  'set-image': { given: OnContainer & { image: string }; answer: object };
+  'add-ephemeral': { given: OnContainer; answer: object };
   'write-manifest': { given: OnManifest & { spec: SpecSummary }; answer: object };
   'remove-manifest': { given: OnManifest; answer: object };
   'edit-api-server': { given: { node: string; spec: SpecSummary }; answer: object };
@@ -76,6 +94,24 @@ export interface Operations {
   cordon: { given: { node: string }; answer: object };
   /** Marks the node as out of service. */
   taint: { given: { node: string }; answer: object };
+  /** Gives the node a label of podlife's, for its pods to select. */
+  label: { given: { node: string }; answer: object };
+  unlabel: { given: { node: string }; answer: object };
+  /** A NoSchedule taint of podlife's own. */
+  'close-node': { given: { node: string }; answer: object };
+  /** Lays these over the kubelet's configuration file. They take effect at its next start. */
+  'configure-kubelet': { given: { node: string; settings: Record<string, unknown> }; answer: object };
+  /** Tells the kubelet, as logind would, that the node shuts down and, when this is undone, that it does not after all. */
+  'announce-shutdown': { given: { node: string }; answer: object };
+  /** The pod's shim is sent STOP and, when this is undone, CONT. */
+  'pause-shim': { given: { node: string; pod: string }; answer: object };
+  /** The node sends a datagram a second from one socket, to the pod's Service or else to its host port. */
+  'open-flow': {
+    given: { node: string; pod: string; service?: string; address: string; port: number };
+    answer: object;
+  };
+  /** Puts a proxy with these faults before the runtime's socket. A kubelet uses it from its next start. */
+  'fail-cri': { given: { node: string; faults: CriFault[] }; answer: object };
   'block-api': { given: { node: string }; answer: object };
   /** The answer has the plugins' paths, in the order of an ADD. */
   'record-cni': { given: { node: string }; answer: { plugins: string[] } };

@@ -18,6 +18,8 @@ export interface ContainerSummary {
   startupProbe?: KillingProbe;
   /** It has a restart policy or rules of its own, and is no sidecar. */
   overridesRestart?: boolean;
+  /** Where those come to a restart for these exit codes, and for no other. */
+  restartsOnCodes?: number[];
 }
 
 export interface KillingProbe {
@@ -197,6 +199,31 @@ export interface CniCall {
   /** Whether the sandbox had an address lease after the call: `held`, `free` or `unknown`. */
   lease: string;
   error: string;
+}
+
+/** The calls to the runtime that are about one pod. */
+export const criCalls = [
+  'PullImage',
+  'RunPodSandbox',
+  'PodSandboxStatus',
+  'CreateContainer',
+  'StartContainer',
+  'ContainerStatus',
+  'ExecSync',
+  'UpdateContainerResources',
+  'StopContainer',
+  'StopPodSandbox',
+  'RemoveContainer',
+] as const;
+
+/** A call of the kubelet's that met a fault. No other is recorded. */
+export interface CriCall {
+  at: number;
+  pod: string;
+  call: (typeof criCalls)[number];
+  /** With `time-out` the runtime does the work, and its answer is lost. */
+  does: 'fail' | 'time-out' | 'delay';
+  heldMs: number;
 }
 
 export type VolumeCall = 'stage' | 'publish' | 'unpublish' | 'unstage';

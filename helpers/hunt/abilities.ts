@@ -3,9 +3,14 @@ import type { Testbed } from '../fixtures/testbed.js';
 import type { Disruption } from '../history/operations.js';
 import { type Requirements, eligibilityOn } from '../run/eligibility.js';
 import type { Need } from '../scenario/scenario.js';
-import { type Ability, type Plan, abilitiesOf } from '../search/plan.js';
+import type { Ability } from '../search/actions.js';
+import { type Plan, abilitiesOf } from '../search/plan.js';
 
-type Cost = [needs: Need[], disrupts?: Disruption];
+type Cost = [needs: Need[], ...disrupts: Disruption[]];
+
+const restartsKubelet: Need[] = ['systemd', 'kubelet-stop'];
+const proxied: Cost = [['cri-proxy', ...restartsKubelet], 'files', 'restart'];
+const pressed: Cost = [['own-cluster', 'kubelet-config', ...restartsKubelet], 'files', 'restart'];
 
 const costs: Record<Ability, Cost> = {
   delete: [[]],
@@ -20,6 +25,17 @@ const costs: Record<Ability, Cost> = {
   // The API shows no log while the hook runs.
   poststart: [['node-access']],
   local: [['node-access']],
+  'restart-rules': [['restart-rules']],
+  resize: [['resize']],
+  'set-image': [[]],
+  'add-ephemeral': [['ephemeral-containers']],
+  owners: [['owners']],
+  'roll-out': [['owners']],
+  'roll-back': [['owners']],
+  'exhaust-memory': [[]],
+  'fill-volume': [['storage-limits']],
+  'host-port': [['node-access']],
+  'open-flow': [['tool:conntrack']],
   'stop-sandbox': [['runtime-socket', 'tool:curl']],
   'kill-sandbox': [['runtime-socket', 'tool:curl']],
   static: [['static-pods'], 'files'],
@@ -30,10 +46,22 @@ const costs: Record<Ability, Cost> = {
   csi: [['csi'], 'files'],
   'fail-csi': [['csi'], 'files'],
   'delay-csi': [['csi'], 'files'],
-  'restart-kubelet': [['systemd', 'kubelet-stop'], 'restart'],
-  'pause-kubelet': [['systemd', 'kubelet-stop'], 'restart'],
+  'restart-kubelet': [restartsKubelet, 'restart'],
+  'pause-kubelet': [restartsKubelet, 'restart'],
   'restart-runtime': [['systemd'], 'restart'],
   'cut-api': [['kubelet-stop', 'tool:iptables'], 'restart'],
+  'fail-cri': proxied,
+  'delay-cri': proxied,
+  'time-out-cri': proxied,
+  'delay-pull': proxied,
+  'pause-shim': [['runtime-socket', 'tool:curl'], 'restart'],
+  unlabel: [[], 'cordon'],
+  taint: [[], 'cordon'],
+  reconfigure: [['kubelet-config', ...restartsKubelet], 'files', 'restart'],
+  'evict-soft': pressed,
+  'evict-hard': pressed,
+  'shut-down': [['graceful-shutdown'], 'reboot'],
+  'cancel-shutdown': [['own-cluster', 'graceful-shutdown', 'tool:busctl'], 'reboot'],
   reboot: [[], 'reboot'],
   'cut-power': [['abrupt-stop'], 'reboot'],
 };
@@ -57,7 +85,7 @@ export async function findAbilities(testbed: Testbed): Promise<Abilities> {
 }
 
 export function requirementsOf(abilities: Ability[]): Requirements {
-  const disrupts = [...new Set(abilities.flatMap((ability) => costs[ability][1] ?? []))];
+  const disrupts = [...new Set(abilities.flatMap((ability) => costs[ability].slice(1) as Disruption[]))];
   const exclusive = disrupts.some((kind) => kind !== 'files') ? 'node' : undefined;
   return { needs: abilities.flatMap((ability) => costs[ability][0]), disrupts, exclusive };
 }

@@ -14,9 +14,10 @@ import { describeRun } from '../run/run-header.js';
 import { setUp, tearDown } from '../run/set-up.js';
 import { Recogniser } from '../scenario/recognise.js';
 import { type Scenario, generalChecksOf } from '../scenario/scenario.js';
+import type { Ability } from '../search/actions.js';
 import { possiblePairs } from '../search/coverage.js';
 import { type Findings, refuseIfTaken } from '../search/findings.js';
-import { type Ability, abilitiesOf } from '../search/plan.js';
+import { abilitiesOf } from '../search/plan.js';
 import type { Replay } from '../search/replay-file.js';
 import { Refusal, messageOf } from '../support/exit.js';
 import { runsFolder, timeStamp } from '../support/run-name.js';
@@ -46,7 +47,7 @@ export interface Hunted {
 
 /** The nodes of a kind cluster share a machine's cores, and more rounds than this only slow each other. */
 const mostRoundsAtOnce = 3;
-/** A round may have a CSI driver beside its pods. */
+/** A round may have a CSI driver or a CRI proxy beside its pods. */
 const demand = { pods: podsARound + 1, needsCsiImage: true, workloadImages: [] };
 
 export async function hunt(options: HuntOptions): Promise<Hunted> {

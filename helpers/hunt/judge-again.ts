@@ -17,7 +17,7 @@ import {
   worstFirst,
   writeFindings,
 } from '../search/findings.js';
-import type { Plan } from '../search/plan.js';
+import { type Plan, planNameOf } from '../search/plan.js';
 import { formatReplay } from '../search/replay-file.js';
 import { messageOf } from '../support/exit.js';
 import { makeFolder } from '../support/make-folder.js';
@@ -80,7 +80,7 @@ function fileAnew(folder: string, breach: Found): Finding {
   const plan = (history.facts as Plan | undefined) ?? { pods: [] };
   const finding = { ...findingOf(breach, plan, [hunt.foundOn]), seen: 1 };
   const inFolder = (name: string): string => join(folder, folderOfFinding(signature), name);
-  const outline = outlineOfPods(history, [history.short(pod?.name ?? '', pod?.node)]);
+  const outline = outlineOfPods(history, [planNameOf(history, pod?.name ?? '')]);
   const script = `# By hand: podlife hunt --replay ${finding.replay} writes the steps.\n`;
   makeFolder(inFolder(''));
   copyFileSync(file, inFolder('record.jsonl'));

@@ -3,10 +3,11 @@ import { group, least } from 'd3-array';
 import { modelOf } from '../model/model.js';
 import { describeProgress } from '../report/hunt.js';
 import { formatElapsed } from '../report/wording.js';
+import type { Ability } from '../search/actions.js';
 import { type Counts, keyOf } from '../search/coverage.js';
 import { statuses } from '../search/findings.js';
 import { generate } from '../search/generate.js';
-import { type Ability, type Plan, type PodPlan, abilitiesOf, nodeActionsOf, podName } from '../search/plan.js';
+import { type Plan, type PodPlan, abilitiesOf, nodeActionsOf, planNameOf, podName } from '../search/plan.js';
 import type { Replay } from '../search/replay-file.js';
 import { copiesATrial, focusOn, shrink } from '../search/shrink.js';
 import type { FindingsStore } from './findings-store.js';
@@ -31,7 +32,7 @@ interface Lead {
   focused?: PodPlan;
 }
 
-export const podsARound = 16;
+export const podsARound = 20;
 /** A pair that is aimed at and missed counts for this much of a meeting, or one that is hard to meet would take over. */
 const missWeight = 0.25;
 /** Of the time to shrink, for a bug that upstream knows. */
@@ -174,7 +175,7 @@ export class Search {
     const review = async (played: Played): Promise<void> => {
       const { attempt, history } = played;
       for (const breach of played.breaches) {
-        const culprit = history.short(breach.pod?.name ?? '', node);
+        const culprit = planNameOf(history, breach.pod?.name ?? '');
         const index = renamed.findIndex((pods) => pods.some(({ name }) => name === culprit));
         const plan = plans[index];
         shown[index]?.push(breach.signature);

@@ -4,11 +4,11 @@ import {
   type Kind,
   type Kinds,
   type KubeObject,
-  cordonLabel,
+  type NodeMark,
   csiDriverLabel,
+  markLabels,
   removableFinalizers,
   runLabel,
-  taintLabel,
 } from './objects.js';
 
 /** Secrets are left out: podlife has no right to list them, and makes them only in namespaces that it deletes. */
@@ -59,14 +59,14 @@ export async function madeByPodlife(kube: Kube, runId?: string): Promise<KubeObj
   return [...(await Promise.all(labelledKinds.map(list))).flat(), ...volumes];
 }
 
-/** The cordons and taints that a run has on nodes. */
-export async function nodeMarks(kube: Kube, runId: string): Promise<{ mark: 'cordon' | 'taint'; node: string }[]> {
-  const labelled = (label: string): Promise<KubeObject[]> => kube.list('Node', { labelSelector: `${label}=${runId}` });
-  const [cordoned, tainted] = await Promise.all([labelled(cordonLabel), labelled(taintLabel)]);
-  return [
-    ...cordoned.map(({ metadata }) => ({ mark: 'cordon' as const, node: metadata.name })),
-    ...tainted.map(({ metadata }) => ({ mark: 'taint' as const, node: metadata.name })),
-  ];
+/** The cordons, taints and labels that a run has on nodes, or that any has. */
+export async function nodeMarks(kube: Kube, runId?: string): Promise<{ mark: NodeMark; node: string; runId?: string }[]> {
+  const marks = (Object.keys(markLabels) as NodeMark[]).map(async (mark) => {
+    const label = markLabels[mark];
+    const nodes = await kube.list('Node', { labelSelector: runId ? `${label}=${runId}` : label });
+    return nodes.map(({ metadata }) => ({ mark, node: metadata.name, runId: metadata.labels?.[label] }));
+  });
+  return (await Promise.all(marks)).flat();
 }
 
 /** Sets one of podlife's objects on its way, without waiting for a pod's period. */

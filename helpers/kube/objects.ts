@@ -100,10 +100,14 @@ export const runLabel = 'podlife/run';
 export const holdFinalizer = 'podlife.invalid/hold';
 /** Lists the finalizers that a user's manifest gave a copy. With the hold, they are all that podlife ever removes. */
 export const writtenFinalizers = 'podlife/written-finalizers';
-/** Marks a node that podlife cordoned, with the run's id, so that `clean` can undo it. */
-export const cordonLabel = 'podlife/cordoned-by';
-/** Likewise for a node that it tainted as out of service. */
-export const taintLabel = 'podlife/tainted-by';
+/** By what podlife does to a Node object, the label that it adds with the run's id, so that `clean` can undo it. */
+export const markLabels = {
+  cordon: 'podlife/cordoned-by',
+  'out-of-service taint': 'podlife/tainted-by',
+  'NoSchedule taint': 'podlife/closed-by',
+  label: 'podlife/labelled-by',
+};
+export type NodeMark = keyof typeof markLabels;
 /** On podlife's CSI driver and its pod. */
 export const csiDriverLabel = 'podlife/csi-driver';
 

@@ -65,8 +65,10 @@ function failedToStart({ startedAt = Infinity, exitCode }: Pick<ContainerState, 
   return exitCode === startErrorCode && startedAt < seconds(3600);
 }
 
-/** What the status says of a witness that died at this time. */
-function reasonOfDeath(history: History, pod: string, container: string, death: number): string | undefined {
+/** What the status says of a witness that died at this time. One that fell silent as it outgrew its limit needs no status. */
+function reasonOfDeath(history: History, { pod, reports, alive }: Reported, container: string, death: number): string | undefined {
+  const outgrew = reports.find(({ event, detail }) => event === 'exhaust' && detail === 'memory');
+  if (outgrew && alive.every(({ to }) => to <= outgrew.at)) return 'OOMKilled';
   return history
     .seen('Pod', pod)
     .flatMap(({ state }) => state.containers.filter(({ name }) => name === container))
@@ -153,7 +155,7 @@ function lifeOf(history: History, process: Reported): Life {
     term: reports.find(({ event }) => event === 'term')?.at,
     death: exit || dead ? lastSeen : undefined,
     exitCode: exit && Number(exit.detail),
-    reason: dead && !exit ? reasonOfDeath(history, pod, container, lastSeen) : undefined,
+    reason: dead && !exit ? reasonOfDeath(history, process, container, lastSeen) : undefined,
     marks: marksIn(reports),
     unheard: cutOff ?? unheard(history, [node, pod], watched),
     ...surroundingsOf(history, { pod, uid, version, node }, watched, [...gaps, ...(exit ? [] : silences)]),

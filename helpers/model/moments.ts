@@ -19,11 +19,17 @@ export interface Moment {
   nth?: number;
 }
 
-/** In order. It is quick, since an operation waits on it. */
-export function momentsOf(history: History, pod: string): (Moment & { at: number })[] {
+/** One that an owner made counts from when it was first seen. */
+export function timeMade(history: History, pod: string): number | undefined {
   const made = history
     .operations('create', 'write-manifest')
     .find((operation) => (operation.op === 'create' ? operation.name : operation.pod) === pod);
+  return made ? made.answeredAt : history.seen('Pod', pod)[0]?.at;
+}
+
+/** In order. It is quick, since an operation waits on it. */
+export function momentsOf(history: History, pod: string): (Moment & { at: number })[] {
+  const madeAt = timeMade(history, pod);
   const finished = history.seen('Pod', pod).find(({ state }) => ['Succeeded', 'Failed'].includes(state.phase));
   const counts = new Map<string, number>();
   const reported = history.all('report').flatMap(({ pod: name, who, event: said, at }) => {
@@ -35,7 +41,7 @@ export function momentsOf(history: History, pod: string): (Moment & { at: number
     return { event, container, nth: nth > 1 ? nth : undefined, at };
   });
   return [
-    ...(made?.answeredAt === undefined ? [] : [{ event: 'created' as const, at: made.answeredAt }]),
+    ...(madeAt === undefined ? [] : [{ event: 'created' as const, at: madeAt }]),
     ...reported,
     ...(finished ? [{ event: 'finished' as const, at: finished.at }] : []),
   ].sort((a, b) => a.at - b.at);

@@ -54,9 +54,11 @@ export class NodeHistory {
     return this.outages.filter(({ kind }) => kinds.includes(kind));
   }
 
-  /** Its boots, and the times for which it was seen to be away for a cause that does not show. */
-  get possibleBoots(): Outage[] {
-    return this.outages.filter(({ kind, operation }) => kind === 'boot' || (kind === 'unknown' && !operation));
+  /** Its boots and shutdowns, and the times for which it was seen to be away for a cause that does not show. */
+  get possibleShutdowns(): Outage[] {
+    return this.outages.filter(
+      ({ kind, operation }) => kind === 'boot' || kind === 'shutdown' || (kind === 'unknown' && !operation),
+    );
   }
 
   /** Those after which a new kubelet ran. */

@@ -106,7 +106,14 @@ function observedEvents(history: History): TimelineEvent[] {
       at: Math.max(from, history.begin.at),
       detail: `Blind spot. ${why}`,
     }));
-  return [...gone, ...calls, ...csiEvents(history), ...droppedRequests(history), ...blind];
+  const runtimeCalls = history.all('cri').map(({ pod, at, call, does }): TimelineEvent => ({
+    lane: history.short(pod),
+    kind: 'note',
+    at,
+    detail: `${call} ${{ fail: 'failed', 'time-out': 'lost its answer', delay: 'held up' }[does]}`,
+    failed: does !== 'delay',
+  }));
+  return [...gone, ...calls, ...runtimeCalls, ...csiEvents(history), ...droppedRequests(history), ...blind];
 }
 
 /** Only the second in which a port began to drop requests for each reason. */

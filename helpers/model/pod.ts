@@ -1,7 +1,7 @@
 import type { EntryOf, Seen } from '../history/entries.js';
 import type { Blind, History } from '../history/history.js';
-import type { Performed } from '../history/operations.js';
-import type { CniCall, ContainerState, ContainerSummary, SpecSummary } from '../history/states.js';
+import type { OperationKind, Performed } from '../history/operations.js';
+import type { CniCall, ContainerState, ContainerSummary, CriCall, SpecSummary } from '../history/states.js';
 import { type Time, formatSeconds, seconds, touching } from '../support/duration.js';
 import { premise, skipUnless } from '../support/premise.js';
 import type { Life } from './life.js';
@@ -67,9 +67,7 @@ export class PodHistory {
   }
 
   /** The attempt's operations of these kinds that were aimed at it. */
-  operations<K extends 'create' | 'delete' | 'evict' | 'patch' | 'stop-sandbox' | 'kill-sandbox'>(
-    ...kinds: K[]
-  ): Performed<K>[] {
+  operations<K extends OperationKind>(...kinds: K[]): Performed<K>[] {
     const { history, name, which } = this;
     const isOwn = (operation: Performed): boolean => {
       const target = 'kind' in operation ? operation : { kind: 'Pod', name: 'pod' in operation ? operation.pod : '' };
@@ -82,6 +80,18 @@ export class PodHistory {
   /** When its sandbox was stopped or killed. */
   get sandboxLosses(): number[] {
     return this.operations('stop-sandbox', 'kill-sandbox').map(({ sentAt }) => sentAt);
+  }
+
+  /** When this container's spec was changed in a way that the kubelet answers with a restart. */
+  changesOf(container: string): number[] {
+    return this.operations('set-image', 'resize')
+      .filter((change) => change.container === container && (change.op === 'set-image' || change.restarts))
+      .map(({ sentAt }) => sentAt);
+  }
+
+  /** Its calls to the runtime that met a fault. */
+  get criCalls(): CriCall[] {
+    return this.history.all('cri').filter(({ pod }) => pod === this.name);
   }
 
   /** Those about its sandboxes. The versions of a static pod have theirs in common. */
@@ -271,7 +281,8 @@ export class PodHistory {
     return life;
   }
 
-  private get creation(): Performed<'create'> | undefined {
+  /** Its own, or its owner's. */
+  get creation(): Performed<'create'> | undefined {
     return this.history
       .operations('create')
       .find(({ kind, name, asked }) => name === (this.owner ?? this.name) && (asked ?? kind === 'Pod'));

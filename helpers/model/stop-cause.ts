@@ -11,6 +11,7 @@ export type StopCause =
   | 'delete'
   | 'eviction'
   | 'manifest change'
+  | 'container change'
   | 'deadline'
   | 'sandbox loss'
   | 'end of the app containers'
@@ -22,7 +23,8 @@ export type StopCause =
 /** A process that has gone shows as gone within this. */
 export const noticedMs = 5000;
 
-export function restarts({ spec: { restartPolicy } }: PodHistory, { role, exitCode }: Run): boolean {
+export function restarts({ spec: { restartPolicy } }: PodHistory, { role, exitCode, spec }: Run): boolean {
+  if (spec.restartsOnCodes) return spec.restartsOnCodes.includes(exitCode ?? NaN);
   return role === 'sidecar' || restartPolicy === 'Always' || (restartPolicy === 'OnFailure' && exitCode !== 0);
 }
 
@@ -57,12 +59,23 @@ function deadlineOf({ seen, spec: { deadlineSeconds } }: PodHistory): number | u
   return deadlineSeconds === undefined ? undefined : (seen.at(-1)?.state.startedAt ?? 0) + seconds(deadlineSeconds);
 }
 
+/** Whether its kubelet evicted it, and so chose its period. One that is restarted meanwhile may never say so. */
+export function wasEvictedByKubelet(pod: PodHistory, life: Life): boolean {
+  if (pod.seen.some(({ state }) => state.reason === 'Evicted') || eventsOf(pod, 'Evicted').length > 0) return true;
+  const stoppedAt = stopBegan(life) ?? life.lastSeen;
+  if (pod.version !== undefined || (life.stopAsked ?? Infinity) < stoppedAt) return false;
+  return pod.history
+    .operations('configure-kubelet')
+    .filter(({ settings }) => 'evictionSoft' in settings || 'evictionHard' in settings)
+    .some(({ sentAt, undoneAt = Infinity }) => sentAt < stoppedAt && stoppedAt < undoneAt + noticedMs);
+}
+
 /** Whether its node went down, or its sandbox was stopped through the runtime, as it ended. Neither gives it a period. */
 export function wasCutDown(pod: PodHistory, { lastSeen, precisionMs }: Life): boolean {
   const stops = pod
     .operations('stop-sandbox')
     .map(({ sentAt, answeredAt = Infinity }) => ({ from: sentAt, to: answeredAt }));
-  return [...pod.host.possibleBoots, ...stops].some(
+  return [...pod.host.possibleShutdowns, ...stops].some(
     ({ from, to }) => from < lastSeen + precisionMs + noticedMs && lastSeen < to + noticedMs,
   );
 }
@@ -77,6 +90,13 @@ export function endedDuringCommand({ history }: PodHistory, { node, lastSeen, pr
     );
 }
 
+/** When its container's spec was changed, if this life may be of the spec from before. A start can take long. */
+export function changeThatEnds(pod: PodHistory, { container, start, lastSeen }: Life): number | undefined {
+  const startsBetween = (at: number): Life[] =>
+    pod.knownLives.filter((other) => other.container === container && at < other.start && other.start < start);
+  return pod.changesOf(container).find((at) => at <= lastSeen && startsBetween(at).length === 0);
+}
+
 /** The first that there was. Nothing for a life that has not ended, or that was stopped for no reason that shows. */
 export function causeOfStop(pod: PodHistory, run: Run): StopCause | undefined {
   const { death, term, exitCode, reason, spec, source, precisionMs } = run;
@@ -84,10 +104,11 @@ export function causeOfStop(pod: PodHistory, run: Run): StopCause | undefined {
   if (reason === 'OOMKilled') return 'own limit';
   const { stopAsked, seen, version } = pod;
   const isEvicted =
-    pod.operations('evict').length > 0 || seen.some(({ state }) => state.disruption ?? state.reason === 'Evicted');
+    pod.operations('evict').length > 0 || seen.some(({ state }) => state.disruption) || wasEvictedByKubelet(pod, run);
   const causes: [StopCause, number | undefined][] = [
     [version !== undefined ? 'manifest change' : isEvicted ? 'eviction' : 'delete', stopAsked?.earliest],
     ['deadline', deadlineOf(pod)],
+    ['container change', changeThatEnds(pod, run)],
     ['sandbox loss', pod.sandboxLosses.find((at) => at > run.start - noticedMs)],
     ['end of the app containers', run.role === 'sidecar' ? appsDoneAt(pod) : undefined],
   ];

@@ -16,6 +16,8 @@ export interface Paths {
 export interface Layout extends Paths {
   kubeletUnit?: string;
   runtimeUnit?: string;
+  /** The file that its `--config` names. */
+  kubeletConfig?: string;
   /** The kubeconfig through which the kubelet reaches the API. */
   kubeletKubeconfig?: string;
   shutdownGracePeriod?: string;
@@ -60,6 +62,7 @@ export async function discoverLayout(node: NodeAccess, overrides: Partial<Paths>
     cniBin: cniBin.length > 0 ? cniBin : [defaultPaths.cniBin],
     kubeletUnit,
     runtimeUnit,
+    kubeletConfig: flag(kubelet.args, 'config'),
     kubeletKubeconfig: flag(kubelet.args, 'kubeconfig'),
     shutdownGracePeriod: config.shutdownGracePeriod,
     shutdownGracePeriodCriticalPods: config.shutdownGracePeriodCriticalPods,

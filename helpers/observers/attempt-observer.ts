@@ -3,10 +3,11 @@ import pLimit from 'p-limit';
 import type { Append } from '../history/entries.js';
 import type { SnapshotKind, Snapshots, WatchedKind } from '../history/states.js';
 import type { Kind, Kinds, KubeObject, Pod } from '../kube/objects.js';
-import { follow } from '../kube/watch.js';
+import { type WatchHandlers, follow } from '../kube/watch.js';
 import type { Life } from '../model/life.js';
 import { blindSpotsOfWatch } from './api.js';
 import { ContainerLogs } from './container-logs.js';
+import { eventHandlers } from './kubelet-events.js';
 import type { Observers } from './observers.js';
 import { isWatched, summariseSpec, summariseState } from './summaries.js';
 
@@ -70,15 +71,17 @@ export class AttemptObserver {
     namespace: string,
     adopt: (object: Kinds[K]) => Promise<KubeObject>,
   ): Promise<void> {
-    const { target, feed } = this.shared;
     this.followed.add(`${kind} ${namespace}`);
     const inOrder = pLimit(1);
     const tell = (gone: boolean) => (object: Kinds[K], afterGap: boolean) =>
       void inOrder(async () => this.see(await adopt(object), { gone, afterGap }));
-    const blindSpots = blindSpotsOfWatch(feed, `${namespace}'s ${kind}`);
-    this.closing.signal.addEventListener('abort', () => blindSpots.current?.());
-    const handlers = { changed: tell(false), deleted: tell(true), ...blindSpots };
-    await follow(target.kube, kind, { namespace }, handlers, this.closing.signal);
+    await this.followOwn(kind, namespace, { changed: tell(false), deleted: tell(true) });
+  }
+
+  /** Records what kubelets say that they do to the attempt's pods in the run's namespace. */
+  async followEvents(): Promise<void> {
+    const isOwn = (uid: string): boolean => this.objects('Pod').some(({ object }) => object.metadata.uid === uid);
+    await this.followOwn('Event', this.shared.target.namespace, eventHandlers(this.append, isOwn));
   }
 
   /** Records a pod's spec as the API stored it. */
@@ -120,6 +123,13 @@ export class AttemptObserver {
     const shows = await look();
     this.append({ type: 'snapshot', began, at: Date.now(), of, subject, shows });
     return shows;
+  }
+
+  private async followOwn<K extends Kind>(kind: K, namespace: string, handlers: WatchHandlers<Kinds[K]>): Promise<void> {
+    const { target, feed } = this.shared;
+    const blindSpots = blindSpotsOfWatch(feed, `${namespace}'s ${kind}`);
+    this.closing.signal.addEventListener('abort', () => blindSpots.current?.());
+    await follow(target.kube, kind, { namespace }, { ...handlers, ...blindSpots }, this.closing.signal);
   }
 
   private see(object: KubeObject, { gone = false, afterGap = false }): void {

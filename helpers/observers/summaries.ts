@@ -88,7 +88,7 @@ export function summariseNode({ metadata, status }: Kinds['Node'], known?: { run
 export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
   const summarise = (
     role: ContainerSummary['role'],
-    { name, lifecycle, readinessProbe, livenessProbe, startupProbe, restartPolicy }: Container,
+    { name, lifecycle, readinessProbe, livenessProbe, startupProbe, restartPolicy, restartPolicyRules }: Container,
   ): ContainerSummary => ({
     name,
     role,
@@ -98,6 +98,7 @@ export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
     livenessProbe: killingProbeOf(livenessProbe),
     startupProbe: killingProbeOf(startupProbe),
     overridesRestart: (role !== 'sidecar' && restartPolicy !== undefined) || undefined,
+    restartsOnCodes: restartPolicy === 'Never' ? codesThatRestart(restartPolicyRules) : undefined,
   });
   const claims = spec?.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
   const configMaps = spec?.volumes?.flatMap(({ configMap }) => configMap?.name ?? []);
@@ -115,6 +116,11 @@ export function summariseSpec(spec: PodSpec | undefined): SpecSummary {
     claims: claims?.length ? claims : undefined,
     configMaps: configMaps?.length ? configMaps : undefined,
   };
+}
+
+function codesThatRestart(rules: Container['restartPolicyRules']): number[] | undefined {
+  const areLists = rules?.every(({ action, exitCodes }) => action === 'Restart' && exitCodes?.operator === 'In');
+  return areLists ? rules?.flatMap(({ exitCodes }) => exitCodes?.values ?? []) : undefined;
 }
 
 function killingProbeOf(probe: Container['livenessProbe']): KillingProbe | undefined {

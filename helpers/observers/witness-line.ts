@@ -1,8 +1,8 @@
 import type { Entry } from '../history/entries.js';
-import type { CsiCall } from '../history/states.js';
+import type { CriCall, CsiCall } from '../history/states.js';
 import type { Clock } from './clock.js';
 
-/** A line of the witness's log, on its node's clock. The CNI recorder and the CSI driver write the same shape. */
+/** A line of the witness's log, on its node's clock. The CNI recorder, the CRI proxy and the CSI driver write the same shape. */
 export interface Line {
   at: number;
   pod: string;
@@ -25,6 +25,10 @@ export function entriesOf(line: Line, node: string, clock: Pick<Clock, 'toOwn'>)
     const [plugin = '', origin = '', code, lease = '', ...error] = detail.split(' ');
     const call = { at, pod, sandbox: life, command: event, plugin, origin, ok: code === '0', lease };
     return event === 'ADD' || event === 'DEL' ? [{ type: 'cni', ...call, error: error.join(' ') }] : [];
+  }
+  if (who === '@cri') {
+    const [does, heldMs] = detail.split(' ');
+    return [{ type: 'cri', ...({ at, pod, call: event, does, heldMs: Number(heldMs) } as CriCall) }];
   }
   if (who === '@csi') {
     const [step, podUid, ...error] = detail.split(' ');

@@ -1,20 +1,16 @@
 import { ApiError } from '../kube/api-error.js';
-import type { Kube } from '../kube/client.js';
-import { type Pod, cordonLabel, describeObject, ref } from '../kube/objects.js';
+import { type Pod, describeObject } from '../kube/objects.js';
 import { type NotYet, notYet, waitFor } from '../kube/wait.js';
 import { mustLeave } from '../kube/workloads.js';
 import type { Context, Kinds, UndoOrder } from './kind.js';
-
-export async function uncordon(kube: Kube, node: string): Promise<void> {
-  await kube.patch(ref('Node', node), { metadata: { labels: { [cordonLabel]: null } }, spec: { unschedulable: null } });
-}
+import { setMark } from './node-marks.js';
 
 /** Someone else's cordon stays, and so does that of an earlier drain. */
 async function cordon(node: string, order: UndoOrder, { target: { kube, runId }, undoWith }: Context): Promise<void> {
   const object = await kube.get('Node', node);
   if (!object || object.spec?.unschedulable) return;
-  undoWith(order, () => uncordon(kube, node));
-  await kube.patch(object, { metadata: { labels: { [cordonLabel]: runId } }, spec: { unschedulable: true } });
+  undoWith(order, () => setMark(kube, node, 'cordon', null));
+  await setMark(kube, node, 'cordon', runId);
 }
 
 export const drainOperations: Kinds<'cordon' | 'drain'> = {

@@ -1,7 +1,7 @@
 import type { Target } from '../cluster/target.js';
 import type { History } from '../history/history.js';
 import type { Answer, Operation, OperationKind } from '../history/operations.js';
-import type { KubeObject, Pod } from '../kube/objects.js';
+import type { Container, KubeObject, Pod } from '../kube/objects.js';
 import type { Hosts } from '../node/hosts.js';
 import type { VolumePlace } from '../node/volume-mark.js';
 import type { CniWrappers } from './cni-wrappers.js';
@@ -13,6 +13,10 @@ export interface Payloads {
   'write-manifest': Pod;
   'edit-api-server': { path: string; manifest: Pod };
   patch: object;
+  'break-template': object;
+  resize: object;
+  'add-ephemeral': Container;
+  'fail-cri': Pod;
   'start-csi': DriverPlan;
   'mark-volume': VolumePlace;
   /** Both take what to do while it is down. */

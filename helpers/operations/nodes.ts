@@ -1,6 +1,7 @@
 /** Operations on a node's daemons, network and power. */
 import { parse } from 'yaml';
 import type { Answer, Operation } from '../history/operations.js';
+import { manifestText } from '../kube/manifest.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import type { Host, Inspected } from '../node/hosts.js';
 import { scriptCommand } from '../node/node-access.js';
@@ -12,7 +13,7 @@ import { type Kinds, Refused } from './kind.js';
 import { forgetTakenDown, journalTakenDown } from './power-journal.js';
 
 export const nodeOperations: Kinds<
-  'restart' | 'pause-kubelet' | 'reboot' | 'block-api' | 'stop-sandbox' | 'kill-sandbox' | 'run'
+  'restart' | 'pause-kubelet' | 'reboot' | 'block-api' | 'stop-sandbox' | 'kill-sandbox' | 'open-flow' | 'run'
 > = {
   /** It is done when a new process runs. */
   restart: {
@@ -97,16 +98,28 @@ export const nodeOperations: Kinds<
     async apply({ node, pod, sandbox }, { hosts, history }) {
       const { cri } = await hosts.open(node);
       const answer = await cri.stopSandbox(sandbox);
-      const listed = await cri.sandboxesOf(history.seen('Pod', pod)[0]?.uid ?? '');
+      const listed = await cri.sandboxesOf(history.seen('Pod', pod).at(-1)?.uid ?? '');
       return { ...answer, stillListed: listed.includes(sandbox) };
     },
   },
 
   'kill-sandbox': {
     async apply({ node, pod }, { hosts, history }) {
-      const [{ access, cri }, uid] = [await hosts.open(node), history.seen('Pod', pod)[0]?.uid];
+      const [{ access, cri }, uid] = [await hosts.open(node), history.seen('Pod', pod).at(-1)?.uid];
       const killed = uid && (await access.script('kill-sandbox', await cri.sandboxesOf(uid)));
       if (!killed) throw new Refused(`${pod} has no sandbox that runs.`);
+      return {};
+    },
+  },
+
+  'open-flow': {
+    async apply({ node, pod, address, port }, { hosts, undoWith }) {
+      const { access, scratch } = await hosts.open(node);
+      // The sender ends when its entry leaves the journal.
+      const change = await scratch.journal(`a UDP flow to ${pod}`, ['true']);
+      undoWith('first', () => change.forget());
+      await access.writeFile(`${scratch.path}/udp-flow`, manifestText('node/udp-flow.sh'));
+      await access.script('detach', ['bash', `${scratch.path}/udp-flow`, address, String(port), change.file]);
       return {};
     },
   },

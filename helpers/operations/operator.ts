@@ -7,6 +7,7 @@ import { messageOf } from '../support/exit.js';
 import { skipUnless } from '../support/premise.js';
 import { apiServerOperations } from './api-server.js';
 import { cniOperations } from './cni.js';
+import { criOperations } from './cri.js';
 import { csiOperations } from './csi.js';
 import { drainOperations } from './drain.js';
 import { fileOperations } from './files.js';
@@ -20,16 +21,21 @@ import {
   Refused,
   type UndoOrder,
 } from './kind.js';
+import { kubeletOperations } from './kubelet.js';
+import { nodeMarkOperations } from './node-marks.js';
 import { nodeOperations } from './nodes.js';
 import { objectOperations } from './objects.js';
-import { outOfServiceOperations } from './out-of-service.js';
+import { podChangeOperations } from './pod-changes.js';
 
 const kinds: Kinds<OperationKind> = {
   ...objectOperations,
   ...fileOperations,
   ...nodeOperations,
   ...drainOperations,
-  ...outOfServiceOperations,
+  ...nodeMarkOperations,
+  ...kubeletOperations,
+  ...podChangeOperations,
+  ...criOperations,
   ...cniOperations,
   ...csiOperations,
   ...apiServerOperations,

@@ -16,7 +16,17 @@ const startingMs = 2000;
 
 /** Those that touched this time, or ended so soon before it that the kubelet may not have caught up. */
 export function interruptionsOf(pod: PodHistory, from: number, to: number): Span[] {
-  return [...touching(pod.host.outages, from - tolerances.prompt.ms, to), ...touching(faultsMet(pod), from, to)];
+  const ofDaemons = [...pod.host.outages, ...runtimeFaultsMet(pod)];
+  return [...touching(ofDaemons, from - tolerances.prompt.ms, to), ...touching(faultsMet(pod), from, to)];
+}
+
+/** Where its shim was paused, or a fault had hold of one of its calls to the runtime. */
+export function runtimeFaultsMet(pod: PodHistory): Span[] {
+  const { now } = pod.history;
+  return [
+    ...pod.operations('pause-shim').map(({ sentAt, undoneAt = now }) => ({ from: sentAt, to: undoneAt })),
+    ...pod.criCalls.map(({ at, heldMs }) => ({ from: at, to: at + heldMs + 1 })),
+  ];
 }
 
 export function isInterrupted(pod: PodHistory, from: number, { lastSeen }: Life): boolean {

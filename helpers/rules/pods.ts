@@ -47,7 +47,11 @@ function freeToGo(pod: PodHistory): Time {
   const released = lastHeld < 0 ? [] : [history.timeOf(seen[lastHeld + 1]?.at ?? history.now)];
   const claims = pod.hasSpec ? pod.spec.claims : undefined;
   const driverWorks = claims ? [csiFaultsLifted(history, claims)] : [];
-  return latestOf(asked, faultsLifted(history, pod.name), ...driverWorks, ...released, ...nodeWasBack(pod, pod.gone));
+  // A pull is only to be dropped, so it holds nothing.
+  const calls = pod.criCalls.filter(({ call }) => call !== 'PullImage').map(({ at, heldMs }) => at + heldMs);
+  const runtimeWorks = [...calls, ...pod.operations('pause-shim').map(({ undoneAt = history.now }) => undoneAt)];
+  const faultsEnded = [faultsLifted(history, pod.name), ...driverWorks, ...runtimeWorks.map(timeFrom)];
+  return latestOf(asked, ...faultsEnded, ...released, ...nodeWasBack(pod, pod.gone));
 }
 
 /** The end of each outage of its node that began before what was awaited came, if that ever did. */

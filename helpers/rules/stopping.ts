@@ -1,6 +1,7 @@
 /** What the general rules about a container's stop have in common. */
 import { type Life, stopBegan, timeOf } from '../model/life.js';
 import type { PodHistory, Run } from '../model/pod.js';
+import { wasEvictedByKubelet } from '../model/stop-cause.js';
 import { type Time, overlapMs, seconds } from '../support/duration.js';
 import type { Moment } from './life.js';
 import { tolerances } from './tolerances.js';
@@ -71,7 +72,7 @@ export function surelyExited(pod: PodHistory, run: Run): boolean {
 /** The period that a life had by its end. It is a range where states were seen late, or are still `unseen`. */
 export function periodInForce(pod: PodHistory, life: Life): { leastMs: number; mostMs: number; unseen?: boolean } {
   const [{ history }, time] = [pod, life.lastSeen];
-  if (!pod.hasSpec) return { leastMs: 0, mostMs: 0 };
+  if (!pod.hasSpec || wasEvictedByKubelet(pod, life)) return { leastMs: 0, mostMs: 0 };
   // A probe that fails may have begun the stop, with a period of its own.
   const { livenessProbe, startupProbe } = pod.containerOf(life) ?? {};
   const probes = [livenessProbe, startupProbe].flatMap((probe) => probe ?? []);

@@ -2,8 +2,8 @@ import pLimit from 'p-limit';
 import { join } from 'shlex';
 import type { Settings } from '../config/schema.js';
 import type { Kube } from '../kube/client.js';
-import { madeByPodlife, runOf } from '../kube/made.js';
-import { type KubeObject, cordonLabel, runLabel } from '../kube/objects.js';
+import { madeByPodlife, nodeMarks, runOf } from '../kube/made.js';
+import { type KubeObject, runLabel } from '../kube/objects.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch, lines, scratchRoot } from '../node/scratch.js';
 import { forgetTakenDown, takenDown } from '../operations/power-journal.js';
@@ -45,10 +45,9 @@ export async function cleanCluster(kube: Kube, nodes: NodeAccess[], options: Opt
   const dead = await deadRuns(kube);
   const stillDown = await bringBack(kube, dead, nodes, options, cleaning);
   const folders = await scratchFolders(nodes, dead, cleaning);
-  const cordoned = await kube.list('Node', { labelSelector: cordonLabel });
   const runs = [
     ...(await madeByPodlife(kube)).map(runOf),
-    ...cordoned.map(({ metadata }) => metadata.labels?.[cordonLabel]),
+    ...(await nodeMarks(kube)).map(({ runId }) => runId),
     ...[...folders.values()].flat(),
   ];
   for (const runId of new Set(runs)) {

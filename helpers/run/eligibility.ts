@@ -9,7 +9,7 @@ import type { Inspected } from '../node/hosts.js';
 import { whyOriginalIsHit } from '../fixtures/application/original.js';
 import { userIdFor } from '../fixtures/run-namespace.js';
 import type { Testbed } from '../fixtures/testbed.js';
-import { buildWitness } from '../fixtures/witness/build.js';
+import { buildWitness, restartingOn } from '../fixtures/witness/build.js';
 import type { WitnessSpec } from '../fixtures/witness/spec.js';
 import { type Role, lackOfRights } from './rights.js';
 
@@ -34,6 +34,11 @@ const fields: Partial<Record<Need | 'reboot', [string, WitnessSpec, string]>> = 
     { failingProbe: { kind: 'liveness', graceSeconds: 7 } },
     '"terminationGracePeriodSeconds":7',
   ],
+  'restart-rules': [
+    "a container's restart rules (Kubernetes 1.35)",
+    { patch: { containers: [{ name: 'main', ...restartingOn(1) }] } },
+    '"restartPolicyRules":[',
+  ],
 };
 
 const roles: Partial<Record<Need | 'reboot', Role>> = {
@@ -41,6 +46,15 @@ const roles: Partial<Record<Need | 'reboot', Role>> = {
   preemption: 'podlife-preemption',
   failover: 'podlife-failover',
   manifests: 'podlife-workload',
+  owners: 'podlife-hunt',
+  resize: 'podlife-hunt',
+  'ephemeral-containers': 'podlife-hunt',
+};
+
+/** The needs that a cluster meets from some release on: the feature, and that release. */
+const releases: Partial<Record<Need | 'reboot', [string, string]>> = {
+  resize: ['Resizing a pod', '1.33'],
+  'ephemeral-containers': ['An ephemeral container', '1.23'],
 };
 
 type LackOf = (need: Need | 'reboot', node: string) => Promise<Lack>;
@@ -105,8 +119,13 @@ async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, ins
   const [field, role] = [fields[need], roles[need]];
   if (field) return lacksField(testbed, ...field);
   const kubelet = semver.coerce(nodes.get(node)?.status?.nodeInfo?.kubeletVersion);
-  if (need === 'csi' && kubelet && semver.lt(kubelet, '1.30.0'))
-    return "podlife's CSI driver needs a kubelet of 1.30 or later. Old ones send an HTTP/2 authority that Node.js refuses.";
+  if ((need === 'csi' || need === 'cri-proxy') && kubelet && semver.lt(kubelet, '1.30.0'))
+    return `podlife's ${need === 'csi' ? 'CSI driver' : 'CRI proxy'} needs a kubelet of 1.30 or later. Old ones send an HTTP/2 authority that Node.js refuses.`;
+  const [feature, since] = releases[need] ?? [];
+  if (feature && since && kubelet && !semver.satisfies(kubelet, `>=${since}`))
+    return `${feature} needs Kubernetes ${since} or later.`;
+  if (need === 'own-cluster')
+    return testbed.target.throwaway ? undefined : "Stops everyone's pods on the node, so it needs podlife's own cluster.";
   if (role) return lackOfRights(kube, role);
   if (need === 'storage-limits')
     return nodes.get(node)?.status?.capacity?.['ephemeral-storage']
@@ -148,6 +167,9 @@ async function lackOnNode(need: Need, { access, layout }: Inspected, node: strin
         await readCniConfig(access, layout.cniConfig),
         `${node} has no CNI configuration in ${layout.cniConfig}. Set paths.cniConfig.`,
       );
+    case 'kubelet-config':
+      return unless(layout.kubeletConfig, `The kubelet of ${node} has no --config file.`);
+    case 'cri-proxy':
     case 'runtime-socket':
       return unless(
         await holds('[ -S "$1" ]', layout.runtimeSocket),

@@ -4,8 +4,7 @@ import { type KubeObject, type Pod, describeObject, isMirror } from '../kube/obj
 import { notYet, waitFor } from '../kube/wait.js';
 import type { NodeAccess } from '../node/node-access.js';
 import { Scratch, witnessPattern } from '../node/scratch.js';
-import { uncordon } from '../operations/drain.js';
-import { setOutOfService } from '../operations/out-of-service.js';
+import { setMark } from '../operations/node-marks.js';
 import { messageOf } from '../support/exit.js';
 
 /** All that one run has on a cluster and on these nodes. */
@@ -63,7 +62,7 @@ export class Leftovers {
   private async unmarkNodes(): Promise<void> {
     const { kube } = this;
     for (const { mark, node } of await nodeMarks(kube, this.runId))
-      await (mark === 'cordon' ? uncordon(kube, node) : setOutOfService(kube, node, null));
+      await setMark(kube, node, mark, null);
   }
 
   private async removeObjects(limitMs: number, spared?: string): Promise<void> {

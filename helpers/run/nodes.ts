@@ -1,6 +1,6 @@
 import type { Target } from '../cluster/target.js';
 import { type Disruption, type Settings, disruptions } from '../config/schema.js';
-import { type Kinds, cordonLabel, isControlPlane, isReady } from '../kube/objects.js';
+import { type Kinds, isControlPlane, isReady, markLabels } from '../kube/objects.js';
 import { Refusal } from '../support/exit.js';
 
 type Node = Kinds['Node'];
@@ -95,7 +95,7 @@ export function describePassedOver(
 }
 
 function cordonedBy({ metadata, spec }: Node): string | undefined {
-  return spec?.unschedulable ? metadata.labels?.[cordonLabel] : undefined;
+  return spec?.unschedulable ? metadata.labels?.[markLabels.cordon] : undefined;
 }
 
 function unusable(node: Node, { pods: { nodeSelector, tolerations } }: Settings): string | undefined {

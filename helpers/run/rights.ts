@@ -13,6 +13,7 @@ export type Role =
   | 'podlife-csi'
   | 'podlife-preemption'
   | 'podlife-failover'
+  | 'podlife-hunt'
   | 'podlife-workload';
 
 /** Refuses, before anything is made, unless the user has every right in these roles of `manifests/rbac.yaml`. */

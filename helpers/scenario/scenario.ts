@@ -27,6 +27,13 @@ export type Need =
   | 'preemption'
   | 'failover'
   | 'manifests'
+  | 'owners'
+  | 'resize'
+  | 'ephemeral-containers'
+  | 'restart-rules'
+  | 'cri-proxy'
+  | 'kubelet-config'
+  | 'own-cluster'
   | `tool:${string}`;
 
 export interface Traits {

@@ -2,22 +2,14 @@
 import { stallMs } from '../history/entries.js';
 import type { History } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
-import { type Life, timeOf } from '../model/life.js';
+import { type Life, marksOf, timeOf } from '../model/life.js';
 import { livesOf } from '../model/lives.js';
 import { modelOf } from '../model/model.js';
+import { timeMade } from '../model/moments.js';
 import { type PodHistory, isTerminal } from '../model/pod.js';
 import { faultsMet } from '../rules/interruptions.js';
-import {
-  type Ability,
-  type Action,
-  type FaultKind,
-  type Plan,
-  actions,
-  faultKinds,
-  isOneOf,
-  kindOf,
-  manifestActions,
-} from './plan.js';
+import { type Ability, type Action, type FaultKind, actions, excesses, faultKinds, isOneOf, manifestActions, ownerActions, pluginFaults, runtimeFaults } from './actions.js';
+import { type Plan, kindOf, kindOfExcess, planNameOf } from './plan.js';
 
 const podStates = [
   'unstarted',
@@ -47,10 +39,13 @@ export function keyOf({ operation, state }: Pair): string {
 /** Those that can meet on a cluster with these abilities. */
 export function possiblePairs(abilities: Ability[]): Pair[] {
   const canMeet = ({ operation, state }: Pair): boolean => {
-    if (isOneOf(faultKinds, operation)) return state === 'unstarted' || state === 'stopped';
+    if (isOneOf(pluginFaults, operation)) return state === 'unstarted' || state === 'stopped';
+    if (operation === 'delay-pull') return state === 'unstarted' || state === 'between-runs';
+    if (isOneOf(runtimeFaults, operation)) return ['unstarted', 'between-runs', 'running', 'stopped'].includes(state);
+    if (isOneOf(excesses, operation)) return state === 'running' || state === 'draining';
     if (state === 'poststart') return abilities.includes('poststart');
-    if (operation === 'kill-sandbox') return !['unstarted', 'stopped', 'finished'].includes(state);
-    return !isOneOf(manifestActions, operation) || state !== 'finished';
+    if (operation === 'kill-sandbox' || operation === 'pause-shim') return !['unstarted', 'stopped', 'finished'].includes(state);
+    return !isOneOf([...manifestActions, ...ownerActions], operation) || state !== 'finished';
   };
   return [...actions, ...faultKinds]
     .filter((operation) => abilities.includes(operation))
@@ -63,11 +58,16 @@ export function pairsMet(history: History, { pods }: Plan): Pair[] {
   const all = new Map(modelOf(history).pods.map((pod) => [pod.name, pod]));
   return [...all.values()].flatMap((pod) => {
     const lives = livesOf(history, pod.name);
-    const { faults = [] } = pods.find(({ name }) => name === history.short(pod.name, pod.node)) ?? {};
+    const { faults = [] } = pods.find(({ name }) => name === planNameOf(history, pod.name)) ?? {};
     const faulted = pod.hasSpec && faults.length === 1 ? faultsMet(pod).slice(0, 1) : [];
     const meetings = [
       ...history.operations().map((operation) => ({ operation: actionOn(pod, operation), at: operation.sentAt })),
       ...faulted.flatMap(({ from }) => faults.map((fault) => ({ operation: kindOf(fault), at: from }))),
+      ...pod.criCalls.slice(0, 1).map((call) => ({ operation: kindOf(call), at: call.at })),
+      ...lives
+        .flatMap((life) => marksOf(life, 'exhaust'))
+        .slice(0, 1)
+        .map(({ detail, at }) => ({ operation: kindOfExcess(detail), at })),
     ];
     return meetings.flatMap(({ operation, at }) => {
       const state = operation && stateAt(pod, lives, at);
@@ -77,7 +77,7 @@ export function pairsMet(history: History, { pods }: Plan): Pair[] {
 }
 
 /** The action that this operation was, if it took effect and concerned this pod. */
-export function actionOn({ history, name, node }: PodHistory, operation: Performed): Action | undefined {
+export function actionOn({ history, name, node, owner }: PodHistory, operation: Performed): Action | undefined {
   if (operation.outcome !== 'done' || ('node' in operation && operation.node !== node)) return undefined;
   if ('pod' in operation && operation.pod !== name) return undefined;
   const isOwn = 'name' in operation && operation.name === name;
@@ -89,7 +89,24 @@ export function actionOn({ history, name, node }: PodHistory, operation: Perform
       return operation.kind === 'Namespace' && operation.name === namespace ? 'delete-namespace' : undefined;
     }
     case 'evict':
-      return isOwn ? 'evict' : undefined;
+    case 'resize':
+    case 'set-image':
+    case 'add-ephemeral':
+      return isOwn ? operation.op : undefined;
+    case 'roll-out':
+      return operation.name === owner ? 'roll-out' : undefined;
+    case 'break-template':
+      return operation.name === owner ? 'roll-back' : undefined;
+    // The second half of that action.
+    case 'roll-back':
+      return undefined;
+    case 'close-node':
+      return 'taint';
+    case 'configure-kubelet':
+      if ('evictionSoft' in operation.settings) return 'evict-soft';
+      return 'evictionHard' in operation.settings ? 'evict-hard' : 'reconfigure';
+    case 'announce-shutdown':
+      return 'cancel-shutdown';
     case 'patch':
       return isOwn && operation.change === 'deadline' ? 'deadline' : undefined;
     case 'write-manifest':
@@ -99,7 +116,7 @@ export function actionOn({ history, name, node }: PodHistory, operation: Perform
     case 'restart':
       return `restart-${operation.daemon}`;
     case 'reboot':
-      return operation.how === 'abrupt' ? 'cut-power' : 'reboot';
+      return ({ clean: 'reboot', abrupt: 'cut-power', graceful: 'shut-down' } as const)[operation.how];
     case 'block-api':
       return 'cut-api';
     default:
@@ -110,10 +127,7 @@ export function actionOn({ history, name, node }: PodHistory, operation: Perform
 /** Nothing before it was made, or once nothing was left of it. */
 function stateAt(pod: PodHistory, lives: Life[], time: number): PodState | undefined {
   const { history, name, version } = pod;
-  const made = history
-    .operations('create', 'write-manifest')
-    .find((each) => ('pod' in each ? each.pod : each.name) === name);
-  if (!made || time <= made.sentAt) return undefined;
+  if (time < (timeMade(history, name) ?? Infinity)) return undefined;
   const past = (at = Infinity): boolean => at < time;
   const alive = lives.filter(
     ({ start, lastSeen, exitCode }) => past(start) && time <= lastSeen + (exitCode === undefined ? stallMs / 2 : 0),

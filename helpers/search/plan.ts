@@ -1,26 +1,9 @@
 /** What a round of a hunt is to do: its pods, and the operations aimed at each. A replay file holds one. */
 import { z } from 'zod';
+import type { History } from '../history/history.js';
+import { criCalls } from '../history/states.js';
 import { momentEvents } from '../model/moments.js';
-
-export const apiActions = ['delete', 'shorten', 'force', 'evict', 'delete-namespace', 'deadline'] as const;
-const sandboxActions = ['stop-sandbox', 'kill-sandbox'] as const;
-export const manifestActions = ['edit-manifest', 'remove-manifest'] as const;
-export const nodeActions = [
-  'restart-kubelet',
-  'pause-kubelet',
-  'restart-runtime',
-  'cut-api',
-  'reboot',
-  'cut-power',
-] as const;
-export const actions = [...apiActions, ...sandboxActions, ...manifestActions, ...nodeActions] as const;
-export const faultKinds = ['fail-cni', 'delay-cni', 'fail-csi', 'delay-csi'] as const;
-export const cniCalls = ['add', 'del'] as const;
-export const csiCalls = ['stage', 'publish', 'unpublish', 'unstage'] as const;
-
-export type Action = (typeof actions)[number];
-export type NodeAction = (typeof nodeActions)[number];
-export type FaultKind = (typeof faultKinds)[number];
+import { type Ability, type FaultKind, type NodeAction, actions, cniCalls, csiCalls, isOneOf, manifestActions, nodeActions, ownerActions, podActions, sweepingActions } from './actions.js';
 
 const mostPods = 40;
 
@@ -47,6 +30,8 @@ const container = z.strictObject({
   ready: z.enum(['always', 'never']).optional(),
   failingProbe: z.strictObject({ kind: probeKind, graceSeconds: wholeSeconds.optional() }).optional(),
   passingProbe: probeKind.optional(),
+  /** A rule restarts it after this exit code. */
+  restartsOnCode: z.int().min(1).max(127).optional(),
 });
 
 const step = z.strictObject({
@@ -57,11 +42,12 @@ const step = z.strictObject({
   seconds: wholeSeconds.optional(),
 });
 
-/** It holds from the first such call for this long. With `time-out` the work is done, and the answer is an error. */
+/** It holds from the first such call, or the `nth` to the runtime, for this long. With `time-out` the work is done, and the answer is an error. */
 const fault = z.strictObject({
-  call: z.enum([...cniCalls, ...csiCalls]),
+  call: z.enum([...cniCalls, ...csiCalls, ...criCalls]),
   does: z.enum(['fail', 'time-out', 'delay']),
   seconds: wholeSeconds,
+  nth: z.int().min(1).optional(),
 });
 
 const podShape = z.strictObject({
@@ -73,6 +59,18 @@ const podShape = z.strictObject({
   held: z.literal(true).optional(),
   volume: z.enum(['csi', 'local', 'missing']).optional(),
   subPath: z.literal(true).optional(),
+  /** It is the template of such an owner. Steps are timed by its first pod, and act on its latest. */
+  owner: z.enum(['Deployment', 'StatefulSet', 'Job']).optional(),
+  exposed: z.strictObject({ by: z.enum(['service', 'host-port']), protocol: z.enum(['TCP', 'UDP']) }).optional(),
+  /** It selects its node by the label that `unlabel` takes away. */
+  needsLabel: z.literal(true).optional(),
+  /** The memory limit of `main`. A `resize` swaps one for the other, and with `restartsOnResize` asks for a restart. */
+  memory: z.enum(['small', 'large']).optional(),
+  restartsOnResize: z.literal(true).optional(),
+  /** An `emptyDir` of 1 MiB. */
+  scratch: z.enum(['disk', 'memory']).optional(),
+  /** A second after its start, or at TERM, `main` outgrows a small memory limit or its scratch volume. */
+  exhausts: z.strictObject({ what: z.enum(['memory', 'volume']), after: z.enum(['start', 'term']) }).optional(),
   faults: z.array(fault).max(2),
   steps: z.array(step).max(10),
   /** After its steps it is left alone for this long, and then deleted. */
@@ -90,6 +88,10 @@ export const planSchema = z.strictObject({
     .refine(
       (pods) => pods.every((one) => pods.every((other) => one === other || !other.name.startsWith(one.name))),
       "must have names of which none begins with another's",
+    )
+    .refine(
+      (pods) => !pods.some(needsHelperPod) || !nodeActionsOf({ pods }).some((each) => isOneOf(sweepingActions, each)),
+      `must have no CSI volume and no fault of the runtime beside ${sweepingActions.join(', ')}, which would stop podlife's driver or proxy`,
     ),
 });
 
@@ -101,33 +103,44 @@ export interface Plan {
   pods: PodPlan[];
 }
 
-/** What a cluster must be able, and allowed, to do. */
-export type Ability =
-  Action | FaultKind | 'static' | 'sidecars' | 'sleep-action' | 'probe-period' | 'poststart' | 'csi' | 'local';
-
-export function isOneOf<T extends string>(list: readonly T[], word: string): word is T {
-  return list.includes(word as T);
-}
-
-export function kindOf({ call, does }: Fault): FaultKind {
+export function kindOf({ call, does }: Pick<Fault, 'call' | 'does'>): FaultKind {
+  if (isOneOf(criCalls, call)) return call === 'PullImage' && does === 'delay' ? 'delay-pull' : `${does}-cri`;
   return `${does === 'delay' ? 'delay' : 'fail'}-${isOneOf(cniCalls, call) ? 'cni' : 'csi'}`;
 }
 
+export function kindOfExcess(what: string): FaultKind {
+  return what === 'memory' ? 'exhaust-memory' : 'fill-volume';
+}
+
 export function abilitiesOf({ pods }: Plan): Ability[] {
-  const ofContainer = ({ role, preStop, failingProbe, postStartSeconds }: ContainerPlan): (Ability | false)[] => [
-    role === 'sidecar' && 'sidecars',
-    preStop !== undefined && 'sleep' in preStop && 'sleep-action',
-    failingProbe?.graceSeconds !== undefined && 'probe-period',
-    postStartSeconds !== undefined && 'poststart',
+  const ofContainer = (each: ContainerPlan): (Ability | undefined | false)[] => [
+    each.role === 'sidecar' && 'sidecars',
+    each.preStop && 'sleep' in each.preStop && 'sleep-action',
+    each.failingProbe?.graceSeconds !== undefined && 'probe-period',
+    each.postStartSeconds !== undefined && 'poststart',
+    each.restartsOnCode !== undefined && 'restart-rules',
   ];
-  const all = pods.flatMap(({ containers, steps, faults, volume = 'missing', static: isStatic = false }) => [
-    ...containers.flatMap(ofContainer),
-    ...steps.map((each) => each.do),
-    ...faults.map(kindOf),
-    volume !== 'missing' && volume,
-    isStatic && ('static' as const),
-  ]);
-  return [...new Set(all.filter((ability) => ability !== false))];
+  const ofPod = (each: PodPlan): (Ability | undefined | false)[] => [
+    ...each.containers.flatMap(ofContainer),
+    ...each.steps.map((step) => step.do),
+    ...each.faults.map(kindOf),
+    each.volume !== 'missing' && each.volume,
+    each.static && 'static',
+    each.owner && 'owners',
+    each.exposed?.by === 'host-port' && 'host-port',
+    each.needsLabel && 'unlabel',
+    each.restartsOnResize && 'resize',
+    each.exhausts && kindOfExcess(each.exhausts.what),
+  ];
+  return [...new Set(pods.flatMap(ofPod).filter((ability) => typeof ability === 'string'))];
+}
+
+function needsHelperPod({ volume, faults }: PodPlan): boolean {
+  return volume === 'csi' || faults.some(({ call }) => isOneOf(criCalls, call));
+}
+
+export function mainOf({ containers }: PodPlan): ContainerPlan {
+  return containers.find(({ name }) => name === 'main') as ContainerPlan;
 }
 
 export function nodeActionsOf({ pods }: Plan): NodeAction[] {
@@ -139,6 +152,11 @@ export function podName(index: number): string {
   return `p${String(index + 1).padStart(2, '0')}`;
 }
 
+/** The plan's name for a pod of its round. An owner and a kubelet each add to it. */
+export function planNameOf(history: History, pod: string): string {
+  return history.short(pod).replace(/-.*/, '');
+}
+
 /** Why the API or the round would refuse it. */
 export function flawsOf(plan: PodPlan): string[] {
   const { containers, steps, faults, volume, graceSeconds } = plan;
@@ -148,11 +166,13 @@ export function flawsOf(plan: PodPlan): string[] {
     ready ?? passingProbe ?? (preStop && 'http' in preStop);
   const hasHookOrProbe = (each: ContainerPlan): unknown =>
     each.preStop ?? each.failingProbe ?? each.passingProbe ?? each.ready ?? each.postStartSeconds !== undefined;
-  const forOrdinary = steps.find((each) => isOneOf([...apiActions, ...sandboxActions], each.do));
+  const forOrdinary = steps.find((each) => isOneOf(podActions, each.do));
   const forStatic = steps.find((each) => isOneOf(manifestActions, each.do));
   const stranger = steps.find(
     ({ at }) => !['created', 'finished'].includes(at.event) !== names.includes(at.container ?? ''),
   );
+  const takes = (...wanted: string[]): Step | undefined => steps.find((each) => wanted.includes(each.do));
+  const { owner, exposed, exhausts, restartPolicy } = plan;
   const flaws = [
     new Set(names).size < names.length && 'has two containers of one name',
     containers[firstApp]?.name !== 'main' && 'must have "main" as its first app container',
@@ -170,6 +190,17 @@ export function flawsOf(plan: PodPlan): string[] {
       'is static, so it must have restartPolicy Always, no finalizer and no volume',
     plan.subPath && (volume ?? 'missing') === 'missing' && 'has a subPath and no volume',
     faults.some(({ call }) => isOneOf(csiCalls, call)) && volume !== 'csi' && 'has a CSI fault and no CSI volume',
+    faults.some(({ call, nth }) => nth && !isOneOf(criCalls, call)) && 'has an nth call that is not to the runtime',
+    plan.static && (owner ?? exposed ?? plan.needsLabel) && 'is static, so it can have no owner, Service, host port or label',
+    owner && (owner === 'Job') === (restartPolicy === 'Always') && `cannot have restartPolicy ${restartPolicy} under a ${owner}`,
+    owner && (plan.held ?? volume ?? faults[0] ?? exposed?.by === 'host-port') && 'has an owner, so it can have no finalizer, volume, fault or host port',
+    takes('delete-namespace') && (owner ?? exposed) && 'has an owner or is exposed, so it cannot take delete-namespace',
+    takes(...ownerActions) && (owner ?? 'Job') === 'Job' && 'must have a Deployment or a StatefulSet to roll out or back',
+    takes('open-flow') && exposed?.protocol !== 'UDP' && 'must be exposed over UDP to take open-flow',
+    (takes('resize') ?? plan.restartsOnResize ?? exhausts?.what === 'memory') && !plan.memory && 'has no memory limit to resize or exhaust',
+    plan.restartsOnResize && restartPolicy === 'Never' && 'cannot restart on a resize under restartPolicy Never',
+    exhausts?.what === 'volume' && !plan.scratch && 'has no scratch volume to fill',
+    containers.some(({ restartsOnCode, role }) => restartsOnCode && (role !== 'app' || restartPolicy !== 'Never')) && 'has a restart rule that is not of an app container under restartPolicy Never',
   ];
   return flaws.filter((flaw) => typeof flaw === 'string');
 }

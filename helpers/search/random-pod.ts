@@ -1,9 +1,10 @@
 /** Draws a pod, with no operation yet. */
+import type { Ability } from './actions.js';
 import type { Dice } from './dice.js';
-import type { Ability, ContainerPlan, PodPlan } from './plan.js';
+import { type ContainerPlan, type PodPlan, flawsOf } from './plan.js';
 
 /** It tells a kill that waited for it from one that was only slow. */
-export const longPeriodSeconds = 20;
+const longPeriodSeconds = 20;
 
 export function randomPod(dice: Dice, name: string, abilities: Ability[]): PodPlan {
   const can = (ability: Ability): boolean => abilities.includes(ability);
@@ -28,10 +29,41 @@ export function randomPod(dice: Dice, name: string, abilities: Ability[]): PodPl
     held: dice.maybe(0.12, true),
     volume,
     subPath: volume && dice.maybe(0.4, true),
+    memory: dice.maybe(0.1, 'large'),
+    scratch: dice.maybe(0.1, 'memory'),
     faults: [],
     steps: [],
     restSeconds: dice.pick([0, 2, 6]),
   };
+}
+
+/** Gives a pod that has its steps some more traits, each if it goes with the rest. */
+export function addTraits(dice: Dice, pod: PodPlan, abilities: Ability[]): void {
+  const mayAdd = (share: number, trait: Partial<PodPlan>): boolean => {
+    const isAdded = dice.chance(share) && flawsOf({ ...pod, ...trait }).length === 0;
+    if (isAdded) Object.assign(pod, trait);
+    return isAdded;
+  };
+  if (abilities.includes('owners') && !pod.owner)
+    mayAdd(0.12, { owner: pod.restartPolicy === 'Always' ? dice.pick(['Deployment', 'StatefulSet']) : 'Job' });
+  if (abilities.includes('resize') && pod.memory) mayAdd(0.3, { restartsOnResize: true });
+  if (abilities.includes('restart-rules')) {
+    const withRule = (each: ContainerPlan): ContainerPlan =>
+      each.role === 'app' ? { ...each, restartsOnCode: dice.pick([1, 3]) } : each;
+    mayAdd(0.4, { containers: pod.containers.map(withRule) });
+  }
+  // Whether traffic follows a stop shows only in a pod that is slow to stop.
+  if (!pod.exposed && mayAdd(0.25, { exposed: randomExposure(dice, abilities) }) && dice.chance(0.5)) slowToStop(pod);
+}
+
+export function randomExposure(dice: Dice, abilities: Ability[]): NonNullable<PodPlan['exposed']> {
+  const by = abilities.includes('host-port') && dice.chance(0.25) ? 'host-port' : 'service';
+  return { by, protocol: dice.pick(['TCP', 'UDP']) };
+}
+
+export function slowToStop(pod: PodPlan): void {
+  pod.graceSeconds = longPeriodSeconds;
+  for (const each of pod.containers) Object.assign(each, { onTerm: 'linger', exitSeconds: undefined });
 }
 
 function randomContainer(

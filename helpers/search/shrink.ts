@@ -2,17 +2,9 @@
 import { sum } from 'd3-array';
 import { momentBefore } from '../model/moments.js';
 import type { PodHistory } from '../model/pod.js';
+import { isOneOf, nodeActions } from './actions.js';
 import { actionOn } from './coverage.js';
-import {
-  type ContainerPlan,
-  type Plan,
-  type PodPlan,
-  type Step,
-  flawsOf,
-  isOneOf,
-  nodeActions,
-  nodeActionsOf,
-} from './plan.js';
+import { type ContainerPlan, type Plan, type PodPlan, type Step, flawsOf, nodeActionsOf, planNameOf } from './plan.js';
 
 export interface Trials {
   /** Plays these together in one round, and says of each whether it showed the finding. */
@@ -34,7 +26,23 @@ const optionalParts = [
   'ready',
   'failingProbe',
   'passingProbe',
+  'restartsOnCode',
 ] as const satisfies (keyof ContainerPlan)[];
+/** Each with the trait that it cannot do without. */
+const traits = {
+  owner: undefined,
+  volume: undefined,
+  subPath: 'volume',
+  held: undefined,
+  static: undefined,
+  exposed: undefined,
+  needsLabel: undefined,
+  exhausts: undefined,
+  memory: undefined,
+  restartsOnResize: 'memory',
+  scratch: undefined,
+} as const satisfies Partial<Record<keyof PodPlan, keyof PodPlan | undefined>>;
+const traitNames = Object.keys(traits) as (keyof typeof traits)[];
 
 export function sizeOf({ pods }: Plan): { pods: number; containers: number; operations: number } {
   return {
@@ -52,13 +60,19 @@ export function weightOf(plan: Plan): number {
 /** The pod alone. What was done to its node is aimed at the moment of its own life that it came after. */
 export function focusOn(pod: PodHistory, plan: Plan): PodPlan | undefined {
   const { history } = pod;
-  const own = plan.pods.find(({ name }) => name === history.short(pod.name, pod.node));
+  const own = plan.pods.find(({ name }) => name === planNameOf(history, pod.name));
   const steps = plan.pods.flatMap((each) => each.steps);
-  const onNode = history.operations().flatMap((operation): Step | [] => {
-    const action = actionOn(pod, operation);
-    if (!action || !isOneOf(nodeActions, action)) return [];
-    const when = momentBefore(history, pod.name, operation.sentAt) ?? { at: { event: 'created' } };
-    return { do: action, ...when, seconds: steps.find((step) => step.do === action)?.seconds };
+  // The kubelet's restart for a CRI proxy comes before any pod, and is no step.
+  const firstMade = history.operations('create', 'write-manifest').find((made) => made.op !== 'create' || made.asked);
+  const operations = history.operations().filter(({ id }) => id > (firstMade?.id ?? 0));
+  const onNode = nodeActionsOf(plan).flatMap((action): Step | [] => {
+    const operation = operations.find((each) => actionOn(pod, each) === action);
+    if (!operation) return [];
+    const when: Pick<Step, 'at' | 'afterMs'> = momentBefore(history, pod.name, operation.sentAt) ?? { at: { event: 'created' } };
+    // An ephemeral container's moments are not the plan's.
+    const isPlanned = own?.containers.some(({ name }) => name === (when.at.container ?? name));
+    const at = isPlanned ? when.at : { event: 'created' as const };
+    return { do: action, ...when, at, seconds: steps.find((step) => step.do === action)?.seconds };
   });
   return own && { ...own, steps: [...own.steps.filter((step) => !isOneOf(nodeActions, step.do)), ...onNode] };
 }
@@ -128,7 +142,7 @@ function partsOf(pod: PodPlan): string[] {
     ...steps.flatMap((step, index) => (isOneOf(nodeActions, step.do) ? [] : `step ${index}`)),
     ...faults.map((_, index) => `fault ${index}`),
     ...containers.flatMap(({ name }) => (name === 'main' ? [] : `container ${name}`)),
-    ...(['volume', 'subPath', 'held', 'static'] as const).filter((part) => pod[part]),
+    ...traitNames.filter((part) => pod[part]),
     ...(pod.restartPolicy === 'Always' ? [] : ['restartPolicy']),
     ...containers
       .toReversed()
@@ -140,7 +154,7 @@ function partsOf(pod: PodPlan): string[] {
 
 function isCovered(part: string, removed: string[]): boolean {
   return removed.some(
-    (each) => part === each || part.startsWith(`${each} `) || (each === 'volume' && part === 'subPath'),
+    (each) => part === each || part.startsWith(`${each} `) || (isOneOf(traitNames, part) && traits[part] === each),
   );
 }
 
@@ -156,12 +170,9 @@ function without(pod: PodPlan, parts: string[]): PodPlan {
     keep(`container ${step.at.container ?? ''}`, step) ?? { ...step, at: { ...step.at, container: 'main' } };
   return {
     ...pod,
-    static: keep('static', pod.static),
+    ...Object.fromEntries(traitNames.map((trait) => [trait, keep(trait, pod[trait])])),
     restartPolicy: keep('restartPolicy', pod.restartPolicy) ?? 'Always',
     containers,
-    held: keep('held', pod.held),
-    volume: keep('volume', pod.volume),
-    subPath: keep('subPath', pod.subPath),
     faults: pod.faults.filter((_, index) => keep(`fault ${index}`, true)),
     steps: pod.steps.filter((_, index) => keep(`step ${index}`, true)).map(aimedAgain),
   };

@@ -83,11 +83,22 @@ read_note() {
   noted=${note:-$noted}
 }
 
+# It goes past a small limit, and no further: 16 MB in the shell itself take about 40 MB to build.
+exhaust() {
+  exhaust_at=
+  say exhaust "$EXHAUSTS"
+  case $EXHAUSTS in
+    volume) dd if=/dev/zero of=/scratch/fill bs=1M count=3 2>/dev/null ;;
+    memory) hog=x && for _ in $(seq 24); do hog=$hog$hog; done && hog= ;;
+  esac
+}
+
 on_term() {
   say term
   [ -z "$termed" ] || return
   termed=1
   [ -z "$TERM_MS" ] || exit_in "$TERM_MS"
+  [ "$EXHAUSTS_AFTER" != term ] || exhaust_at=0
   : >"$home/termed"
   [ -z "$UNREADY_SECONDS" ] || { sleep "$UNREADY_SECONDS" && rm -f "$home/www/ready" && say unready; } &
 }
@@ -106,6 +117,7 @@ live() {
   read -r peer <"/sys/class/net/$2/iflink"
   say start "${4%/*}" "$peer"
   [ -z "$RUN_MS" ] || [ -n "$exit_at" ] || exit_in "$RUN_MS"
+  [ "$EXHAUSTS_AFTER" != start ] || { now_ms && exhaust_at=$((now + 1000)); }
   [ -z "$NEEDS_ROUTE" ] || has_route || { say no-route && EXIT_CODE=1 && exit_in 0; }
   [ -z "$DIALS" ] || dial &
   [ -z "$REQUEST" ] || request "$REQUEST" 120 &
@@ -118,6 +130,7 @@ live() {
     read -r _ _ _ runnable _ </proc/loadavg
     say beat "${runnable%/*}" "$cores"
     [ ! -e /projected/note ] || read_note
+    [ -z "$exhaust_at" ] || { now_ms && [ "$now" -lt "$exhaust_at" ]; } || exhaust
   done
   say exit "${EXIT_CODE:-0}"
   exit "${EXIT_CODE:-0}"

@@ -4,4 +4,4 @@ metadata: { name: $name }
 spec:
   clusterIP: $clusterIP
   selector: $selector
-  ports: [{ port: 8080 }]
+  ports: [{ port: 8080, protocol: $protocol }]

@@ -6,7 +6,7 @@ import { after, before, describe, it } from 'mocha';
 import { createOwnCluster } from '../../helpers/cluster/own-cluster.js';
 import { connect } from '../../helpers/kube/connect.js';
 import { madeByPodlife } from '../../helpers/kube/made.js';
-import { isReady, taintLabel } from '../../helpers/kube/objects.js';
+import { isReady, markLabels } from '../../helpers/kube/objects.js';
 import { csiDriversOf } from '../../helpers/observers/csi-volume.js';
 import { podlife } from '../support/cli.js';
 import { until } from '../support/foreign-storage.js';
@@ -62,11 +62,11 @@ describe('clean, after a run that was killed', () => {
   it('with a node down and out of service, finds that node started, and lifts the taint', async () => {
     const { found, said } = await killedAt(
       'reboot.out-of-service',
-      async () => (await kube.list('Node', { labelSelector: taintLabel }))[0],
+      async () => (await kube.list('Node', { labelSelector: markLabels['out-of-service taint'] }))[0],
     );
     const { name } = found.metadata;
     expect(said).to.contain(`the shutdown of ${name}`).and.contain(`the taint on ${name}`);
-    const isWhole = (node) => isReady(node) && !node.spec.taints && !node.metadata.labels[taintLabel];
+    const isWhole = (node) => isReady(node) && !node.spec.taints && !node.metadata.labels[markLabels['out-of-service taint']];
     await until('the node to be Ready and untainted', async () => isWhole(await kube.get('Node', name)));
     expect(await onNode(name, 'iptables -S OUTPUT | grep REJECT')).to.equal('');
   });

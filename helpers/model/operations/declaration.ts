@@ -3,8 +3,8 @@ import type { History } from '../../history/history.js';
 import type { Disruption, OnObject, OperationKind, Performed } from '../../history/operations.js';
 import type { TimelineEvent } from '../../history/record.js';
 
-/** What of a node was away. `unknown` is any of the others. */
-export type OutageKind = 'boot' | 'kubelet-restart' | 'runtime-restart' | 'kubelet-pause' | 'cut-off' | 'unknown';
+/** What of a node was away. A `shutdown` was called off, and `unknown` is any of the others. */
+export type OutageKind = 'boot' | 'shutdown' | 'kubelet-restart' | 'runtime-restart' | 'kubelet-pause' | 'cut-off' | 'unknown';
 
 /** By default in the lane of its object, or else of its node, at the time that it was done. */
 export type Words = Omit<TimelineEvent, 'at' | 'lane'> & Partial<Pick<TimelineEvent, 'at' | 'lane'>>;
@@ -25,6 +25,8 @@ export interface Shell {
   withObject(command: string): ShellSteps;
   /** The patch that it sent, with secrets hidden. */
   patch(): { type: string; text: string };
+  /** As JSON, the plain form of the container that the operation added. */
+  container(): string;
   /** An expression for the id of the pod's sandbox. */
   sandboxOf(pod: string): string;
   /** Whether the script is about the pod or volume of this name. */

@@ -51,6 +51,40 @@ export const onObjects = {
     words: () => note('rolling update'),
     shell: (operation, shell) => [shell.kubectl(operation, ['rollout', 'restart'])],
   },
+  'break-template': {
+    ...harmless,
+    words: () => note('update to a missing image'),
+    shell: (operation, shell) => [shell.kubectl(operation, ['patch'], '--type', 'json', '--patch', shell.patch().text)],
+  },
+  'roll-back': {
+    ...harmless,
+    words: () => note('rolled back'),
+    shell: (operation, shell) => [shell.kubectl(operation, ['rollout', 'undo'])],
+  },
+  resize: {
+    ...harmless,
+    words: ({ limitMb }) => note(`resized to ${limitMb}Mi`),
+    shell: (operation, shell) => [
+      shell.kubectl(operation, ['patch'], '--subresource', 'resize', '--patch', shell.patch().text),
+    ],
+  },
+  'set-image': {
+    ...harmless,
+    words: ({ container }) => note(`new image for ${container}`),
+    shell(operation, shell) {
+      const { container } = operation;
+      const imageId = shell.kubectl(operation, ['get'], '-o', 'jsonpath={.status.containerStatuses[0].imageID}');
+      return [`${shell.kubectl(operation, ['set', 'image'])} ${quote(container)}="$(${imageId})"`];
+    },
+  },
+  'add-ephemeral': {
+    ...harmless,
+    words: () => note('ephemeral container added'),
+    shell(operation, shell) {
+      const patch = shell.kubectl(operation, ['patch'], '--subresource', 'ephemeralcontainers', '--patch-file', '/dev/stdin');
+      return [`fill_in <<'EOF' | ${patch}\n{"spec": {"ephemeralContainers": [${shell.container()}]}}\nEOF`];
+    },
+  },
   'write-manifest': {
     needs: 'files',
     outage: 'none',

@@ -1,4 +1,4 @@
-/** Operations on a node's network plugin, and on its volumes and their driver. */
+/** Operations on a node's runtime and network plugin, and on its volumes and their driver. */
 import type { OperationKind, Performed } from '../../history/operations.js';
 import { type Declarations, type Shell, type ShellSteps, note, nothing } from './declaration.js';
 
@@ -11,6 +11,18 @@ export const onPlugins = {
   // The calls that a fault meets are on the timeline.
   'fail-cni': { ...changesFiles, words: nothing, shell: (change, shell) => misbehave('the CNI plugin', change, shell) },
   'fail-csi': { ...changesFiles, words: nothing, shell: (change, shell) => misbehave('the CSI driver', change, shell) },
+  'fail-cri': {
+    needs: 'restart',
+    outage: 'none',
+    words: nothing,
+    shell({ faults }, shell) {
+      const verbs = { fail: 'fail', 'time-out': 'lose its answer', delay: 'wait' };
+      const wanted = faults
+        .filter(({ pod }) => shell.isWanted(pod))
+        .map(({ pod, call, does, seconds, nth = 1 }) => `${call} for ${pod} ${verbs[does]}, for ${seconds} s from call ${nth}`);
+      return wanted.length > 0 ? shell.byHand(`with a CRI proxy, have ${wanted.join(', and ')}.`) : [];
+    },
+  },
   'repeat-del': {
     ...changesFiles,
     words: nothing,

@@ -11,7 +11,7 @@ import { observeSelf } from '../clock.js';
 import { Feed } from '../feed.js';
 import type { PodLooks } from '../pod-looks.js';
 import { endpointHandlers } from './endpoints.js';
-import { eventHandlers } from './events.js';
+import { eventHandlers } from '../kubelet-events.js';
 import { leaseHandlers, nodeHandlers } from './nodes.js';
 import { type PodListener, ownerHandlers, podHandlers } from './pods.js';
 

@@ -47,6 +47,13 @@ export function plainObject(history: History, made: KubeObject, csiVolumes: stri
   return plainNames(history, hidden);
 }
 
+/** As JSON, a witness that was added to this pod. */
+export function plainContainer(history: History, made: Container, pod: string): string {
+  const container = structuredClone(made);
+  simplifyWitness(container, history.short(pod));
+  return JSON.stringify(container);
+}
+
 function isWitness({ command }: Container): boolean {
   return command?.includes('podlife-witness') ?? false;
 }
@@ -59,7 +66,10 @@ function simplify(spec: PodSpec, pod: string, node?: string): void {
   const terms = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   const onOwnNode = terms?.length === 1 && terms[0]?.matchFields?.[0]?.values?.[0] === node;
   delete spec.affinity?.nodeAffinity;
-  spec.nodeSelector = onOwnNode ? { 'kubernetes.io/hostname': placeholders.node } : undefined;
+  spec.nodeSelector = {
+    ...(onOwnNode && { 'kubernetes.io/hostname': placeholders.node }),
+    ...(spec.nodeSelector?.['podlife/labelled-by'] && { 'podlife/labelled-by': 'repro' }),
+  };
   // The run's own class, which no step makes.
   if (/^podlife-[a-z0-9]+$/.test(spec.priorityClassName ?? '')) delete spec.priorityClassName;
   spec.tolerations = spec.tolerations?.filter(({ effect }) => effect === 'NoExecute');
@@ -78,8 +88,13 @@ function simplifyWitness(container: Container, pod: string): void {
   const inSeconds = (name: string): number | undefined => (env.has(name) ? Number(env.get(name)) / 1000 : undefined);
   const [termSeconds, runSeconds] = [inSeconds('TERM_MS'), inSeconds('RUN_MS')];
   const hook = (name: string, seconds: string): string => `say ${name}-start; sleep ${seconds}; say ${name}-end`;
+  const exhaust =
+    env.get('EXHAUSTS') === 'memory'
+      ? 'say exhaust; hog=x; for _ in $(seq 24); do hog=$hog$hog; done; hog='
+      : 'say exhaust; dd if=/dev/zero of=/scratch/fill bs=1M count=3';
   const onTerm = [
     'say term',
+    env.get('EXHAUSTS_AFTER') === 'term' && exhaust,
     env.has('UNREADY_SECONDS') && `{ sleep ${env.get('UNREADY_SECONDS') ?? ''} && rm /tmp/ready & }`,
     termSeconds !== undefined && `idle ${termSeconds}; leave`,
   ];
@@ -94,6 +109,7 @@ function simplifyWitness(container: Container, pod: string): void {
     env.has('FILLS_MB') && `dd if=/dev/zero of=/work/fill bs=1M count=${env.get('FILLS_MB') ?? ''}`,
     'say start',
     `while sleep 1; do say alive${container.volumeMounts?.some(({ name }) => name === 'projected') ? '; say "note=$(cat /projected/note)"' : ''}; done &`,
+    env.get('EXHAUSTS_AFTER') === 'start' && `idle 1; ${exhaust}`,
     `idle ${runSeconds ?? 86_400}; leave`,
   ];
   for (const handler of [container.lifecycle?.preStop, container.lifecycle?.postStart]) {
@@ -105,6 +121,7 @@ function simplifyWitness(container: Container, pod: string): void {
     image: placeholders.image,
     command: ['sh', '-c', `${lines.filter(Boolean).join('\n')}\n`],
     volumeMounts: [{ name: 'lives', mountPath: '/lives' }, ...mounts],
-    ...{ env: undefined, resources: undefined, securityContext: undefined },
+    resources: container.resources?.limits && container.resources,
+    ...{ env: undefined, securityContext: undefined },
   });
 }

@@ -2,11 +2,11 @@
 import { join, quote } from 'shlex';
 import type { History } from '../../history/history.js';
 import type { OnObject, Performed } from '../../history/operations.js';
-import type { KubeObject } from '../../kube/objects.js';
+import type { Container, KubeObject } from '../../kube/objects.js';
 import type { ShellSteps } from '../../model/operations/declaration.js';
 import { declarationOf } from '../../model/operations/index.js';
 import { hideValuesAndCommands } from '../../support/hide-values.js';
-import { ownNamespace, placeholders, plainNames, plainObject } from './plain-objects.js';
+import { ownNamespace, placeholders, plainContainer, plainNames, plainObject } from './plain-objects.js';
 
 /** By operation, the object that it made or the patch that it sent. */
 export type Bodies = Map<number, object>;
@@ -49,6 +49,7 @@ export function shellOf(
       type: Array.isArray(body) ? 'json' : 'merge',
       text: plain(JSON.stringify(body ?? {}, hideValuesAndCommands)),
     }),
+    container: () => plainContainer(history, body as Container, 'name' in operation ? operation.name : ''),
     sandboxOf: (pod) =>
       `"$(on_node ctr -n k8s.io containers ls -q "labels.\\"io.cri-containerd.kind\\"==sandbox,labels.\\"io.kubernetes.pod.uid\\"==${uidOf(pod)}" | tail -n 1)"`,
   });

@@ -1,6 +1,7 @@
 import { max } from 'd3-array';
 import { stopBegan } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
+import { wasEvictedByKubelet } from '../../model/stop-cause.js';
 import { seconds, soonest } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { interruptionsOf } from '../interruptions.js';
@@ -49,7 +50,9 @@ function ownPeriod(pod: PodHistory, run: Run, begun: number): PodRuling {
     run.role === 'app' &&
     begun < stopAskedEarliest &&
     pod.spec.deadlineSeconds === undefined &&
-    pod.sandboxLosses.length === 0;
+    pod.sandboxLosses.length === 0 &&
+    pod.changesOf(run.container).length === 0 &&
+    !wasEvictedByKubelet(pod, run);
   const periodMs = byProbe ? seconds(probeSeconds) : Math.max(pod.longestPeriodMs, seconds(probeSeconds ?? 0));
   const since = { at: begun, name: begun === term ? 'TERM' : "hook's start" };
   const ranPodsPeriod = livedPeriodAfter(pod, run, begun - sleepMs(run));

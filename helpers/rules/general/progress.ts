@@ -5,6 +5,7 @@ import { appsDoneAt, restarts } from '../../model/stop-cause.js';
 import { seconds, soonest } from '../../support/duration.js';
 import { eachPod, generalRule, inWay } from '../general-rule.js';
 import { interruptionsOf } from '../interruptions.js';
+import { ownerDutiesOf } from '../owners.js';
 import { podLifecycle } from '../sources.js';
 import { type Waited, happened, seenInLog } from '../waits.js';
 
@@ -25,14 +26,14 @@ const [firstBackOffMs, longestBackOffMs] = [10_000, 300_000];
 
 export default generalRule({
   name: 'progress',
-  guarantee: 'A pod that can start, restart or end does, within its back-off and the start budget.',
+  guarantee: 'A pod that can start, restart or end does, within its back-off and the start budget, and its owner replaces it when that is due.',
   source: podLifecycle('container-restarts'),
   consequence: 'A pod hangs, with nothing in its status to say why, until a person deletes it.',
   // Nobody can tell whether someone else's pod is able to start.
   needs: ['witness', 'statuses', 'node access'],
   heading: 'Pods that could have progressed did not',
   judge: eachPod((pod) =>
-    dutiesOf(pod)
+    [...dutiesOf(pod), ...ownerDutiesOf(pod)]
       .filter(({ at, from, limitMs }) => at !== undefined || pod.history.now > from + limitMs)
       .map((wait) => inWay(wait.way, happened(wait))),
   ),
@@ -74,7 +75,8 @@ function nextStart(runs: Run[], after: number): number | undefined {
 function firstStarts(pod: PodHistory, runs: Run[]): Duty[] {
   const { history, name, version, lane, spec } = pod;
   const written = history.operations('write-manifest').filter((each) => each.pod === name && each.version === version);
-  const created = [...pod.operations('create'), ...written].find(({ outcome }) => outcome === 'done')?.answeredAt;
+  const made = [...pod.operations('create'), ...written].find(({ outcome }) => outcome === 'done');
+  const created = pod.owner === undefined ? made?.answeredAt : pod.seen.find(({ state }) => state.node)?.at;
   if (created === undefined) return [];
   // A static pod waits for its earlier versions to stop.
   const earlier = (version === undefined ? [] : livesOf(history, name)).filter(

@@ -1,4 +1,5 @@
 import type { PodHistory, Run } from '../../model/pod.js';
+import { changeThatEnds } from '../../model/stop-cause.js';
 import { formatSeconds } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { mayHaveLostItsEnd } from '../interruptions.js';
@@ -27,7 +28,10 @@ function notRunAgain(pod: PodHistory, run: Run): PodRuling[] {
     Never: role === 'app' || (role === 'init' && exitCode !== 0),
     OnFailure: role === 'app' && exitCode === 0 && !mayHaveBeenStopped && !mayHaveLostItsEnd(pod, run),
   }[policy];
-  if (!isLast || death === undefined || pod.spec.containers.some(({ overridesRestart }) => overridesRestart)) return [];
+  const hasUnknownRules = pod.spec.containers.some((each) => each.overridesRestart && !each.restartsOnCodes);
+  if (!isLast || death === undefined || hasUnknownRules || spec.restartsOnCodes?.includes(exitCode ?? NaN)) return [];
+  // A container whose spec has changed is restarted under any policy.
+  if (changeThatEnds(pod, run) !== undefined) return [];
   const again = pod.runs.find(({ container, start }) => container === run.container && start > run.start);
   if (!again) return [held()];
   const ending = exitCode === undefined ? 'was killed' : `exited with ${exitCode}`;

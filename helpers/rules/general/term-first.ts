@@ -1,6 +1,6 @@
 import { marksOf, stopBegan, timeOf } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
-import { causeOfStop, endedDuringCommand, wasCutDown } from '../../model/stop-cause.js';
+import { causeOfStop, changeThatEnds, endedDuringCommand, wasCutDown } from '../../model/stop-cause.js';
 import { formatSeconds, overlapMs } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { isInterrupted, restartsNear } from '../interruptions.js';
@@ -28,8 +28,9 @@ export default generalRule({
 });
 
 /** Whether it began so soon after something had doomed it that its TERM may have come too soon to be heard. */
-function mayHaveMissedTerm(pod: PodHistory, { start, stopAskedEarliest = Infinity }: Run): boolean {
-  const patches = pod.operations('patch').map(({ sentAt }) => sentAt);
+function mayHaveMissedTerm(pod: PodHistory, run: Run): boolean {
+  const { start, stopAskedEarliest = Infinity } = run;
+  const patches = [...pod.operations('patch').map(({ sentAt }) => sentAt), changeThatEnds(pod, run) ?? Infinity];
   return [stopAskedEarliest, ...patches, ...pod.sandboxLosses].some((doomed) => doomed < start + trapSetMs);
 }
 

@@ -68,6 +68,7 @@ function leavesOnKubeletStop(pod: PodHistory): PodRuling[] {
   const [served] = servingAt(pod, stop.at);
   if (!served || !stateAt(pod, stop.at)?.state.ready) return [];
   if (mayLackEvents(pod, stop.at, stop.at)) return [notExercised(`podlife could not see when ${lane} began to stop.`)];
+  if (wasKeptFromTelling(pod, stop.at)) return [];
   const toldAt = seen.find(({ at, state, deleting, gone }) => at > stop.at && (deleting ?? gone ?? !state.ready))?.at;
   const question = {
     what: `${lane} to leave the ready endpoints of ${served.name}, after the kubelet began to stop it${whyStopped(pod, stop.at)}`,
@@ -76,12 +77,21 @@ function leavesOnKubeletStop(pod: PodHistory): PodRuling[] {
   return ruleOn(pod, question, soonest(toldAt, served.leftAt)).map((ruling) => inWay('ready-while-stopping', ruling));
 }
 
-function whyStopped(pod: PodHistory, at: number): string {
-  if (warningsAt(pod, at).includes('Evicted')) return ' for an eviction';
-  return touching(pod.host.possibleBoots, at, at + outOfOrderMs).length > 0 ? " in its node's shutdown" : '';
+/** Whether podlife got in the kubelet's way. A shutdown that began the stop does not. */
+function wasKeptFromTelling({ host }: PodHistory, stopAt: number): boolean {
+  return host.outages.some(({ kind, operation, from, to }) => {
+    if (!operation || from > stopAt + tolerances.unready.ms) return false;
+    if (kind === 'boot' || kind === 'shutdown') return from > stopAt;
+    return stopAt < to + (kind === 'cut-off' ? tolerances.prompt.ms : 0);
+  });
 }
 
-function nothingLeadsTo(pod: PodHistory): PodRuling[] {
+function whyStopped(pod: PodHistory, at: number): string {
+  if (warningsAt(pod, at).includes('Evicted')) return ' for an eviction';
+  return touching(pod.host.possibleShutdowns, at, at + outOfOrderMs).length > 0 ? " in its node's shutdown" : '';
+}
+
+export function nothingLeadsTo(pod: PodHistory): PodRuling[] {
   const { gone, history, lane, stopAsked } = pod;
   if (!gone || !stopAsked) return [];
   const left = servingAt(pod, stopAsked.earliest).map(({ leftAt = history.now }): Time => timeFrom(leftAt));

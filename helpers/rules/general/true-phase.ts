@@ -1,5 +1,6 @@
 import type { Seen } from '../../history/entries.js';
 import type { PodHistory } from '../../model/pod.js';
+import { wasEvictedByKubelet } from '../../model/stop-cause.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { mayHaveLostItsPast } from '../interruptions.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
@@ -54,7 +55,8 @@ function phaseAgrees(pod: PodHistory, { state, deleting, at: from }: Seen<'Pod'>
   if (state.reason !== undefined) return [];
   if (!deleting && spec.restartPolicy === 'Always') {
     // The garbage collector gives no reason, and the kubelet drops its own if the pod that it stopped exits with 0.
-    if (!pod.isWitnessed && state.disruption !== undefined) return [];
+    if (state.disruption === 'TerminationByKubelet' || (!pod.isWitnessed && state.disruption !== undefined)) return [];
+    if (runs.some((run) => wasEvictedByKubelet(pod, run))) return [];
     if (!pod.isWitnessed && state.phase === 'Succeeded')
       return [notExercised(`${lane} turned Succeeded undeleted, as a pod that is evicted for its storage does.`)];
     return breach('ended-unasked', `turned ${state.phase} under restartPolicy Always, unasked.`);

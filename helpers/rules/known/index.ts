@@ -54,7 +54,7 @@ export function signatureOfWait(
   rule: RuleDefinition,
   pod: PodHistory,
   way: string,
-  { from, limitMs, lane }: Waited,
+  { from, limitMs, lane }: Pick<Waited, 'from' | 'limitMs' | 'lane'>,
 ): string {
   const ruling = broken('', { name: '', lane, from, ms: limitMs, maxMs: limitMs });
   return identify(rule, { ...ruling, way, pod, history: pod.history }).signature;

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect } from 'chai';
 import { endpointHandlers } from '../../../helpers/observers/watch/endpoints.js';
-import { eventHandlers } from '../../../helpers/observers/watch/events.js';
+import { eventHandlers } from '../../../helpers/observers/kubelet-events.js';
 import { leaseHandlers, nodeHandlers } from '../../../helpers/observers/watch/nodes.js';
 import { podHandlers } from '../../../helpers/observers/watch/pods.js';
 import { Probe } from '../../../helpers/observers/watch/probe.js';

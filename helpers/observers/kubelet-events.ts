@@ -1,7 +1,7 @@
 /** Records what kubelets say that they do to pods. A message can quote a secret, so only its kind is kept. */
-import type { Append, KubeletEvent } from '../../history/entries.js';
-import type { Kinds } from '../../kube/objects.js';
-import type { WatchHandlers } from '../../kube/watch.js';
+import type { Append, KubeletEvent } from '../history/entries.js';
+import type { Kinds } from '../kube/objects.js';
+import type { WatchHandlers } from '../kube/watch.js';
 
 const kept = ['Killing', 'Pulling', 'Pulled', 'SandboxChanged'];
 /** Other warnings about a whole pod are its eviction or its rejection, whose reasons are too many to list. */

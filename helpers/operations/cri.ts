@@ -1,0 +1,46 @@
+/** Operations between the kubelet and the runtime: a proxy that makes calls fail, and a shim that stops answering. */
+import { bundled } from '../kube/bundle.js';
+import { notYet, waitFor } from '../kube/wait.js';
+import { describePod } from '../kube/workloads.js';
+import type { Host } from '../node/hosts.js';
+import { scriptCommand } from '../node/node-access.js';
+import { type Kinds, Refused } from './kind.js';
+
+export const criOperations: Kinds<'fail-cri' | 'pause-shim'> = {
+  /** The proxy, `manifests/cri/proxy.ts`, ends by itself once the socket is no longer its own. */
+  'fail-cri': {
+    async apply({ node }, { target: { kube }, hosts, history, attemptSignal: signal, undoWith }, pod) {
+      const host = await hosts.open(node);
+      const { access, scratch, layout } = host;
+      await access.writeFile(`${proxyFolderOf(host)}/proxy.cjs`, await bundled('cri/proxy.ts'));
+      const restore = scriptCommand('cri-proxy', ['restore', layout.runtimeSocket]);
+      undoWith('first', await scratch.journalWithTimer(`a proxy at ${layout.runtimeSocket}`, restore));
+      // First, or a proxy that had yet to start could take the socket after it was put back.
+      undoWith('first', () => kube.delete(pod, { gracePeriodSeconds: 1 }));
+      await kube.create(pod);
+      const wait = { what: `the CRI proxy on ${node} to serve`, limitMs: history.budgetMs('start'), everyMs: 300, signal };
+      await waitFor(wait, async () => {
+        const isInPlace = await access.script('cri-proxy', ['check', layout.runtimeSocket]);
+        return isInPlace !== '' || notYet(describePod(await kube.read(pod)));
+      });
+      return {};
+    },
+  },
+
+  'pause-shim': {
+    async apply({ node, pod }, { hosts, history, undoWith }) {
+      const [{ access, scratch, cri }, uid] = [await hosts.open(node), history.seen('Pod', pod).at(-1)?.uid];
+      const sandboxes = uid === undefined ? [] : await cri.sandboxesOf(uid);
+      const shims = await access.script('signal-shim', ['0', ...sandboxes]);
+      if (!shims) throw new Refused(`${pod} has no shim of containerd's.`);
+      const resume = scriptCommand('signal-shim', ['CONT', ...sandboxes]);
+      undoWith('first', await scratch.journalWithTimer(`the pause of the shim of ${pod}`, resume));
+      await access.script('signal-shim', ['STOP', ...sandboxes]);
+      return {};
+    },
+  },
+};
+
+export function proxyFolderOf({ scratch }: Host): string {
+  return `${scratch.path}/cri`;
+}

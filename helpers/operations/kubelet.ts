@@ -1,0 +1,49 @@
+/** Operations on what a kubelet is told: its configuration, and that its node shuts down. */
+import { parse, stringify } from 'yaml';
+import { isReady } from '../kube/objects.js';
+import { notYet, waitFor } from '../kube/wait.js';
+import { shutdownSignal } from '../model/operations/nodes.js';
+import { scriptCommand } from '../node/node-access.js';
+import type { Context, Kinds } from './kind.js';
+
+export const kubeletOperations: Kinds<'configure-kubelet' | 'announce-shutdown'> = {
+  /** Undoing it restarts a kubelet that runs. */
+  'configure-kubelet': {
+    async apply({ node, settings }, { target, hosts, undoWith }) {
+      const { access, scratch, layout } = await hosts.open(node);
+      const { kubeletConfig: path = '', kubeletUnit = '' } = layout;
+      const [backup, mark] = [`${scratch.path}/kubelet-config`, `Changed by podlife's run ${target.runId}`];
+      const config = parse(await access.run(['cat', path]), { uniqueKeys: false }) as object;
+      await access.run(['cp', '-p', path, backup]);
+      const restore = scriptCommand('restore-file', [backup, path, mark, 'systemctl', 'try-restart', kubeletUnit]);
+      undoWith('first', await scratch.journalWithTimer(`the change to ${path}`, restore));
+      const mode = (await access.run(['stat', '--format=%a', path])).trim();
+      // The kubelet reads YAML 1.1, in which more words need quotes.
+      await access.writeFile(path, `# ${mark}\n${stringify({ ...config, ...settings }, { version: '1.1' })}`, mode);
+      return {};
+    },
+  },
+
+  /** The kubelet hears that it is called off only once it has stopped every pod, and then turns Ready. */
+  'announce-shutdown': {
+    async apply({ node }, context) {
+      const { access, scratch } = await context.hosts.open(node);
+      const callOff = await scratch.journalWithTimer('an announced shutdown', [...shutdownSignal, 'false']);
+      context.undoWith('first', async () => {
+        await callOff();
+        await untilNodeIs(true, node, context);
+      });
+      await access.run([...shutdownSignal, 'true']);
+      await untilNodeIs(false, node, context);
+      return {};
+    },
+  },
+};
+
+async function untilNodeIs(ready: boolean, name: string, { target, history, signal }: Context): Promise<void> {
+  const wait = { what: `${name} to turn ${ready ? 'Ready' : 'NotReady'}`, everyMs: 500, signal };
+  await waitFor({ ...wait, limitMs: history.budgetMs('recovery') }, async () => {
+    const node = await target.kube.get('Node', name);
+    return (node && isReady(node) === ready) || notYet('it has not');
+  });
+}

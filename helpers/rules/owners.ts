@@ -1,0 +1,80 @@
+/** What a Deployment, a StatefulSet or a Job of one witness owes each of its pods. */
+import type { Performed } from '../history/operations.js';
+import { modelOf } from '../model/model.js';
+import type { PodHistory } from '../model/pod.js';
+import { soonest } from '../support/duration.js';
+import { type Waited, waited } from './waits.js';
+
+interface Duty {
+  way: string;
+  what: string;
+  from: number;
+  at?: number;
+  /** When it ceased to be owed, other than by the owner's delete. */
+  until?: number;
+  backOffMs?: number;
+}
+
+const firstJobBackOffMs = 10_000;
+
+/** One that lapsed within its limit is left out. */
+export function ownerDutiesOf(pod: PodHistory): (Waited & Pick<Duty, 'way' | 'backOffMs'>)[] {
+  const { history, lane, owner, namespace, creation } = pod;
+  if (owner === undefined || creation?.replicas !== 1 || creation.kind === 'DaemonSet') return [];
+  const siblings = modelOf(history).apiPods.filter((each) => each.owner === owner);
+  const ownerDeleted = history.operations('delete').find(({ name }) => name === owner || name === namespace);
+  const duties = [...replacement(pod, creation, siblings), ...rollBacks(pod), ...rollOuts(pod, creation, siblings)];
+  return duties.flatMap(({ way, what, from, at, until, backOffMs = 0 }) => {
+    const limitMs = history.budgetMs('removal') + backOffMs;
+    const lapsed = soonest(until, ownerDeleted?.sentAt) ?? Infinity;
+    const doneAt = at !== undefined && at <= lapsed ? at : undefined;
+    if (doneAt === undefined && lapsed - from <= limitMs) return [];
+    const lastSeen = pod.seen.findLast((each) => each.at < lapsed)?.state.summary;
+    const sighting = { ...history.timeOf(doneAt ?? Math.min(lapsed, history.now)), at: doneAt, lastSeen };
+    const question = { what, measure: 'wait for its owner', lane, from, limitMs };
+    return { ...waited(history, question, sighting), way, backOffMs };
+  });
+}
+
+/** A Job replaces only a pod that has failed, and waits twice as long each time. */
+function replacement(pod: PodHistory, { kind }: Performed<'create'>, siblings: PodHistory[]): Duty[] {
+  const from = kind === 'Job' ? pod.ended?.at : (pod.gone?.at ?? (pod.stopAsked ? undefined : pod.ended?.at));
+  const hasSucceeded = siblings.some(({ seen }) => seen.some(({ state }) => state.phase === 'Succeeded'));
+  if (from === undefined || (kind === 'Job' && hasSucceeded)) return [];
+  const order = siblings.toSorted((a, b) => madeAt(a) - madeAt(b));
+  const [before, after] = [order.filter((each) => madeAt(each) < madeAt(pod)), order.filter((each) => madeAt(each) > madeAt(pod))];
+  // An update that is rolled back leaves the older pod.
+  const successor = after[0] ?? before.find((each) => (soonest(each.stopAsked?.at, each.ended?.at) ?? Infinity) > from);
+  const duty = { way: 'replacement', what: `the ${kind} to replace ${pod.lane}`, from };
+  const backOffMs = kind === 'Job' ? firstJobBackOffMs * 2 ** before.length : 0;
+  return [{ ...duty, at: successor && Math.max(from, madeAt(successor)), backOffMs }];
+}
+
+/** A pod of the broken template can never run. */
+function rollBacks(pod: PodHistory): Duty[] {
+  const { history, owner, seen, lane, stopAsked } = pod;
+  const isBroken = seen.some(({ state }) => state.containers.some(({ reason }) => reason === 'ErrImageNeverPull'));
+  const back = history.done('roll-back').find(({ name, at }) => name === owner && at > madeAt(pod));
+  if (!isBroken || !back) return [];
+  const what = `the ${back.kind} to delete ${lane}, whose template had been rolled back`;
+  return [{ way: 'rolled-back', what, from: back.at, at: stopAsked && Math.max(back.at, stopAsked.at) }];
+}
+
+/** An update goes on only while a pod is ready: a StatefulSet's own, or a Deployment's new one. */
+function rollOuts(pod: PodHistory, { kind }: Performed<'create'>, siblings: PodHistory[]): Duty[] {
+  const { history, owner, lane, stopAsked } = pod;
+  const update = history.done('roll-out').find(({ name, sentAt }) => name === owner && sentAt > madeAt(pod));
+  if (!update) return [];
+  const { seen = [] } = (kind === 'StatefulSet' ? pod : siblings.find((each) => madeAt(each) > update.at)) ?? {};
+  const since = seen.slice(Math.max(0, seen.findLastIndex(({ at }) => at <= update.at)));
+  const ready = since.find(({ state }) => state.ready);
+  if (!ready) return [];
+  const from = Math.max(update.at, ready.at);
+  const until = since.find(({ at, state }) => at > ready.at && !state.ready)?.at;
+  const what = `the ${kind} to delete ${lane}, whose template had been updated`;
+  return [{ way: 'rolled-out', what, from, at: stopAsked && Math.max(from, stopAsked.at), until }];
+}
+
+function madeAt({ seen }: PodHistory): number {
+  return seen[0]?.at ?? NaN;
+}
