@@ -48,7 +48,7 @@ export interface OnObject {
   namespace?: string;
 }
 
-interface OnContainer extends OnObject {
+export interface OnContainer extends OnObject {
   container: string;
 }
 
