@@ -1,4 +1,4 @@
-/** Tells apart the pods that have had one name, as a StatefulSet's do. Witnesses, plugins and operations know only names. */
+/** Tells apart the pods that have had one name, as a StatefulSet's do. Plugins and operations know only names. */
 import { group } from 'd3-array';
 import type { Seen } from '../history/entries.js';
 import type { History } from '../history/history.js';

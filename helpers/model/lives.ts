@@ -141,10 +141,13 @@ function lifeOf(history: History, process: Reported): Life {
   const { node, pod, who, reports, alive } = process;
   const [container = '', version] = who.split('@');
   const { from: start, to: lastSeen } = spanOf(process);
-  const [address, peerLink] = (startOf(process)?.detail ?? '').split(' ');
+  // Older records have no UID here.
+  const [network = '', ownUid] = (startOf(process)?.detail ?? '').split('uid=');
+  const [address, peerLink] = network.split(' ');
   const exit = reports.find(({ event }) => event === 'exit');
   const { dead, silences, cutOff } = endOf(history, process, lastSeen);
-  const uid = version === undefined ? uidStartedAt(history, pod, node, start) : undefined;
+  const seenUid = identitiesOf(history, pod).find((each) => each.uid === ownUid)?.uid;
+  const uid = version === undefined ? (seenUid ?? uidStartedAt(history, pod, node, start)) : undefined;
   const gaps = alive.slice(1).map((span, index) => ({ from: alive[index]?.to ?? span.from, to: span.from }));
   const watched = { from: start, to: lastSeen + stallMs };
   return {

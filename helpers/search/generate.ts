@@ -15,7 +15,7 @@ export interface Drawing {
 }
 
 /** Lateness can be judged closely only on a node that is left in peace. */
-const nodeActionsARound = [0, 0, 0, 0, 1, 1, 1, 1, 2];
+const nodeActionsARound = [0, 0, 0, 1, 1, 1, 1, 2, 2];
 /** A CSI driver or a CRI proxy costs as much to start as several pods, so a round has one at most. */
 const helperPods = ['csi', 'cri', 'none', 'none'] as const;
 /** So does the deletion of a namespace. */
@@ -61,5 +61,5 @@ function helperFor(ability: Ability): (typeof helperPods)[number] | undefined {
 
 /** Such a pod starts first, so that the round does not wait for it alone. */
 function isSlow({ restSeconds, faults, steps }: PodPlan): boolean {
-  return restSeconds > 20 || faults.some(({ seconds }) => seconds > 20) || steps.some((step) => step.do === 'roll-back');
+  return restSeconds > 20 || faults.some(({ seconds }) => seconds > 20) || steps.some((step) => step.do === 'roll-back' || step.do === 'open-flow');
 }

@@ -115,7 +115,7 @@ live() {
   [ -z "$FILLS_MB" ] || dd if=/dev/zero of="$home/fill" bs=1M count="$FILLS_MB" 2>/dev/null
   set -- $(ip -o address show scope global)
   read -r peer <"/sys/class/net/$2/iflink"
-  say start "${4%/*}" "$peer"
+  say start "${4%/*}" "$peer" "uid=$POD_UID"
   [ -z "$RUN_MS" ] || [ -n "$exit_at" ] || exit_in "$RUN_MS"
   [ "$EXHAUSTS_AFTER" != start ] || { now_ms && exhaust_at=$((now + 1000)); }
   [ -z "$NEEDS_ROUTE" ] || has_route || { say no-route && EXIT_CODE=1 && exit_in 0; }

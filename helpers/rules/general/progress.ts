@@ -118,8 +118,11 @@ function firstStarts(pod: PodHistory, runs: Run[]): Duty[] {
 function afterDeath(pod: PodHistory, run: Run, runs: Run[]): Duty[] {
   const { death: from, role, exitCode, lane, container } = run;
   if (from === undefined) return [];
-  if (role === 'init' && exitCode === 0)
+  if (role === 'init' && exitCode === 0) {
+    // One that has started too soon is for `init-order`.
+    if (runs.some(({ place, start, lastSeen }) => place > run.place && run.start < lastSeen && start < from)) return [];
     return [{ way: 'after-init', what: `the container after ${lane} to start`, from, at: nextStart(runs, from) }];
+  }
   if (restarts(pod, run)) {
     // A new sandbox begins with the init containers, which then owe the rest.
     const again = runs.filter(

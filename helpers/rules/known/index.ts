@@ -8,9 +8,10 @@ import { startBugs } from './starts.js';
 import { statusBugs } from './statuses.js';
 import { stopBugs } from './stops.js';
 import { teardownBugs } from './teardown.js';
+import { trafficBugs } from './traffic.js';
 
 /** The first that explains a breach takes it. */
-export const knownBugs: KnownBug[] = [...startBugs, ...stopBugs, ...statusBugs, ...teardownBugs];
+export const knownBugs: KnownBug[] = [...startBugs, ...stopBugs, ...statusBugs, ...teardownBugs, ...trafficBugs];
 
 export function signatureNameOf({ name, huntName = name }: RuleDefinition): string {
   return huntName;

@@ -76,6 +76,15 @@ export const startBugs: KnownBug[] = [
     },
   },
   {
+    signature: 'progress.stateful-set-keeps-broken-pod',
+    ways: ['rolled-back'],
+    explains: ({ pod }) => pod.creation?.kind === 'StatefulSet',
+    upstream: {
+      reason: 'A StatefulSet waits for a broken pod to turn ready before it applies the template that would mend it. Open upstream.',
+      link: kubernetes(67250),
+    },
+  },
+  {
     signature: 'no-late-kill.manifest-change-missed',
     ways: ['after-interruption'],
     explains: ({ pod, run, from }) =>

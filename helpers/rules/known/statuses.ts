@@ -1,5 +1,7 @@
 /** Upstream's bugs in what the API says of a pod. */
+import type { PodHistory, Run } from '../../model/pod.js';
 import { wasStoppingBy } from '../../model/stop-cause.js';
+import { kubernetes } from '../sources.js';
 import { tolerances } from '../tolerances.js';
 import { type KnownBug, type Suspect, kubeletSource } from './known-bug.js';
 
@@ -52,6 +54,12 @@ export const statusBugs: KnownBug[] = [
     upstream: { check: 'status.container-exit' },
   },
   {
+    signature: 'node-agrees.resized-while-not-running',
+    ways: ['memory-limit'],
+    explains: ({ pod, message }) => message.includes("the pod's cgroup") && wasResizedWhileNotRunning(pod),
+    upstream: { fixed: { in: ['1.37.0'], link: kubernetes(138760) } },
+  },
+  {
     signature: 'true-status.deadline-exceeded-while-running',
     ways: ['DeadlineExceeded-while-running'],
     explains: ({ pod, run, from }) => run !== undefined && run.lastSeen - from <= pod.periodMs + tolerances.prompt.ms,
@@ -63,4 +71,12 @@ export const statusBugs: KnownBug[] = [
 
 function wasDeleted({ pod, from }: Suspect): boolean {
   return pod.seen.some(({ at, deleting }) => deleting && at <= from);
+}
+
+/** The kubelet takes a moment to act on a resize, and to learn of a start. */
+function wasResizedWhileNotRunning(pod: PodHistory): boolean {
+  return pod.operations('resize').some(({ container, sentAt }) => {
+    const ranThrough = ({ start, lastSeen }: Run): boolean => start < sentAt - 2000 && sentAt + 2000 < lastSeen;
+    return !pod.runs.some((run) => run.container === container && ranThrough(run));
+  });
 }

@@ -4,6 +4,7 @@ import { noticedMs } from '../../model/stop-cause.js';
 import { touching } from '../../support/duration.js';
 import { leakedSandbox } from '../network.js';
 import { kubernetes } from '../sources.js';
+import { tolerances } from '../tolerances.js';
 import { type KnownBug, type Suspect, kubeletSource } from './known-bug.js';
 import { diedAsOrphan } from './stops.js';
 
@@ -13,6 +14,19 @@ export const teardownBugs: KnownBug[] = [
     ways: ['never-ran'],
     explains: ({ pod }) => pod.isWitnessed && pod.lacksVolume,
     upstream: { check: 'startup.missing-volume' },
+  },
+  {
+    signature: 'pod-goes.waits-for-pull',
+    ways: ['behind-pull'],
+    explains: ({ pod }) =>
+      pod.criCalls.some(
+        ({ call, at, heldMs }) =>
+          call === 'PullImage' && (pod.gone?.at ?? pod.history.now) <= at + heldMs + pod.periodMs + tolerances.prompt.ms,
+      ),
+    upstream: {
+      reason: "The kubelet does not cancel a pull when the pod is deleted, and the pod goes only once that has ended. Open upstream.",
+      link: kubernetes(125050),
+    },
   },
   {
     signature: 'network-released.after-failed-add-and-del',

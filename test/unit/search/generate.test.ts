@@ -1,10 +1,11 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { witnessSpecOf } from '../../../helpers/fixtures/round/planned-pod.js';
+import { witnessSpecOf } from '../../../helpers/fixtures/round/witness-spec.js';
 import { buildWitness } from '../../../helpers/fixtures/witness/build.js';
+import { actions, apiActions, faultKinds } from '../../../helpers/search/actions.js';
 import { keyOf, pairsMet, possiblePairs } from '../../../helpers/search/coverage.js';
 import { generate } from '../../../helpers/search/generate.js';
-import { abilitiesOf, actions, apiActions, faultKinds, planSchema } from '../../../helpers/search/plan.js';
+import { abilitiesOf, planSchema } from '../../../helpers/search/plan.js';
 import { deleted, did, gone, historyOf, life, pod, rebooted, shown, spec } from '../../support/history.js';
 
 const groups = [
@@ -17,6 +18,14 @@ const groups = [
   ['csi', 'fail-csi', 'delay-csi'],
   ['restart-kubelet', 'pause-kubelet', 'restart-runtime', 'cut-api'],
   ['reboot', 'cut-power'],
+  ['restart-rules'],
+  ['resize', 'set-image', 'add-ephemeral'],
+  ['owners', 'roll-out', 'roll-back'],
+  ['exhaust-memory', 'fill-volume'],
+  ['host-port', 'open-flow'],
+  ['fail-cri', 'delay-cri', 'time-out-cri', 'delay-pull', 'pause-shim'],
+  ['unlabel', 'taint'],
+  ['reconfigure', 'evict-soft', 'evict-hard', 'shut-down', 'cancel-shutdown'],
 ];
 const everything = [...apiActions, ...groups.flat()];
 const round = (key, more = {}) => generate({ key, pods: 16, abilities: everything, counts: {}, ...more });
@@ -26,7 +35,7 @@ describe('the rounds of a hunt', () => {
     const surroundings = { image: 'busybox', user: 1, logFolder: '/log' };
     const areMade = (key) => {
       for (const plan of round(key).pods) {
-        const { containers, initContainers = [] } = buildWitness(plan.name, witnessSpecOf(plan), surroundings).spec;
+        const { containers, initContainers = [] } = buildWitness(plan.name, witnessSpecOf(plan, { runId: 'abcde' }), surroundings).spec;
         expect([...containers, ...initContainers].map(({ name }) => name)).to.have.members(
           plan.containers.map(({ name }) => name),
         );
@@ -55,7 +64,7 @@ describe('the rounds of a hunt', () => {
   });
 
   it('come to use every operation and every kind of pod', () => {
-    const pods = Array.from({ length: 80 }, (_, index) => round(`3/${index}`).pods).flat();
+    const pods = Array.from({ length: 200 }, (_, index) => round(`3/${index}`).pods).flat();
     expect(abilitiesOf({ pods })).to.have.members(everything);
     expect(everything).to.include.members([...actions, ...faultKinds]);
   });
@@ -102,6 +111,15 @@ describe('coverage', () => {
   it('counts a disruption once for each pod that it met', () => {
     const lines = [pod('a'), pod('b'), pod('c'), life(2, 9, { pod: 'a' }), gone(3, { name: 'c' }), rebooted(8, 20)];
     expect(met(lines)).to.deep.equal(['reboot running', 'reboot unstarted']);
+  });
+
+  it("counts a fault of the runtime, an excess and an owner's update by the pod's state", () => {
+    const call = (at, more) => ({ type: 'cri', at: at * 1000, pod: 'pod', heldMs: 0, ...more });
+    expect(met(pod(), call(2, { call: 'PullImage', does: 'delay' }))).to.deep.equal(['delay-pull unstarted']);
+    expect(met(pod(), life(2, 9), call(4, { call: 'StopContainer', does: 'fail' }))).to.deep.equal(['fail-cri running']);
+    expect(met(pod(), life(2, 4, { marks: [[3, 'exhaust', 'memory']] }))).to.deep.equal(['exhaust-memory running']);
+    const updates = ['web', 'other'].map((name) => did(4, { op: 'break-template', kind: 'Deployment', name }));
+    expect(met(pod('pod', { owner: 'web' }), life(2, 9), updates)).to.deep.equal(['roll-back running']);
   });
 
   it('counts nothing for an operation that was refused', () => {

@@ -1,8 +1,9 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { PodHistory } from '../../../helpers/model/pod.js';
+import { actions, faultKinds } from '../../../helpers/search/actions.js';
 import { generate } from '../../../helpers/search/generate.js';
-import { actions, faultKinds, flawsOf, nodeActionsOf } from '../../../helpers/search/plan.js';
+import { flawsOf, nodeActionsOf } from '../../../helpers/search/plan.js';
 import { focusOn, shrink, sizeOf, weightOf } from '../../../helpers/search/shrink.js';
 import { historyOf, life, pod, rebooted } from '../../support/history.js';
 
@@ -16,6 +17,9 @@ const abilities = [
   'poststart',
   'csi',
   'local',
+  'owners',
+  'host-port',
+  'restart-rules',
 ];
 const drawn = (key) => ({ pods: generate({ key, pods: 8, abilities, counts: {} }).pods });
 const mainOf = ({ containers }) => containers.find(({ name }) => name === 'main');

@@ -1,0 +1,49 @@
+/** Upstream's bugs in where traffic goes. */
+import { kubernetes } from '../sources.js';
+import type { KnownBug, Suspect } from './known-bug.js';
+
+export const trafficBugs: KnownBug[] = [
+  {
+    signature: 'traffic-follows.flow-to-last-endpoint',
+    ways: ['flow-left'],
+    explains: (suspect) => hadFlowTo(suspect, 'service') && wasLastEndpoint(suspect),
+    upstream: { fixed: { since: '1.32.0', in: ['1.37.0'], link: kubernetes(139628) } },
+  },
+  {
+    signature: 'traffic-follows.flow-to-host-port',
+    ways: ['flow-left'],
+    explains: (suspect) => hadFlowTo(suspect, 'host port'),
+    upstream: {
+      reason: "The portmap plugin clears a host port's UDP flows at an ADD, and not at a DEL. Open upstream.",
+      link: 'https://github.com/containernetworking/plugins/issues/1190',
+    },
+  },
+  {
+    signature: 'traffic-follows.ready-in-shutdown',
+    ways: ['ready-while-stopping'],
+    explains: (suspect) =>
+      suspect.pod.host
+        .outagesOf('boot', 'shutdown')
+        .some(({ operation, from, to }) => operation && from < suspect.from && suspect.from < to),
+    upstream: {
+      reason: 'In a graceful node shutdown the kubelet reports a pod as ready until it has stopped. Open upstream.',
+      link: kubernetes(116965),
+    },
+  },
+];
+
+function hadFlowTo({ pod: { history, name, owner } }: Suspect, target: 'service' | 'host port'): boolean {
+  return history
+    .done('open-flow')
+    .some(({ pod, service }) => pod.startsWith(owner ?? name) && (service !== undefined) === (target === 'service'));
+}
+
+/** Whether its Service has had no other endpoint since, for long enough that kube-proxy should have acted. */
+function wasLastEndpoint({ pod: { history, name }, from, allowedMs = 0 }: Suspect): boolean {
+  const slices = history.seen('EndpointSlice');
+  const own = slices.find(({ state }) => state.endpoints.some(({ pod }) => pod === name))?.name;
+  return !slices.some(
+    (slice) =>
+      slice.name === own && from < slice.at && slice.at < from + allowedMs && slice.state.endpoints.some(({ ready }) => ready),
+  );
+}
