@@ -60,7 +60,10 @@ export async function madeByPodlife(kube: Kube, runId?: string): Promise<KubeObj
 }
 
 /** The cordons, taints and labels that a run has on nodes, or that any has. */
-export async function nodeMarks(kube: Kube, runId?: string): Promise<{ mark: NodeMark; node: string; runId?: string }[]> {
+export async function nodeMarks(
+  kube: Kube,
+  runId?: string,
+): Promise<{ mark: NodeMark; node: string; runId?: string }[]> {
   const marks = (Object.keys(markLabels) as NodeMark[]).map(async (mark) => {
     const label = markLabels[mark];
     const nodes = await kube.list('Node', { labelSelector: runId ? `${label}=${runId}` : label });

@@ -66,7 +66,12 @@ function failedToStart({ startedAt = Infinity, exitCode }: Pick<ContainerState, 
 }
 
 /** What the status says of a witness that died at this time. One that fell silent as it outgrew its limit needs no status. */
-function reasonOfDeath(history: History, { pod, reports, alive }: Reported, container: string, death: number): string | undefined {
+function reasonOfDeath(
+  history: History,
+  { pod, reports, alive }: Reported,
+  container: string,
+  death: number,
+): string | undefined {
   const outgrew = reports.find(({ event, detail }) => event === 'exhaust' && detail === 'memory');
   if (outgrew && alive.every(({ to }) => to <= outgrew.at)) return 'OOMKilled';
   return history

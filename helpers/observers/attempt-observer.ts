@@ -125,7 +125,11 @@ export class AttemptObserver {
     return shows;
   }
 
-  private async followOwn<K extends Kind>(kind: K, namespace: string, handlers: WatchHandlers<Kinds[K]>): Promise<void> {
+  private async followOwn<K extends Kind>(
+    kind: K,
+    namespace: string,
+    handlers: WatchHandlers<Kinds[K]>,
+  ): Promise<void> {
     const { target, feed } = this.shared;
     const blindSpots = blindSpotsOfWatch(feed, `${namespace}'s ${kind}`);
     this.closing.signal.addEventListener('abort', () => blindSpots.current?.());

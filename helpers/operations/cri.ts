@@ -18,7 +18,12 @@ export const criOperations: Kinds<'fail-cri' | 'pause-shim'> = {
       // First, or a proxy that had yet to start could take the socket after it was put back.
       undoWith('first', () => kube.delete(pod, { gracePeriodSeconds: 1 }));
       await kube.create(pod);
-      const wait = { what: `the CRI proxy on ${node} to serve`, limitMs: history.budgetMs('start'), everyMs: 300, signal };
+      const wait = {
+        what: `the CRI proxy on ${node} to serve`,
+        limitMs: history.budgetMs('start'),
+        everyMs: 300,
+        signal,
+      };
       await waitFor(wait, async () => {
         const isInPlace = await access.script('cri-proxy', ['check', layout.runtimeSocket]);
         return isInPlace !== '' || notYet(describePod(await kube.read(pod)));

@@ -42,7 +42,10 @@ function replacement(pod: PodHistory, { kind }: Performed<'create'>, siblings: P
   const hasSucceeded = siblings.some(({ seen }) => seen.some(({ state }) => state.phase === 'Succeeded'));
   if (from === undefined || (kind === 'Job' && hasSucceeded)) return [];
   const order = siblings.toSorted((a, b) => madeAt(a) - madeAt(b));
-  const [before, after] = [order.filter((each) => madeAt(each) < madeAt(pod)), order.filter((each) => madeAt(each) > madeAt(pod))];
+  const [before, after] = [
+    order.filter((each) => madeAt(each) < madeAt(pod)),
+    order.filter((each) => madeAt(each) > madeAt(pod)),
+  ];
   // An update that is rolled back leaves the older pod.
   const successor = after[0] ?? before.find((each) => (soonest(each.stopAsked?.at, each.ended?.at) ?? Infinity) > from);
   const duty = { way: 'replacement', what: `the ${kind} to replace ${pod.lane}`, from };
@@ -66,7 +69,12 @@ function rollOuts(pod: PodHistory, { kind }: Performed<'create'>, siblings: PodH
   const update = history.done('roll-out').find(({ name, sentAt }) => name === owner && sentAt > madeAt(pod));
   if (!update) return [];
   const { seen = [] } = (kind === 'StatefulSet' ? pod : siblings.find((each) => madeAt(each) > update.at)) ?? {};
-  const since = seen.slice(Math.max(0, seen.findLastIndex(({ at }) => at <= update.at)));
+  const since = seen.slice(
+    Math.max(
+      0,
+      seen.findLastIndex(({ at }) => at <= update.at),
+    ),
+  );
   const ready = since.find(({ state }) => state.ready);
   if (!ready) return [];
   const from = Math.max(update.at, ready.at);

@@ -125,7 +125,9 @@ async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, ins
   if (feature && since && kubelet && !semver.satisfies(kubelet, `>=${since}`))
     return `${feature} needs Kubernetes ${since} or later.`;
   if (need === 'own-cluster')
-    return testbed.target.throwaway ? undefined : "Stops everyone's pods on the node, so it needs podlife's own cluster.";
+    return testbed.target.throwaway
+      ? undefined
+      : "Stops everyone's pods on the node, so it needs podlife's own cluster.";
   if (role) return lackOfRights(kube, role);
   if (need === 'storage-limits')
     return nodes.get(node)?.status?.capacity?.['ephemeral-storage']

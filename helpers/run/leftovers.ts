@@ -61,8 +61,7 @@ export class Leftovers {
 
   private async unmarkNodes(): Promise<void> {
     const { kube } = this;
-    for (const { mark, node } of await nodeMarks(kube, this.runId))
-      await setMark(kube, node, mark, null);
+    for (const { mark, node } of await nodeMarks(kube, this.runId)) await setMark(kube, node, mark, null);
   }
 
   private async removeObjects(limitMs: number, spared?: string): Promise<void> {

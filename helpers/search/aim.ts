@@ -1,6 +1,18 @@
 /** Draws a pod that is shaped so that one operation can meet it in one state. */
 import type { CriCall } from '../history/states.js';
-import { type Ability, type Action, type FaultKind, excesses, isOneOf, manifestActions, markActions, nodeActions, ownerActions, pluginFaults, runtimeFaults } from './actions.js';
+import {
+  type Ability,
+  type Action,
+  type FaultKind,
+  excesses,
+  isOneOf,
+  manifestActions,
+  markActions,
+  nodeActions,
+  ownerActions,
+  pluginFaults,
+  runtimeFaults,
+} from './actions.js';
 import type { Pair, PodState } from './coverage.js';
 import type { Dice } from './dice.js';
 import { type Fault, type PodPlan, mainOf } from './plan.js';
@@ -59,7 +71,8 @@ function aimAction(aiming: Aiming, action: Action, state: PodState): void {
     pod.restSeconds = restSeconds.disagreement;
   }
   // Which period was given shows only in a process that outlasts the shorter one.
-  if (['shorten', 'force', 'edit-manifest'].includes(action) && state !== 'stopped' && dice.chance(0.4)) slowToStop(pod);
+  if (['shorten', 'force', 'edit-manifest'].includes(action) && state !== 'stopped' && dice.chance(0.4))
+    slowToStop(pod);
   // A kubelet compares its pods with its Node object when it starts.
   if (isOneOf(markActions, action) && abilities.includes('restart-kubelet') && dice.chance(0.8))
     pod.steps.push(stepOf(dice, 'restart-kubelet', later(when, 1000)));

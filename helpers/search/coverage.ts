@@ -8,7 +8,19 @@ import { modelOf } from '../model/model.js';
 import { timeMade } from '../model/moments.js';
 import { type PodHistory, isTerminal } from '../model/pod.js';
 import { faultsMet } from '../rules/interruptions.js';
-import { type Ability, type Action, type FaultKind, actions, excesses, faultKinds, isOneOf, manifestActions, ownerActions, pluginFaults, runtimeFaults } from './actions.js';
+import {
+  type Ability,
+  type Action,
+  type FaultKind,
+  actions,
+  excesses,
+  faultKinds,
+  isOneOf,
+  manifestActions,
+  ownerActions,
+  pluginFaults,
+  runtimeFaults,
+} from './actions.js';
 import { type Plan, kindOf, kindOfExcess, planNameOf } from './plan.js';
 
 const podStates = [
@@ -44,7 +56,8 @@ export function possiblePairs(abilities: Ability[]): Pair[] {
     if (isOneOf(runtimeFaults, operation)) return ['unstarted', 'between-runs', 'running', 'stopped'].includes(state);
     if (isOneOf(excesses, operation)) return state === 'running' || state === 'draining';
     if (state === 'poststart') return abilities.includes('poststart');
-    if (operation === 'kill-sandbox' || operation === 'pause-shim') return !['unstarted', 'stopped', 'finished'].includes(state);
+    if (operation === 'kill-sandbox' || operation === 'pause-shim')
+      return !['unstarted', 'stopped', 'finished'].includes(state);
     return !isOneOf([...manifestActions, ...ownerActions], operation) || state !== 'finished';
   };
   return [...actions, ...faultKinds]

@@ -61,5 +61,9 @@ function helperFor(ability: Ability): (typeof helperPods)[number] | undefined {
 
 /** Such a pod starts first, so that the round does not wait for it alone. */
 function isSlow({ restSeconds, faults, steps }: PodPlan): boolean {
-  return restSeconds > 20 || faults.some(({ seconds }) => seconds > 20) || steps.some((step) => step.do === 'roll-back' || step.do === 'open-flow');
+  return (
+    restSeconds > 20 ||
+    faults.some(({ seconds }) => seconds > 20) ||
+    steps.some((step) => step.do === 'roll-back' || step.do === 'open-flow')
+  );
 }

@@ -3,7 +3,20 @@ import { z } from 'zod';
 import type { History } from '../history/history.js';
 import { criCalls } from '../history/states.js';
 import { momentEvents } from '../model/moments.js';
-import { type Ability, type FaultKind, type NodeAction, actions, cniCalls, csiCalls, isOneOf, manifestActions, nodeActions, ownerActions, podActions, sweepingActions } from './actions.js';
+import {
+  type Ability,
+  type FaultKind,
+  type NodeAction,
+  actions,
+  cniCalls,
+  csiCalls,
+  isOneOf,
+  manifestActions,
+  nodeActions,
+  ownerActions,
+  podActions,
+  sweepingActions,
+} from './actions.js';
 
 const mostPods = 40;
 
@@ -191,16 +204,27 @@ export function flawsOf(plan: PodPlan): string[] {
     plan.subPath && (volume ?? 'missing') === 'missing' && 'has a subPath and no volume',
     faults.some(({ call }) => isOneOf(csiCalls, call)) && volume !== 'csi' && 'has a CSI fault and no CSI volume',
     faults.some(({ call, nth }) => nth && !isOneOf(criCalls, call)) && 'has an nth call that is not to the runtime',
-    plan.static && (owner ?? exposed ?? plan.needsLabel) && 'is static, so it can have no owner, Service, host port or label',
-    owner && (owner === 'Job') === (restartPolicy === 'Always') && `cannot have restartPolicy ${restartPolicy} under a ${owner}`,
-    owner && (plan.held ?? volume ?? faults[0] ?? exposed?.by === 'host-port') && 'has an owner, so it can have no finalizer, volume, fault or host port',
+    plan.static &&
+      (owner ?? exposed ?? plan.needsLabel) &&
+      'is static, so it can have no owner, Service, host port or label',
+    owner &&
+      (owner === 'Job') === (restartPolicy === 'Always') &&
+      `cannot have restartPolicy ${restartPolicy} under a ${owner}`,
+    owner &&
+      (plan.held ?? volume ?? faults[0] ?? exposed?.by === 'host-port') &&
+      'has an owner, so it can have no finalizer, volume, fault or host port',
     takes('delete-namespace') && (owner ?? exposed) && 'has an owner or is exposed, so it cannot take delete-namespace',
-    takes(...ownerActions) && (owner ?? 'Job') === 'Job' && 'must have a Deployment or a StatefulSet to roll out or back',
+    takes(...ownerActions) &&
+      (owner ?? 'Job') === 'Job' &&
+      'must have a Deployment or a StatefulSet to roll out or back',
     takes('open-flow') && exposed?.protocol !== 'UDP' && 'must be exposed over UDP to take open-flow',
-    (takes('resize') ?? plan.restartsOnResize ?? exhausts?.what === 'memory') && !plan.memory && 'has no memory limit to resize or exhaust',
+    (takes('resize') ?? plan.restartsOnResize ?? exhausts?.what === 'memory') &&
+      !plan.memory &&
+      'has no memory limit to resize or exhaust',
     plan.restartsOnResize && restartPolicy === 'Never' && 'cannot restart on a resize under restartPolicy Never',
     exhausts?.what === 'volume' && !plan.scratch && 'has no scratch volume to fill',
-    containers.some(({ restartsOnCode, role }) => restartsOnCode && (role !== 'app' || restartPolicy !== 'Never')) && 'has a restart rule that is not of an app container under restartPolicy Never',
+    containers.some(({ restartsOnCode, role }) => restartsOnCode && (role !== 'app' || restartPolicy !== 'Never')) &&
+      'has a restart rule that is not of an app container under restartPolicy Never',
   ];
   return flaws.filter((flaw) => typeof flaw === 'string');
 }

@@ -68,7 +68,9 @@ export function focusOn(pod: PodHistory, plan: Plan): PodPlan | undefined {
   const onNode = nodeActionsOf(plan).flatMap((action): Step | [] => {
     const operation = operations.find((each) => actionOn(pod, each) === action);
     if (!operation) return [];
-    const when: Pick<Step, 'at' | 'afterMs'> = momentBefore(history, pod.name, operation.sentAt) ?? { at: { event: 'created' } };
+    const when: Pick<Step, 'at' | 'afterMs'> = momentBefore(history, pod.name, operation.sentAt) ?? {
+      at: { event: 'created' },
+    };
     // An ephemeral container's moments are not the plan's.
     const isPlanned = own?.containers.some(({ name }) => name === (when.at.container ?? name));
     const at = isPlanned ? when.at : { event: 'created' as const };

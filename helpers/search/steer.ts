@@ -108,4 +108,3 @@ export function stepOf(dice: Dice, action: Action, when: When): Step {
   };
   return { do: action, ...when, seconds: seconds[action] };
 }
-

@@ -34,7 +34,7 @@ const runtime = connect('http://localhost', { createConnection: () => createConn
 
 /** The text at this path of field numbers. */
 function textIn(message: Uint8Array, [number, ...deeper]: number[]): string {
-  for (const reader = new BinaryReader(message); reader.pos < reader.len; ) {
+  for (const reader = new BinaryReader(message); reader.pos < reader.len;) {
     const [field, type] = reader.tag();
     if (field === number) return deeper.length > 0 ? textIn(reader.bytes(), deeper) : reader.string();
     reader.skip(type);
@@ -123,7 +123,14 @@ async function serve(kubelet: ServerHttp2Stream, headers: IncomingHttpHeaders): 
   if (kubelet.destroyed) return;
   // The node has the image of a pod whose pull is staged, and may have no registry.
   if (call === 'PullImage' && faults.some((fault) => pod.startsWith(fault.pod)))
-    return answer(kubelet, grpc.ok, new BinaryWriter().tag(1, WireType.LengthDelimited).string(textIn(request, [1, 1])).finish());
+    return answer(
+      kubelet,
+      grpc.ok,
+      new BinaryWriter()
+        .tag(1, WireType.LengthDelimited)
+        .string(textIn(request, [1, 1]))
+        .finish(),
+    );
 
   const asked = ask(kubelet, headers).end(body);
   if (does !== 'time-out') relayAnswer(asked, kubelet);

@@ -66,7 +66,8 @@ describe('clean, after a run that was killed', () => {
     );
     const { name } = found.metadata;
     expect(said).to.contain(`the shutdown of ${name}`).and.contain(`the taint on ${name}`);
-    const isWhole = (node) => isReady(node) && !node.spec.taints && !node.metadata.labels[markLabels['out-of-service taint']];
+    const isWhole = (node) =>
+      isReady(node) && !node.spec.taints && !node.metadata.labels[markLabels['out-of-service taint']];
     await until('the node to be Ready and untainted', async () => isWhole(await kube.get('Node', name)));
     expect(await onNode(name, 'iptables -S OUTPUT | grep REJECT')).to.equal('');
   });

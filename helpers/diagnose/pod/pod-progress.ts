@@ -62,7 +62,7 @@ function sidecarNotStarted(pod: Pod, { name, state, restartCount }: Status, now:
     says,
     because: [
       {
-        says: `It was restarted, and no probe of it has been reported since. Under restartPolicy Never some kubelets never probe it again: ${bug}`,
+        says: `It was restarted, and no probe of it has been reported since. Under restartPolicy Never a kubelet before 1.33.6 or 1.34.2 never probes it again: ${bug}`,
       },
     ],
     cause: 'init-container',

@@ -4,7 +4,8 @@ import type { Disruption, OnObject, OperationKind, Performed } from '../../histo
 import type { TimelineEvent } from '../../history/record.js';
 
 /** What of a node was away. A `shutdown` was called off, and `unknown` is any of the others. */
-export type OutageKind = 'boot' | 'shutdown' | 'kubelet-restart' | 'runtime-restart' | 'kubelet-pause' | 'cut-off' | 'unknown';
+export type OutageKind =
+  'boot' | 'shutdown' | 'kubelet-restart' | 'runtime-restart' | 'kubelet-pause' | 'cut-off' | 'unknown';
 
 /** By default in the lane of its object, or else of its node, at the time that it was done. */
 export type Words = Omit<TimelineEvent, 'at' | 'lane'> & Partial<Pick<TimelineEvent, 'at' | 'lane'>>;

@@ -11,7 +11,8 @@ const closingTaint = 'kubectl taint node "$NODE" podlife/closed-by:NoSchedule';
 const kubeletConfig = '/var/lib/kubelet/config.yaml';
 
 /** The command that sends logind's signal, less its last word: `true`, or `false` for a shutdown that is called off. */
-export const shutdownSignal = 'busctl emit /org/freedesktop/login1 org.freedesktop.login1.Manager PrepareForShutdown b'.split(' ');
+export const shutdownSignal =
+  'busctl emit /org/freedesktop/login1 org.freedesktop.login1.Manager PrepareForShutdown b'.split(' ');
 
 export const onNodes = {
   restart: {
@@ -108,7 +109,10 @@ export const onNodes = {
     needs: 'restart',
     outage: 'none',
     words: (operation, history) =>
-      spell(operation, 'shim paused', 'shim resumed').map((words) => ({ ...words, lane: history.short(operation.pod) })),
+      spell(operation, 'shim paused', 'shim resumed').map((words) => ({
+        ...words,
+        lane: history.short(operation.pod),
+      })),
     shell: ({ pod }, shell) => [
       `sandbox=${shell.sandboxOf(pod)}\non_node pkill -STOP -f "containerd-shim.* -id \${sandbox:?}"`,
       'on_node pkill -CONT -f "containerd-shim.* -id ${sandbox:?}"',

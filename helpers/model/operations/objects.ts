@@ -81,7 +81,14 @@ export const onObjects = {
     ...harmless,
     words: () => note('ephemeral container added'),
     shell(operation, shell) {
-      const patch = shell.kubectl(operation, ['patch'], '--subresource', 'ephemeralcontainers', '--patch-file', '/dev/stdin');
+      const patch = shell.kubectl(
+        operation,
+        ['patch'],
+        '--subresource',
+        'ephemeralcontainers',
+        '--patch-file',
+        '/dev/stdin',
+      );
       return [`fill_in <<'EOF' | ${patch}\n{"spec": {"ephemeralContainers": [${shell.container()}]}}\nEOF`];
     },
   },

@@ -19,7 +19,10 @@ export const onPlugins = {
       const verbs = { fail: 'fail', 'time-out': 'lose its answer', delay: 'wait' };
       const wanted = faults
         .filter(({ pod }) => shell.isWanted(pod))
-        .map(({ pod, call, does, seconds, nth = 1 }) => `${call} for ${pod} ${verbs[does]}, for ${seconds} s from call ${nth}`);
+        .map(
+          ({ pod, call, does, seconds, nth = 1 }) =>
+            `${call} for ${pod} ${verbs[does]}, for ${seconds} s from call ${nth}`,
+        );
       return wanted.length > 0 ? shell.byHand(`with a CRI proxy, have ${wanted.join(', and ')}.`) : [];
     },
   },

@@ -33,7 +33,8 @@ function goesInTime(pod: PodHistory, askedAt: number): PodRuling {
   // The removal budget is for what a pod has to undo, and a pull is only to be dropped.
   const limitMs = pod.longestPeriodMs + tolerances.prompt.ms;
   const pull = pullUnderWay(pod, askedAt, askedAt + limitMs);
-  const behindPull = pull && !pod.knownLives.some(({ start }) => start < askedAt) && judgedWait(history, podGoes(pod, { limitMs }));
+  const behindPull =
+    pull && !pod.knownLives.some(({ start }) => start < askedAt) && judgedWait(history, podGoes(pod, { limitMs }));
   if (behindPull && behindPull.answer === 'broken') {
     const cause = `It was waiting for the pull of the image of ${pull.container ?? ''}, which its delete did not cancel.`;
     return inWay('behind-pull', withCause(behindPull, cause));

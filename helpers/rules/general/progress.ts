@@ -26,7 +26,8 @@ const [firstBackOffMs, longestBackOffMs] = [10_000, 300_000];
 
 export default generalRule({
   name: 'progress',
-  guarantee: 'A pod that can start, restart or end does, within its back-off and the start budget, and its owner replaces it when that is due.',
+  guarantee:
+    'A pod that can start, restart or end does, within its back-off and the start budget, and its owner replaces it when that is due.',
   source: podLifecycle('container-restarts'),
   consequence: 'A pod hangs, with nothing in its status to say why, until a person deletes it.',
   // Nobody can tell whether someone else's pod is able to start.

@@ -80,7 +80,8 @@ export const startBugs: KnownBug[] = [
     ways: ['rolled-back'],
     explains: ({ pod }) => pod.creation?.kind === 'StatefulSet',
     upstream: {
-      reason: 'A StatefulSet waits for a broken pod to turn ready before it applies the template that would mend it. Open upstream.',
+      reason:
+        'A StatefulSet waits for a broken pod to turn ready before it applies the template that would mend it. Open upstream.',
       link: kubernetes(67250),
     },
   },

@@ -21,10 +21,12 @@ export const teardownBugs: KnownBug[] = [
     explains: ({ pod }) =>
       pod.criCalls.some(
         ({ call, at, heldMs }) =>
-          call === 'PullImage' && (pod.gone?.at ?? pod.history.now) <= at + heldMs + pod.periodMs + tolerances.prompt.ms,
+          call === 'PullImage' &&
+          (pod.gone?.at ?? pod.history.now) <= at + heldMs + pod.periodMs + tolerances.prompt.ms,
       ),
     upstream: {
-      reason: "The kubelet does not cancel a pull when the pod is deleted, and the pod goes only once that has ended. Open upstream.",
+      reason:
+        'The kubelet does not cancel a pull when the pod is deleted, and the pod goes only once that has ended. Open upstream.',
       link: kubernetes(125050),
     },
   },

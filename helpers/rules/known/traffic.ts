@@ -44,6 +44,9 @@ function wasLastEndpoint({ pod: { history, name }, from, allowedMs = 0 }: Suspec
   const own = slices.find(({ state }) => state.endpoints.some(({ pod }) => pod === name))?.name;
   return !slices.some(
     (slice) =>
-      slice.name === own && from < slice.at && slice.at < from + allowedMs && slice.state.endpoints.some(({ ready }) => ready),
+      slice.name === own &&
+      from < slice.at &&
+      slice.at < from + allowedMs &&
+      slice.state.endpoints.some(({ ready }) => ready),
   );
 }

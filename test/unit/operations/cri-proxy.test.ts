@@ -52,8 +52,12 @@ describe('the CRI proxy', () => {
     const path = `/runtime.v1.RuntimeService/${call}`;
     const stream = session.request({ ':method': 'POST', ':path': path, 'user-agent': agent }).end(framed(message));
     const answer = { body: '' };
-    for (const event of ['response', 'trailers']) stream.on(event, (headers) => (answer.status = headers['grpc-status']));
-    await once(stream.on('data', (chunk) => (answer.body += chunk.subarray(7))), 'close');
+    for (const event of ['response', 'trailers'])
+      stream.on(event, (headers) => (answer.status = headers['grpc-status']));
+    await once(
+      stream.on('data', (chunk) => (answer.body += chunk.subarray(7))),
+      'close',
+    );
     session.close();
     return answer;
   }
@@ -77,7 +81,11 @@ describe('the CRI proxy', () => {
     await start({ pod: 'p01', call: 'RunPodSandbox', does: 'fail', seconds: 60 });
     expect(await runSandbox('p01-abc')).to.deep.equal({ status: '14', body: '' });
     expect(reached).to.deep.equal([]);
-    for (const answer of [await runSandbox('p02'), await runSandbox('p01', 'curl/8'), await ask('Version', field(1, ''))])
+    for (const answer of [
+      await runSandbox('p02'),
+      await runSandbox('p01', 'curl/8'),
+      await ask('Version', field(1, '')),
+    ])
       expect(answer).to.deep.equal({ status: '0', body: 'sandbox' });
     expect(logged().map(({ type, pod, call, does }) => [type, pod, call, does])).to.deep.equal([
       ['cri', 'p01-abc', 'RunPodSandbox', 'fail'],

@@ -35,7 +35,11 @@ describe('the rounds of a hunt', () => {
     const surroundings = { image: 'busybox', user: 1, logFolder: '/log' };
     const areMade = (key) => {
       for (const plan of round(key).pods) {
-        const { containers, initContainers = [] } = buildWitness(plan.name, witnessSpecOf(plan, { runId: 'abcde' }), surroundings).spec;
+        const { containers, initContainers = [] } = buildWitness(
+          plan.name,
+          witnessSpecOf(plan, { runId: 'abcde' }),
+          surroundings,
+        ).spec;
         expect([...containers, ...initContainers].map(({ name }) => name)).to.have.members(
           plan.containers.map(({ name }) => name),
         );
@@ -116,7 +120,9 @@ describe('coverage', () => {
   it("counts a fault of the runtime, an excess and an owner's update by the pod's state", () => {
     const call = (at, more) => ({ type: 'cri', at: at * 1000, pod: 'pod', heldMs: 0, ...more });
     expect(met(pod(), call(2, { call: 'PullImage', does: 'delay' }))).to.deep.equal(['delay-pull unstarted']);
-    expect(met(pod(), life(2, 9), call(4, { call: 'StopContainer', does: 'fail' }))).to.deep.equal(['fail-cri running']);
+    expect(met(pod(), life(2, 9), call(4, { call: 'StopContainer', does: 'fail' }))).to.deep.equal([
+      'fail-cri running',
+    ]);
     expect(met(pod(), life(2, 4, { marks: [[3, 'exhaust', 'memory']] }))).to.deep.equal(['exhaust-memory running']);
     const updates = ['web', 'other'].map((name) => did(4, { op: 'break-template', kind: 'Deployment', name }));
     expect(met(pod('pod', { owner: 'web' }), life(2, 9), updates)).to.deep.equal(['roll-back running']);
