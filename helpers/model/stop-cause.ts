@@ -90,11 +90,10 @@ export function endedDuringCommand({ history }: PodHistory, { node, lastSeen, pr
     );
 }
 
-/** When its container's spec was changed, if this life may be of the spec from before. A start can take long. */
-export function changeThatEnds(pod: PodHistory, { container, start, lastSeen }: Life): number | undefined {
-  const startsBetween = (at: number): Life[] =>
-    pod.knownLives.filter((other) => other.container === container && at < other.start && other.start < start);
-  return pod.changesOf(container).find((at) => at <= lastSeen && startsBetween(at).length === 0);
+/** When its container's spec was changed, if this is the first life to outlast that, and so may be of the old spec. */
+export function changeThatEnds(pod: PodHistory, { container, start }: Life): number | undefined {
+  const own = pod.knownLives.filter((life) => life.container === container);
+  return pod.changesOf(container).find((at) => own.find(({ lastSeen }) => lastSeen >= at)?.start === start);
 }
 
 /** The first that there was. Nothing for a life that has not ended, or that was stopped for no reason that shows. */

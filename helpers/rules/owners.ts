@@ -28,10 +28,11 @@ export function ownerDutiesOf(pod: PodHistory): (Waited & Pick<Duty, 'way' | 'ba
     const limitMs = history.budgetMs('removal') + backOffMs;
     const lapsed = soonest(until, ownerDeleted?.sentAt) ?? Infinity;
     const doneAt = at !== undefined && at <= lapsed ? at : undefined;
-    if (doneAt === undefined && lapsed - from <= limitMs) return [];
+    const began = history.timeOf(from);
+    if (doneAt === undefined && lapsed - began.earliest <= limitMs) return [];
     const lastSeen = pod.seen.findLast((each) => each.at < lapsed)?.state.summary;
     const sighting = { ...history.timeOf(doneAt ?? Math.min(lapsed, history.now)), at: doneAt, lastSeen };
-    const question = { what, measure: 'wait for its owner', lane, from, limitMs };
+    const question = { what, measure: 'wait for its owner', lane, from: began, limitMs };
     return { ...waited(history, question, sighting), way, backOffMs };
   });
 }

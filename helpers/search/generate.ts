@@ -4,6 +4,7 @@ import { aimedPod } from './aim.js';
 import { type Counts, type Pair, keyOf, possiblePairs } from './coverage.js';
 import { Dice } from './dice.js';
 import { type Plan, type PodPlan, nodeActionsOf, podName } from './plan.js';
+import { bystander } from './random-pod.js';
 
 export interface Drawing {
   /** The seed and the round's number. */
@@ -17,7 +18,7 @@ export interface Drawing {
 /** Lateness can be judged closely only on a node that is left in peace. */
 const nodeActionsARound = [0, 0, 0, 1, 1, 1, 1, 2, 2];
 /** A CSI driver or a CRI proxy costs as much to start as several pods, so a round has one at most. */
-const helperPods = ['csi', 'cri', 'none', 'none'] as const;
+const helperPods = ['csi', 'cri', 'cri', 'none', 'none', 'none'] as const;
 /** So does the deletion of a namespace. */
 const namespaceWeight = 0.4;
 /** Each of these pairs stands for several calls, or several ends, so a meeting counts for less. */
@@ -37,17 +38,18 @@ export function generate({ key, pods, counts, ...given }: Drawing): Plan & { aim
   };
   const onNode = pairs.filter(({ operation }) => isOneOf(nodeActions, operation));
   const disruptions = onNode.length > 0 ? dice.pick(nodeActionsARound) : 0;
-  while (aims.length < pods) {
+  const bystanders = disruptions > 0 ? [bystander(dice)] : [];
+  while (aims.length + bystanders.length < pods) {
     const unused = onNode.filter(({ operation }) => !aims.some((aim) => aim.operation === operation));
     const choices =
       aims.length < disruptions && unused.length > 0 ? unused : pairs.filter((pair) => !onNode.includes(pair));
     aims.push(dice.pick(choices, weightOf));
   }
   // Pods start in this order, and a disruption should find some of them early in their lives and some late.
-  aims.push(...aims.splice(0, dice.upTo(pods - 1)));
-  const drawn = aims.map((aim) => aimedPod(dice, aim, abilities));
+  aims.push(...aims.splice(0, dice.upTo(aims.length - 1)));
+  const drawn = [...bystanders, ...aims.map((aim) => aimedPod(dice, aim, abilities))];
   if (nodeActionsOf({ pods: drawn }).includes('unlabel'))
-    for (const pod of drawn) pod.needsLabel = pod.static ? undefined : dice.maybe(0.5, true);
+    for (const pod of drawn) pod.needsLabel = pod.static ? undefined : dice.maybe(0.6, true);
   const slowFirst = [...drawn.filter(isSlow), ...drawn.filter((pod) => !isSlow(pod))];
   return { pods: slowFirst.map((pod, index) => ({ ...pod, name: podName(index) })), aims };
 }

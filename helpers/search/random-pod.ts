@@ -37,6 +37,20 @@ export function randomPod(dice: Dice, name: string, abilities: Ability[]): PodPl
   };
 }
 
+/** A sound server that nothing is aimed at, so that a disruption always finds one pod in service. */
+export function bystander(dice: Dice): PodPlan {
+  return {
+    name: 'pod',
+    restartPolicy: 'Always',
+    graceSeconds: longPeriodSeconds,
+    containers: [{ name: 'main', role: 'app', ...(dice.chance(0.7) ? { onTerm: 'linger' } : { exitSeconds: 1 }) }],
+    exposed: { by: 'service', protocol: 'TCP' },
+    faults: [],
+    steps: [],
+    restSeconds: 6,
+  };
+}
+
 /** Gives a pod that has its steps some more traits, each if it goes with the rest. */
 export function addTraits(dice: Dice, pod: PodPlan, abilities: Ability[]): void {
   const mayAdd = (share: number, trait: Partial<PodPlan>): boolean => {

@@ -2,6 +2,7 @@
 import type { ServicePort, WorkloadOutline } from '../../history/application.js';
 import type { Container, Kinds } from '../../kube/objects.js';
 import { Refusal } from '../../support/exit.js';
+import { selects } from '../../support/selector.js';
 import type { Settings } from '../schema.js';
 import type { PodTemplate } from './shapes.js';
 
@@ -16,10 +17,10 @@ export function portsOf(
   services: Service[],
   overrides: Overrides,
 ): Pick<WorkloadOutline, 'ports' | 'unusedPorts'> {
-  const selecting = services.filter((service) => {
-    const wanted = Object.entries(service.spec?.selector ?? {});
-    return wanted.length > 0 && wanted.every(([key, value]) => metadata?.labels?.[key] === value);
-  });
+  const selecting = services.filter(
+    ({ spec: { selector: matchLabels = {} } = {} }) =>
+      Object.keys(matchLabels).length > 0 && selects({ matchLabels }, metadata?.labels),
+  );
   const containers = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
   const all = selecting.flatMap((service) =>
     (service.spec?.ports ?? []).flatMap((port) => {

@@ -2,7 +2,7 @@ import type { KubeletEvent } from '../../history/entries.js';
 import { bootSeenAfter, eventsOf, mayLackEvents, outOfOrderMs, warningsAt } from '../../model/evidence.js';
 import type { PodHistory, Run } from '../../model/pod.js';
 import { causeOfStop, endedDuringCommand, wasCutDown } from '../../model/stop-cause.js';
-import { touching } from '../../support/duration.js';
+import { soonest, touching } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
 import { docs } from '../sources.js';
@@ -30,8 +30,10 @@ function judgePod(pod: PodHistory): PodRuling[] {
   const rejection = pod.seen.find(({ state }) => state.rejected);
   const reason = rejection?.state.reason ?? '';
   const hadRun = pod.seen.some(({ state }) => state.containers.some(({ is }) => is === 'running'));
-  if (rejection && hadRun && reason !== 'NodeShutdown' && !mayHaveBeenDeleted(pod, rejection.at))
-    return [rejected(pod, reason, rejection.at)];
+  // The status says so only once the containers have stopped.
+  const rejectedAt = rejection && soonest(rejection.at, eventsOf(pod, reason)[0]?.at);
+  if (rejectedAt !== undefined && hadRun && reason !== 'NodeShutdown' && !mayHaveBeenDeleted(pod, rejectedAt))
+    return [rejected(pod, reason, rejectedAt)];
   return pod.runs.flatMap((run) => {
     if (run.death === undefined) return outlivedRestart(pod, run) ? held() : [];
     if (run.death + run.precisionMs < (pod.seen[0]?.at ?? -Infinity)) return [];
@@ -45,13 +47,20 @@ function outlivedRestart({ host, history }: PodHistory, { start, unheard }: Run)
   return !unheard && restarts.some(({ from, to }) => start < from && to + tolerances.termDelay.ms < history.now);
 }
 
-/** The kubelet may hear of a delete before podlife does, and one at the end of a blind spot is not known at all. */
-function mayHaveBeenDeleted({ stopAsked, history }: PodHistory, time: number): boolean {
-  return (stopAsked ?? history.timeOf(history.now)).earliest <= time + (stopAsked ? outOfOrderMs : 0);
+/** A delete at the end of a blind spot is not known at all. */
+function mayHaveBeenDeleted(pod: PodHistory, time: number): boolean {
+  const { stopAsked, history } = pod;
+  return stopAsked ? stopAsked.earliest <= time + lagOfDelete(pod) : history.timeOf(history.now).earliest <= time;
 }
 
-function heldIfDeleted({ stopAsked }: PodHistory, time: number): PodRuling[] {
-  return stopAsked && stopAsked.at <= time + outOfOrderMs ? [held()] : [];
+function heldIfDeleted(pod: PodHistory, time: number): PodRuling[] {
+  return pod.stopAsked && pod.stopAsked.at <= time + lagOfDelete(pod) ? [held()] : [];
+}
+
+/** The kubelet may hear of someone else's delete well before podlife does. */
+function lagOfDelete(pod: PodHistory): number {
+  const isOwn = pod.operations('delete', 'evict').some(({ sentAt }) => sentAt === pod.stopAsked?.earliest);
+  return isOwn ? tolerances.clocks.ms : outOfOrderMs;
 }
 
 /** One that was killed without TERM is for `term-first`. */

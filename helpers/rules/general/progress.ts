@@ -35,7 +35,9 @@ export default generalRule({
   heading: 'Pods that could have progressed did not',
   judge: eachPod((pod) =>
     [...dutiesOf(pod), ...ownerDutiesOf(pod)]
-      .filter(({ at, from, limitMs }) => at !== undefined || pod.history.now > from + limitMs)
+      .filter(
+        ({ at, from, fromEarliest = from, limitMs }) => at !== undefined || pod.history.now > fromEarliest + limitMs,
+      )
       .map((wait) => inWay(wait.way, happened(wait))),
   ),
 });

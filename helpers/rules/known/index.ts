@@ -3,6 +3,7 @@ import type { PodHistory } from '../../model/pod.js';
 import type { Judged, RuleDefinition } from '../general-rule.js';
 import { broken } from '../ruling.js';
 import type { Waited } from '../waits.js';
+import { admissionBugs } from './admission.js';
 import type { KnownBug } from './known-bug.js';
 import { startBugs } from './starts.js';
 import { statusBugs } from './statuses.js';
@@ -11,7 +12,14 @@ import { teardownBugs } from './teardown.js';
 import { trafficBugs } from './traffic.js';
 
 /** The first that explains a breach takes it. */
-export const knownBugs: KnownBug[] = [...startBugs, ...stopBugs, ...statusBugs, ...teardownBugs, ...trafficBugs];
+export const knownBugs: KnownBug[] = [
+  ...startBugs,
+  ...stopBugs,
+  ...statusBugs,
+  ...teardownBugs,
+  ...trafficBugs,
+  ...admissionBugs,
+];
 
 export function signatureNameOf({ name, huntName = name }: RuleDefinition): string {
   return huntName;

@@ -16,7 +16,7 @@ export const statusBugs: KnownBug[] = [
   {
     signature: 'steady-status.address-after-the-end',
     ways: ['address-lost'],
-    explains: (suspect) => wasDeleted(suspect) && suspect.pod.ended?.state.address !== undefined,
+    explains: (suspect) => wasDeleted(suspect) && lostItOnlyInLastStatus(suspect),
     upstream: {
       reason:
         "Garbage collection can remove a deleted pod's sandbox before its last status is made, which then has no address. No report of that cause was found.",
@@ -79,4 +79,11 @@ function wasResizedWhileNotRunning(pod: PodHistory): boolean {
     const ranThrough = ({ start, lastSeen }: Run): boolean => start < sentAt - 2000 && sentAt + 2000 < lastSeen;
     return !pod.runs.some((run) => run.container === container && ranThrough(run));
   });
+}
+
+/** A pod in which nothing has run gets its terminal phase only with that last status. */
+function lostItOnlyInLastStatus({ pod }: Suspect): boolean {
+  const { address, containers = [] } = pod.ended?.state ?? {};
+  const nothingRan = containers.length > 0 && !pod.shownStarted && pod.knownLives.length === 0;
+  return address !== undefined || nothingRan;
 }

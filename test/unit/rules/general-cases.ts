@@ -59,11 +59,11 @@ export const onNode = (from, to, shows = {}) =>
   Array.from({ length: (to - from) / 10 + 1 }, (_, index) =>
     look(from + 10 * index, 'pod-on-node', { ...nothing, ...shows }, uid),
   );
-const leadsTo = (times, ...kinds) =>
+export const leadsTo = (times, ...kinds) =>
   times.map((at) =>
     look(at, 'traffic-to-pod', { address: '10.0.0.5', leads: kinds.map((kind) => ({ kind, node })) }, uid),
   );
-const endpoint = (at, ready, terminating = false) =>
+export const endpoint = (at, ready, terminating = false) =>
   object(at, 'EndpointSlice', 'web', { endpoints: [{ pod: 'pod', ready, terminating }] });
 /** A pod that has no witness, and whose container has run since 1 s. */
 export const anyones = (more = {}, ofSpec = {}) => [
@@ -86,7 +86,7 @@ const lostAt = (at) =>
     }),
   );
 export const running = (id = 'a', more = {}) => ({ name: 'main', id, hasCgroup: true, ...more });
-const mi = 2 ** 20;
+export const mi = 2 ** 20;
 export const crashLooping = (restarts, terminationLogs, containers) => [
   anyones(),
   shown(20, status({ id: 'containerd://b', startedAt: 19_000, restarts })),
@@ -102,9 +102,86 @@ const kubeletSeen = (at, more) => ({
   ...more,
 });
 
+export const onPod = (at, op, more = {}) => did(at, { op, kind: 'Pod', name: 'pod', container: 'main', ...more });
+export const criCall = (at, call, does, heldSeconds = 0) => ({
+  type: 'cri',
+  at: at * 1000,
+  pod: 'pod',
+  call,
+  does,
+  heldMs: heldSeconds * 1000,
+});
+/** An operation on the node, and its undoing. */
+export function spell(from, to, operation) {
+  const [sent, answered] = did(from, { node, ...operation });
+  return [sent, answered, { type: 'undone', id: sent.id, at: to * 1000 }];
+}
+const onOwner = (at, kind, op) => did(at, { op, kind, name: 'web' });
+const madeBy = (kind, more) => did(0.5, { op: 'create', kind, name: 'web', asked: spec(more), replicas: 1 });
+const ownedPod = (at, name, more) => [
+  { type: 'spec', pod: name, spec: spec(more) },
+  shown(at, { name, owner: 'web' }),
+  life(at + 1, 99, { pod: name, runsOn: true }),
+];
+/** Its pod cannot have its image, and its template is mended at 10 s. */
+export const rolledBack = (kind) => [
+  madeBy(kind),
+  { type: 'spec', pod: 'pod', spec: spec() },
+  shown(2, { owner: 'web', ready: false, ...status({ is: 'waiting', reason: 'ErrImageNeverPull' }) }),
+  onOwner(10, kind, 'roll-back'),
+];
+const ownedAndGone = [madeBy('Deployment'), ownedPod(1, 'pod'), deleted(10), gone(12, { owner: 'web' })];
+const withRule = made([app({ overridesRestart: true, restartsOnCodes: [3] })], { restartPolicy: 'Never' });
+
 /** By rule, rows of what it answers, when, and the history. A breach is given as its way. */
 export const cases = {
   'no-unasked-stop': [
+    [
+      'rejected',
+      'it is deleted as soon as its status tells of the rejection',
+      [
+        anyones(),
+        said(8, 'NodeAffinity'),
+        shown(20, { phase: 'Failed', reason: 'NodeAffinity', rejected: true }),
+        shown(21, { deleting: true }),
+      ],
+    ],
+    ['signalled', 'podlife deletes it a little later', [made(), life(2, 14, { term: 12, exit: 0 }), deleted(17)]],
+    ['held', 'it is given a new image', [made(), onPod(10, 'set-image'), life(2, 12, { term: 10.2, exit: 0 })]],
+    [
+      'held',
+      'its resize asks for a restart',
+      [made(), onPod(10, 'resize', { restarts: true }), life(2, 12, { term: 10.2, exit: 0 })],
+    ],
+    ['signalled', 'its resize asks for none', [made(), onPod(10, 'resize'), life(2, 12, { term: 10.2, exit: 0 })]],
+    [
+      'signalled',
+      'it gets an ephemeral container',
+      [made(), onPod(10, 'add-ephemeral'), life(2, 12, { term: 10.2, exit: 0 })],
+    ],
+    [
+      'signalled',
+      'it is stopped again, long after its new image',
+      [made(), onPod(5, 'set-image'), life(2, 6, { term: 5.2, exit: 0 }), life(7, 32, { term: 30, exit: 0 })],
+    ],
+    [
+      'held',
+      'the kubelet has a threshold that evicts',
+      [
+        made(),
+        spell(5, 30, { op: 'configure-kubelet', settings: { evictionHard: {} } }),
+        life(2, 12, { term: 10.2, exit: 0 }),
+      ],
+    ],
+    [
+      'signalled',
+      'the kubelet has other settings',
+      [
+        made(),
+        spell(5, 30, { op: 'configure-kubelet', settings: { maxPods: 50 } }),
+        life(2, 12, { term: 10.2, exit: 0 }),
+      ],
+    ],
     ['held', 'a delete is why it got TERM', [made(), deleted(10), life(2, 12, { term: 10.2, exit: 0 })]],
     [
       'held',
@@ -293,6 +370,11 @@ export const cases = {
       'the word of its stop may be stale',
       [anyones(), endpoint(3, true), blind('api', 4, 8), killing(15)],
     ],
+    [
+      'not exercised',
+      'its kubelet is paused as it stops it',
+      [anyones(), endpoint(3, true), killing(10), spell(11, 21, { op: 'pause-kubelet' }), endedAt(22)],
+    ],
     ['flow-left', 'a flow stays', [made(), deleted(10), gone(12), leadsTo([13, 23, 33, 43, 53], 'flow')]],
     [
       'rule-left',
@@ -377,6 +459,18 @@ export const cases = {
     ],
   ],
   'restart-policy': [
+    ['not exercised', 'its rule restarts it', [withRule, life(2, 3, { exit: 3 }), life(4, 9, { runsOn: true })]],
+    ['app-under-never', 'its rule is for another code', [withRule, life(2, 3, { exit: 1 }), life(4, 9)]],
+    [
+      'not exercised',
+      'its new image restarts it',
+      [
+        made([app()], { restartPolicy: 'Never' }),
+        onPod(3, 'set-image'),
+        life(2, 4, { term: 3.2, exit: 0 }),
+        life(5, 9, { runsOn: true }),
+      ],
+    ],
     ['held', 'a container runs once under Never', [made([app()], { restartPolicy: 'Never' }), life(2, 3, { exit: 1 })]],
     [
       'app-under-never',
@@ -424,6 +518,8 @@ export const cases = {
     ['static-versions', 'the kubelet restarts once they overlap', [...replaced(15), kubeletRestart(10)]],
   ],
   'term-first': [
+    ['not exercised', 'it dies as it outgrows its limit', [made(), life(2, 3, { marks: [[3, 'exhaust', 'memory']] })]],
+    ['no-term', 'it is killed after it has survived that', [made(), life(2, 9, { marks: [[3, 'exhaust', 'memory']] })]],
     ['held', 'TERM follows the delete', [made(), deleted(10), life(2, 20, { term: 10.2 })]],
     [
       'held',
@@ -746,6 +842,31 @@ export const cases = {
     ],
   ],
   progress: [
+    ['held', 'its owner replaces it', [ownedAndGone, ownedPod(11, 'next')]],
+    ['replacement', 'its owner does not replace it', ownedAndGone],
+    ['held', 'its owner is deleted too', [ownedAndGone, onOwner(9, 'Deployment', 'delete')]],
+    [
+      'held',
+      'a roll-back deletes the broken pod',
+      [rolledBack('Deployment'), shown(11, { owner: 'web', deleting: true })],
+    ],
+    ['rolled-back', 'a roll-back leaves the broken pod', rolledBack('Deployment')],
+    [
+      'rolled-out',
+      'an update leaves a ready pod',
+      [madeBy('StatefulSet'), ownedPod(1, 'pod'), onOwner(10, 'StatefulSet', 'roll-out')],
+    ],
+    [
+      'held',
+      'an update waits for a new pod to be ready',
+      [madeBy('Deployment'), ownedPod(1, 'pod'), onOwner(10, 'Deployment', 'roll-out')],
+    ],
+    ['app-restart', 'its restart rule is not followed', [withRule, life(2, 3, { exit: 3 })]],
+    [
+      'held',
+      'its start waits for a slow call to the runtime',
+      [made(), criCall(2, 'RunPodSandbox', 'delay', 50), life(53, 99, { runsOn: true })],
+    ],
     ['held', 'a pod starts, and restarts', [made(), life(2, 5, { exit: 1 }), life(7, 100, { runsOn: true })]],
     ['start', 'it never starts', made()],
     [

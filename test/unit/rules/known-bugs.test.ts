@@ -8,6 +8,7 @@ import {
   did,
   gone,
   life,
+  object,
   rebooted,
   recorderSeen,
   recordsCni,
@@ -16,6 +17,15 @@ import {
 import {
   anyones,
   app,
+  spell,
+  said,
+  rolledBack,
+  onPod,
+  mi,
+  leadsTo,
+  killing,
+  endpoint,
+  criCall,
   crashLooping,
   hook,
   hookRan,
@@ -77,8 +87,74 @@ const removal = (at) => did(at, { op: 'remove-manifest', node, path: '/m', pod: 
 const unmountError =
   'UnmountVolume.TearDown failed for uid-of-pod/volumes/kubernetes.io~local-volume/a: no mount point specified.';
 
+const flowLeft = (service) => [
+  [made(), endpoint(3, true), did(5, { op: 'open-flow', node, pod: 'pod', service })],
+  [deleted(10), endpoint(10.2, false), gone(12), leadsTo([13, 23, 33, 43, 53], 'flow')],
+];
+const readyWhileStopping = [anyones(), endpoint(3, true), killing(10), shown(22, { ready: false })];
+const pulling = (goneAt) => [
+  made(),
+  said(2, 'Pulling'),
+  criCall(2, 'PullImage', 'delay', 48),
+  deleted(5),
+  said(50, 'Pulled'),
+  gone(goneAt),
+];
+const resized = (...lives) => [
+  [made(), lives, onPod(8, 'resize'), shown(9, status({ is: 'waiting', memoryLimit: 128 * mi }))],
+  onNode(10, 60, { memoryLimit: 24 * mi }),
+];
+
+const rejected = (reason) => [anyones(), kubeletRestart(15), shown(20, { phase: 'Failed', reason, rejected: true })];
+const leftPolitely = [
+  made(),
+  kubeletRestart(15),
+  said(17, 'NodeAffinity'),
+  life(2, 18, { term: 18, exit: 0 }),
+  shown(20, { phase: 'Succeeded' }),
+];
+const unlabelled = (to) => spell(5, to, { op: 'unlabel' });
+const pressed = (to) => spell(5, to, { op: 'configure-kubelet', settings: { evictionSoft: {} } });
+
 /** By signature: a history of the bug, how the near miss differs, and that miss. */
 const pairs = {
+  'no-unasked-stop.rejected-for-lost-label': [
+    [rejected('NodeAffinity'), unlabelled(30)],
+    'the label was back by then',
+    [rejected('NodeAffinity'), unlabelled(10)],
+  ],
+  'true-phase.rejected-for-lost-label': [
+    [leftPolitely, unlabelled(30)],
+    'the label was back by then',
+    [leftPolitely, unlabelled(10)],
+  ],
+  'no-unasked-stop.rejected-under-pressure': [
+    [rejected('Evicted'), pressed(30)],
+    'the pressure was over',
+    [rejected('Evicted'), pressed(10)],
+  ],
+  'traffic-follows.flow-to-last-endpoint': [
+    flowLeft('web'),
+    'its Service has another endpoint',
+    [flowLeft('web'), object(15, 'EndpointSlice', 'web', { endpoints: [{ pod: 'next', ready: true }] })],
+  ],
+  'traffic-follows.flow-to-host-port': [flowLeft(undefined), 'the flow is to its Service', flowLeft('web')],
+  'traffic-follows.ready-in-shutdown': [
+    [readyWhileStopping, spell(9, 30, { op: 'announce-shutdown' })],
+    'no shutdown was under way',
+    readyWhileStopping,
+  ],
+  'progress.stateful-set-keeps-broken-pod': [
+    rolledBack('StatefulSet'),
+    'its owner is a Deployment',
+    rolledBack('Deployment'),
+  ],
+  'pod-goes.waits-for-pull': [pulling(52), 'it stays long after the pull', pulling(95)],
+  'node-agrees.resized-while-not-running': [
+    resized(life(2, 3, { exit: 1 })),
+    'it ran through the resize',
+    resized(life(2, 70)),
+  ],
   'init-order.after-unstarted-app': [
     afterBoot({}),
     'no container was left only created',
