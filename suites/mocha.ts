@@ -9,14 +9,14 @@ import { LiveRun } from '../helpers/run/live-run.js';
 import { exitCode } from '../helpers/support/exit.js';
 import { prepareRun } from './request.js';
 
-const { settings, scenarios, selection, baseline, application } = await prepareRun({});
+const { settings, scenarios, selection, baseline, application, leftOut } = await prepareRun({});
 if (settings.dryRun) throw new Error('mocha cannot make a dry run. Use "podlife run --dry-run".');
 prepareJobSummary(settings.summary);
 // mocha's reporter has stdout, and would write over live lines.
 const progress = createProgress(process.stderr, process.stdin, { ...process.env, CI: 'true' });
 const signal = interruptSignal((line) => progress.say(line));
 const configFile = process.env.PODLIFE_CONFIG;
-const run = new LiveRun({ settings, scenarios, application, baseline, signal, progress, configFile });
+const run = new LiveRun({ settings, scenarios, application, leftOut, baseline, signal, progress, configFile });
 
 process.on('exit', () => {
   if (signal.aborted) process.exitCode = exitCode.interrupted;

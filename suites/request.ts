@@ -12,6 +12,7 @@ import { type Scenario, generalChecksOf } from '../helpers/scenario/scenario.js'
 import { type Selected, idsOf, select, shardOf } from '../helpers/scenario/select.js';
 import { Refusal } from '../helpers/support/exit.js';
 import { loadCatalogue } from './catalogue.js';
+import { quickChecks } from './quick.js';
 import { workloadScenarios } from './workloads.js';
 
 export interface Request {
@@ -22,11 +23,17 @@ export interface Request {
   baseline?: Results[];
   /** What `--workload` names. */
   application?: Application;
+  /** With `--quick`: the ids of the checks that it leaves out. */
+  leftOut?: string[];
 }
 
 /** All that can be refused without a cluster is refused here, before one is made. */
 export async function prepareRun(flags: Record<string, unknown>): Promise<Request> {
   const settings = loadSettings(flags);
+  if (settings.quick && settings.workload.length > 0)
+    throw new Refusal(
+      "--quick chooses among the platform's checks, and --workload runs an application's. Give one of them.",
+    );
   const application = readApplication(settings);
   const { context, allowDisruption: allowed } = settings;
   const mayDisrupt = (kind: Disruption): boolean =>
@@ -34,19 +41,24 @@ export async function prepareRun(flags: Record<string, unknown>): Promise<Reques
   const own = application ? workloadScenarios(application, mayDisrupt) : [];
   const scenarios = await withSuites([...(await loadCatalogue()), ...own], settings.suite);
   refuseStrangers(settings, scenarios);
-  const only =
-    application && settings.only.length === 0
-      ? ['workload.*', ...generalChecksOf(scenarios).map(({ id }) => id)]
-      : settings.only;
-  const selected = select(scenarios, { ...settings, only });
+  const selected = select(scenarios, { ...settings, only: wantedGlobs(settings, scenarios) });
+  const selectedIds = idsOf(selected);
   const shard = shardNumbers(settings);
   return {
     settings,
     scenarios,
     application,
+    leftOut: settings.quick ? idsOf(scenarios).filter((id) => !selectedIds.includes(id)) : undefined,
     selection: shard ? shardOf(selected, shard.index, shard.total) : selected,
     baseline: settings.baseline === undefined ? undefined : readBaseline(settings.baseline),
   };
+}
+
+/** None means every check. */
+function wantedGlobs({ only, quick, workload }: Settings, scenarios: Scenario[]): string[] {
+  if (quick) return [...quickChecks, ...only];
+  if (only.length > 0 || workload.length === 0) return only;
+  return ['workload.*', ...generalChecksOf(scenarios).map(({ id }) => id)];
 }
 
 function readApplication(settings: Settings): Application | undefined {

@@ -104,6 +104,7 @@ export const settingsSchema = z.strictObject({
   drain: z.boolean().default(false).describe('Drain a node before restarting or rebooting it.'),
   dryRun: z.boolean().default(false),
 
+  quick: z.boolean().default(false).describe('Run only a few checks and the invariants, for a pull request.'),
   only: list.default([]).describe('Globs on check ids.'),
   skip: list.default([]).describe('Globs on check ids.'),
   require: list.default([]).describe('Checks that must not be skipped.'),

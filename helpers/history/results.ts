@@ -189,6 +189,8 @@ export interface RunHeader {
   judging: Judging;
   /** What was unhealthy before the run began, and is blamed on nobody. */
   unhealthyBefore: string[];
+  /** With `--quick`: the ids of the checks that were not run. */
+  leftOut?: string[];
   /** With `--workload`: what was left out of the copy, changed in it or not judged. They are among the `notes` too. */
   copyNotes?: string[];
   /** With `--workload`: each that has checks, with a title such as `Deployment/web`. Absent in older runs. */

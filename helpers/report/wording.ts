@@ -1,5 +1,5 @@
 /** What the summary, junit.xml and report.html say alike. */
-import { group } from 'd3-array';
+import { group, rollups } from 'd3-array';
 import { type Attempt, type CheckResult, type Results, type Verdict, verdicts } from '../history/results.js';
 import { formatSeconds } from '../support/duration.js';
 
@@ -12,7 +12,7 @@ export const knownMeaning =
 
 export const interruptedNotice = 'The run was interrupted, so these results are incomplete.';
 
-export function areaOf({ id }: CheckResult): string {
+export function areaOf({ id }: Pick<CheckResult, 'id'>): string {
   return id.split('.', 1).join('');
 }
 
@@ -107,6 +107,18 @@ export function notCheckedLines({ notChecked = [] }: CheckResult): string[] {
 
 export function attemptName(attempt: Pick<Attempt, 'repeat' | 'try'>): string {
   return `repeat ${attempt.repeat}, try ${attempt.try}`;
+}
+
+export function describeLeftOut(ids: string[] = []): string[] {
+  if (ids.length === 0) return [];
+  const areas = rollups(
+    ids,
+    ({ length }) => length,
+    (id) => areaOf({ id }),
+  );
+  return [
+    `--quick left out ${plural(ids.length, 'check')}: ${areas.map(([area, count]) => `${count} of ${area}`).join(', ')}. "podlife list" shows them all.`,
+  ];
 }
 
 export function plural(count: number, noun: string): string {

@@ -30,6 +30,8 @@ export interface LiveOptions extends Job {
   scenarios?: Scenario[];
   /** What `--workload` names. */
   application?: Application;
+  /** The ids of the checks that `--quick` leaves out. */
+  leftOut?: string[];
   baseline?: Results[];
   /** Injects a fault once the cluster is ready, before any scenario. */
   prepare?: (victim: Victim) => Promise<Undo>;
@@ -66,7 +68,7 @@ export class LiveRun implements Run {
 
   async start(selection: Selected[]): Promise<void> {
     const { options, folder } = this;
-    const { settings, progress, scenarios, application, prepare, fault } = options;
+    const { settings, progress, scenarios, application, leftOut, prepare, fault } = options;
     this.strayErrors = catchStrayErrors();
     if (settings.keepRuns !== undefined)
       for (const line of pruneRuns(runsFolder, settings.keepRuns - 1)) progress.say(line);
@@ -86,6 +88,7 @@ export class LiveRun implements Run {
       const header = {
         ...described,
         judging: { ...described.judging, generalRules },
+        leftOut,
         ...(application && describeApplication(application)),
       };
       this.undoFault = await prepare?.(await victimOf(testbed, this.noteError));

@@ -23,12 +23,12 @@ export async function describeRun(
   configFile?: string,
 ): Promise<RunHeader> {
   const { settings, target } = tested.testbed;
-  const { only, skip, repeat, strict, require, knownIssues, suite } = settings;
+  const { quick, only, skip, repeat, strict, require, knownIssues, suite } = settings;
   const shard = shardNumbers(settings);
   // Shards are known for one run by their seed, so without one they take the day's.
   const seed = settings.seed ?? (shard ? Math.floor(startedAt.getTime() / dayMs) : randomInt(10_000));
   const group = createHash('sha256')
-    .update(JSON.stringify([only, skip, repeat, target.version]))
+    .update(JSON.stringify([quick, only, skip, repeat, target.version]))
     .digest('hex')
     .slice(0, 12);
   return {

@@ -4,6 +4,7 @@ import type { History } from '../history/history.js';
 import type { Recorded } from '../history/record-file.js';
 import type { Attempt, Breakdown, CheckResult, Results, RunHeader } from '../history/results.js';
 import { describeEvicted } from '../report/evictions.js';
+import { describeLeftOut } from '../report/wording.js';
 import type { GeneralRule } from '../rules/general-rule.js';
 import { applyGeneralRule, checkBroke, lostEvidence } from '../scenario/apply.js';
 import { Judge } from '../scenario/judge.js';
@@ -184,6 +185,7 @@ export class Tally {
       errors: [...others, ...new Set(thrown)],
       notes: [
         ...notes,
+        ...describeLeftOut(this.header.leftOut),
         ...(this.header.copyNotes ?? []),
         ...(ending.evicted ?? []).map(describeEvicted),
         ...this.judge.notes(checks),

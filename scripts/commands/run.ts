@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import type { Ended } from '../../helpers/commands/sonobuoy.js';
 import { printable } from '../../helpers/report/terminal-text.js';
@@ -19,6 +20,7 @@ type RunFlags = Flags & { sonobuoy?: string; fault?: string };
 const examples = `
 Examples:
   podlife run                                               every check, on a new kind cluster
+  podlife run --quick                                       a few of them, for a pull request
   podlife run --kubernetes-version 1.22.4 --only 'static.*'
   podlife run --only startup.delete-race --repeat 40        measure a flake rate
   podlife run --workload k8s/ --load shop:dev               your own application
@@ -31,6 +33,7 @@ Exit code: 1 if a check failed, else 3 if one could not be decided, 2 for wrong 
 export function runCommand(): Command {
   const command = new Command('run').description('Test a new kind cluster, or an existing one');
   withSelection(command)
+    .option('--quick', 'a check for each of five real incidents, and the invariants; --only adds to them')
     .option('--require <glob>', 'exit 3 if a check whose id matches is skipped (repeatable)', collect)
     .option('--shard <i/n>', 'the i-th of n parts, split by expected time');
   withWorkload(command);
@@ -62,8 +65,10 @@ export function runCommand(): Command {
 }
 
 async function run(flags: RunFlags): Promise<Ended> {
+  // Otherwise V8 sizes its heap by the machine's memory, and garbage doubles what a run takes.
+  setFlagsFromString('--optimize-for-size');
   const { prepareRun } = await import('../../suites/request.js');
-  const { settings, scenarios, selection, baseline, application } = await prepareRun(flags);
+  const { settings, scenarios, selection, baseline, application, leftOut } = await prepareRun(flags);
   const { withProgress } = await import('../../helpers/run/interruption.js');
   const { faultNamed, injectFault } = await import('../../helpers/run/fault.js');
   const fault = faultNamed(flags.fault, settings);
@@ -71,8 +76,9 @@ async function run(flags: RunFlags): Promise<Ended> {
   if (settings.dryRun) {
     const { dryRun } = await import('../../helpers/commands/doctor.js');
     const { describeCopy } = await import('../../helpers/commands/plan.js');
+    const { describeLeftOut } = await import('../../helpers/report/wording.js');
     const lines = await withProgress((job) => dryRun(settings, selection, { ...job, configFile: flags.config }));
-    console.log(printable([...describeCopy(application, settings), ...lines].join('\n')));
+    console.log(printable([...describeCopy(application, settings), ...lines, ...describeLeftOut(leftOut)].join('\n')));
     return { exitCode: 0 };
   }
   for (const change of application?.notes ?? []) console.error(printable(change));
@@ -87,6 +93,7 @@ async function run(flags: RunFlags): Promise<Ended> {
       settings,
       scenarios,
       application,
+      leftOut,
       baseline,
       configFile: flags.config,
       fault: fault?.name,
