@@ -4,7 +4,7 @@
 # docs/prove.md explains each key.
 faults:
   - name: early-kill
-    does: The runtime sends KILL 3 s after TERM, whatever the period.
+    does: The runtime sends KILL 3 s after TERM, whatever the grace period.
     needs: [runc]
     sharesRun: kills-and-routes
     catches:
@@ -24,7 +24,7 @@ faults:
       reboot.runtime-restart: 'has no default route'
 
   - name: static-early-kill
-    does: The runtime kills a static pod 10 s after TERM, whatever the period.
+    does: The runtime kills a static pod 10 s after TERM, whatever the grace period.
     incident: Static pod killed early (Red Hat bug 1882750)
     needs: [runc]
     sharesRun: outages-and-controllers
@@ -61,7 +61,7 @@ faults:
 
   # These two make things late, which the load of a shared run would excuse.
   - name: serial-periods
-    does: The runtime kills a pod's containers one after another, each a whole period after the last.
+    does: The runtime kills a pod's containers one after another, each a whole grace period after the last.
     needs: [runc]
     catches:
       termination.shared-period: 'lived too long: it died [\d.]+ s after the first TERM'
@@ -208,7 +208,7 @@ faults:
     catches:
       volume.driver-restart: 'A running pod lost mounts'
   - name: abrupt-deadline
-    does: A pod's containers are killed at its deadline, with no hook and no period.
+    does: A pod's containers are killed at its deadline, with no hook and no grace period.
     needs: [runc]
     sharesRun: too-soon
     catches:
@@ -311,7 +311,7 @@ releases:
 # The passing cases of the checks that the default release breaks.
 remedies:
   - name: kill-on-shorter-period
-    does: When a second delete shortens a pod's period, its containers are killed at the end of the shorter one.
+    does: When a second delete shortens a pod's grace period, its containers are killed at the end of the shorter one.
     needs: [runc]
     mends: [termination.shortened-grace]
   - name: end-idle-sleep
@@ -327,7 +327,7 @@ remedies:
     needs: [host-local, jq]
     mends: [teardown.failed-add]
   - name: kill-at-probe-period
-    does: A container whose probe has a period of its own is killed that long after TERM.
+    does: A container whose probe has a grace period of its own is killed that long after TERM.
     needs: [runc]
     mends: [termination.probe-grace]
   - name: refresh-draining

@@ -21,8 +21,8 @@ interface Promised {
 
 const promises = {
   'stops-on-term': {
-    guarantee: 'Every container of a deleted pod exits by itself within its period, with code 0 or 143.',
-    consequence: 'Every update and drain waits out the period, and then cuts off whatever it was doing.',
+    guarantee: 'Every container of a deleted pod exits by itself within its grace period, with code 0 or 143.',
+    consequence: 'Every update and drain waits out the grace period, and then cuts off whatever it was doing.',
     rule: rules.stopsOnTerm,
   },
   'finishes-requests': {
@@ -131,7 +131,7 @@ function scenariosOf(checks: Checks, application?: Application, allowed: ('cordo
     for (const [id, name] of checks.filter(([, each]) => names.includes(each))) {
       const { guarantee, consequence, rule } = promises[name];
       made.check(`workload.${id}.${name}`, guarantee, { consequence }, (_, history) =>
-        expect(rules.unlessCompleted(workloadOf(history, id), rule)).to.have.held(),
+        expect(rule(workloadOf(history, id))).to.have.held(),
       );
     }
     return made;

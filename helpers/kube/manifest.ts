@@ -25,3 +25,8 @@ export function manifest<T = KubeObject>(path: string, values: Record<string, un
     return values[name];
   }) as T;
 }
+
+/** For a container's command or variable, in which the kubelet would expand a lone `$`. */
+export function unexpanded(text: string): string {
+  return text.replaceAll('$', '$$$$');
+}

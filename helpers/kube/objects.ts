@@ -115,3 +115,6 @@ export function removableFinalizers({ metadata }: KubeObject): string[] {
   const removable = [holdFinalizer, ...(metadata.annotations?.[writtenFinalizers]?.split(',') ?? [])];
   return (metadata.finalizers ?? []).filter((finalizer) => removable.includes(finalizer));
 }
+
+/** On an EndpointSlice. */
+export const serviceNameLabel = 'kubernetes.io/service-name';

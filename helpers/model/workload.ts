@@ -94,9 +94,16 @@ export class WorkloadHistory {
     premise(!held, `podlife held ${held?.name ?? ''} back, since it could not prove that the pod is confined.`);
   }
 
+  /** Skips the check if no pod was there to be disturbed because the workload had done its work. */
+  skipIfCompleted(hadPod: unknown): void {
+    const hasCompleted = this.states.some(({ at }) => this.hasCompletedAt(at));
+    skipUnless(Boolean(hadPod) || !hasCompleted, `Needs a pod that still runs, and ${this.title} had completed.`);
+  }
+
   /** Makes the check inconclusive unless all its pods were ready when something was done to it. */
   needsHealthAt(time: number, action: string): void {
     const unready = this.podsAt(time).find(({ state }) => !state.ready)?.state.summary ?? 'a pod was missing';
+    this.skipIfCompleted(this.isHealthyAt(time));
     premise(this.isHealthyAt(time), `${this.title} was no longer ready before ${action}: ${unready}.`);
   }
 }

@@ -58,7 +58,6 @@ export {
 export { livesOfWorkload, podsOf, readyAgain, rollsOut, runsAgain } from './workloads.js';
 export { drainsCleanly } from './application/drain.js';
 export { finishesRequests } from './application/finishes-requests.js';
-export { unlessCompleted } from './application/jobs.js';
 export { lackOfDataClient, keepsData } from './application/keeps-data.js';
 export { survivesReboot } from './application/recovery.js';
 export { leavesNothing } from './application/removal.js';

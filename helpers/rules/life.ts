@@ -77,7 +77,8 @@ export function lived(life: Life, since: Moment, promised: { atLeast?: number; a
     return broken(`${lane} ${death === undefined ? 'was still running' : 'lived too long: it died'} ${when}.`, measure);
   if (reading === 'within' && (death !== undefined || maxMs === undefined)) return held('', measure);
   if (death === undefined) return notExercised(`${lane} was not watched until its death.`, measure);
-  if (exitCode !== undefined) return notExercised(`${lane} exited by itself, so its period was not tested.`, measure);
+  if (exitCode !== undefined)
+    return notExercised(`${lane} exited by itself, so its grace period was not tested.`, measure);
   return broken(`${lane} was killed early, ${when}.`, measure);
 }
 

@@ -8,12 +8,12 @@ export const tolerances = {
   earlyKill: {
     ms: 1500,
     reason:
-      'How much shorter than its period a life may read. Death is the last heartbeat, up to 0.25 s early, and a delay under 0.5 s at either end is too short to show as a stall.',
+      'How much shorter than its grace period a life may read. Death is the last heartbeat, up to 0.25 s early, and a delay under 0.5 s at either end is too short to show as a stall.',
   },
   lateKill: {
     ms: 4000,
     reason:
-      'How long after its period a process may live. The runtime starts its timer after sending TERM and runs a program to send KILL, and periods are whole seconds.',
+      'How long after its grace period a process may live. The runtime starts its timer after sending TERM and runs a program to send KILL, and grace periods are whole seconds.',
   },
   clocks: {
     ms: 1000,
@@ -28,7 +28,7 @@ export const tolerances = {
   prompt: {
     ms: 30_000,
     reason:
-      'For an object to change "without waiting" for a period or a hook. It covers a runtime relist, a status update and two 10 s retries, and the scenarios make what must not be waited for far longer.',
+      'For an object to change "without waiting" for a grace period or a hook. It covers a runtime relist, a status update and two 10 s retries, and the scenarios make what must not be waited for far longer.',
   },
 } as const;
 

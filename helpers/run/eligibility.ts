@@ -30,7 +30,7 @@ const fields: Partial<Record<Need | 'reboot', [string, WitnessSpec, string]>> = 
   ],
   'sleep-action': ['the preStop sleep action (Kubernetes 1.30)', { preStop: { sleep: 1 } }, '"sleep":{'],
   'probe-period': [
-    "a probe's own period (Kubernetes 1.25)",
+    "a probe's own grace period (Kubernetes 1.25)",
     { failingProbe: { kind: 'liveness', graceSeconds: 7 } },
     '"terminationGracePeriodSeconds":7',
   ],

@@ -194,7 +194,7 @@ export function flawsOf(plan: PodPlan): string[] {
     containers.some((each) => each.role === 'init' && hasHookOrProbe(each)) &&
       'has an init container with a hook or a probe',
     containers.some(({ preStop }) => preStop && 'sleep' in preStop && preStop.sleep > graceSeconds) &&
-      'has a preStop sleep that is longer than its period',
+      'has a preStop sleep that is longer than its grace period',
     stranger && `aims ${stranger.do} at a moment that it does not have`,
     plan.static && forOrdinary && `is static, so it cannot take ${forOrdinary.do}`,
     !plan.static && forStatic && `is not static, so it cannot take ${forStatic.do}`,

@@ -34,7 +34,7 @@ export function describeHunt(folder: string): string[] {
   const all = undecided + sum(timed, ({ held, broken }) => held + broken);
   return [
     `${pods} pods in ${formatSeconds(searchMs)}: ${((pods * 60_000) / searchMs).toFixed(1)} a minute; podlife itself ${hunts[0]?.peakMemoryMb ?? 0} MB`,
-    `TERM to death less the period, for ${errors.length} killed processes: median ${middle ?? ''} s, and 90% from ${low ?? ''} to ${high ?? ''} s`,
+    `TERM to death less the grace period, for ${errors.length} killed processes: median ${middle ?? ''} s, and 90% from ${low ?? ''} to ${high ?? ''} s`,
     `${undecided} of ${all} rulings on stops could not be made`,
   ];
 }

@@ -82,7 +82,7 @@ ${table(
   Object.entries(tolerances).map(([name, { ms, reason }]) => [code(name), formatSeconds(ms), reason]),
 )}
 
-Periods, containers and hooks are taken from a pod's spec as the API stored it. Where admission has rewritten away what a check
+Grace periods, containers and hooks are taken from a pod's spec as the API stored it. Where admission has rewritten away what a check
 needs, the check is skipped and names the rewrite. Where Kubernetes promises no deadline, a wait gets one of the
 [budgets](configuration.md), which you can set.
 

@@ -17,7 +17,7 @@ export default scenario(
   {
     basis: 'P',
     source: kubernetes(125880),
-    consequence: 'The pod waits out its whole period, and the sidecar has no time to stop.',
+    consequence: 'The pod waits out its whole grace period, and the sidecar has no time to stop.',
     fixed: { in: ['1.29.8', '1.30.4', '1.31.0'], link: kubernetes(125880) },
   },
   (_, history) => {

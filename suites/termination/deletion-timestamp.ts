@@ -27,17 +27,17 @@ export default scenario('shorten a period to less than has passed', { seconds: 2
       first && firstDeadline !== undefined && second?.answer.deadline !== undefined,
       'The pod was not deleted twice.',
     );
-    premise((second.answer.graceSeconds ?? Infinity) < graceSeconds, 'The period was not shortened.');
+    premise((second.answer.graceSeconds ?? Infinity) < graceSeconds, 'The grace period was not shortened.');
     // The first answer tells the API server's own time, so its clock need not agree with podlife's.
     const passedMs = second.earliest - first.at;
     const soonestNow = firstDeadline - seconds(graceSeconds) + passedMs;
-    premise(passedMs > seconds(shortenedSeconds) + 2 * roundingMs, 'Less had passed than the shorter period.');
+    premise(passedMs > seconds(shortenedSeconds) + 2 * roundingMs, 'Less had passed than the shorter grace period.');
     const behindMs = soonestNow - second.answer.deadline;
     assertAt(
       { lane: history.short(second.name), from: second.at },
       behindMs <= roundingMs,
       `The second delete put deletionTimestamp ${formatSeconds(behindMs)} in the past.`,
     );
-    return `The period was cut to ${shortenedSeconds} s after ${formatSeconds(passedMs)}, and the time stayed current.`;
+    return `The grace period was cut to ${shortenedSeconds} s after ${formatSeconds(passedMs)}, and the time stayed current.`;
   },
 );

@@ -20,7 +20,7 @@ export default scenario(
   {
     basis: 'P',
     source: docs('concepts/scheduling-eviction/api-eviction/#how-api-initiated-eviction-works'),
-    consequence: 'A drain takes down the last replica, or cuts its period short.',
+    consequence: 'A drain takes down the last replica, or cuts its grace period short.',
   },
   (_, history) => {
     const pod = podOf(history).needsPeriod(seconds(5));

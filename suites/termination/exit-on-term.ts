@@ -30,7 +30,7 @@ export default scenario('delete pods that exit on TERM', { seconds: 10, pods: 2 
     {
       basis: 'P',
       source: podLifecycle('pod-termination-flow'),
-      consequence: 'Rollouts take the whole period for every pod, or report the wrong outcome.',
+      consequence: 'Rollouts take the whole grace period for every pod, or report the wrong outcome.',
     },
     (_, history) => {
       for (const exitCode of exitCodes) {

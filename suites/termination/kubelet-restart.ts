@@ -22,7 +22,7 @@ export default scenario(
     const [life, [restart]] = [pod.life(), history.done('restart')];
     premise(
       restart && life.term !== undefined && restart.at < life.term + pod.periodMs - tolerances.earlyKill.ms,
-      'The kubelet was not restarted within the period.',
+      'The kubelet was not restarted within the grace period.',
     );
     premise(
       life.lastSeen > restart.earliest - tolerances.clocks.ms,

@@ -18,7 +18,7 @@ export default scenario(
   {
     basis: 'P',
     source: podLifecycle('pod-termination-flow'),
-    consequence: 'A pod takes several periods to stop, or its later containers get none.',
+    consequence: 'A pod takes several grace periods to stop, or its later containers get none.',
   },
   (_, history) => {
     const pod = podOf(history).needsPeriod(seconds(5));

@@ -33,12 +33,12 @@ export default scenario('delete a draining pod again, with a shorter period', { 
     const firstPeriodEnd = life.term + pod.periodMs - tolerances.earlyKill.ms;
     premise(
       again.at + atMost + tolerances.lateKill.ms < firstPeriodEnd,
-      'The first period was nearly over at the second delete.',
+      'The first grace period was nearly over at the second delete.',
     );
     assertAt(
       { lane: life.lane, from: again.at },
       (again.answer.graceSeconds ?? 0) <= shortenedSeconds,
-      'The API ignored the shorter period.',
+      'The API ignored the shorter grace period.',
     );
     expect(life).to.have.livedAfterTerm(seconds(shortenedSeconds));
     const ranToItsEnd =

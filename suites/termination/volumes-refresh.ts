@@ -35,7 +35,7 @@ export default scenario("change a draining pod's projected file", { seconds: 70 
   {
     basis: 'I',
     source: kubernetes(116481),
-    consequence: 'A pod with a long period loses its right to the API before it has finished.',
+    consequence: 'A pod with a long grace period loses its right to the API before it has finished.',
   },
   (_, history) => {
     const pod = podOf(history);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { V1ValidatingWebhook } from '@kubernetes/client-node';
-import type { Kinds, KubeObject, Wire } from '../../kube/objects.js';
+import { type Kinds, type KubeObject, type Wire, serviceNameLabel } from '../../kube/objects.js';
 import type { Step } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { deleting, patching } from '../wording.js';
@@ -108,7 +108,7 @@ export async function outageOf(
     apiVersion: 'discovery.k8s.io/v1',
     kind: 'EndpointSlice',
     namespace,
-    only: { what: `of ${name}`, query: { labelSelector: `kubernetes.io/service-name=${name}` } },
+    only: { what: `of ${name}`, query: { labelSelector: `${serviceNameLabel}=${name}` } },
   });
 
   const endpoints = slices?.items.flatMap((slice) => slice.endpoints ?? []);

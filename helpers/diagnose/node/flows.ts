@@ -1,5 +1,5 @@
 // A UDP flow keeps the pod that it first reached for as long as it is in use, unless kube-proxy removes it.
-import type { Kinds } from '../../kube/objects.js';
+import { type Kinds, serviceNameLabel } from '../../kube/objects.js';
 import { readTrafficTargets } from '../../node/pods-on-node.js';
 import { type Link, most } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
@@ -17,7 +17,7 @@ export async function staleFlows(inquiry: Inquiry, namespace: string): Promise<L
     inquiry.couldNotSee(`UDP flows on ${nodes.total - most.nodes} more nodes`, 'there are too many');
   const endpointsOf = ({ metadata }: Kinds['Service']): string[] =>
     slices.items
-      .filter((slice) => slice.metadata.labels?.['kubernetes.io/service-name'] === metadata.name)
+      .filter((slice) => slice.metadata.labels?.[serviceNameLabel] === metadata.name)
       // The API sends null for a slice with no endpoints.
       .flatMap(({ endpoints }) => (endpoints as typeof endpoints | null) ?? [])
       .flatMap(({ addresses }) => addresses);

@@ -55,7 +55,7 @@ export function progress(stopping: Stopping, period: string): Link[] {
   if (running.length > 0 && signalled.length === 0) return [{ says, because }];
 
   const pids = signalled.flatMap((name) => processes?.get(name)?.[0]?.pid ?? []);
-  const wait = `Wait ${span(leftMs)}. A process that exits on TERM ends the period early.`;
+  const wait = `Wait ${span(leftMs)}. A process that exits on TERM ends the grace period early.`;
   const next =
     pids.length > 0
       ? {

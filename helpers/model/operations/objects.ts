@@ -18,7 +18,7 @@ export const onObjects = {
       if (history.seen('Pod', name)[0]?.state.mirror)
         return note('mirror pod deleted', { lane: `node/${history.begin.node ?? ''}` });
       return [
-        { kind: 'delete', detail: graceSeconds === undefined ? undefined : `with a period of ${graceSeconds} s` },
+        { kind: 'delete', detail: graceSeconds === undefined ? undefined : `with a grace period of ${graceSeconds} s` },
       ];
     },
     shell(operation, shell) {

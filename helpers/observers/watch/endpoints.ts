@@ -1,6 +1,6 @@
 /** Records which endpoints of each Service become ready, and which cease to be. */
 import type { Append } from '../../history/entries.js';
-import type { Kinds } from '../../kube/objects.js';
+import { type Kinds, serviceNameLabel } from '../../kube/objects.js';
 import type { WatchHandlers } from '../../kube/watch.js';
 
 type Slice = Kinds['EndpointSlice'];
@@ -32,7 +32,7 @@ export function endpointHandlers(append: Append): WatchHandlers<Slice> {
   };
 
   const see = ({ metadata }: Slice, afterGap: boolean, ready?: string[]): void => {
-    const label = metadata.labels?.['kubernetes.io/service-name'];
+    const label = metadata.labels?.[serviceNameLabel];
     if (label === undefined) return;
     const name = `${metadata.namespace ?? ''}/${label}`;
     const service: Service = services.get(name) ?? { slices: new Map(), recorded: new Set(), isDue: false };

@@ -86,6 +86,7 @@ export function drainsCleanly(workload: WorkloadHistory): Ruling {
   const { history, outline } = workload;
   const [cordons, last] = [cordonsUnder(workload), lastDrainOf(workload)];
   const [first] = cordons;
+  workload.skipIfCompleted(first);
   premise(first && last, `${workload.title} had no pod on a node that was drained.`);
   workload.needsHealthAt(history.done('cordon')[0]?.sentAt ?? first.sentAt, 'the drain');
   const span = spanOf(workload, cordons);

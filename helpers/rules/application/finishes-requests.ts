@@ -44,6 +44,7 @@ export function finishesRequests(workload: WorkloadHistory): Ruling {
   premise(!loop, `${title} did not recover from the deletion of an earlier pod.\n${loop?.message ?? ''}`, {
     lasting: true,
   });
+  workload.skipIfCompleted(snapshot);
   premise(snapshot, `podlife's client did not report on a running pod of ${title}.`);
   const { ports, silent } = snapshot.shows;
   const unheard = silent.map((port) => `Port ${port}, which answered neither HTTP/1 nor HTTP/2.`);
@@ -54,6 +55,7 @@ export function finishesRequests(workload: WorkloadHistory): Ruling {
       : 'Needs a port that speaks HTTP or gRPC, named by a Service or a container.',
   );
   const stopped = stoppedPod(workload, snapshot.subject);
+  workload.skipIfCompleted(stopped);
   premise(stopped, `No running pod of ${title} was deleted.`);
   workload.needsHealthAt(stopped.earliest, 'its pod was deleted');
   const rulings = ports.map((port) => judgePort(workload, port, stopOf(workload, snapshot.shows, port, stopped)));

@@ -1,6 +1,5 @@
 /** What differs for a workload that runs to completion: a Job, or a pod that is not always restarted. */
 import type { WorkloadHistory } from '../../model/workload.js';
-import { isNamed, skipUnless } from '../../support/premise.js';
 import { type Ruling, allOf, brokenAt, held } from '../ruling.js';
 import { type Waited, diagnosed, happened, seenInApi } from '../waits.js';
 import { advised } from './advice.js';
@@ -65,18 +64,4 @@ export function outlasts(workload: WorkloadHistory, disturbance: Disturbance): R
     change: 'make its work safe to repeat.',
   };
   return allOf([held(`It went on after ${disturbance.event}.`), advised(workload, happened(wait), [advice])]);
-}
-
-/** A workload that had done its work was not there to be disturbed. That is no reason to try again. */
-export function unlessCompleted(workload: WorkloadHistory, rule: (workload: WorkloadHistory) => Ruling): Ruling {
-  try {
-    return rule(workload);
-  } catch (error) {
-    const hasCompleted = workload.states.some(({ at }) => workload.hasCompletedAt(at));
-    skipUnless(
-      !(hasCompleted && isNamed(error, 'Inconclusive')),
-      `Needs a pod that still runs, and ${workload.title} had completed.`,
-    );
-    throw error;
-  }
 }

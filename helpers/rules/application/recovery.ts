@@ -69,6 +69,7 @@ export function survivesReboot(workload: WorkloadHistory): Ruling {
   const { history, title } = workload;
   needsLastingStorage(workload);
   const reboot = rebootOf(workload);
+  workload.skipIfCompleted(reboot);
   premise(reboot, `${title} had no pod on a node that podlife could take down.`, { lasting: true });
   workload.needsHealthAt(reboot.askedAt, 'its node went down');
   premise(nodeReady(history, reboot).at !== undefined, `${reboot.node} itself did not turn Ready again.`);

@@ -43,6 +43,7 @@ export function wasKilled({ periodMs }: WorkloadHistory, { exitCode, death, prec
 
 export function stopsOnTerm(workload: WorkloadHistory): Ruling {
   const stopped = stoppedPod(workload);
+  workload.skipIfCompleted(stopped?.runs.length);
   premise(stopped && stopped.runs.length > 0, `No running pod of ${workload.title} was deleted.`);
   workload.needsHealthAt(stopped.earliest, 'its pod was deleted');
   const rulings = stopped.runs.map((run) => exitsInTime(workload, run, stopped));
@@ -83,7 +84,7 @@ function exitsInTime(workload: WorkloadHistory, run: Life, asked: Time): Ruling 
       field: 'resources',
     });
   const isKilled = wasKilled(workload, run, asked);
-  // The kubelet gives two more seconds to a container whose hook took all of the period.
+  // The kubelet gives two more seconds to a container whose hook took all of the grace period.
   const overran = spec?.preStop !== undefined && ms > periodMs;
   if (!isKilled && !overran) {
     // A Job must not pass off unfinished work as done, so it may well exit with an error.
@@ -99,7 +100,10 @@ function exitsInTime(workload: WorkloadHistory, run: Life, asked: Time): Ruling 
       measure,
     );
   const what = isKilled ? 'did not exit by itself: it was killed' : 'outlasted its period: it exited';
-  return fail(`${what} ${after}. Its period is ${formatSeconds(periodMs)}.`, structural ?? tooSlow(workload, run));
+  return fail(
+    `${what} ${after}. Its grace period is ${formatSeconds(periodMs)}.`,
+    structural ?? tooSlow(workload, run),
+  );
 }
 
 function uncleanExit(exitCode: number): Advice {
@@ -133,7 +137,9 @@ function flawOf({ history, periodMs }: WorkloadHistory, run: Life, spec?: Contai
   if (hookMs >= periodMs)
     return {
       cause:
-        periodMs === 0 ? 'it has no period.' : `its preStop hook of ${formatSeconds(hookMs)} takes all of the period.`,
+        periodMs === 0
+          ? 'it has no grace period.'
+          : `its preStop hook of ${formatSeconds(hookMs)} takes all of the grace period.`,
       change: 'raise terminationGracePeriodSeconds to cover the hook and the shutdown.',
       field: 'terminationGracePeriodSeconds',
     };

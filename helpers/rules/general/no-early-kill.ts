@@ -20,7 +20,7 @@ export default generalRule({
   // A status does not say who killed a container.
   breachNeeds: ['node access'],
   isAlwaysExercised: true,
-  heading: 'Processes were killed before their periods had ended',
+  heading: 'Processes were killed before their grace periods had ended',
   judge: (models) => models.flatMap((model) => [...model.pods.flatMap(judgePod), ...tornLogs(model)]),
 });
 
@@ -60,7 +60,7 @@ function givenItsPeriod(pod: PodHistory, life: Life): PodRuling | undefined {
   if (endedDuringCommand(pod, life)) return notExercised(`A command of the scenario's may have killed ${life.lane}.`);
   if (life.source === 'witness') return ruling;
   if (mayHaveBeenStopping(pod, life))
-    return notExercised(`The period of ${life.lane} may have begun before the delete.`);
+    return notExercised(`The grace period of ${life.lane} may have begun before the delete.`);
   return cannotExitOnTerm(pod, life)
     ? ruling
     : notExercised(`${life.lane} ended early with exit code ${killedCode}, which may be its own doing.`);

@@ -17,7 +17,7 @@ export default generalRule({
   source: podLifecycle('pod-termination-flow'),
   consequence: 'A process runs on when its replacement, its node or its operator counts on its having gone.',
   needs: ['lives', 'statuses'],
-  heading: 'Containers outlived their periods',
+  heading: 'Containers outlived their grace periods',
   judge: eachPod((pod) =>
     pod.runs.flatMap((run) => killedInTime(pod, run).map((ruling) => ({ ...ruling, life: run }))),
   ),

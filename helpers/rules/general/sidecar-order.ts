@@ -12,7 +12,7 @@ export default generalRule({
   name: 'sidecar-order',
   guarantee: 'A sidecar gets TERM once the app containers and the later sidecars have exited, and not before.',
   source: podLifecycle('termination-with-sidecars'),
-  consequence: 'An app loses its proxy or its log shipper while it drains, or the pod waits out its period.',
+  consequence: 'An app loses its proxy or its log shipper while it drains, or the pod waits out its grace period.',
   needs: ['witness', 'statuses'],
   heading: 'Sidecars were not stopped in their turn',
   judge: eachPod((pod) =>

@@ -97,6 +97,38 @@ describe("the checks of a user's workloads", () => {
     ['deployment-front.stops-on-term', 'inconclusive', 'an install hook failed', failHook],
   );
 
+  const completed = (alter) => (draft) => {
+    for (const workload of installed(draft).workloads) workload.runsToCompletion = true;
+    const [first] = draft.all({ kind: 'Pod', state: { owner: 'deployment-front' } });
+    first.state.phase = 'Succeeded';
+    alter(draft);
+  };
+  const neverDeleted = (draft) => draft.remove({ type: 'sent', operation: { op: 'delete' } });
+  const neverSeenToExit = (draft) => {
+    const [{ at }] = draft.all({ type: 'sent', operation: { op: 'delete' } });
+    draft.remove({ of: 'container-run' });
+    draft.remove({ kind: 'Pod', at: (seen) => seen > at });
+    draft.add({
+      type: 'blind',
+      observer: 'api',
+      subject: 'Pod',
+      from: at,
+      to: draft.end.at,
+      at,
+      why: 'The watch broke.',
+    });
+  };
+  cases.push(
+    ['deployment-front.stops-on-term', 'skipped', 'it had completed, so no pod was deleted', completed(neverDeleted)],
+    ['deployment-front.stops-on-term', 'inconclusive', 'no pod was deleted for another reason', neverDeleted],
+    [
+      'deployment-front.stops-on-term',
+      'inconclusive',
+      'it completed, and evidence is lost',
+      completed(neverSeenToExit),
+    ],
+  );
+
   /** Every pod has the claim, on a stand-in or, given no `isForManyNodes`, on the user's own storage. */
   const sharing = (isForManyNodes, alter) => (draft) => {
     for (const { spec } of draft.all({ type: 'spec' })) spec.claims = ['files'];

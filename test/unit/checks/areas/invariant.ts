@@ -25,7 +25,7 @@ export default {
   },
   'invariant.no-early-kill': {
     needs: [],
-    says: /before their periods had ended:.*draining was killed early/s,
+    says: /before their grace periods had ended:.*draining was killed early/s,
     broken: (draft) => killedAfterTerm(draft, draft.life('draining'), 1000),
   },
   'invariant.true-status': {
@@ -81,7 +81,7 @@ export default {
   },
   'invariant.no-late-kill': {
     needs: [],
-    says: /outlived their periods:.*draining lived too long/s,
+    says: /outlived their grace periods:.*draining lived too long/s,
     broken: (draft) => killedAfterTerm(draft, draft.life('draining'), ages),
   },
   'invariant.restart-policy': {
