@@ -1,7 +1,7 @@
 # What each check fails under, and with which symptom: a regular expression that the failure's message must match.
 # `podlife prove` runs these. A check that is not named here is proved on an altered record by the unit tests.
 # A fault or a remedy is manifests/faults/NAME.sh, a controller in helpers/operations/faults, or both.
-# docs/prove.md explains each key.
+# CONTRIBUTING.md explains each key.
 faults:
   - name: early-kill
     does: The runtime sends KILL 3 s after TERM, whatever the grace period.

@@ -96,7 +96,7 @@ again, in these cases:
   tenths of the wait. An overload excuses only lateness, and not a miss that bears the signature of a known bug.
 - **An outage.** The API did not answer while something was late. A wait goes on for twice the outage more, in the same way.
 - **An absent node.** The scenario's node did not answer for 20 s or more, and not by the scenario's doing. No failure then counts.
-- **A [blind spot](architecture.md#blind-spots)** that could change the answer.
+- **A [blind spot](../CONTRIBUTING.md#blind-spots)** that could change the answer.
 
 ## Known issues
 

@@ -1,4 +1,4 @@
-// Prints the simulated rates that docs/flakes.md gives: node --import tsx test/unit/flakes/step-rates.ts
+// Prints the simulated rates that CONTRIBUTING.md gives: node --import tsx test/unit/flakes/step-rates.ts
 import { falseAlarmRate, findingRates, jointFindingRate, machineRates } from './simulated-times.js';
 import { luckRates } from './simulated-verdicts.js';
 

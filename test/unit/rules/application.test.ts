@@ -108,15 +108,7 @@ describe("the checks of a user's workloads", () => {
     const [{ at }] = draft.all({ type: 'sent', operation: { op: 'delete' } });
     draft.remove({ of: 'container-run' });
     draft.remove({ kind: 'Pod', at: (seen) => seen > at });
-    draft.add({
-      type: 'blind',
-      observer: 'api',
-      subject: 'Pod',
-      from: at,
-      to: draft.end.at,
-      at,
-      why: 'The watch broke.',
-    });
+    draft.add({ type: 'blind', source: 'watch', subject: 'Pod', why: 'The watch broke.', from: at, at });
   };
   cases.push(
     ['deployment-front.stops-on-term', 'skipped', 'it had completed, so no pod was deleted', completed(neverDeleted)],

@@ -1,4 +1,4 @@
-// A real run of the whole catalogue on a 1.36.3 kubelet. docs/releases.md says how it was made.
+// A real run of the whole catalogue on a 1.36.3 kubelet. CONTRIBUTING.md says how it was made.
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { readResults } from '../../../helpers/history/results-file.js';

@@ -1,4 +1,4 @@
-// A real ten-minute hunt on a 1.36.3 kubelet. docs/releases.md says how it was made.
+// A real ten-minute hunt on a 1.36.3 kubelet. CONTRIBUTING.md says how it was made.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
