@@ -44,7 +44,9 @@ export function describePod(pod: Pod | undefined): string {
   const { phase = 'Pending', conditions = [], message } = pod.status ?? {};
   const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False')?.message;
   const waiting = statusesOf(pod).flatMap(({ name, state }) =>
-    state?.waiting ? `${name} is ${[state.waiting.reason, state.waiting.message].filter(Boolean).join(': ')}` : [],
+    state?.waiting
+      ? `${name} is ${[state.waiting.reason, state.waiting.message].filter(Boolean).join(': ') || 'waiting'}`
+      : [],
   );
   return [phase, isReady(pod) ? 'ready' : 'not ready', message, unscheduled, ...waiting].filter(Boolean).join(', ');
 }

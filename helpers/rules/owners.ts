@@ -23,7 +23,11 @@ export function ownerDutiesOf(pod: PodHistory): (Waited & Pick<Duty, 'way' | 'ba
   if (owner === undefined || creation?.replicas !== 1 || creation.kind === 'DaemonSet') return [];
   const siblings = modelOf(history).apiPods.filter((each) => each.owner === owner);
   const ownerDeleted = history.operations('delete').find(({ name }) => name === owner || name === namespace);
-  const duties = [...replacement(pod, creation, siblings), ...rollBacks(pod), ...rollOuts(pod, creation, siblings)];
+  const duties = [
+    ...replacement(pod, creation, siblings),
+    ...rollBacks(pod, siblings),
+    ...rollOuts(pod, creation, siblings),
+  ];
   return duties.flatMap(({ way, what, from, at, until, backOffMs = 0 }) => {
     const limitMs = history.budgetMs('removal') + backOffMs;
     const lapsed = soonest(until, ownerDeleted?.sentAt) ?? Infinity;
@@ -54,34 +58,39 @@ function replacement(pod: PodHistory, { kind }: Performed<'create'>, siblings: P
   return [{ ...duty, at: successor && Math.max(from, madeAt(successor)), backOffMs }];
 }
 
-/** A pod of the broken template can never run. */
-function rollBacks(pod: PodHistory): Duty[] {
-  const { history, owner, seen, lane, stopAsked } = pod;
+/** A pod of the broken template can never run. A Deployment keeps it while no other is ready (`reconcileOldReplicaSets`). */
+function rollBacks(pod: PodHistory, siblings: PodHistory[]): Duty[] {
+  const { history, owner, seen, lane } = pod;
   const isBroken = seen.some(({ state }) => state.containers.some(({ reason }) => reason === 'ErrImageNeverPull'));
   const back = history.done('roll-back').find(({ name, at }) => name === owner && at > madeAt(pod));
   if (!isBroken || !back) return [];
+  const [owed] =
+    back.kind === 'Deployment' ? siblings.flatMap((each) => firstReadySpan(each, back.at) ?? []) : [{ from: back.at }];
   const what = `the ${back.kind} to delete ${lane}, whose template had been rolled back`;
-  return [{ way: 'rolled-back', what, from: back.at, at: stopAsked && Math.max(back.at, stopAsked.at) }];
+  return owed ? [{ way: 'rolled-back', what, ...owed, at: deletedSince(pod, owed.from) }] : [];
 }
 
 /** An update goes on only while a pod is ready: a StatefulSet's own, or a Deployment's new one. */
 function rollOuts(pod: PodHistory, { kind }: Performed<'create'>, siblings: PodHistory[]): Duty[] {
-  const { history, owner, lane, stopAsked } = pod;
+  const { history, owner, lane } = pod;
   const update = history.done('roll-out').find(({ name, sentAt }) => name === owner && sentAt > madeAt(pod));
   if (!update) return [];
-  const { seen = [] } = (kind === 'StatefulSet' ? pod : siblings.find((each) => madeAt(each) > update.at)) ?? {};
-  const since = seen.slice(
-    Math.max(
-      0,
-      seen.findLastIndex(({ at }) => at <= update.at),
-    ),
-  );
-  const ready = since.find(({ state }) => state.ready);
-  if (!ready) return [];
-  const from = Math.max(update.at, ready.at);
-  const until = since.find(({ at, state }) => at > ready.at && !state.ready)?.at;
+  const awaited = kind === 'StatefulSet' ? pod : siblings.find((each) => madeAt(each) > update.at);
+  const owed = awaited && firstReadySpan(awaited, update.at);
   const what = `the ${kind} to delete ${lane}, whose template had been updated`;
-  return [{ way: 'rolled-out', what, from, at: stopAsked && Math.max(from, stopAsked.at), until }];
+  return owed ? [{ way: 'rolled-out', what, ...owed, at: deletedSince(pod, owed.from) }] : [];
+}
+
+function firstReadySpan({ seen }: PodHistory, since: number): Pick<Duty, 'from' | 'until'> | undefined {
+  const current = seen.findLastIndex(({ at }) => at <= since);
+  const states = seen.slice(Math.max(0, current));
+  const ready = states.find(({ state }) => state.ready);
+  if (!ready) return undefined;
+  return { from: Math.max(since, ready.at), until: states.find(({ at, state }) => at > ready.at && !state.ready)?.at };
+}
+
+function deletedSince({ stopAsked }: PodHistory, from: number): number | undefined {
+  return stopAsked && Math.max(from, stopAsked.at);
 }
 
 function madeAt({ seen }: PodHistory): number {

@@ -86,7 +86,7 @@ function ask(kubelet: ServerHttp2Stream, headers: IncomingHttpHeaders): ClientHt
 
 function relayAnswer(asked: ClientHttp2Stream, kubelet: ServerHttp2Stream): void {
   let trailers = {};
-  asked.on('trailers', (headers) => (trailers = headers));
+  asked.on('trailers', (headers: IncomingHttpHeaders) => (trailers = headers));
   kubelet.on('wantTrailers', () => kubelet.sendTrailers(trailers));
   asked.on('response', (headers, flags) => {
     if (kubelet.destroyed) return;
@@ -118,19 +118,18 @@ async function serve(kubelet: ServerHttp2Stream, headers: IncomingHttpHeaders): 
   const pod = podOf(call, request);
   const { does, leftMs = 0 } = faultOn(call, pod) ?? {};
   if (does) log(pod, call, does, does === 'delay' ? leftMs : 0);
-  if (does === 'fail') return answer(kubelet, grpc.unavailable);
+  if (does === 'fail') {
+    answer(kubelet, grpc.unavailable);
+    return;
+  }
   if (does === 'delay') await delay(leftMs);
   if (kubelet.destroyed) return;
   // The node has the image of a pod whose pull is staged, and may have no registry.
-  if (call === 'PullImage' && faults.some((fault) => pod.startsWith(fault.pod)))
-    return answer(
-      kubelet,
-      grpc.ok,
-      new BinaryWriter()
-        .tag(1, WireType.LengthDelimited)
-        .string(textIn(request, [1, 1]))
-        .finish(),
-    );
+  if (call === 'PullImage' && faults.some((fault) => pod.startsWith(fault.pod))) {
+    const image = textIn(request, [1, 1]);
+    answer(kubelet, grpc.ok, new BinaryWriter().tag(1, WireType.LengthDelimited).string(image).finish());
+    return;
+  }
 
   const asked = ask(kubelet, headers).end(body);
   if (does !== 'time-out') relayAnswer(asked, kubelet);

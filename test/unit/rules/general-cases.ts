@@ -124,8 +124,9 @@ const ownedPod = (at, name, more) => [
   life(at + 1, 99, { pod: name, runsOn: true }),
 ];
 /** Its pod cannot have its image, and its template is mended at 10 s. */
-export const rolledBack = (kind) => [
+export const rolledBack = (kind, others = [shown(1, { name: 'older', owner: 'web' })]) => [
   madeBy(kind),
+  ...(kind === 'Deployment' ? others : []),
   { type: 'spec', pod: 'pod', spec: spec() },
   shown(2, { owner: 'web', ready: false, ...status({ is: 'waiting', reason: 'ErrImageNeverPull' }) }),
   onOwner(10, kind, 'roll-back'),
@@ -850,6 +851,7 @@ export const cases = {
       'a roll-back deletes the broken pod',
       [rolledBack('Deployment'), shown(11, { owner: 'web', deleting: true })],
     ],
+    ['not exercised', 'a Deployment keeps the broken pod while no other is ready', rolledBack('Deployment', [])],
     ['rolled-back', 'a roll-back leaves the broken pod', rolledBack('Deployment')],
     [
       'rolled-out',

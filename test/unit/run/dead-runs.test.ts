@@ -55,8 +55,10 @@ describe('cleaning up after a killed run', () => {
   it('lifts the cordon of a node that the run changed in no other way', async () => {
     const { kube, clean, isKept } = killedRun({ 'podlife/nodes': '' });
     const [{ list }, patches] = [kube, []];
-    kube.list = async (kind) =>
-      kind === 'Node' ? [{ metadata: { name: 'cp', labels: { 'podlife/cordoned-by': 'abcde' } } }] : list(kind);
+    kube.list = async (kind, query) =>
+      kind === 'Node' && query?.labelSelector?.startsWith('podlife/cordoned-by')
+        ? [{ metadata: { name: 'cp', labels: { 'podlife/cordoned-by': 'abcde' } } }]
+        : list(kind);
     kube.patch = async ({ metadata }, { spec }) => patches.push([metadata.name, spec]);
     expect((await clean([])).things).to.include('the cordon on cp');
     expect([patches, isKept()]).to.deep.equal([[['cp', { unschedulable: null }]], false]);
