@@ -75,7 +75,10 @@ export class Search {
     const plan = { pods };
     const shown = await Promise.all(
       [...this.options.abilities.keys()].map(async (node) => {
-        const copies = await this.trial(copiesOf(plan), node).catch((error: unknown) => (this.options.fail(error), []));
+        const copies = await this.trial(copiesOf(plan), node).catch((error: unknown) => {
+          this.options.fail(error);
+          return [];
+        });
         this.tellOfRound(copies.length * pods.length);
         return copies;
       }),

@@ -43,8 +43,10 @@ export async function followRequests(kube: Kube, pod: KubeObject, append: Append
     const line: unknown = JSON.parse(text);
     const asked = askedSchema.safeParse(line).data?.asked;
     if (!asked) hear(lineSchema.parse(line));
-    else if (!askedPorts.has(asked.port)) append({ type: 'asked', ...asked });
-    if (asked) askedPorts.add(asked.port);
+    else if (!askedPorts.has(asked.port)) {
+      append({ type: 'asked', ...asked });
+      askedPorts.add(asked.port);
+    }
   });
 }
 

@@ -29,7 +29,9 @@ export async function readLogTail(kube: Kube, pod: Pod, { signal, ...query }: Lo
   const path = `${await kube.pathOf(pod)}/log`;
   const log = await kube.transport.open(path, { query: { ...query, tailLines: logLines }, signal });
   const reader = createInterface({ input: log }).on('line', (line) => {
-    if (!kubeletError.test(line) && tail.push(line.slice(0, longestRead)) > logLines) tail.shift();
+    if (kubeletError.test(line)) return;
+    tail.push(line.slice(0, longestRead));
+    if (tail.length > logLines) tail.shift();
   });
   await new Promise((resolve) => reader.on('close', resolve).on('error', resolve));
   const shown = withoutSecrets(tail.join('\n')).split('\n');

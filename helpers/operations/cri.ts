@@ -34,7 +34,8 @@ export const criOperations: Kinds<'fail-cri' | 'pause-shim'> = {
 
   'pause-shim': {
     async apply({ node, pod }, { hosts, history, undoWith }) {
-      const [{ access, scratch, cri }, uid] = [await hosts.open(node), history.seen('Pod', pod).at(-1)?.uid];
+      const { access, scratch, cri } = await hosts.open(node);
+      const uid = history.seen('Pod', pod).at(-1)?.uid;
       const sandboxes = uid === undefined ? [] : await cri.sandboxesOf(uid);
       const shims = await access.script('signal-shim', ['0', ...sandboxes]);
       if (!shims) throw new Refused(`${pod} has no shim of containerd's.`);

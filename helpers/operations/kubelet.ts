@@ -12,7 +12,8 @@ export const kubeletOperations: Kinds<'configure-kubelet' | 'announce-shutdown'>
     async apply({ node, settings }, { target, hosts, undoWith }) {
       const { access, scratch, layout } = await hosts.open(node);
       const { kubeletConfig: path = '', kubeletUnit = '' } = layout;
-      const [backup, mark] = [`${scratch.path}/kubelet-config`, `Changed by podlife's run ${target.runId}`];
+      const backup = `${scratch.path}/kubelet-config`;
+      const mark = `Changed by podlife's run ${target.runId}`;
       const config = parse(await access.run(['cat', path]), { uniqueKeys: false }) as object;
       await access.run(['cp', '-p', path, backup]);
       const restore = scriptCommand('restore-file', [backup, path, mark, 'systemctl', 'try-restart', kubeletUnit]);

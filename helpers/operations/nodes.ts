@@ -105,7 +105,8 @@ export const nodeOperations: Kinds<
 
   'kill-sandbox': {
     async apply({ node, pod }, { hosts, history }) {
-      const [{ access, cri }, uid] = [await hosts.open(node), history.seen('Pod', pod).at(-1)?.uid];
+      const { access, cri } = await hosts.open(node);
+      const uid = history.seen('Pod', pod).at(-1)?.uid;
       const killed = uid && (await access.script('kill-sandbox', await cri.sandboxesOf(uid)));
       if (!killed) throw new Refused(`${pod} has no sandbox that runs.`);
       return {};

@@ -1,9 +1,9 @@
 /** All that a hunt can do to a pod or a node, by the names that plans and coverage use. */
 
 export const apiActions = ['delete', 'shorten', 'force', 'evict', 'delete-namespace', 'deadline'] as const;
-export const changeActions = ['resize', 'set-image', 'add-ephemeral'] as const;
+const changeActions = ['resize', 'set-image', 'add-ephemeral'] as const;
 export const ownerActions = ['roll-out', 'roll-back'] as const;
-export const sandboxActions = ['stop-sandbox', 'kill-sandbox', 'pause-shim'] as const;
+const sandboxActions = ['stop-sandbox', 'kill-sandbox', 'pause-shim'] as const;
 export const manifestActions = ['edit-manifest', 'remove-manifest'] as const;
 /** Each changes the Node object for a while, beside whatever else is done to the node. */
 export const markActions = ['unlabel', 'taint'] as const;

@@ -124,15 +124,18 @@ async function withFewerParts(pod: PodPlan, trials: Trials): Promise<PodPlan> {
   return best;
 }
 
-/** For a finding that its own pod does not show alone. */
+/** For a finding that its own pod does not show alone. Drops either half of the other pods, for as long as one can go. */
 async function withFewerPods(whole: Plan, culprit: string | undefined, trials: Trials): Promise<Plan> {
   let best = whole;
-  for (let half = 0; half < 2 && trials.hasTime(); half++) {
+  let half = 0;
+  while (half < 2 && trials.hasTime()) {
     const others = best.pods.filter(({ name }) => name !== culprit);
     const dropped = others.filter((_, index) => index % 2 === half);
     const smaller = { pods: best.pods.filter((pod) => !dropped.includes(pod)) };
-    if (others.length < 2 || !(await trials.show([smaller]))[0]) continue;
-    [best, half] = [smaller, -1];
+    if (others.length >= 2 && (await trials.show([smaller]))[0]) {
+      best = smaller;
+      half = 0;
+    } else half++;
   }
   return best;
 }

@@ -31,10 +31,8 @@ export function podHandlers(
       gone: gone || undefined,
       state,
     };
-    const [last, texts] = [
-      appended.get(uid),
-      { spec: JSON.stringify(spec), seen: JSON.stringify(seen), images: imagesOf(pod) },
-    ];
+    const last = appended.get(uid);
+    const texts = { spec: JSON.stringify(spec), seen: JSON.stringify(seen), images: imagesOf(pod) };
     if (gone) appended.delete(uid);
     else appended.set(uid, texts);
     // To a watch with a selector, a pod whose labels no longer match is deleted.

@@ -64,8 +64,8 @@ export const remedies: Record<string, Controller | undefined> = {
     onEach(victim, 'Pod', async (pod, gone) => {
       const { uid = '', annotations = {} } = pod.metadata;
       for (const { name, projected } of isDeleting(pod, gone) ? (pod.spec?.volumes ?? []) : []) {
-        for (const { path, fieldRef } of projected?.sources?.flatMap(({ downwardAPI }) => downwardAPI?.items ?? []) ??
-          []) {
+        const items = projected?.sources?.flatMap(({ downwardAPI }) => downwardAPI?.items ?? []) ?? [];
+        for (const { path, fieldRef } of items) {
           const text = annotations[/^metadata\.annotations\['(.+)'\]$/.exec(fieldRef?.fieldPath ?? '')?.[1] ?? ''];
           if (text !== undefined)
             await callOnNodeOf(victim, pod, 'refresh-draining', ['write_projected', uid, name, path, text]);
