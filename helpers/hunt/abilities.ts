@@ -9,8 +9,8 @@ import { type Plan, abilitiesOf } from '../search/plan.js';
 type Cost = [needs: Need[], ...disrupts: Disruption[]];
 
 const restartsKubelet: Need[] = ['systemd', 'kubelet-stop'];
-const proxied: Cost = [['cri-proxy', ...restartsKubelet], 'files', 'restart'];
-const pressed: Cost = [['own-cluster', 'kubelet-config', ...restartsKubelet], 'files', 'restart'];
+const criFault: Cost = [['cri-proxy', ...restartsKubelet], 'files', 'restart'];
+const nodePressure: Cost = [['own-cluster', 'kubelet-config', ...restartsKubelet], 'files', 'restart'];
 
 const costs: Record<Ability, Cost> = {
   delete: [[]],
@@ -50,16 +50,16 @@ const costs: Record<Ability, Cost> = {
   'pause-kubelet': [restartsKubelet, 'restart'],
   'restart-runtime': [['systemd'], 'restart'],
   'cut-api': [['kubelet-stop', 'tool:iptables'], 'restart'],
-  'fail-cri': proxied,
-  'delay-cri': proxied,
-  'time-out-cri': proxied,
-  'delay-pull': proxied,
+  'fail-cri': criFault,
+  'delay-cri': criFault,
+  'time-out-cri': criFault,
+  'delay-pull': criFault,
   'pause-shim': [['runtime-socket', 'tool:curl'], 'restart'],
   unlabel: [[], 'cordon'],
   taint: [[], 'cordon'],
   reconfigure: [['kubelet-config', ...restartsKubelet], 'files', 'restart'],
-  'evict-soft': pressed,
-  'evict-hard': pressed,
+  'evict-soft': nodePressure,
+  'evict-hard': nodePressure,
   'shut-down': [['graceful-shutdown'], 'reboot'],
   'cancel-shutdown': [['own-cluster', 'graceful-shutdown', 'tool:busctl'], 'reboot'],
   reboot: [[], 'reboot'],
@@ -69,7 +69,7 @@ const costs: Record<Ability, Cost> = {
 export interface Abilities {
   /** By node. */
   on: Map<string, Ability[]>;
-  /** Of those that no node has, why, and what would enable them. */
+  /** For each ability that no node has: why not, and what would enable it. */
   lacks: Map<Ability, string>;
 }
 

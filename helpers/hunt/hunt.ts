@@ -132,7 +132,7 @@ async function search(prepared: Prepared, options: HuntOptions): Promise<void> {
   if (!options.signal.aborted) await undoFault?.().catch(noteError);
 }
 
-/** Those that are to have rounds. It says what is left out, and refuses a replay that needs any of that. */
+/** The nodes that will play rounds. It prints the abilities that are lacking, and refuses a replay that needs one. */
 async function chooseNodes(
   testbed: Testbed,
   { on, lacks }: Abilities,

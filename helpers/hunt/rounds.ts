@@ -23,7 +23,7 @@ export interface Played {
   breaches: RoundBreach[];
 }
 
-/** What a replay wants. */
+/** As the `wanted` signature of a replay, which cuts no wait short. */
 export const everySignature = '*';
 
 /** About how long a round takes, which only sets how long one may hang. */
@@ -49,8 +49,10 @@ export class Rounds {
     private readonly keepsRecords = false,
   ) {}
 
-  /** `review` is called before the clean-up. A wait that may show the `wanted` signature is seen through.
-   * False if the round did not run to its end. */
+  /**
+   * `review` is called before the clean-up. A wait that may show the `wanted` signature is never cut short.
+   * False if the round did not run to its end.
+   */
   async play(plan: Plan, node: string, review: (played: Played) => Promise<void>, wanted?: string): Promise<boolean> {
     const { running, store, oneNodeDown, pace } = this;
     const { watchdog, signal } = running;
@@ -85,7 +87,7 @@ export class Rounds {
     return traits.exclusive && !running.testbed.target.throwaway ? this.oneNodeDisrupted(run) : run();
   }
 
-  /** Unless all are, a record is kept only if its round went wrong. A finding has its own copy. */
+  /** Without `keepsRecords`, a record is kept only if its round went wrong. A finding has its own copy. */
   private conclude(recorded: Recorded, hadBreach: boolean): void {
     const { folder, testbed, signal } = this.running;
     const { begin, end } = recorded.whole;

@@ -43,7 +43,7 @@ function rulingsOf(rule: GeneralRule, history: History): Judged[] {
   }
 }
 
-/** Before any count of it. */
+/** Its counts are zero. */
 export function findingOf(
   { rule: { definition }, signature, status, upstream, message }: RoundBreach,
   plan: Plan,

@@ -14,7 +14,7 @@ import type { FindingsStore } from './findings-store.js';
 import { type Played, type Rounds, everySignature } from './rounds.js';
 import type { RoundBreach } from './rulings.js';
 
-export interface Searching {
+export interface SearchOptions {
   seed: number;
   /** For each node that is to have rounds. */
   abilities: Map<string, Ability[]>;
@@ -33,9 +33,9 @@ interface Lead {
 }
 
 export const podsARound = 20;
-/** A pair that is aimed at and missed counts for this much of a meeting, or one that is hard to meet would take over. */
+/** Each aim at a pair adds this much to its count. Otherwise a pair that is hard to meet would be drawn all the time. */
 const missWeight = 0.25;
-/** Of the time to shrink, for a bug that upstream knows. */
+/** The share of the shrinking time that goes to a bug which upstream already knows. */
 const shareIfRecognised = 1 / 4;
 /** Each takes a round of its own. */
 const replaysWithDisruption = 2;
@@ -50,7 +50,7 @@ export class Search {
   constructor(
     private readonly rounds: Rounds,
     private readonly store: FindingsStore,
-    private readonly options: Searching,
+    private readonly options: SearchOptions,
   ) {}
 
   /** While it searches, one node at a time follows a lead. Afterwards all do, but none begins after `shrinkMs` more. */
@@ -148,7 +148,7 @@ export class Search {
     const deadline = Date.now() + share * this.options.shrinkMs;
     const show = async (plans: Plan[]): Promise<boolean[]> => {
       const shown = (await this.trial(plans, node, signature)).map((signatures) => signatures.includes(signature));
-      // One that was picked for having shown it says nothing of how often it does.
+      // Only copies of one plan say how often it recurs. Among different plans, the one on file was picked for showing it.
       if (plans.every((plan) => JSON.stringify(plan) === JSON.stringify(plans[0])) && plans[0])
         store.noteReplays(signature, plans[0], shown);
       store.save();

@@ -23,7 +23,7 @@ export const cniOperations: Kinds<'record-cni' | 'fail-cni' | 'repeat-del' | 'em
       );
       context.undoWith('last', () => context.cniWrappers.release(host));
       await context.cniWrappers.acquire(host, plugins);
-      // The recorder takes the folder for a request to record, so that comes into being whole.
+      // The recorder starts as soon as the folder exists, so the folder is filled under another name.
       const folder = folderOf(host, context);
       await access.writeFile(`${folder}new/leases`, `${leases}\n`);
       await access.writeFile(`${folder}new/stages`, '');

@@ -15,7 +15,7 @@ export const criOperations: Kinds<'fail-cri' | 'pause-shim'> = {
       await access.writeFile(`${proxyFolderOf(host)}/proxy.cjs`, await bundled('cri/proxy.ts'));
       const restore = scriptCommand('cri-proxy', ['restore', layout.runtimeSocket]);
       undoWith('first', await scratch.journalWithTimer(`a proxy at ${layout.runtimeSocket}`, restore));
-      // First, or a proxy that had yet to start could take the socket after it was put back.
+      // Steps are undone newest first, so the pod goes first. Otherwise a late proxy could take the restored socket.
       undoWith('first', () => kube.delete(pod, { gracePeriodSeconds: 1 }));
       await kube.create(pod);
       const wait = {
@@ -37,6 +37,7 @@ export const criOperations: Kinds<'fail-cri' | 'pause-shim'> = {
       const { access, scratch, cri } = await hosts.open(node);
       const uid = history.seen('Pod', pod).at(-1)?.uid;
       const sandboxes = uid === undefined ? [] : await cri.sandboxesOf(uid);
+      // Signal 0 only looks for the process.
       const shims = await access.script('signal-shim', ['0', ...sandboxes]);
       if (!shims) throw new Refused(`${pod} has no shim of containerd's.`);
       const resume = scriptCommand('signal-shim', ['CONT', ...sandboxes]);

@@ -19,7 +19,7 @@ export interface Payloads {
   'fail-cri': Pod;
   'start-csi': DriverPlan;
   'mark-volume': VolumePlace;
-  /** Both take what to do while it is down. */
+  /** For `restart` and `reboot`: what to do while the daemon or the node is down. */
   restart: (() => Promise<unknown>) | undefined;
   reboot: (() => Promise<unknown>) | undefined;
 }

@@ -7,7 +7,7 @@ import { scriptCommand } from '../node/node-access.js';
 import type { Context, Kinds } from './kind.js';
 
 export const kubeletOperations: Kinds<'configure-kubelet' | 'announce-shutdown'> = {
-  /** Undoing it restarts a kubelet that runs. */
+  /** The caller must restart the kubelet. The undo restarts it by itself, unless it is stopped. */
   'configure-kubelet': {
     async apply({ node, settings }, { target, hosts, undoWith }) {
       const { access, scratch, layout } = await hosts.open(node);
@@ -25,7 +25,7 @@ export const kubeletOperations: Kinds<'configure-kubelet' | 'announce-shutdown'>
     },
   },
 
-  /** The kubelet hears that it is called off only once it has stopped every pod, and then turns Ready. */
+  /** The undo cancels the shutdown. The kubelet hears that only once it has stopped every pod, and then turns Ready. */
   'announce-shutdown': {
     async apply({ node }, context) {
       const { access, scratch } = await context.hosts.open(node);

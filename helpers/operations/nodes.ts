@@ -45,7 +45,7 @@ export const nodeOperations: Kinds<
       if ((await processIdOf(host, unit)) === '0') throw new Refused(`No kubelet runs on ${node}.`);
       const resume = ['systemctl', 'kill', '--signal=CONT', unit];
       undoWith('first', await host.scratch.journalWithTimer(`the pause of ${unit}`, resume));
-      // systemd knows which process that is by now. Before its release 252 the flag had no final m.
+      // systemd knows the current main process. `--kill-whom` exists only from systemd 252.
       await host.access.run(['systemctl', 'kill', '--signal=STOP', '--kill-who=main', unit]);
       return {};
     },

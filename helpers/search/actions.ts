@@ -8,21 +8,21 @@ export const manifestActions = ['edit-manifest', 'remove-manifest'] as const;
 /** Each changes the Node object for a while, beside whatever else is done to the node. */
 export const markActions = ['unlabel', 'taint'] as const;
 /** Each has the kubelet stop every pod that it may, podlife's CSI driver and CRI proxy among them. */
-export const sweepingActions = ['evict-soft', 'evict-hard', 'shut-down', 'cancel-shutdown'] as const;
+export const podStoppingActions = ['evict-soft', 'evict-hard', 'shut-down', 'cancel-shutdown'] as const;
 export const nodeActions = [
   ...(['restart-kubelet', 'pause-kubelet', 'restart-runtime', 'cut-api', 'reboot', 'cut-power'] as const),
   'reconfigure',
   ...markActions,
-  ...sweepingActions,
+  ...podStoppingActions,
 ] as const;
 export const podActions = [...apiActions, ...changeActions, ...ownerActions, ...sandboxActions, 'open-flow'] as const;
 export const actions = [...podActions, ...manifestActions, ...nodeActions] as const;
 
 export const pluginFaults = ['fail-cni', 'delay-cni', 'fail-csi', 'delay-csi'] as const;
 export const runtimeFaults = ['fail-cri', 'delay-cri', 'time-out-cri', 'delay-pull'] as const;
-/** What a container does to itself. */
-export const excesses = ['exhaust-memory', 'fill-volume'] as const;
-export const faultKinds = [...pluginFaults, ...runtimeFaults, ...excesses] as const;
+/** A container outgrows its own limit. */
+export const exhaustions = ['exhaust-memory', 'fill-volume'] as const;
+export const faultKinds = [...pluginFaults, ...runtimeFaults, ...exhaustions] as const;
 export const cniCalls = ['add', 'del'] as const;
 export const csiCalls = ['stage', 'publish', 'unpublish', 'unstage'] as const;
 

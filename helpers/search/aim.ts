@@ -4,7 +4,7 @@ import {
   type Ability,
   type Action,
   type FaultKind,
-  excesses,
+  exhaustions,
   isOneOf,
   manifestActions,
   markActions,
@@ -16,8 +16,8 @@ import {
 import type { Pair, PodState } from './coverage.js';
 import type { Dice } from './dice.js';
 import { type Fault, type PodPlan, mainOf } from './plan.js';
-import { addTraits, randomExposure, randomPod, slowToStop } from './random-pod.js';
-import { type When, clearTheWay, steerInto, stepOf, stopOf } from './steer.js';
+import { addTraits, randomExposure, randomPod, makeSlowToStop } from './random-pod.js';
+import { type When, letAppContainersStart, steerInto, stepOf, stopOf } from './steer.js';
 
 interface Aiming {
   dice: Dice;
@@ -47,7 +47,7 @@ export function aimedPod(dice: Dice, { operation, state }: Pair, abilities: Abil
   const aiming = { dice, pod, abilities };
   if (isOneOf(pluginFaults, operation)) aimPluginFault(aiming, operation, state);
   else if (isOneOf(runtimeFaults, operation)) aimRuntimeFault(aiming, operation, state);
-  else if (isOneOf(excesses, operation)) aimExcess(aiming, operation, state);
+  else if (isOneOf(exhaustions, operation)) aimExhaustion(aiming, operation, state);
   else aimAction(aiming, operation, state);
   // The namespace controller backs off for a minute from a pod that is held.
   if (pod.steps.some((step) => step.do === 'delete-namespace')) pod.held = undefined;
@@ -72,7 +72,7 @@ function aimAction(aiming: Aiming, action: Action, state: PodState): void {
   }
   // Which period was given shows only in a process that outlasts the shorter one.
   if (['shorten', 'force', 'edit-manifest'].includes(action) && state !== 'stopped' && dice.chance(0.4))
-    slowToStop(pod);
+    makeSlowToStop(pod);
   // A kubelet compares its pods with its Node object when it starts.
   if (isOneOf(markActions, action) && abilities.includes('restart-kubelet') && dice.chance(0.8))
     pod.steps.push(stepOf(dice, 'restart-kubelet', later(when, 1000)));
@@ -111,7 +111,7 @@ function aimRuntimeFault(aiming: Aiming, kind: FaultKind, state: PodState): void
   } else if (dice.chance(fault.seconds > 10 ? 0.9 : 0.5)) addStop(aiming, when);
 }
 
-function aimExcess({ dice, pod, abilities }: Aiming, kind: FaultKind, state: PodState): void {
+function aimExhaustion({ dice, pod, abilities }: Aiming, kind: FaultKind, state: PodState): void {
   const what = kind === 'exhaust-memory' ? 'memory' : 'volume';
   pod.exhausts = { what, after: state === 'draining' ? 'term' : 'start' };
   if (what === 'memory') pod.memory = 'small';
@@ -120,7 +120,7 @@ function aimExcess({ dice, pod, abilities }: Aiming, kind: FaultKind, state: Pod
     steerInto(state, pod, dice, abilities);
     return;
   }
-  clearTheWay(pod);
+  letAppContainersStart(pod);
   mainOf(pod).runSeconds = undefined;
   const loops = what === 'memory' && pod.restartPolicy !== 'Never';
   pod.restSeconds = loops ? restSeconds.crashLoop : restSeconds.eviction;

@@ -13,7 +13,7 @@ import {
   type Action,
   type FaultKind,
   actions,
-  excesses,
+  exhaustions,
   faultKinds,
   isOneOf,
   manifestActions,
@@ -21,7 +21,7 @@ import {
   pluginFaults,
   runtimeFaults,
 } from './actions.js';
-import { type Plan, kindOf, kindOfExcess, planNameOf } from './plan.js';
+import { type Plan, kindOf, kindOfExhaustion, planNameOf } from './plan.js';
 
 const podStates = [
   'unstarted',
@@ -54,7 +54,7 @@ export function possiblePairs(abilities: Ability[]): Pair[] {
     if (isOneOf(pluginFaults, operation)) return state === 'unstarted' || state === 'stopped';
     if (operation === 'delay-pull') return state === 'unstarted' || state === 'between-runs';
     if (isOneOf(runtimeFaults, operation)) return ['unstarted', 'between-runs', 'running', 'stopped'].includes(state);
-    if (isOneOf(excesses, operation)) return state === 'running' || state === 'draining';
+    if (isOneOf(exhaustions, operation)) return state === 'running' || state === 'draining';
     if (state === 'poststart') return abilities.includes('poststart');
     if (operation === 'kill-sandbox' || operation === 'pause-shim')
       return !['unstarted', 'stopped', 'finished'].includes(state);
@@ -80,7 +80,7 @@ export function pairsMet(history: History, { pods }: Plan): Pair[] {
       ...lives
         .flatMap((life) => marksOf(life, 'exhaust'))
         .slice(0, 1)
-        .map(({ detail, at }) => ({ operation: kindOfExcess(detail), at })),
+        .map(({ detail, at }) => ({ operation: kindOfExhaustion(detail), at })),
     ];
     return meetings.flatMap(({ operation, at }) => {
       const state = operation && stateAt(pod, lives, at);

@@ -1,12 +1,12 @@
 /** Draws the rounds of a hunt: which operation is to meet each pod, and in which state. */
-import { type Ability, isOneOf, nodeActions, runtimeFaults, sweepingActions } from './actions.js';
+import { type Ability, isOneOf, nodeActions, runtimeFaults, podStoppingActions } from './actions.js';
 import { aimedPod } from './aim.js';
 import { type Counts, type Pair, keyOf, possiblePairs } from './coverage.js';
 import { Dice } from './dice.js';
 import { type Plan, type PodPlan, nodeActionsOf, podName } from './plan.js';
 import { bystander } from './random-pod.js';
 
-export interface Drawing {
+export interface GenerateOptions {
   /** The seed and the round's number. */
   key: string;
   pods: number;
@@ -19,13 +19,13 @@ export interface Drawing {
 const nodeActionsARound = [0, 0, 0, 1, 1, 1, 1, 2, 2];
 /** A CSI driver or a CRI proxy costs as much to start as several pods, so a round has one at most. */
 const helperPods = ['csi', 'cri', 'cri', 'none', 'none', 'none'] as const;
-/** So does the deletion of a namespace. */
+/** Deleting a namespace also costs as much as several pods, so it is drawn less often. */
 const namespaceWeight = 0.4;
-/** Each of these pairs stands for several calls, or several ends, so a meeting counts for less. */
-const manySided = [...runtimeFaults, 'exhaust-memory'] as const;
-const sides = 3;
+/** Each of these stands for several CRI calls or several outcomes, so its pairs must be met more often. */
+const withVariants = [...runtimeFaults, 'exhaust-memory'] as const;
+const variants = 3;
 
-export function generate({ key, pods, counts, ...given }: Drawing): Plan & { aims: Pair[] } {
+export function generate({ key, pods, counts, ...given }: GenerateOptions): Plan & { aims: Pair[] } {
   const dice = new Dice(key);
   const helper = dice.pick(helperPods);
   const abilities = given.abilities.filter((ability) => (helperFor(ability) ?? helper) === helper);
@@ -34,7 +34,7 @@ export function generate({ key, pods, counts, ...given }: Drawing): Plan & { aim
   const weightOf = (pair: Pair): number => {
     const met = (counts[keyOf(pair)] ?? 0) + aims.filter((aim) => keyOf(aim) === keyOf(pair)).length;
     const weight = pair.operation === 'delete-namespace' ? namespaceWeight : 1;
-    return weight / (1 + met / (isOneOf(manySided, pair.operation) ? sides : 1)) ** 2;
+    return weight / (1 + met / (isOneOf(withVariants, pair.operation) ? variants : 1)) ** 2;
   };
   const onNode = pairs.filter(({ operation }) => isOneOf(nodeActions, operation));
   const disruptions = onNode.length > 0 ? dice.pick(nodeActionsARound) : 0;
@@ -54,11 +54,11 @@ export function generate({ key, pods, counts, ...given }: Drawing): Plan & { aim
   return { pods: slowFirst.map((pod, index) => ({ ...pod, name: podName(index) })), aims };
 }
 
-/** Nothing for an ability that goes with any. */
+/** The helper pod that a round must have for this ability. Nothing if any round will do. */
 function helperFor(ability: Ability): (typeof helperPods)[number] | undefined {
   if (ability.endsWith('csi')) return 'csi';
   if (isOneOf(runtimeFaults, ability)) return 'cri';
-  return isOneOf(sweepingActions, ability) ? 'none' : undefined;
+  return isOneOf(podStoppingActions, ability) ? 'none' : undefined;
 }
 
 /** Such a pod starts first, so that the round does not wait for it alone. */

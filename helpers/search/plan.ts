@@ -15,7 +15,7 @@ import {
   nodeActions,
   ownerActions,
   podActions,
-  sweepingActions,
+  podStoppingActions,
 } from './actions.js';
 
 const mostPods = 40;
@@ -103,8 +103,9 @@ export const planSchema = z.strictObject({
       "must have names of which none begins with another's",
     )
     .refine(
-      (pods) => !pods.some(needsHelperPod) || !nodeActionsOf({ pods }).some((each) => isOneOf(sweepingActions, each)),
-      `must have no CSI volume and no fault of the runtime beside ${sweepingActions.join(', ')}, which would stop podlife's driver or proxy`,
+      (pods) =>
+        !pods.some(needsHelperPod) || !nodeActionsOf({ pods }).some((each) => isOneOf(podStoppingActions, each)),
+      `must have no CSI volume and no fault of the runtime beside ${podStoppingActions.join(', ')}, which would stop podlife's driver or proxy`,
     ),
 });
 
@@ -121,7 +122,7 @@ export function kindOf({ call, does }: Pick<Fault, 'call' | 'does'>): FaultKind 
   return `${does === 'delay' ? 'delay' : 'fail'}-${isOneOf(cniCalls, call) ? 'cni' : 'csi'}`;
 }
 
-export function kindOfExcess(what: string): FaultKind {
+export function kindOfExhaustion(what: string): FaultKind {
   return what === 'memory' ? 'exhaust-memory' : 'fill-volume';
 }
 
@@ -143,7 +144,7 @@ export function abilitiesOf({ pods }: Plan): Ability[] {
     each.exposed?.by === 'host-port' && 'host-port',
     each.needsLabel && 'unlabel',
     each.restartsOnResize && 'resize',
-    each.exhausts && kindOfExcess(each.exhausts.what),
+    each.exhausts && kindOfExhaustion(each.exhausts.what),
   ];
   return [...new Set(pods.flatMap(ofPod).filter((ability) => typeof ability === 'string'))];
 }

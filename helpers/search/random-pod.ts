@@ -67,7 +67,8 @@ export function addTraits(dice: Dice, pod: PodPlan, abilities: Ability[]): void 
     mayAdd(0.4, { containers: pod.containers.map(withRule) });
   }
   // Whether traffic follows a stop shows only in a pod that is slow to stop.
-  if (!pod.exposed && mayAdd(0.25, { exposed: randomExposure(dice, abilities) }) && dice.chance(0.5)) slowToStop(pod);
+  if (!pod.exposed && mayAdd(0.25, { exposed: randomExposure(dice, abilities) }) && dice.chance(0.5))
+    makeSlowToStop(pod);
 }
 
 export function randomExposure(dice: Dice, abilities: Ability[]): NonNullable<PodPlan['exposed']> {
@@ -75,7 +76,7 @@ export function randomExposure(dice: Dice, abilities: Ability[]): NonNullable<Po
   return { by, protocol: dice.pick(['TCP', 'UDP']) };
 }
 
-export function slowToStop(pod: PodPlan): void {
+export function makeSlowToStop(pod: PodPlan): void {
   pod.graceSeconds = longPeriodSeconds;
   for (const each of pod.containers) Object.assign(each, { onTerm: 'linger', exitSeconds: undefined });
 }

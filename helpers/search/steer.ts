@@ -18,7 +18,7 @@ export function steerInto(state: PodState, pod: PodPlan, dice: Dice, abilities: 
     main.runSeconds = undefined;
     pod.steps.push(stepOf(dice, stopOf(dice, pod, abilities, ['delete', 'delete', 'evict']), on('start', main, 2000)));
   };
-  if (state !== 'unstarted') clearTheWay(pod);
+  if (state !== 'unstarted') letAppContainersStart(pod);
   switch (state) {
     case 'unstarted':
       if (!pod.static && dice.chance(0.2)) Object.assign(pod, { volume: 'missing', subPath: undefined });
@@ -73,8 +73,7 @@ export function steerInto(state: PodState, pod: PodPlan, dice: Dice, abilities: 
   }
 }
 
-/** So that the app containers are reached. */
-export function clearTheWay({ containers }: PodPlan): void {
+export function letAppContainersStart({ containers }: PodPlan): void {
   for (const each of containers) {
     if (each.role === 'init') each.exitCode = undefined;
     if (each.role === 'sidecar' && each.failingProbe?.kind === 'startup') each.failingProbe = undefined;
