@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { type KubeConfig, PatchStrategy, type V1APIResource } from '@kubernetes/client-node';
 import pRetry from 'p-retry';
 import { Unreachable, hasStatus, isTransient } from './api-error.js';
-import { type Kind, type Kinds, type KubeObject, apiVersionOf, ref } from './objects.js';
+import { type Kind, type Kinds, type KubeObject, apiVersionOf, groupPath, ref } from './objects.js';
 import { type Request, Transport } from './transport.js';
 
 export interface Call extends Request {
@@ -27,7 +27,7 @@ export const defaultRetryMs = 30_000;
 /** The API, with a deadline on every request and retries for what is transient. */
 export class Kube {
   readonly transport: Transport;
-  /** For a request that names none. A change also reaches those that are under way. */
+  /** For requests with no `retryMs` of their own. A change also applies to requests that are under way. */
   retryMs = defaultRetryMs;
   private readonly resources = new Map<string, V1APIResource[]>();
 
@@ -66,7 +66,7 @@ export class Kube {
   }
 
   async collectionPath(apiVersion: string, kind: string, namespace?: string): Promise<string> {
-    const group = `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`;
+    const group = groupPath(apiVersion);
     const resources =
       this.resources.get(group) ?? (await this.request<{ resources: V1APIResource[] }>(group)).resources;
     this.resources.set(group, resources);

@@ -14,7 +14,7 @@ export interface Target {
   kubeconfig?: string;
   /** As the service account of the pod that podlife runs in, with no kubeconfig. */
   inCluster?: boolean;
-  /** Two thirds are the credential plugin's, and the server has the rest and whatever the plugin leaves. */
+  /** For the whole connection. A credential plugin may use up to two thirds of it. */
   limitMs?: number;
   /** One of podlife's own clusters is on this machine whatever its address, so no proxy leads to it. */
   isOwn?: boolean;
@@ -28,7 +28,7 @@ export async function connect({
   isOwn = false,
   inCluster = false,
 }: Target): Promise<{ kube: Kube; version: string }> {
-  const { cluster, user } = inCluster ? ownAccount() : await readContext(context, kubeconfig);
+  const { cluster, user } = inCluster ? inClusterContext() : await readContext(context, kubeconfig);
   const proxyUrl = cluster['proxy-url'] ?? (isOwn || inCluster ? undefined : proxyFor(cluster.server));
   const kube = new Kube(await configFor(context, cluster, user, Math.round((limitMs * 2) / 3), proxyUrl));
   try {
@@ -98,25 +98,25 @@ function whyRejected(config: KubeConfig): string {
     : 'they have expired or are not valid there';
 }
 
-const folder = '/var/run/secrets/kubernetes.io/serviceaccount';
+const serviceAccountFolder = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 /** What the kubelet gives every pod, as a kubeconfig would have it. The token's file is read again as it is renewed. */
-function ownAccount(): { cluster: ClusterEntry; user: UserEntry } {
+function inClusterContext(): { cluster: ClusterEntry; user: UserEntry } {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
   if (!host)
     throw new CannotConnect('--in-cluster is for a pod, and KUBERNETES_SERVICE_HOST is not set here. Use --context.');
-  if (!existsSync(join(folder, 'token')))
+  if (!existsSync(join(serviceAccountFolder, 'token')))
     throw new CannotConnect('The pod has no token of a service account. Set automountServiceAccountToken: true.');
   const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
   return {
-    cluster: { name: 'in-cluster', folder, server, 'certificate-authority': 'ca.crt' },
-    user: { name: "the pod's service account", folder, tokenFile: 'token' },
+    cluster: { name: 'in-cluster', folder: serviceAccountFolder, server, 'certificate-authority': 'ca.crt' },
+    user: { name: "the pod's service account", folder: serviceAccountFolder, tokenFile: 'token' },
   };
 }
 
 /** The node of the pod that podlife runs in. A pod's host name is its name, unless its spec says otherwise. */
 export async function ownNode(kube: Kube): Promise<string> {
-  const namespace = readFileSync(join(folder, 'namespace'), 'utf8').trim();
+  const namespace = readFileSync(join(serviceAccountFolder, 'namespace'), 'utf8').trim();
   const node = (await kube.get('Pod', hostname(), namespace))?.spec?.nodeName;
   if (!node)
     throw new CannotConnect(

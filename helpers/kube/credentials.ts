@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
 import { resolve } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { KubeConfig } from '@kubernetes/client-node';
+import { decodeText } from '../support/text.js';
 import { CannotConnect } from './api-error.js';
 import { ExecPlugin } from './exec-plugin.js';
 import { type ClusterEntry, type UserEntry, cannotRead } from './kubeconfig.js';
@@ -71,7 +71,7 @@ export async function configFor(
 async function textOf({ folder }: { folder: string }, file: string): Promise<string> {
   const path = resolve(folder, file);
   try {
-    return legacyHookDecode(await readFile(path));
+    return decodeText(await readFile(path));
   } catch (error) {
     // A key pasted where its path belongs must not be repeated.
     throw cannotRead(

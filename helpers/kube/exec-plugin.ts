@@ -67,7 +67,7 @@ export class ExecPlugin {
       child.stderr.destroy();
       const { pid, exitCode, signalCode } = child;
       if (pid === undefined) return;
-      // Once it has ended, a process with its pid is someone else's, and so is that one's group.
+      // If the plugin has ended and its pid is alive, the pid has been reused and the group is someone else's.
       const isReused = (exitCode ?? signalCode) !== null && signal(pid, 0);
       if (!isReused) signal(-pid, 'SIGKILL');
     };
@@ -89,7 +89,7 @@ export class ExecPlugin {
     }
   }
 
-  /** Its complaint names the cause, but may repeat what it was given or what it fetched. */
+  /** The plugin's stderr names the cause, but may repeat its arguments, its environment or a credential. */
   private withoutSecrets(stderr: string): string {
     const { args = [], env = [] } = this.entry;
     const given = [...args.map((arg) => arg.replace(/^-[^=]*=?/, '')), ...env.map(({ value }) => value)];

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
+import { decodeText } from '../support/text.js';
 import { CannotConnect } from './api-error.js';
 
 /** kubectl writes `null` and `""` for what is not set. */
@@ -94,7 +94,7 @@ async function readFiles(explicit?: string): Promise<File[]> {
       if (explicit === undefined && (error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
       throw cannotRead('the kubeconfig', path, error);
     });
-    if (bytes) files.push(parseFile(path, legacyHookDecode(bytes)));
+    if (bytes) files.push(parseFile(path, decodeText(bytes)));
   }
   if (files.length > 0) return files;
   throw new CannotConnect(`There is no kubeconfig at ${paths.join(' or ')}. Name one with --kubeconfig or KUBECONFIG.`);

@@ -54,7 +54,7 @@ export async function madeByPodlife(kube: Kube, runId?: string): Promise<KubeObj
   const volumes: KubeObject[] = [];
   await kube.scan('PersistentVolume', {}, (volume) => {
     const run = runOf(volume);
-    if (run && run === (runId ?? run)) volumes.push(volume);
+    if (run && (runId === undefined || run === runId)) volumes.push(volume);
   });
   return [...(await Promise.all(labelledKinds.map(list))).flat(), ...volumes];
 }
@@ -72,7 +72,7 @@ export async function nodeMarks(
   return (await Promise.all(marks)).flat();
 }
 
-/** Sets one of podlife's objects on its way, without waiting for a pod's period. */
+/** Begins the deletion of one of podlife's objects, and cuts a pod's grace period short. */
 export async function removeMade(kube: Kube, object: KubeObject): Promise<void> {
   if (object.metadata.labels?.[runLabel] === undefined) {
     // Deleting a provisioned volume's object would leave its disk. Its provisioner must do it.
@@ -80,7 +80,7 @@ export async function removeMade(kube: Kube, object: KubeObject): Promise<void> 
     if (retained) await kube.patch(object, { spec: { persistentVolumeReclaimPolicy: 'Delete' } });
     return;
   }
-  // The CSI driver needs its period, to see the other pods' volumes unmounted.
+  // The CSI driver needs its grace period to unmount the other pods' volumes.
   const isHurried = object.kind === 'Pod' && object.metadata.labels[csiDriverLabel] === undefined;
   await kube.delete(object, isHurried ? { gracePeriodSeconds: 1 } : {});
   for (const finalizer of removableFinalizers(object)) await kube.removeFinalizer(object, finalizer);

@@ -68,6 +68,10 @@ export function apiVersionOf(kind: Kind): string {
   return groupVersions[kind] ?? 'v1';
 }
 
+export function groupPath(apiVersion: string): string {
+  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`;
+}
+
 export function ref(kind: Kind, name: string, namespace?: string): KubeObject {
   return { apiVersion: apiVersionOf(kind), kind, metadata: { name, namespace } };
 }
@@ -84,8 +88,11 @@ export function statusesOf({ status }: Pod): ContainerStatus[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
 
+/** On the mirror of a static pod. Its value is the UID by which the kubelet knows the pod. */
+export const mirrorAnnotation = 'kubernetes.io/config.mirror';
+
 export function isMirror(pod: Pod): boolean {
-  return pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
+  return pod.metadata.annotations?.[mirrorAnnotation] !== undefined;
 }
 
 export function isControlPlane({ metadata }: Kinds['Node']): boolean {
@@ -98,7 +105,7 @@ export function isControlPlane({ metadata }: Kinds['Node']): boolean {
 export const runLabel = 'podlife/run';
 /** The only finalizer that podlife adds. */
 export const holdFinalizer = 'podlife.invalid/hold';
-/** Lists the finalizers that a user's manifest gave a copy. With the hold, they are all that podlife ever removes. */
+/** Lists the finalizers that a user's manifest gave a copy. podlife removes only these and `holdFinalizer`. */
 export const writtenFinalizers = 'podlife/written-finalizers';
 /** By what podlife does to a Node object, the label that it adds with the run's id, so that `clean` can undo it. */
 export const markLabels = {

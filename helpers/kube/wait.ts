@@ -32,7 +32,7 @@ export class WaitRanOut extends Error {
   }
 }
 
-/** A pause that overruns by more than this is podlife being frozen, which is not the cluster's time to lose. */
+/** A pause that overruns by more than this means that podlife was frozen, so the deadline moves by as much. */
 const frozenMs = 1000;
 
 export async function waitFor<T>(wait: Wait, look: Look<T>): Promise<T> {
@@ -51,7 +51,7 @@ export async function waitFor<T>(wait: Wait, look: Look<T>): Promise<T> {
   }
 }
 
-/** Waits until `over` holds, or for the limit if it never does. Neither is a finding. */
+/** Waits until `over` holds. Unlike `waitFor`, it does not throw when the time runs out. */
 export async function pauseUntil(wait: Omit<Wait, 'what'>, over: () => unknown): Promise<void> {
   await waitFor({ what: '', ...wait }, async () => (await over()) || notYet('')).catch((error: unknown) => {
     if (!(error instanceof WaitRanOut)) throw error;

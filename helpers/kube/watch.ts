@@ -72,20 +72,25 @@ export async function follow<K extends Kind>(
     const ended = new AbortController();
     const began = Date.now();
     let heardAt = began;
-    let closedInOrder = false as boolean;
+    let closedCleanly = false as boolean;
     const onEvent = (type: string, object: KubeObject): void => {
       if (ended.signal.aborted) return;
-      resourceVersion = type === 'ERROR' ? undefined : object.metadata.resourceVersion;
-      if (type === 'ERROR') ended.abort();
-      else [pause, heardAt] = [pauseMs.least, Date.now()];
+      if (type === 'ERROR') {
+        resourceVersion = undefined;
+        ended.abort();
+        return;
+      }
+      resourceVersion = object.metadata.resourceVersion;
+      pause = pauseMs.least;
+      heardAt = Date.now();
       // client-node swallows what its callback throws.
-      if (type !== 'ERROR' && type !== 'BOOKMARK') queueMicrotask(() => apply(type, object as Kinds[K]));
+      if (type !== 'BOOKMARK') queueMicrotask(() => apply(type, object as Kinds[K]));
     };
     const onDone = (error?: { statusCode?: number } | null): void => {
       if (ended.signal.aborted) return;
       if (error?.statusCode === 410) resourceVersion = undefined;
       // A connection that ends at once tells no more than one that fails.
-      closedInOrder = !error && Date.now() - began > refusalMs;
+      closedCleanly = !error && Date.now() - began > refusalMs;
       ended.abort();
     };
     kube.transport.requestCount += 1;
@@ -100,7 +105,7 @@ export async function follow<K extends Kind>(
     await delay((watchSeconds + 5) * 1000, undefined, { signal: ended.signal }).catch(() => undefined);
     signal.removeEventListener('abort', stop);
     ended.abort();
-    if (!closedInOrder && !signal.aborted) handlers.lost?.(heardAt);
+    if (!closedCleanly && !signal.aborted) handlers.lost?.(heardAt);
     void connection.then((controller) => controller?.abort());
   };
 

@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import { type Pod, isMirror, isReady, runLabel, statusesOf } from './objects.js';
 
-/** On the pods of a workload that podlife made, with that one's name. On a user's it is an annotation, with the id. */
+/** On the pods of podlife's workloads, a label with the workload's name. On a user's, an annotation with its id. */
 export const workloadLabel = 'podlife/workload';
 
 /** What a pod counts towards, or nothing for Jobs, bare pods and pods that never restart. */

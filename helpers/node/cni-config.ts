@@ -9,14 +9,14 @@ export interface CniConfig {
   version?: string;
   /** The binaries that the runtime calls, in order. */
   plugins: string[];
-  /** Where `host-local` keeps a file an address. Absent if pods get theirs from any other allocator. */
+  /** Where `host-local` keeps one file for each address. Absent if pods get addresses from another allocator. */
   leases?: string;
 }
 
 const pluginSchema = z.object({
   type: z.string().nullish(),
   ipam: z.object({ type: z.string().nullish(), dataDir: z.string().nullish() }).nullish(),
-  /** Multus's, where it has them in its own file. The first is the pod's own network. */
+  /** The networks that Multus delegates to, if its own file lists them. The first is the pod's own network. */
   delegates: z.array(z.unknown()).nullish().catch(undefined),
 });
 const networkSchema = pluginSchema.extend({

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import type { Kube } from '../kube/client.js';
 import { type Channel, type NodeDriver, type Shutdown, checkedName } from './driver.js';
 import { processChannel } from './process-channel.js';
-import { intended, isSameHost, placeOf, refuseDangerousShutdown } from './self-shutdown.js';
+import { identityOf, isSameHost, placeOf, refuseDangerousShutdown } from './self-shutdown.js';
 import { Session } from './session.js';
 
 /** Each is a program and its arguments, where `{node}` is the node's name. */
@@ -36,7 +36,7 @@ export function commandDriver(kube: Kube, settings: CommandSettings): NodeDriver
       const command = settings[keyFor(how)];
       if (!command) throw new Error(cannotShutDown(how));
       const [program = '', ...args] = filledIn(command, node);
-      await refuseDangerousShutdown(intended(node, await kube.get('Node', node)), shell);
+      await refuseDangerousShutdown(identityOf(node, await kube.get('Node', node)), shell);
       const result = await execa(program, args, { stdin: 'ignore', detached: true, timeout: limitMs, reject: false });
       if (!result.failed) return;
       // Not execa's message: it repeats the arguments, which may hold a BMC's password.
@@ -62,7 +62,7 @@ async function leadsElsewhere(kube: Kube, node: string, channel: Channel): Promi
   const run = async (command: string[]): Promise<string> => (await session.run(command, {})).stdout;
   const { hostname, machineId } = await placeOf({ run }).finally(() => session.close());
   if (isSameHost(hostname, node)) return undefined;
-  const nodes = (await kube.list('Node')).map((each) => intended(each.metadata.name, each));
+  const nodes = (await kube.list('Node')).map((each) => identityOf(each.metadata.name, each));
   // Before the machine id, which clones of one disk share.
   const other = nodes.find(({ name }) => isSameHost(hostname, name));
   if (other) return `the node ${other.name}`;

@@ -22,7 +22,10 @@ export function containerDriver({ command, env }: { command: string; env: Record
     return (await engine('inspect', '--format', format, node)).replace(/:0$/, '') || 'no';
   };
 
-  /** By node, the step that dismisses its guard. A node that is down can run no timer, so this machine stands in. */
+  /**
+   * A guard is a process on this machine that starts a node again if podlife dies, since a node that is down can run no
+   * undo timer. By node, the function that dismisses its guard.
+   */
   const guards = new Map<string, () => void>();
   const guard = (node: string, policy: string): void => {
     const args = ['-c', manifestText('driver/restart-unattended.sh'), 'sh', command, node, policy];
@@ -85,10 +88,10 @@ export function containerDriver({ command, env }: { command: string; env: Record
 }
 
 /** Runs the engine's client, and gives its output. */
-export type AskEngine = (...args: string[]) => Promise<string>;
+type AskEngine = (...args: string[]) => Promise<string>;
 
 const stateSchema = z.object({ Running: z.boolean(), StartedAt: z.string() });
-/** kind's own sign. On cgroup v1 `kindest/node` says so early, and there a shell does no harm. */
+/** The log line that kind itself waits for. On cgroup v1 it comes early, but there an early shell does no harm. */
 const booted = /Reached target .*Multi-User System|detected cgroup v1/;
 /** After this long the line may have left the engine's log, and a boot that hangs is for a shell to look into. */
 const bootMs = 120_000;

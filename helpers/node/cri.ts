@@ -21,7 +21,10 @@ export interface Listed {
 
 const unimplemented = 12;
 
-/** The few CRI calls that podlife makes, through `curl`, since `crictl` is not on every node. */
+/**
+ * The few CRI calls that podlife makes, through `curl`, since `crictl` is not on every node. The numbers are those of the
+ * fields and enum values in CRI's api.proto.
+ */
 export class Cri {
   constructor(
     private readonly node: NodeAccess,
@@ -45,7 +48,9 @@ export class Cri {
     return (await this.list('ListContainers')).map((container) => {
       const uid = fields(container, labels).find((label) => text(label, 1) === 'io.kubernetes.pod.uid');
       return {
-        ...{ id: text(container, 1), uid: text(uid, 2), name: text(fields(container, metadata)[0], 1) },
+        id: text(container, 1),
+        uid: text(uid, 2),
+        name: text(fields(container, metadata)[0], 1),
         isRunning: number(container, state) === running,
       };
     });

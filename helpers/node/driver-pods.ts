@@ -3,6 +3,7 @@ import type { Kube } from '../kube/client.js';
 import { manifest } from '../kube/manifest.js';
 import { type Kinds, type Pod, ref, runLabel } from '../kube/objects.js';
 import { type NotYet, notYet, waitFor } from '../kube/wait.js';
+import { isFinished } from '../kube/workloads.js';
 
 export interface PodSettings {
   runId: string;
@@ -81,7 +82,7 @@ export class DriverPods {
     const pod = await this.kube.get('Pod', node, this.namespace);
     const { phase = 'Pending', reason, message = '', containerStatuses } = pod?.status ?? {};
     const { running, waiting } = containerStatuses?.[0]?.state ?? {};
-    if (pod && (phase === 'Failed' || phase === 'Succeeded')) {
+    if (pod && isFinished(pod)) {
       await this.kube.delete(pod, { gracePeriodSeconds: 0 });
       if (!containerStatuses?.[0]?.containerID) throw cannotStart(`${reason ?? phase}: ${message}`);
       return notYet('it had ended');

@@ -22,7 +22,7 @@ export interface DriverChoice {
   noDriver?: string;
 }
 
-/** One run's connections to nodes, one a node. */
+/** One run's connections, one for each node. */
 export class Hosts {
   readonly opened: Host[] = [];
   /** Awaited before the first change to a node. */

@@ -10,8 +10,7 @@ export interface RunOptions {
   timeoutMs?: number;
 }
 
-/** A connection that has worked before is given this long to come back, as after a kubelet restart. */
-/** It outlasts a node's pause of a minute. */
+/** How long a connection that has worked may take to come back. It outlasts a kubelet restart, or a minute's pause. */
 const reconnectMs = 75_000;
 const pauseMs = 200;
 
@@ -66,7 +65,7 @@ export class NodeAccess
     await this.run(['setsid', '--fork', 'bash', '-c', 'exec &>/dev/null; sleep 0.2; exec "$@"', 'launch', ...command]);
   }
 
-  /** Replaces a file in one step. Its hidden name meanwhile keeps the kubelet from reading half of it. */
+  /** Replaces a file atomically. The temporary file is hidden, so that the kubelet does not read half of it. */
   async writeFile(path: string, content: string, mode = '644'): Promise<void> {
     await this.script('write-file', [path, mode], { input: content });
   }

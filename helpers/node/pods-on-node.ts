@@ -5,7 +5,10 @@ import { Cri, type Listed } from './cri.js';
 import type { Inspected } from './hosts.js';
 import { lines } from './scratch.js';
 
-/** Given a pod's UID, and its sandboxes so far, to which this adds. A lease outlives the runtime's memory of those. */
+/**
+ * What the node has of one pod. `sandboxes` holds the ids of the pod's sandboxes seen so far, and the call adds to it,
+ * since an address lease can outlive the runtime's record of its sandbox.
+ */
 export type NodeView = (uid: string, sandboxes: Set<string>) => PodOnNode;
 
 /** cgroup v1 writes "no limit" as a number near 2 ** 63. */
@@ -74,7 +77,8 @@ export function viewOf(state: string, listings: Listings, at: number): NodeView 
         ...linesOf('lease').flatMap(([name = '', sandbox]) => (isOwn(sandbox) ? { kind: 'lease', name } : [])),
       ],
       kept: [...(logs.get(uid) ?? [])].map(([name, terminationLogs]) => ({
-        ...{ name, terminationLogs },
+        name,
+        terminationLogs,
         containers: containers.filter((container) => container.name === name).length,
       })),
       haltedShims: linesOf('shim').flatMap(([pid, code, id]) =>

@@ -3,7 +3,7 @@ import { join } from 'shlex';
 import { manifestText } from '../kube/manifest.js';
 import type { NodeAccess } from './node-access.js';
 
-/** Holds a folder a run. It is on disk, so it outlives pods and reboots. */
+/** Holds one folder for each run. It is on disk, so it outlives pods and reboots. */
 export const scratchRoot = '/var/lib/podlife';
 
 /** Well under the 40 s after which a silent node turns NotReady. */

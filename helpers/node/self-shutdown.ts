@@ -18,7 +18,7 @@ export interface ShellPlace extends Place {
   initPidNamespace: string;
 }
 
-export interface Intended {
+export interface NodeIdentity {
   name: string;
   machineId?: string;
 }
@@ -27,7 +27,7 @@ export interface Intended {
 const kernelPidNamespace = 'pid:[4026531836]';
 
 /** Why a shutdown from this shell could hit something other than the node. `here` is absent off Linux. */
-export function shutdownDanger(node: Intended, shell: ShellPlace, here?: Place): string | undefined {
+export function shutdownDanger(node: NodeIdentity, shell: ShellPlace, here?: Place): string | undefined {
   if (!shell.bootId || !shell.pidNamespace || shell.pidNamespace !== shell.initPidNamespace) {
     return "the shell is not in the PID namespace of the node's PID 1";
   }
@@ -50,17 +50,17 @@ export async function placeOf(shell: Pick<NodeShell, 'run'>): Promise<ShellPlace
   return { bootId, machineId, hostname, pidNamespace, initPidNamespace };
 }
 
-export function intended(name: string, node?: Kinds['Node']): Intended {
+export function identityOf(name: string, node?: Kinds['Node']): NodeIdentity {
   return { name, machineId: node?.status?.nodeInfo?.machineID };
 }
 
-export async function refuseDangerousShutdown(node: Intended, shell: NodeShell): Promise<void> {
+export async function refuseDangerousShutdown(node: NodeIdentity, shell: NodeShell): Promise<void> {
   const danger = shutdownDanger(node, await placeOf(shell), await ownPlace());
   if (danger) throw new Error(`Refusing to shut down ${node.name}: ${danger}.`);
 }
 
 /** Has the node shut itself down. It is run and not launched, so that systemd's refusal is heard. */
-export async function systemctlShutdown(node: Intended, args: string[], shell: NodeShell): Promise<void> {
+export async function systemctlShutdown(node: NodeIdentity, args: string[], shell: NodeShell): Promise<void> {
   await refuseDangerousShutdown(node, shell);
   // The shutdown may kill systemctl, or the connection, before the answer is out.
   await shell.run(['bash', '-c', 'systemctl "$@" || [ $? -gt 128 ]', 'shutdown', ...args]).catch((error: unknown) => {
@@ -71,7 +71,7 @@ export async function systemctlShutdown(node: Intended, args: string[], shell: N
 /** For a driver that has only a shell on the node. */
 export async function rebootFromShell(kube: Kube, node: string, how: Shutdown, shell: NodeShell): Promise<void> {
   const args = how === 'abrupt' ? ['reboot', '--force', '--force'] : ['reboot'];
-  await systemctlShutdown(intended(node, await kube.get('Node', node)), args, shell);
+  await systemctlShutdown(identityOf(node, await kube.get('Node', node)), args, shell);
 }
 
 async function ownPlace(): Promise<Place | undefined> {

@@ -78,7 +78,9 @@ export class Session {
     this.watchdog = setTimeout(() => {
       heard = false;
       // If podlife itself was frozen, what the node said meanwhile is about to be read.
-      setImmediate(() => heard || this.end(`silent for ${silenceMs / 1000} s`));
+      setImmediate(() => {
+        if (!heard) this.end(`silent for ${silenceMs / 1000} s`);
+      });
     }, silenceMs).unref();
     channel.input.on('error', () => undefined);
     // Not readline: it also splits at CR, passes on a line that was cut short, and loses the count of bytes.

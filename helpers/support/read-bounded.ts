@@ -12,8 +12,11 @@ export function readBounded(file: string, what: string, mostBytes: number): stri
   try {
     const descriptor = file === '-' ? 0 : openSync(file, 'r');
     try {
-      for (let count = 1; count > 0; length += count)
+      let count: number;
+      do {
         count = readSync(descriptor, bytes, length, bytes.length - length, null);
+        length += count;
+      } while (count > 0);
     } finally {
       if (descriptor !== 0) closeSync(descriptor);
     }

@@ -87,7 +87,7 @@ export function credentialsIn(text: string): string[] {
   return shapes.flatMap((shape) => [...text.matchAll(shape)].map(([whole, lead = '']) => whole.slice(lead.length)));
 }
 
-/** Is in every secret's name. A node's log has megabytes of assignments, and few lines with one of these. */
+/** Every secret's name matches this. It spares most lines of a node's log the slower search for assignments. */
 const hint = /pass|pwd|secret|token|credential|auth|cookie|salt|key/i;
 
 /** For text that came from a cluster, a node or a command. */
@@ -131,7 +131,7 @@ export function redactingReplacer(name: string, item: unknown): unknown {
   if ((name === 'command' || name === 'undo') && Array.isArray(item) && item.every((word) => typeof word === 'string'))
     return redactWords(item);
   if (typeof item !== 'string') return item;
-  // That of a probe can have a token in its query. A witness's hook has its seconds there.
+  // A probe's path can have a token in its query. The query of a witness's hook holds only seconds, and is kept.
   if (name === 'path') return redact(item.replace(/\?(?!prestop=).*/s, `?${mark}`));
   return proseKeys.includes(name) ? withoutSecrets(item) : redact(item);
 }

@@ -1,9 +1,9 @@
 /** The forms in which a program may print a secret that it was given. */
 
 interface Finder {
-  /** Of what it finds. */
+  /** The length of the secret, or of the encoding, that it finds. */
   length: number;
-  /** Is in every text that it matches, and is quicker to look for. */
+  /** A substring of every match, which is quicker to look for than the pattern. */
   anchor: string;
   /** Absent where the anchor is all that it finds. */
   pattern?: () => RegExp;
@@ -74,7 +74,7 @@ function findersOf(secret: string): Finder[] {
   return [{ length, anchor, pattern: () => (compiled ??= compile()) }, ...[...telling].map(exactly)];
 }
 
-/** What it leaves in the base64 of a longer text, such as `user:password`, at each of the three places that it can have. */
+/** How the secret looks inside the base64 of a longer text, such as `user:password`, at each of the three alignments. */
 function withinBase64(bytes: Buffer): string[] {
   return [0, 1, 2].flatMap((before) => {
     const padded = Buffer.concat([Buffer.alloc(before), bytes]);
