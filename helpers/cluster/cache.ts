@@ -24,7 +24,7 @@ export function shortHash(value: unknown): string {
 export async function withLock<T>(name: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   await mkdir(cachePath('locks'), { recursive: true });
   const deadline = performance.now() + lockWaitMinutes * 60_000;
-  // A holder that was suspended past the lapse goes on: throwing from a timer would end the run with no clean-up.
+  // A process that lost its lock while suspended carries on: throwing from a timer would end the run with no clean-up.
   const options = { realpath: false, stale: 15_000, update: 2000, onCompromised: () => undefined };
   for (;;) {
     signal?.throwIfAborted();

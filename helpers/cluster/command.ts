@@ -12,7 +12,7 @@ export interface CommandOptions {
   signal?: AbortSignal;
   /** Its standard input. */
   inputFile?: string;
-  /** While the command runs it is noted here, so that a later run can end it if this one is killed. */
+  /** Where the command's pid file is kept while it runs, so that a later run can end it if this one is killed. */
   folder?: string;
 }
 
@@ -30,7 +30,7 @@ export interface CommandResult {
   output: string;
 }
 
-export const commandNoteSuffix = '.command';
+export const pidFileSuffix = '.command';
 
 /** Runs a command in a process group of its own, out of reach of Ctrl-C. Throws only when `signal` aborts. */
 export async function attempt(file: string, args: string[], options: CommandOptions): Promise<CommandResult> {
@@ -39,18 +39,21 @@ export async function attempt(file: string, args: string[], options: CommandOpti
   const stdin = inputFile === undefined ? 'ignore' : { file: inputFile };
   const child = execa(file, args, { env, detached: true, stdin, all: true, reject: false });
   const leader = identify(child.pid);
-  const note = folder && leader && join(folder, `${leader.pid}${commandNoteSuffix}`);
-  if (note) writeFileSync(note, JSON.stringify(leader));
+  const pidFile = folder && leader && join(folder, `${leader.pid}${pidFileSuffix}`);
+  if (pidFile) writeFileSync(pidFile, JSON.stringify(leader));
 
   const deadline = AbortSignal.timeout(seconds * 1000);
   const stop = (): void => {
     // A descendant that has left the group may still hold the pipes.
-    void endGroup(leader).then(() => [child.stdout.destroy(), child.stderr.destroy()]);
+    void endGroup(leader).then(() => {
+      child.stdout.destroy();
+      child.stderr.destroy();
+    });
   };
   for (const source of [deadline, signal]) source?.addEventListener('abort', stop);
   const result = await child;
   for (const source of [deadline, signal]) source?.removeEventListener('abort', stop);
-  if (note) rmSync(note, { force: true });
+  if (pidFile) rmSync(pidFile, { force: true });
   signal?.throwIfAborted();
 
   let problem: string | undefined;

@@ -18,8 +18,7 @@ export interface EngineFacts {
   kernel: string;
 }
 
-/** Either what an engine says of itself, or why it says nothing. */
-export type Probe = { engine: Engine; facts: EngineFacts } | { silence: string };
+export type Probe = { engine: Engine; facts: EngineFacts } | { whyUnavailable: string };
 
 const infoFormats = {
   docker: '{{.ServerVersion}} {{.MemTotal}} {{.KernelVersion}}',
@@ -45,9 +44,11 @@ export async function probe(kind: 'docker' | 'podman', signal?: AbortSignal): Pr
   });
   const [, version, memory, kernel] = /^(\S+) ([1-9]\d*) (\S+)$/m.exec(stdout) ?? [];
   if (!problem && version && kernel) return { engine, facts: { version, memoryBytes: Number(memory), kernel } };
-  if (problem === 'is not installed') return { silence: `${kind} is not installed` };
+  if (problem === 'is not installed') return { whyUnavailable: `${kind} is not installed` };
   const said = tail(output.replace(stdout, ''), 1).trim();
-  return { silence: `${kind} does not answer (${said === '' ? `\`${kind} info\` ${problem ?? 'was empty'}` : said})` };
+  return {
+    whyUnavailable: `${kind} does not answer (${said === '' ? `\`${kind} info\` ${problem ?? 'was empty'}` : said})`,
+  };
 }
 
 export function ask(engine: Engine, args: string[], options: Partial<CommandOptions> = {}): Promise<string> {
@@ -78,6 +79,7 @@ export async function saveImage(engine: Engine, image: string, file: string, job
 }
 
 export const clusterLabel = 'io.x-k8s.kind.cluster';
+export const roleLabel = 'io.x-k8s.kind.role';
 
 export function containersOf(engine: Engine, cluster: string): Promise<string[]> {
   return askLines(engine, ['ps', '--all', '--quiet', '--filter', `label=${clusterLabel}=${cluster}`], { seconds: 30 });

@@ -12,6 +12,10 @@ export function fullName(image: string): string {
   return `${registry}/${library}${path}${digest ? `@${digest}` : `:${tag}`}`;
 }
 
+export function withoutDigest(image: string): string {
+  return image.replace(/@.*/, '');
+}
+
 /** Loose, but nothing that passes can be taken for a flag. */
 export function isImageName(text: string): boolean {
   return /^[a-z0-9[][\w.:/@[\]-]{0,500}$/i.test(text);

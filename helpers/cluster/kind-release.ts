@@ -44,7 +44,7 @@ export function kindForPrivateNode(release: string): string {
 
 export interface KindChoice {
   version: string;
-  /** Of the user's own. Without it, the pinned one is downloaded. */
+  /** The path of the user's own kind. Without it, the pinned kind is downloaded. */
   path?: string;
   /** Why the user's own is not used. */
   passedOver?: string;
@@ -88,7 +88,7 @@ export function pinnedKind(
 export function kindFrom(url: string, sha256: string, version: string): Download {
   const installIt = adviceToInstall(version);
   return {
-    // A name each, or runs of two releases would drop each other's kind from the cache.
+    // Each version has its own name, or runs of two releases would drop each other's kind from the cache.
     name: `kind-${version}`,
     recipe: sha256,
     async fetch(into, _scratch, { signal }) {

@@ -1,4 +1,4 @@
-// A folder for each cluster that podlife has begun to make. It says whose the cluster is, and is its lease on the engine.
+// A folder for each cluster that podlife has begun to make. It names the owner, and keeps the private engine running.
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
@@ -22,7 +22,7 @@ export const folderOfCluster = (name: string): string => cachePath('clusters', n
 const fileOf = (name: string): string => join(folderOfCluster(name), 'cluster.json');
 
 /** Undefined for a file that is gone or was cut short. */
-export function readNote<T>(file: string, schema: z.ZodType<T>): T | undefined {
+export function readJson<T>(file: string, schema: z.ZodType<T>): T | undefined {
   try {
     return schema.parse(JSON.parse(readFileSync(file, 'utf8')));
   } catch {
@@ -30,17 +30,17 @@ export function readNote<T>(file: string, schema: z.ZodType<T>): T | undefined {
   }
 }
 
-export function writeNote(file: string, value: unknown): void {
+export function writeJson(file: string, value: unknown): void {
   writeFileSync(`${file}.new`, JSON.stringify(value));
   renameSync(`${file}.new`, file);
 }
 
 export function saveEntry(entry: Entry): void {
-  writeNote(fileOf(entry.name), entry);
+  writeJson(fileOf(entry.name), entry);
 }
 
 export function readEntry(name: string): Entry | undefined {
-  const entry = readNote(fileOf(name), entrySchema);
+  const entry = readJson(fileOf(name), entrySchema);
   return entry?.name === name ? entry : undefined;
 }
 
@@ -49,7 +49,7 @@ export function readEntries(): Entry[] {
   return readdirSync(cachePath('clusters')).flatMap((name) => readEntry(name) ?? []);
 }
 
-export function standingOf(entry: Entry): 'live' | 'kept' | 'abandoned' {
+export function stateOf(entry: Entry): 'live' | 'kept' | 'abandoned' {
   if (!entry.kept) return isAlive(entry.owner) ? 'live' : 'abandoned';
   // Without its relay, as after a reboot of the machine, nobody can reach a cluster on the private engine.
   return entry.engine.kind === 'private' && !isAlive(entry.relay) ? 'abandoned' : 'kept';

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { Refusal } from '../support/exit.js';
 import { type Job, tail } from './command.js';
 import { type Engine, hasImage, pullImage, saveImage, usersEngine } from './engine.js';
-import { fullName, isImageName } from './image-name.js';
+import { fullName, isImageName, withoutDigest } from './image-name.js';
 import type { NodeImages } from './node-images.js';
 
 /** An archive, or an image and the engine that has it. */
@@ -80,8 +80,6 @@ export async function supplyImages(
   }
   return { onNodes: needed.map(({ name }) => name).filter((name) => present.has(fullName(name))), failures };
 }
-
-const withoutDigest = (image: string): string => image.replace(/@.*/, '');
 
 async function bringToEngine({ name, pullPolicy }: NeededImage, engine: Engine, job: Job): Promise<void> {
   const hasIt = await hasImage(engine, fullName(name), job.signal);

@@ -4,20 +4,20 @@
  */
 import { Refusal } from '../support/exit.js';
 import { type Job, attempt, tail } from './command.js';
-import { type Engine, ask, askLines, clusterLabel } from './engine.js';
+import { type Engine, ask, askLines, clusterLabel, roleLabel } from './engine.js';
 
 const ctrImages = ['ctr', '--namespace=k8s.io', 'images'];
 
 /** Without the load balancer of several control planes, which is a container of the cluster too. */
 async function nodesOf(engine: Engine, cluster: string, job: Job): Promise<string[]> {
   const listing = (role: string): Promise<string[]> => {
-    const filters = [`label=${clusterLabel}=${cluster}`, `label=io.x-k8s.kind.role=${role}`];
+    const filters = [`label=${clusterLabel}=${cluster}`, `label=${roleLabel}=${role}`];
     return askLines(engine, ['ps', '--format', '{{.Names}}', ...filters.map((filter) => `--filter=${filter}`)], job);
   };
   return [...(await listing('control-plane')), ...(await listing('worker'))];
 }
 
-/** The runtime's own comes first. Rootless kind and ZFS do not have the default. */
+/** The first snapshotter in containerd's configuration is the runtime's. Rootless kind and ZFS do not use overlayfs. */
 export function snapshotterIn(config: string): string {
   return /^\s*snapshotter = ["']([\w-]+)["']/m.exec(config)?.[1] ?? 'overlayfs';
 }

@@ -36,7 +36,7 @@ export interface OwnCluster {
   csiImage: string;
   /** Absent on the private engine. */
   images?: SuppliedImages;
-  /** Of a run's, at once, as the kernel's limits allow. */
+  /** How many of a run's pods the kernel's limits allow at once. */
   mostPods?: number;
   /** The path of a folder that is the same on every node. */
   sharedFolder?: string;

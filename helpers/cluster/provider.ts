@@ -31,7 +31,7 @@ export interface Demand {
   pods: number;
   needsCsiImage: boolean;
   workloadImages: NeededImage[];
-  /** For a user's workloads, which may spread over them. */
+  /** A user's workloads may spread over zones. */
   needsZones?: boolean;
   /** For a claim that several nodes mount at once. */
   needsSharedFolder?: boolean;
@@ -101,13 +101,13 @@ export async function chooseEngine(
 ): Promise<Choice> {
   if (asked === 'private') return { engine: undefined, why: '--engine private asks for it' };
   if (runtime) return { engine: undefined, why: `--runtime ${runtime} asks for it` };
-  const silences: string[] = [];
+  const reasons: string[] = [];
   for (const kind of asked ? [asked] : (['docker', 'podman'] as const)) {
     const answer = await probe(kind);
     if ('engine' in answer) return { ...answer, why: asked ? `--engine ${asked} asks for it` : 'it is running' };
-    silences.push(answer.silence);
+    reasons.push(answer.whyUnavailable);
   }
-  const why = silences.join(' and ');
+  const why = reasons.join(' and ');
   if (asked) throw new Refusal(`Cannot use --engine ${asked}: ${why}. Start it, or leave --engine out.`);
   return { engine: undefined, why };
 }

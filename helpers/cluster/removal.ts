@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../support/exit.js';
 import { withLock } from './cache.js';
-import { commandNoteSuffix } from './command.js';
+import { pidFileSuffix } from './command.js';
 import { ask, askLines, containersOf } from './engine.js';
-import { type Entry, closeEntry, folderOfCluster, readEntries, readEntry, readNote, standingOf } from './ledger.js';
+import { type Entry, closeEntry, folderOfCluster, readEntries, readEntry, readJson, stateOf } from './ledger.js';
 import { engineLeftovers, reviveEngine, stopEngineIfUnused } from './private/daemon.js';
 import { becomes, endGroup, isAlive, processId, signalGroup, signalProcess } from './processes.js';
 import { emptySharedFolder } from './shared-folder.js';
@@ -22,8 +22,8 @@ async function removeContainers({ engine, name }: Entry): Promise<void> {
  */
 async function endCommands(entry: Entry, engineIsUp: boolean): Promise<void> {
   const folder = folderOfCluster(entry.name);
-  const notes = (await readdir(folder)).filter((file) => file.endsWith(commandNoteSuffix));
-  const leaders = notes.map((file) => readNote(join(folder, file), processId)).filter(isAlive);
+  const pidFiles = (await readdir(folder)).filter((file) => file.endsWith(pidFileSuffix));
+  const leaders = pidFiles.map((file) => readJson(join(folder, file), processId)).filter(isAlive);
   for (const leader of leaders) signalProcess(leader, 'SIGKILL');
   const allGone = (): boolean => leaders.every((leader) => !signalGroup(leader, 0));
   if (engineIsUp && !allGone()) {
@@ -67,10 +67,13 @@ export async function removeCluster(name: string): Promise<void> {
 /** Removes what dead runs left, and with `kept` what they kept. A line for each thing. */
 export async function removeLeftovers({ kept, dryRun }: { kept: boolean; dryRun: boolean }): Promise<string[]> {
   const done = dryRun ? 'Would remove' : 'Removed';
-  const doomed = (entry: Entry): boolean => ['abandoned', kept && 'kept'].includes(standingOf(entry));
+  const isToRemove = (entry: Entry): boolean => {
+    const state = stateOf(entry);
+    return state === 'abandoned' || (kept && state === 'kept');
+  };
   const entries = readEntries();
   const lines: string[] = [];
-  for (const entry of entries.filter(doomed)) {
+  for (const entry of entries.filter(isToRemove)) {
     const origin = entry.kept ? 'kept by an earlier run' : 'left by a run that died';
     const what = `the cluster ${entry.name} (${entry.engine.kind} engine), ${origin}`;
     try {
@@ -80,7 +83,7 @@ export async function removeLeftovers({ kept, dryRun }: { kept: boolean; dryRun:
       lines.push(`Could not remove ${what}: ${messageOf(error)}`);
     }
   }
-  const stillUsed = entries.some((entry) => entry.engine.kind === 'private' && !doomed(entry));
+  const stillUsed = entries.some((entry) => entry.engine.kind === 'private' && !isToRemove(entry));
   const parts = dryRun ? (stillUsed ? [] : engineLeftovers()) : await stopEngineIfUnused();
   return [...lines, ...parts.map((part) => `${done} the private engine's ${part}.`)];
 }

@@ -14,13 +14,13 @@ export interface Target {
   csiImage: string;
   /** On podlife's own cluster in the user's engine, what podlife has loaded into the nodes. */
   images?: SuppliedImages;
-  /** Of the run's, at once, where the kernel that the nodes share sets a limit. */
+  /** How many of the run's pods may exist at once, where the kernel that the nodes share sets a limit. */
   mostPods?: number;
   /** On podlife's own cluster, if a claim needs it: the path of a folder that is the same on every node. */
   sharedFolder?: string;
   /** The API server's. */
   version: string;
-  /** Nobody cares for it: it is deleted after this run, or after a few. */
+  /** The cluster is deleted after this run, or after a few. */
   throwaway: boolean;
   allowed: Disruption[];
   nodes: Map<string, Kinds['Node']>;
@@ -31,6 +31,6 @@ export interface Target {
   /** A node that no scenario on a worker disrupts, if there is one. */
   bystander?: string;
   storageClass?: Kinds['StorageClass'];
-  /** Why there is none. */
+  /** Why there is no `storageClass`. */
   noStorageClass?: string;
 }

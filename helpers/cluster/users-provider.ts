@@ -5,7 +5,7 @@ import { Refusal } from '../support/exit.js';
 import { dropSuperseded, ensureCached, isCached } from './cache.js';
 import { type Job, pathWith, tail } from './command.js';
 import { type Engine, type EngineFacts, hasImage, pullImage } from './engine.js';
-import { fullName } from './image-name.js';
+import { fullName, withoutDigest } from './image-name.js';
 import { checkInotify, inotifyInside, localInotify, roomForPods } from './inotify.js';
 import {
   type KindConfig,
@@ -35,10 +35,10 @@ function pullRefusal(engine: Engine, image: string, output: string): Refusal {
 /** Podman does not resolve short names as Docker does, so kind spells them out for it. */
 const nameIn = (engine: Engine, image: string): string => (engine.kind === 'podman' ? fullName(image) : image);
 
-/** kind would try five times, and say less. */
+/** Not left to kind, which would try five times and give a less useful error. */
 async function pull(engine: Engine, image: string, job: Job): Promise<void> {
   if (await hasImage(engine, nameIn(engine, image), job.signal)) return;
-  await job.progress.step(`Pulling ${image.replace(/@.*/, '')}`, async () => {
+  await job.progress.step(`Pulling ${withoutDigest(image)}`, async () => {
     const failure = await pullImage(engine, nameIn(engine, image), job);
     if (failure !== undefined) throw pullRefusal(engine, image, failure);
   });

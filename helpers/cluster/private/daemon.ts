@@ -5,10 +5,11 @@ import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../support/exit.js';
+import { unescapeMountPath } from '../../support/text.js';
 import { cachePath, folderOf, isCached, shortHash, withLock } from '../cache.js';
 import { attempt, run, tail } from '../command.js';
 import { type Engine, ask, askLines } from '../engine.js';
-import { readEntries, readNote, standingOf, writeNote } from '../ledger.js';
+import { readEntries, readJson, stateOf, writeJson } from '../ledger.js';
 import { type ProcessId, becomes, endGroup, identify, isAlive, processId } from '../processes.js';
 import { enginePart } from './downloads.js';
 import { systemPath } from './machine.js';
@@ -19,7 +20,7 @@ type Daemon = (typeof daemons)[number];
 // Not in the cache, whose path may be too long for a socket.
 const runPath = (...parts: string[]): string => join(`/run/podlife-${shortHash(cachePath())}`, ...parts);
 const dataPath = (...parts: string[]): string => cachePath('engine', ...parts);
-const idOf = (daemon: Daemon): ProcessId | undefined => readNote(runPath(`${daemon}.json`), processId);
+const idOf = (daemon: Daemon): ProcessId | undefined => readJson(runPath(`${daemon}.json`), processId);
 
 /** The flag that takes `nsenter` into the engine's network. */
 export const enterNetwork = (): string => `--net=${runPath('netns')}`;
@@ -43,11 +44,9 @@ export function privateEngine(): Engine {
 
 /** Deepest first. */
 function mounts(): string[] {
-  const unescape = (path: string): string =>
-    path.replace(/\\([0-7]{3})/g, (_, code: string) => String.fromCharCode(parseInt(code, 8)));
   return readFileSync('/proc/self/mountinfo', 'utf8')
     .split('\n')
-    .map((line) => unescape(line.split(' ')[4] ?? ''))
+    .map((line) => unescapeMountPath(line.split(' ')[4] ?? ''))
     .filter((path) => [runPath(), dataPath()].some((root) => `${path}/`.startsWith(`${root}/`)))
     .reverse();
 }
@@ -81,7 +80,7 @@ async function launch(
     });
     closeSync(log);
     child.unref();
-    writeNote(runPath(`${daemon}.json`), identify(child.pid) ?? null);
+    writeJson(runPath(`${daemon}.json`), identify(child.pid) ?? null);
     await once(child, 'spawn');
   }
   const settled = await becomes(async () => !isAlive(idOf(daemon)) || (await ready()), 90_000);
@@ -119,7 +118,7 @@ async function start(): Promise<void> {
   await launch('dockerd', JSON.stringify(dockerd), '--config-file', answers);
 }
 
-/** The caller's entry in the ledger is its lease, and must be there already. */
+/** The caller's cluster must be in the ledger already, or another run could stop the engine as unused. */
 export async function startEngine(signal: AbortSignal): Promise<void> {
   await mkdir('/lib/modules', { recursive: true }); // kind mounts it, even where the kernel has no modules.
   await withLock('daemon', start, signal);
@@ -145,11 +144,11 @@ export function engineLeftovers(): string[] {
   return [...running, ...(mounts().length > 0 ? ['network namespace and mounts'] : []), `folder ${runPath()}`];
 }
 
-/** The last one out stops the engine. Gives what was removed. */
+/** Stops the engine unless a live or kept cluster uses it. Gives what was removed. */
 export async function stopEngineIfUnused(): Promise<string[]> {
   if (!existsSync(runPath())) return [];
   return withLock('daemon', async () => {
-    if (readEntries().some((entry) => entry.engine.kind === 'private' && standingOf(entry) !== 'abandoned')) return [];
+    if (readEntries().some((entry) => entry.engine.kind === 'private' && stateOf(entry) !== 'abandoned')) return [];
     const leftovers = engineLeftovers();
     // A daemon that has stopped answering must still be stopped.
     if (engineIsRunning() || (await revive())) await removeStrays(privateEngine()).catch(() => undefined);

@@ -55,7 +55,7 @@ export function missingPackages(mustBootstrap: boolean): string[] {
   return Object.entries(packageOf).flatMap(([program, name]) => (findProgram(program, systemPath()) ? [] : [name]));
 }
 
-/** A source that fails need not be Debian's, so the commands that follow are the judge. */
+/** A failure is ignored, since it may be that of a source other than Debian's. */
 async function updatePackageLists(job: Job): Promise<void> {
   await attempt('apt-get', ['update', '-qq'], { ...job, seconds: 300 });
 }

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { totalmem } from 'node:os';
 import type { Job } from '../command.js';
-import { type Engine, ask, askLines, clusterLabel } from '../engine.js';
+import { type Engine, ask, askLines, clusterLabel, roleLabel } from '../engine.js';
 
 interface Resources {
   memoryBytes: number;
@@ -31,12 +31,7 @@ export async function limitNodes(engine: Engine, cluster: string, job: Job): Pro
     ['pid_max', 'threads-max'].map(async (name) => Number(await readFile(`/proc/sys/kernel/${name}`, 'utf8'))),
   );
   const machine = { memoryBytes: totalmem(), processes: Math.min(...kernelLimits) };
-  const listing = [
-    '--filter',
-    `label=${clusterLabel}=${cluster}`,
-    '--format',
-    '{{.ID}} {{.Label "io.x-k8s.kind.role"}}',
-  ];
+  const listing = ['--filter', `label=${clusterLabel}=${cluster}`, '--format', `{{.ID}} {{.Label "${roleLabel}"}}`];
   const nodes = await askLines(engine, ['ps', ...listing], job);
   for (const [id = '', role = ''] of nodes.map((line) => line.split(' '))) {
     const { memoryBytes, processes } = limitsOf(role, nodes.length, machine);

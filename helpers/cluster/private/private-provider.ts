@@ -54,7 +54,7 @@ export function privateConfig({ version, usersConfig, runtime = defaultRuntime }
 /** What was asked for and cannot be had on the private engine. */
 export function conflicts(request: Request): string[] {
   const { image, witnessImage = privateWitnessImage, csiImage = privateCsiImage, load = [] } = request;
-  const setup = request.setup ?? load[0];
+  const canBringImages = Boolean(request.setup ?? load[0]);
   const config = privateConfig(request);
   const nodes = config.nodes ?? [];
   const networking = Object.entries(fixedNetworking)
@@ -64,10 +64,10 @@ export function conflicts(request: Request): string[] {
     image !== undefined && '--image: it builds its own node image, chosen with --kubernetes-version',
     imagesOf(config).length > 0 && '--kind-config: it builds its own node image, so no node may name one',
     witnessImage !== privateWitnessImage &&
-      !setup &&
+      !canBringImages &&
       '--witness-image: its nodes cannot pull, so --load or --setup must bring it in',
     csiImage !== privateCsiImage &&
-      !setup &&
+      !canBringImages &&
       '--csi-image: its nodes cannot pull, so --load or --setup must bring it in',
     nodes.filter(({ role }) => role !== 'worker').length > 1 && '--kind-config: it runs only one control plane',
     nodes.length > maxNodes && `--kind-config: it runs at most ${maxNodes} nodes`,
@@ -113,7 +113,8 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
   const lacking = obstacles(inspectMachine(), needs('conda-forge'));
   if (lacking.length > 0) refuse('needs', lacking);
 
-  const [inotify, { pods }] = [await localInotify(signal), request.demand];
+  const inotify = await localInotify(signal);
+  const { pods } = request.demand;
   const config = withSpareWorker(
     privateConfig(request),
     (nodes) => !request.usersConfig && hasRoomFor(nodes, pods, totalmem(), inotify),
@@ -153,7 +154,7 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
       if (pending.length > 0) await install(job);
       await job.progress.step('Starting the private engine', () => startEngine(job.signal));
       const nodeImage = await ensureNodeImage(engine, { version, runtime }, entry.name, job);
-      // Another run may be of another podlife, and using what this one would call superseded.
+      // Another run may be of another version of podlife, and still use what this version has superseded.
       if (readEntries().every((other) => other.name === entry.name || other.engine.kind !== 'private')) {
         await dropSupersededImages(engine, job);
         for (const part of parts) await dropSuperseded(part, job);

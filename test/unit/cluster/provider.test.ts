@@ -11,7 +11,7 @@ describe('choosing an engine', () => {
   const running =
     (...kinds) =>
     async (kind) =>
-      kinds.includes(kind) ? { engine: { kind }, facts: {} } : { silence: `${kind} is down` };
+      kinds.includes(kind) ? { engine: { kind }, facts: {} } : { whyUnavailable: `${kind} is down` };
 
   it('takes Docker, then Podman, then the private one, and says why', async () => {
     expect((await chooseEngine({}, running('docker', 'podman'))).engine.kind).to.equal('docker');
