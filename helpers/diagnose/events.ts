@@ -1,11 +1,13 @@
 // An event tells of the past. Whoever quotes one must first see that it still holds.
-import type { Kinds, KubeObject } from '../kube/objects.js';
+import { type Kinds, type KubeObject, mirrorAnnotation } from '../kube/objects.js';
 import type { Inquiry } from './inquiry.js';
 import { dated } from './wording.js';
 
 export type Event = Kinds['Event'];
 
 const events = { apiVersion: 'v1', kind: 'Event' };
+const onlyWarnings = { what: 'that are warnings', query: { fieldSelector: 'type=Warning' } };
+const onlyKillings = { what: 'of containers being stopped', query: { fieldSelector: 'reason=Killing' } };
 
 export function eventTime({ series, lastTimestamp, eventTime, metadata }: Event): number {
   return Date.parse(series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata.creationTimestamp ?? '');
@@ -29,7 +31,7 @@ export async function eventsOf(inquiry: Inquiry, { kind, metadata }: KubeObject)
   };
   const listing = await inquiry.listAny<Event>({ ...events, namespace: metadata.namespace ?? 'default', only });
   // The kubelet reports on a static pod by its manifest's hash.
-  const uids = [metadata.uid, metadata.annotations?.['kubernetes.io/config.mirror']].filter(Boolean);
+  const uids = [metadata.uid, metadata.annotations?.[mirrorAnnotation]].filter(Boolean);
   return (listing?.items ?? [])
     .filter(({ involvedObject }) => uids.includes(involvedObject.uid))
     .sort((a, b) => eventTime(b) - eventTime(a));
@@ -41,18 +43,14 @@ export async function warningsOf(inquiry: Inquiry, object: KubeObject): Promise<
 
 /** The kubelet's reports that it stops a container, for a whole namespace or cluster at once. */
 export async function killingsIn(inquiry: Inquiry, namespace: string | undefined): Promise<Event[]> {
-  const only = { what: 'of containers being stopped', query: { fieldSelector: 'reason=Killing' } };
-  return (await inquiry.listAny<Event>({ ...events, namespace, only }, 4))?.items ?? [];
+  return (await inquiry.listAny<Event>({ ...events, namespace, only: onlyKillings }, 4))?.items ?? [];
 }
 
 /** Reads once, for the whole cluster, the events that explanations quote, so that no object needs a request of its own. */
-export async function holdEvents(inquiry: Inquiry): Promise<void> {
-  const selections = [
-    { what: 'that are warnings', query: { fieldSelector: 'type=Warning' } },
-    { what: 'of containers being stopped', query: { fieldSelector: 'reason=Killing' } },
-  ];
+export async function cacheEvents(inquiry: Inquiry): Promise<void> {
+  const selections = [onlyWarnings, onlyKillings];
   const listings = await Promise.all(selections.map((only) => inquiry.listAny<Event>({ ...events, only }, Infinity)));
-  inquiry.hold(
+  inquiry.cache(
     'Event',
     listings.flatMap((listing) => listing?.items ?? []),
   );

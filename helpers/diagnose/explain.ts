@@ -12,7 +12,7 @@ import { examinePod } from './pod/pod.js';
 import { examineWorkload, isWorkload } from './pod/workload.js';
 import { examineClaim, examineVolume } from './storage/storage.js';
 import type { Question } from './target.js';
-import { some } from './wording.js';
+import { firstFew } from './wording.js';
 
 export type { Explanation, Sources };
 export { causesOf } from './explanation.js';
@@ -77,7 +77,7 @@ export async function answer(sources: Sources, question: Question, { limitMs = 6
 }
 
 function describeGaps(inquiry: Inquiry, shown?: number): string[] {
-  return inquiry.unseen.map(({ what, why }) => `${some(what, shown)}: ${why.replace(/\.$/, '')}.`);
+  return inquiry.unseen.map(({ what, why }) => `${firstFew(what, shown)}: ${why.replace(/\.$/, '')}.`);
 }
 
 async function read(inquiry: Inquiry, object: KubeObject): Promise<KubeObject | null | undefined> {

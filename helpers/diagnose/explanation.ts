@@ -123,7 +123,7 @@ export interface Explanation {
 }
 
 /** These pass by themselves or follow from another cause, so their steps come last. */
-const lesser: (Cause | undefined)[] = [
+const secondary: (Cause | undefined)[] = [
   'prestop-hook',
   'claim-in-use',
   'volume-bound',
@@ -134,14 +134,14 @@ const lesser: (Cause | undefined)[] = [
   'unknown',
 ];
 
-export function isLesser({ cause }: Link): boolean {
-  return lesser.includes(cause);
+export function isSecondary({ cause }: Link): boolean {
+  return secondary.includes(cause);
 }
 
 /** The links that name a cause, the most pressing first. */
 export function causesOf(finding: Link): Link[] {
   const all = (each: Link): Link[] => [...(each.because ?? []).flatMap(all), ...(each.cause ? [each] : [])];
-  return all(finding).sort((a, b) => lesser.indexOf(a.cause) - lesser.indexOf(b.cause));
+  return all(finding).sort((a, b) => secondary.indexOf(a.cause) - secondary.indexOf(b.cause));
 }
 
 export function isUnwell(finding: Link): boolean {
@@ -153,11 +153,11 @@ export function firstOfEach<T>(items: T[], keyOf: (item: T) => unknown): T[] {
   return [...group(items, keyOf).values()].flatMap((alike) => alike.slice(0, 1));
 }
 
-/** Of each kind. */
+/** How many objects of one kind are examined and shown, and how many nodes are visited. */
 export const most = { examined: 8, shown: 3, nodes: 8 };
 
 /** Examines the first few objects and shows fewer, those with different causes first. */
-export async function sample<T extends KubeObject>(
+export async function examineSample<T extends KubeObject>(
   inquiry: Inquiry,
   objects: T[],
   examine: (object: T) => Promise<Link>,

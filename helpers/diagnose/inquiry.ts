@@ -3,20 +3,15 @@ import { group } from 'd3-array';
 import pLimit from 'p-limit';
 import { hasStatus } from '../kube/api-error.js';
 import type { Kube } from '../kube/client.js';
-import { type Kind, type Kinds, type KubeObject, apiVersionOf } from '../kube/objects.js';
+import { type Kind, type Kinds, type KubeObject, apiVersionOf, groupPath } from '../kube/objects.js';
+import type { Inspected } from '../node/hosts.js';
 import type { Layout } from '../node/layout.js';
-import type { NodeAccess } from '../node/node-access.js';
 import { messageOf } from '../support/exit.js';
-
-export interface OpenNode {
-  access: NodeAccess;
-  layout: Layout;
-}
 
 export interface Sources {
   kube: Kube;
   /** Nothing without node access. May reject when the node is down. */
-  node(name: string): Promise<OpenNode | undefined>;
+  node(name: string): Promise<Inspected | undefined>;
 }
 
 export interface Listing<T> {
@@ -37,7 +32,7 @@ export interface Collection<T = KubeObject> {
   only?: {
     what: string;
     query: { fieldSelector?: string; labelSelector?: string };
-    /** The same selection, for a kind that is held in memory. */
+    /** The same selection, for a kind that is cached. */
     matches?: (item: T) => boolean;
   };
 }
@@ -59,10 +54,6 @@ function pluralOf(kind: string): string {
   return `${kind.toLowerCase().replace(/ss$/, 'sse').replace(/y$/, 'ie')}s`;
 }
 
-export function groupPath(apiVersion: string): string {
-  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`;
-}
-
 export function collectionPath(apiVersion: string, plural: string, namespace?: string): string {
   return `${groupPath(apiVersion)}${namespace ? `/namespaces/${encodeURIComponent(namespace)}` : ''}/${plural}`;
 }
@@ -76,7 +67,7 @@ export class Inquiry {
   private readonly gaps = new Map<string, string[]>();
   private readonly answers = new Map<string, Promise<unknown>>();
   /** By type, then by namespace. */
-  private readonly held = new Map<string, Map<string | undefined, KubeObject[]>>();
+  private readonly cached = new Map<string, Map<string | undefined, KubeObject[]>>();
   private readonly requests = pLimit(12);
   private readonly deadline: number;
   private looksAtNodes = true;
@@ -102,16 +93,19 @@ export class Inquiry {
     this.gaps.set(why, [...new Set([...(this.gaps.get(why) ?? []), what])]);
   }
 
-  /** `work` is told how long it has. One look gets only half of the time, so that one that hangs leaves some over. */
+  /**
+   * Runs `work` once for each `what`, and tells it how long it has. That is at most half of the inquiry's time, so that a
+   * look that hangs leaves time for others.
+   */
   look<T>(what: string, work: (limitMs: number) => Promise<T>): Promise<T | undefined> {
     const attempt = async (): Promise<T | undefined> => {
       const limitMs = Math.floor(Math.min(this.limitMs / 2, this.deadline - performance.now()));
       let timer: NodeJS.Timeout | undefined;
       try {
         if (limitMs <= 0) throw new Error('no time was left');
-        const late = new Promise<never>(
-          (_, reject) => (timer = setTimeout(reject, limitMs, new Error('no answer in time'))),
-        );
+        const late = new Promise<never>((_, reject) => {
+          timer = setTimeout(reject, limitMs, new Error('no answer in time'));
+        });
         return await Promise.race([late, work(limitMs)]);
       } catch (error) {
         this.couldNotSee(what, hasStatus(error, 403) ? 'this user lacks the right (403 Forbidden)' : messageOf(error));
@@ -141,9 +135,9 @@ export class Inquiry {
   }
 
   get<K extends ReadableKind>(kind: K, name: string, namespace?: string): Promise<Kinds[K] | null | undefined> {
-    // One that is not held may have been made since the list.
-    const held = this.heldIn({ apiVersion: apiVersionOf(kind), kind, namespace });
-    const found = held?.find(({ metadata }) => metadata.name === name);
+    // One that is not cached may have been made since the list.
+    const cached = this.cachedIn({ apiVersion: apiVersionOf(kind), kind, namespace });
+    const found = cached?.find(({ metadata }) => metadata.name === name);
     if (found) return Promise.resolve(found as Kinds[K]);
     const path = `${collectionPath(apiVersionOf(kind), pluralOf(kind), namespace)}/${encodeURIComponent(name)}`;
     return this.read(`${kind} ${namespace ? `${namespace}/` : ''}${name}`, path);
@@ -156,18 +150,18 @@ export class Inquiry {
   /** Every page, of every namespace. If all were read, later looks at that kind cost no request. */
   async listAll<K extends ReadableKind>(kind: K): Promise<Listing<Kinds[K]> | undefined> {
     const listing = await this.listAny<Kinds[K]>({ apiVersion: apiVersionOf(kind), kind }, Infinity);
-    if (listing?.isWhole) this.hold(kind, listing.items);
+    if (listing?.isWhole) this.cache(kind, listing.items);
     return listing;
   }
 
-  /** From now on these stand for all objects of their kind. */
-  hold(kind: ReadableKind, items: KubeObject[]): void {
+  /** From now on `items` are taken to be all the objects of their kind. */
+  cache(kind: ReadableKind, items: KubeObject[]): void {
     const byNamespace = group(items, ({ metadata }) => metadata.namespace);
-    this.held.set(`${apiVersionOf(kind)} ${kind}`, byNamespace);
+    this.cached.set(`${apiVersionOf(kind)} ${kind}`, byNamespace);
   }
 
-  private heldIn({ apiVersion, kind, namespace }: Omit<Collection, 'only'>): KubeObject[] | undefined {
-    const byNamespace = this.held.get(`${apiVersion} ${kind}`);
+  private cachedIn({ apiVersion, kind, namespace }: Omit<Collection, 'only'>): KubeObject[] | undefined {
+    const byNamespace = this.cached.get(`${apiVersion} ${kind}`);
     if (!byNamespace) return undefined;
     if (namespace) return byNamespace.get(namespace) ?? [];
     return byNamespace.get(undefined) ?? [...byNamespace.values()].flat();
@@ -175,9 +169,9 @@ export class Inquiry {
 
   async listAny<T extends KubeObject>(collection: Collection<T>, pages = 1): Promise<Listing<T> | undefined> {
     const { only } = collection;
-    const held = this.heldIn(collection) as T[] | undefined;
-    if (!held || (only && !only.matches)) return this.fetchPages(collection, pages);
-    const items = only?.matches ? held.filter(only.matches) : held;
+    const cached = this.cachedIn(collection) as T[] | undefined;
+    if (!cached || (only && !only.matches)) return this.fetchPages(collection, pages);
+    const items = only?.matches ? cached.filter(only.matches) : cached;
     return { items, total: items.length, isWhole: true };
   }
 
@@ -237,7 +231,7 @@ export class Inquiry {
   async withNode<T>(
     name: string,
     what: string,
-    work: (node: OpenNode, limitMs: number) => Promise<T>,
+    work: (node: Inspected, limitMs: number) => Promise<T>,
   ): Promise<T | undefined> {
     if (!this.looksAtNodes) return undefined;
     const node = await this.look(`processes, mounts and routes on ${name}`, async () => {
@@ -248,8 +242,13 @@ export class Inquiry {
     return node && this.look(`${what} on ${name}`, (limitMs) => work(node, limitMs));
   }
 
-  /** Runs a script of `manifests/node/` there. */
-  onNode(name: string, what: string, script: string, args: (layout: Layout) => string[]): Promise<string | undefined> {
+  /** Runs a script of `manifests/node/` on the node. */
+  runScript(
+    name: string,
+    what: string,
+    script: string,
+    args: (layout: Layout) => string[],
+  ): Promise<string | undefined> {
     return this.withNode(name, what, ({ access, layout }, timeoutMs) =>
       access.script(script, args(layout), { timeoutMs }),
     );

@@ -1,42 +1,28 @@
 import { type KubeObject, describeObject } from '../kube/objects.js';
 import type { Step } from './explanation.js';
+import { deletedAt } from './objects.js';
 
-export function span(ms: number): string {
+export function formatDuration(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
   if (seconds < 120) return `${seconds} s`;
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-/** The deletion timestamp is when the grace period ends, not when it began. */
-export function deletedAt({ metadata }: KubeObject): number {
-  return Date.parse(metadata.deletionTimestamp ?? '') - (metadata.deletionGracePeriodSeconds ?? 0) * 1000;
-}
-
 export function describeTerminating(object: KubeObject, now: number): string {
-  return `${describeObject(object)} has been terminating for ${span(now - deletedAt(object))}.`;
-}
-
-type Condition = Record<'type' | 'status', string> & { message?: string; reason?: string };
-
-export function conditionOf(
-  object: { status?: { conditions?: Condition[] } },
-  type: string,
-  status = 'True',
-): Condition | undefined {
-  return object.status?.conditions?.find((condition) => condition.type === type && condition.status === status);
+  return `${describeObject(object)} has been terminating for ${formatDuration(now - deletedAt(object))}.`;
 }
 
 /** Dates what was reported, unless it was just now. */
 export function dated(message: string, ageMs: number): string {
-  return ageMs > 30_000 ? `${message.trim()} (last reported ${span(ageMs)} ago)` : message.trim();
+  return ageMs > 30_000 ? `${message.trim()} (last reported ${formatDuration(ageMs)} ago)` : message.trim();
 }
 
-export function some(names: string[], shown = 3): string {
+export function firstFew(names: string[], shown = 3): string {
   return names.slice(0, shown).join(', ') + (names.length > shown ? ` and ${names.length - shown} more` : '');
 }
 
 /** How kubectl is told which object is meant. */
-export function kubectlTarget({ apiVersion, kind, metadata }: KubeObject): string[] {
+function kubectlTarget({ apiVersion, kind, metadata }: KubeObject): string[] {
   const group = apiVersion.includes('/') ? `.${apiVersion.split('/')[0] ?? ''}` : '';
   return [`${kind.toLowerCase()}${group}/${metadata.name}`, ...(metadata.namespace ? ['-n', metadata.namespace] : [])];
 }

@@ -39,15 +39,21 @@ export async function quotedConversion(inquiry: Inquiry, type: Type, message: st
       next,
     };
   }
-  return definition?.spec.conversion?.strategy === 'Webhook' ? failing(inquiry, definition, message) : undefined;
+  return definition?.spec.conversion?.strategy === 'Webhook'
+    ? conversionFailure(inquiry, definition, message)
+    : undefined;
 }
 
-export async function deadConversion(inquiry: Inquiry, type: Type): Promise<Link | undefined> {
+export async function unavailableConversion(inquiry: Inquiry, type: Type): Promise<Link | undefined> {
   const definition = await definitionOf(inquiry, type);
-  return definition && definition.spec.versions.length > 1 ? failing(inquiry, definition) : undefined;
+  return definition && definition.spec.versions.length > 1 ? conversionFailure(inquiry, definition) : undefined;
 }
 
-async function failing(inquiry: Inquiry, definition: Definition, message?: string): Promise<Link | undefined> {
+async function conversionFailure(
+  inquiry: Inquiry,
+  definition: Definition,
+  message?: string,
+): Promise<Link | undefined> {
   const outage = await outageOf(inquiry, definition.spec.conversion?.webhook?.clientConfig?.service);
   const why = outage ? `${outage.why}.` : message;
   if (!why) return undefined;

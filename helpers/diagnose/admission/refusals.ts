@@ -2,17 +2,22 @@
 import { type Kinds, describeObject } from '../../kube/objects.js';
 import { type Change, type Link, firstOfEach } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { conditionOf } from '../wording.js';
-import { deadConversion, quotedConversion } from './conversion.js';
+import { conditionOf } from '../objects.js';
+import { quotedConversion, unavailableConversion } from './conversion.js';
 import type { Gate, Refusing } from './gate.js';
 import { policyGates } from './policies.js';
 import { webhookGates } from './webhooks.js';
 
-type GateQuote = Extract<Quote, { unreachable: boolean }>;
+/** A refusal as an error of the API server words it. */
+type QuotedRefusal = { message: string } & (
+  | { cause: 'webhook' | 'admission-policy'; name: string; binding?: string; unreachable: boolean }
+  | { cause: 'conversion-webhook'; name: string; apiVersion: string }
+);
+type QuotedGateRefusal = Extract<QuotedRefusal, { unreachable: boolean }>;
 
 export interface Blockers {
   refusing: Link[];
-  /** They are asked too, and nothing shows what they would answer. */
+  /** The gates that review the change too, and whose answer cannot be known by reading. */
   undecided: Gate[];
   /** The namespace that could be exempted from them. */
   namespace?: string;
@@ -30,16 +35,16 @@ export async function quotedRefusals(
   const quotes = parseQuotes(text).slice(0, 5);
   if (quotes.length === 0) return [];
   const namespace = await namespaceNamed(inquiry, namespaceName);
-  const examine = async (quote: Quote): Promise<Link> => {
+  const examine = async (quote: QuotedRefusal): Promise<Link> => {
     if (quote.cause === 'conversion-webhook')
       return (
         (await quotedConversion(inquiry, { apiVersion: quote.apiVersion, kind: quote.name }, quote.message)) ??
-        overcome(quote, what)
+        pastRefusal(quote, what)
       );
     const gates = await gatesOf[quote.cause](inquiry);
-    if (!gates) return unread(quote, what);
+    if (!gates) return refusalByUnreadableGate(quote, what);
     const gate = gates.find((each) => isQuoted(each, quote) && each.covers(namespace));
-    return (gate && (await refusalBy(gate, what, namespaceName, quote))) ?? overcome(quote, what);
+    return (gate && (await refusalBy(gate, what, namespaceName, quote))) ?? pastRefusal(quote, what);
   };
   return Promise.all(quotes.map(examine));
 }
@@ -53,7 +58,7 @@ export async function blockersOf(inquiry: Inquiry, change: Change, what = descri
     inquiry.resourceOf(object),
     webhookGates(inquiry),
     policyGates(inquiry),
-    deadConversion(inquiry, object),
+    unavailableConversion(inquiry, object),
   ]);
   const quotes = parseQuotes(namespace ? contentFailure(namespace) : '').filter(
     (quote) => quote.cause !== 'conversion-webhook',
@@ -71,13 +76,13 @@ export async function blockersOf(inquiry: Inquiry, change: Change, what = descri
     ),
   );
   const bypassed = await Promise.all(gates.map((gate) => gate.isBypassed()));
-  // Its rules are unknown, so it must be taken to refuse this too.
+  // A quoted gate that could not be read has unknown rules, so it is taken to refuse this change too.
   const unreadable = quotes.filter(({ cause }) => !(cause === 'webhook' ? webhooks : policies));
   return {
     refusing: [
       conversion,
       ...verdicts,
-      ...unreadable.map((quote) => unread(quote, 'requests in this namespace')),
+      ...unreadable.map((quote) => refusalByUnreadableGate(quote, 'requests in this namespace')),
     ].flatMap((link) => link ?? []),
     undecided: gates.filter((_, index) => !verdicts[index] && !bypassed[index]),
     namespace: namespaceName,
@@ -93,7 +98,7 @@ async function namespaceNamed(inquiry: Inquiry, name?: string): Promise<Kinds['N
   return name ? ((await inquiry.get('Namespace', name)) ?? undefined) : undefined;
 }
 
-function isQuoted(gate: Gate, { cause, name, binding = gate.binding, unreachable }: GateQuote): boolean {
+function isQuoted(gate: Gate, { cause, name, binding = gate.binding, unreachable }: QuotedGateRefusal): boolean {
   return gate.cause === cause && gate.name === name && gate.binding === binding && !(unreachable && gate.failsOpen);
 }
 
@@ -101,7 +106,7 @@ export async function refusalBy(
   gate: Gate,
   what: string,
   namespace?: string,
-  quote?: GateQuote,
+  quote?: QuotedGateRefusal,
 ): Promise<Link | undefined> {
   const refusal: Refusing | undefined =
     (await gate.refusesAll(namespace)) ??
@@ -114,17 +119,16 @@ export async function refusalBy(
   return { says: `The ${gate.title} refuses ${what}: ${why}`, cause: gate.cause, culprit, next: step };
 }
 
-function titleOf({ cause, name }: Quote): string {
-  return (
-    {
-      webhook: 'webhook ',
-      'admission-policy': 'ValidatingAdmissionPolicy ',
-      'conversion-webhook': 'conversion webhook of ',
-    }[cause] + name
-  );
+function titleOf({ cause, name }: QuotedRefusal): string {
+  const kinds = {
+    webhook: 'webhook',
+    'admission-policy': 'ValidatingAdmissionPolicy',
+    'conversion-webhook': 'conversion webhook of',
+  };
+  return `${kinds[cause]} ${name}`;
 }
 
-function unread(quote: GateQuote, what: string): Link {
+function refusalByUnreadableGate(quote: QuotedGateRefusal, what: string): Link {
   const kinds =
     quote.cause === 'webhook'
       ? 'validatingwebhookconfigurations,mutatingwebhookconfigurations'
@@ -140,7 +144,7 @@ function unread(quote: GateQuote, what: string): Link {
   };
 }
 
-function overcome(quote: Quote, what: string): Link {
+function pastRefusal(quote: QuotedRefusal, what: string): Link {
   return {
     says: `The ${titleOf(quote)} refused ${what} at the last try, but is no longer in the way.`,
     cause: 'retry',
@@ -148,11 +152,6 @@ function overcome(quote: Quote, what: string): Link {
     next: { advice: 'Wait for the next try, and ask again.' },
   };
 }
-
-type Quote = { message: string } & (
-  | { cause: 'webhook' | 'admission-policy'; name: string; binding?: string; unreachable: boolean }
-  | { cause: 'conversion-webhook'; name: string; apiVersion: string }
-);
 
 const openings = new RegExp(
   [
@@ -170,9 +169,9 @@ const startOfNext =
   /, (?:Internal error occurred: |\S+ "[^"]*" is (?:forbidden|invalid): |storage is \(re\)initializing.*|failed to list .*)?$/;
 
 /** Each refuser once. */
-function parseQuotes(text: string): Quote[] {
+function parseQuotes(text: string): QuotedRefusal[] {
   const matches = [...text.matchAll(openings)];
-  const quotes = matches.map(({ 0: opening, index, groups = {} }, position): Quote => {
+  const quotes = matches.map(({ 0: opening, index, groups = {} }, position): QuotedRefusal => {
     const { unreachable, denying, policy, binding, apiVersion, kind = '' } = groups;
     const message = text.slice(index + opening.length, matches[position + 1]?.index).replace(startOfNext, '');
     if (apiVersion) return { cause: 'conversion-webhook', name: kind, apiVersion, message };

@@ -1,10 +1,10 @@
 // Everything in a cluster that is stuck, one entry a cause.
 import type { KubeObject } from '../../kube/objects.js';
 import { withoutRefusedSteps } from '../admission/guard.js';
-import { holdEvents } from '../events.js';
+import { cacheEvents } from '../events.js';
 import type { Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { counted, nameOf, some } from '../wording.js';
+import { counted, firstFew, nameOf } from '../wording.js';
 import { type Examined, entriesOf } from './entries.js';
 import { type Inventory, readInventory } from './inventory.js';
 import { findSuspects } from './suspects.js';
@@ -12,7 +12,7 @@ import { findSuspects } from './suspects.js';
 export async function surveyCluster(inquiry: Inquiry): Promise<Link> {
   const inventory = await readInventory(inquiry);
   const { suspects, underWay } = await findSuspects(inquiry, inventory);
-  if (suspects.length > 0) await holdEvents(inquiry);
+  if (suspects.length > 0) await cacheEvents(inquiry);
   // Thousands may be stuck, so they are told apart by what has been listed. Only an entry's example is worth a node's time.
   const examined = await inquiry.fromApiAlone(() =>
     Promise.all(
@@ -40,7 +40,7 @@ function headline(causes: number, isPartial: boolean): string {
 function underWayNote(pods: KubeObject[]): Link[] {
   if (pods.length === 0) return [];
   return [
-    { says: `Starting or stopping, and not yet late: ${counted(pods.length, 'pod')} (${some(pods.map(nameOf))}).` },
+    { says: `Starting or stopping, and not yet late: ${counted(pods.length, 'pod')} (${firstFew(pods.map(nameOf))}).` },
   ];
 }
 

@@ -2,11 +2,11 @@
 import { groups } from 'd3-array';
 import { type KubeObject, type Pod, describeObject } from '../../kube/objects.js';
 import { withoutRefusedSteps } from '../admission/guard.js';
-import { type Entry, type Link, firstOfEach, isLesser, most } from '../explanation.js';
+import { type Entry, type Link, firstOfEach, isSecondary, most } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { controllerOf } from '../pod/controller.js';
+import { controllerOf } from '../objects.js';
 import { examinePod } from '../pod/pod.js';
-import { counted, nameOf, some } from '../wording.js';
+import { counted, firstFew, nameOf } from '../wording.js';
 
 export interface Examined {
   object: KubeObject;
@@ -33,13 +33,13 @@ export async function entriesOf(inquiry: Inquiry, examined: Examined[]): Promise
     }
   }
   const ranked = [...shared.values()].sort((a, b) => b.others.length - a.others.length);
-  const onNodes = ranked.filter(isWorthCloserLook);
+  const onNodes = ranked.filter(isWorthExaminingOnNode);
   if (onNodes.length > most.examined)
     inquiry.couldNotSee(`the nodes of ${onNodes.length - most.examined} more entries`, 'there are too many');
   const looked = onNodes.slice(0, most.examined);
   return Promise.all(
     ranked.map(async (cause) =>
-      entryOf(cause, looked.includes(cause) ? await closerLook(inquiry, cause, shared) : undefined),
+      entryOf(cause, looked.includes(cause) ? await examineOnNode(inquiry, cause, shared) : undefined),
     ),
   );
 }
@@ -49,9 +49,9 @@ function rootCauses(link: Link): Link[] {
   // A pod that is inside its grace period is not stuck, and nor is what waits for it.
   if (link.cause === 'grace-period' || link.cause === 'prestop-hook') return [];
   // A finalizer stays for as long as admission refuses its removal.
-  if (link.cause && link.cause !== 'finalizer' && !isLesser(link)) return [link];
+  if (link.cause && link.cause !== 'finalizer' && !isSecondary(link)) return [link];
   const below = (link.because ?? []).flatMap(rootCauses);
-  const pressing = below.filter((each) => !isLesser(each));
+  const pressing = below.filter((each) => !isSecondary(each));
   if (pressing.length > 0) return pressing;
   if (below.length > 0) return below;
   // One with no step waits for another cause, as a pod's finalizer does for the pod to stop.
@@ -71,14 +71,14 @@ function chainTo(roots: Link[], link: Link): Link | undefined {
 }
 
 /** A node can tell more of a pod that has run on it. */
-function isWorthCloserLook({ example, root }: SharedCause): boolean {
+function isWorthExaminingOnNode({ example, root }: SharedCause): boolean {
   if (example.object.kind !== 'Pod' || root.cause === 'node-down' || root.cause === 'finalizer') return false;
   const { metadata, spec, status }: Pod = example.object;
   return Boolean(spec?.nodeName && (metadata.deletionTimestamp ?? status?.phase === 'Running'));
 }
 
 /** Nothing unless the node shows a cause that the API does not. */
-async function closerLook(
+async function examineOnNode(
   inquiry: Inquiry,
   { key, example: { object } }: SharedCause,
   shared: Map<string, SharedCause>,
@@ -90,16 +90,16 @@ async function closerLook(
   return chainTo([...novel, ...roots.filter((root) => keyOf(root, object) === key)], link);
 }
 
-function entryOf({ example, others }: SharedCause, closer: Link | undefined): Entry {
-  const link = closer ?? example.link;
+function entryOf({ example, others }: SharedCause, fromNode: Link | undefined): Entry {
+  const link = fromNode ?? example.link;
   const distinct = [...new Set(others)];
-  const lead = closer ? 'As far as the API shows, the same holds up' : 'The same cause holds up';
+  const lead = fromNode ? 'As far as the API shows, the same holds up' : 'The same cause holds up';
   const alike = distinct.length > 0 ? [{ says: `${lead} ${countByKind(distinct)}.` }] : [];
   return { ...link, because: [...(link.because ?? []), ...alike], objects: [example.object, ...distinct] };
 }
 
 function countByKind(objects: KubeObject[]): string {
   return groups(objects, ({ kind }) => kind)
-    .map(([kind, alike]) => `${counted(alike.length, kind)} (${some(alike.map(nameOf))})`)
+    .map(([kind, alike]) => `${counted(alike.length, kind)} (${firstFew(alike.map(nameOf))})`)
     .join(' and ');
 }

@@ -10,11 +10,12 @@ import { apiServiceOf, unavailableApis } from '../namespace/discovery.js';
 import { examineNamespace } from '../namespace/namespace.js';
 import { pressures } from '../node/node.js';
 import { nodeDown } from '../node/pod-node.js';
+import { conditionOf } from '../objects.js';
 import { containerLinks } from '../pod/pod-status.js';
 import { examinePod } from '../pod/pod.js';
-import { type Workload, examineWithoutPods, isSuspect, podsOf, wanted } from '../pod/workload.js';
+import { type Workload, desiredPods, examineWithoutPods, isSuspect, podsOf } from '../pod/workload.js';
 import { examineClaim, examineVolume } from '../storage/storage.js';
-import { conditionOf, describeTerminating } from '../wording.js';
+import { describeTerminating } from '../wording.js';
 import type { Inventory } from './inventory.js';
 
 type Node = Kinds['Node'];
@@ -27,10 +28,10 @@ export interface Suspect {
 
 /** Something is always starting or stopping in a busy cluster. It is stuck only after this long. */
 const patienceMs = 60_000;
-/** Each takes a list of every kind that the API serves. */
+/** Examining a namespace takes a list of every kind that the API serves. */
 const mostNamespaces = 20;
 
-/** Those that others get stuck behind come first, since an entry is told of its first object. */
+/** Objects that others get stuck behind come first, since an entry takes its first object as the example. */
 export async function findSuspects(
   inquiry: Inquiry,
   { nodes, namespaces, workloads, pods, claims, volumes }: Inventory,
@@ -56,7 +57,7 @@ export async function findSuspects(
       nodes.filter((node) => isNodeSuspect(node, now)),
       examineNodeAlone,
     ),
-    ...(await deadServers(inquiry)),
+    ...(await unavailableWebhooksAndApis(inquiry)),
     ...each(
       claims.filter((claim) => isClaimLate(claim, now)),
       examineClaim,
@@ -117,7 +118,7 @@ function isWorkloadSuspect(workload: Workload): boolean {
   return isSuspect(workload) && Boolean(workload.metadata.deletionTimestamp ?? !conditionOf(workload, 'Failed'));
 }
 
-/** Its pods are suspects of their own. */
+/** Without its pods, which are suspects of their own. */
 async function examineNodeAlone(inquiry: Inquiry, node: Node): Promise<Link> {
   const down = await nodeDown(inquiry, node.metadata.name, 'It');
   if (!down && node.metadata.deletionTimestamp) return examineAnything(node, inquiry.now);
@@ -127,7 +128,7 @@ async function examineNodeAlone(inquiry: Inquiry, node: Node): Promise<Link> {
   };
 }
 
-/** Likewise. */
+/** Without its pods, which are suspects of their own. */
 async function examineWorkloadAlone(inquiry: Inquiry, workload: Workload): Promise<Link> {
   const { deletionTimestamp, creationTimestamp } = workload.metadata;
   const { says, because = [] } = await examineWithoutPods(inquiry, workload);
@@ -136,13 +137,13 @@ async function examineWorkloadAlone(inquiry: Inquiry, workload: Workload): Promi
   // A rollout that waits for a pod has that pod's cause.
   if (pods.some((pod) => pod.metadata.deletionTimestamp ?? !isReady(pod)))
     return { says, because: because.filter(({ cause }) => cause !== 'rollout') };
-  const lacksPods = workload.kind !== 'Job' && pods.length < wanted(workload) && !workload.spec?.paused;
+  const lacksPods = workload.kind !== 'Job' && pods.length < desiredPods(workload) && !workload.spec?.paused;
   const isUnexplained = lacksPods && isLate(creationTimestamp, inquiry.now) && !inquiry.hasMissedRead;
   return { says, because: isUnexplained ? orUnknown(because, workload) : because };
 }
 
 /** These are entries even before anything is stuck behind them. */
-async function deadServers(inquiry: Inquiry): Promise<Suspect[]> {
+async function unavailableWebhooksAndApis(inquiry: Inquiry): Promise<Suspect[]> {
   const [gates = [], apis] = await Promise.all([webhookGates(inquiry), unavailableApis(inquiry)]);
   const webhooks = gates
     .filter(({ hasRules }) => hasRules)

@@ -3,9 +3,10 @@ import { groups } from 'd3-array';
 import { type Budget, budgetsOf, evictionAnswer } from '../../kube/eviction.js';
 import { type Pod, describeObject, isReady } from '../../kube/objects.js';
 import type { Entry, Link, Step } from '../explanation.js';
-import { conditionOf, counted, describing, nameOf, patching, some } from '../wording.js';
+import { conditionOf } from '../objects.js';
+import { counted, describing, firstFew, nameOf, patching } from '../wording.js';
 
-type Refusal = [why: string, next: Step];
+type EvictionRefusal = [why: string, next: Step];
 
 /** `irreplaceable` are the pods whose place in a budget no new pod would fill. */
 export function budgetEntries(
@@ -30,7 +31,7 @@ export function budgetEntries(
       const [why, next] = refusal;
       entries.push({
         says: `${describeObject(budget)} ${why}`,
-        because: [{ says: `Its pods on this node: ${some(pods.map(nameOf))}.` }],
+        because: [{ says: `Its pods on this node: ${firstFew(pods.map(nameOf))}.` }],
         cause: 'disruption-budget',
         next,
         objects: [budget, ...pods],
@@ -46,8 +47,8 @@ export function budgetEntries(
 
 function overlapping(budgets: Budget[], pods: Pod[]): Entry {
   return {
-    says: `The eviction API refuses a pod that several budgets cover, whatever room they have: ${some(pods.map(nameOf))}.`,
-    because: [{ says: `The PodDisruptionBudgets are ${some(budgets.map(nameOf), 8)}.` }],
+    says: `The eviction API refuses a pod that several budgets cover, whatever room they have: ${firstFew(pods.map(nameOf))}.`,
+    because: [{ says: `The PodDisruptionBudgets are ${firstFew(budgets.map(nameOf), 8)}.` }],
     cause: 'several-budgets',
     next: {
       advice: 'Narrow their selectors, or delete budgets, until one covers each pod. The selectors are in:',
@@ -65,7 +66,7 @@ function overlapping(budgets: Budget[], pods: Pod[]): Entry {
   };
 }
 
-function refusalBy(budget: Budget, pods: Pod[], irreplaceable: Set<Pod>): Refusal | undefined {
+function refusalBy(budget: Budget, pods: Pod[], irreplaceable: Set<Pod>): EvictionRefusal | undefined {
   const answers = pods.map((pod) => evictionAnswer(pod, [budget]));
   // A budget that the controller fails to count is never observed either, and its error says more.
   const condition = conditionOf(budget, 'DisruptionAllowed', 'False');
@@ -89,7 +90,7 @@ function refusalBy(budget: Budget, pods: Pod[], irreplaceable: Set<Pod>): Refusa
   );
 }
 
-function withoutRoom(budget: Budget, pods: Pod[]): Refusal {
+function withoutRoom(budget: Budget, pods: Pod[]): EvictionRefusal {
   const { currentHealthy = 0, desiredHealthy = 0, expectedPods = 0 } = budget.status ?? {};
   const { maxUnavailable, minAvailable } = budget.spec ?? {};
   const has = `it needs ${counted(desiredHealthy, 'healthy pod')} and has ${currentHealthy}`;
@@ -131,14 +132,14 @@ function withoutRoom(budget: Budget, pods: Pod[]): Refusal {
 }
 
 /** Room comes back only when a replacement is ready. */
-function runningOut(budget: Budget, pods: Pod[], lost: Pod[]): Refusal | undefined {
+function runningOut(budget: Budget, pods: Pod[], lost: Pod[]): EvictionRefusal | undefined {
   const room = budget.status?.disruptionsAllowed ?? 0;
   const lostReady = lost.filter(isReady);
   if (pods.length <= room || lostReady.length < room) return undefined;
   const when =
     lostReady.length > room ? 'would run out of room' : 'would run out of room unless its other pods went first';
   return [
-    `${when}: it allows ${counted(room, 'eviction')} of the ${pods.length} needed, and no replacement would run for ${some(lostReady.map(nameOf))}.`,
+    `${when}: it allows ${counted(room, 'eviction')} of the ${pods.length} needed, and no replacement would run for ${firstFew(lostReady.map(nameOf))}.`,
     { advice: 'See that those pods can be replaced on another node, or loosen the budget.' },
   ];
 }

@@ -5,14 +5,14 @@ import { withoutRefusedSteps } from '../admission/guard.js';
 import type { Entry, Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { podsOn } from '../node/pod-node.js';
-import { controllerOf } from '../pod/controller.js';
-import { counted, some } from '../wording.js';
+import { controllerOf } from '../objects.js';
+import { counted, firstFew } from '../wording.js';
 import { budgetEntries } from './budgets.js';
-import { holdUps } from './hold-ups.js';
+import { otherBlockers } from './other-blockers.js';
 import { hasEmptyDir, localData } from './local-data.js';
 import { runningJobs, soleReplicas, withoutController } from './losses.js';
-import { findRoom } from './replacements.js';
-import { type Sorted, sortPods } from './sorting.js';
+import { placeReplacements } from './replacements.js';
+import { type DrainPods, classifyPods } from './classify.js';
 
 export async function surveyDrain(inquiry: Inquiry, name: string): Promise<Link> {
   const node = await inquiry.get('Node', name);
@@ -20,8 +20,8 @@ export async function surveyDrain(inquiry: Inquiry, name: string): Promise<Link>
   const pods = node && (await podsOn(inquiry, name));
   if (!pods) return { says: `${node ? `The pods on ${name}` : `Node ${name}`} could not be read.` };
 
-  const sorted = await sortPods(inquiry, pods);
-  const { evicted, unmanaged, replaced } = sorted;
+  const classified = await classifyPods(inquiry, pods);
+  const { evicted, unmanaged, replaced } = classified;
   const isEmpty = evicted.length === 0;
   const [budgetList, allPods] = isEmpty
     ? []
@@ -29,30 +29,30 @@ export async function surveyDrain(inquiry: Inquiry, name: string): Promise<Link>
   const budgets = budgetList?.items ?? [];
   // With some pods unread, a replica elsewhere would be missed, and so would what fills another node.
   const everyPod = allPods?.isWhole ? allPods.items : undefined;
-  const room = await findRoom(inquiry, name, sorted, everyPod);
+  const placement = await placeReplacements(inquiry, name, classified, everyPod);
 
-  const budgeted = budgetEntries(evicted, budgets, new Set([...unmanaged, ...room.unplaced]));
+  const budgeted = budgetEntries(evicted, budgets, new Set([...unmanaged, ...placement.unplaced]));
   const blockers = [
-    ...(await holdUps(inquiry, name, sorted)),
+    ...(await otherBlockers(inquiry, name, classified)),
     ...(await Promise.all(budgeted.entries.map((entry) => withoutRefusedSteps(inquiry, entry)))),
   ];
   const losses = [
     ...withoutController(unmanaged),
     ...(await localData(inquiry, name, evicted)),
-    ...room.entries,
+    ...placement.entries,
     ...(everyPod ? soleReplicas(name, replaced, everyPod, budgets) : []),
     ...runningJobs(evicted),
   ];
   return {
     says: headline(name, blockers, losses, inquiry.hasMissedRead),
-    because: [...blockers, ...losses, ...budgeted.notes, { says: describeSorting(sorted) }, ...room.notes],
+    because: [...blockers, ...losses, ...budgeted.notes, { says: describeDrain(classified) }, ...placement.notes],
   };
 }
 
 async function likelyNodes(inquiry: Inquiry, name: string): Promise<string> {
   const names = (await inquiry.listAll('Node'))?.items.map(({ metadata }) => metadata.name) ?? [];
   names.sort((a, b) => leven(a, name) - leven(b, name));
-  return names.length > 0 ? ` The nodes are ${some(names, 5)}.` : '';
+  return names.length > 0 ? ` The nodes are ${firstFew(names, 5)}.` : '';
 }
 
 function headline(node: string, blockers: Entry[], losses: Entry[], isPartial: boolean): string {
@@ -65,8 +65,8 @@ function headline(node: string, blockers: Entry[], losses: Entry[], isPartial: b
     : `Nothing was found that would block a drain of ${node}, or be lost in it.`;
 }
 
-function describeSorting({ evicted, finished, deleted, daemons, mirrors }: Sorted): string {
-  // kubectl asks for these flags even though the pod is on its way.
+function describeDrain({ evicted, finished, deleted, daemons, mirrors }: DrainPods): string {
+  // kubectl asks for these flags even for a pod that is already terminating.
   const live = deleted.filter((pod) => !isFinished(pod));
   const flags = [
     live.some((pod) => !controllerOf(pod)) && '--force',

@@ -2,8 +2,9 @@
 import { type Kinds, type Pod, describeObject } from '../../kube/objects.js';
 import type { Entry } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
+import { containersOf } from '../objects.js';
 import { counted } from '../wording.js';
-import { listing } from './losses.js';
+import { entryWithItems } from './losses.js';
 
 type Volume = Kinds['PersistentVolume'];
 
@@ -16,7 +17,10 @@ export async function localData(inquiry: Inquiry, node: string, evicted: Pod[]):
     ? ' kubectl drain stops at an emptyDir unless it is given --delete-emptydir-data.'
     : '';
   const says = `Data of ${counted(items.length, 'pod')} would be deleted or left behind.${flag}`;
-  return listing({ says, cause: 'local-data', next: { advice: 'Copy what must be kept before the drain.' } }, items);
+  return entryWithItems(
+    { says, cause: 'local-data', next: { advice: 'Copy what must be kept before the drain.' } },
+    items,
+  );
 }
 
 export function hasEmptyDir({ spec }: Pod): boolean {
@@ -37,9 +41,8 @@ async function dataOf(inquiry: Inquiry, pod: Pod, node: string): Promise<string[
 }
 
 /** What a pod only reads from its node is the node's, such as its time zone. */
-function isWritten({ spec }: Pod, volume: string): boolean {
-  const containers = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])];
-  return containers.some(({ volumeMounts }) =>
+function isWritten(pod: Pod, volume: string): boolean {
+  return containersOf(pod).some(({ volumeMounts }) =>
     volumeMounts?.some(({ name, readOnly }) => name === volume && !readOnly),
   );
 }

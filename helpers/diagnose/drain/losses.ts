@@ -3,8 +3,8 @@ import { groups } from 'd3-array';
 import { type Budget, budgetsOf } from '../../kube/eviction.js';
 import { type Pod, describeObject, isReady } from '../../kube/objects.js';
 import type { Entry, Link } from '../explanation.js';
-import { controllerOf } from '../pod/controller.js';
-import { counted, nameOf, some } from '../wording.js';
+import { controllerOf } from '../objects.js';
+import { counted, firstFew, nameOf } from '../wording.js';
 
 /** A line of an entry, and the pods that it tells of. */
 export interface Item {
@@ -13,7 +13,7 @@ export interface Item {
 }
 
 /** Nothing if there are no items. All are shown: whoever drains must know of each. */
-export function listing(link: Link, items: Item[]): Entry[] {
+export function entryWithItems(link: Link, items: Item[]): Entry[] {
   if (items.length === 0) return [];
   const objects = [...new Set(items.flatMap(({ pods }) => pods))];
   return [{ ...link, because: items.map(({ says }) => ({ says })), objects }];
@@ -27,7 +27,7 @@ export function withoutController(unmanaged: Pod[]): Entry[] {
   });
   const advice = 'Put each under a controller, or save its manifest. Then give kubectl drain --force.';
   const says = `Nothing would replace ${counted(unmanaged.length, 'pod')}, so kubectl drain stops unless it is given --force.`;
-  return listing({ says, cause: 'no-controller', next: { advice } }, items);
+  return entryWithItems({ says, cause: 'no-controller', next: { advice } }, items);
 }
 
 /** The workloads whose every ready pod is on the node. */
@@ -40,11 +40,11 @@ export function soleReplicas(node: string, replaced: Pod[], everyPod: Pod[], bud
   const items = groups(replaced.filter(serves), workloadName).flatMap(([name, pods]) => {
     if (!name || servedElsewhere.has(name) || (pods.length > 1 && pods.every(isKeptUp))) return [];
     const which = pods.length > 1 ? `all its ${pods.length} ready pods` : 'its only ready pod';
-    return { says: `${name} has ${which} here: ${some(pods.map(({ metadata }) => metadata.name))}.`, pods };
+    return { says: `${name} has ${which} here: ${firstFew(pods.map(({ metadata }) => metadata.name))}.`, pods };
   });
   const says = `${counted(items.length, 'workload')} would have no ready pod until a replacement is ready.`;
   const advice = 'Cordon the node and add a replica, which then starts elsewhere. Or accept the gap.';
-  return listing({ says, cause: 'sole-replica', next: { advice } }, items);
+  return entryWithItems({ says, cause: 'sole-replica', next: { advice } }, items);
 }
 
 /** A pod that runs to completion is no replica. */
@@ -60,10 +60,10 @@ function workloadName(pod: Pod): string | undefined {
 export function runningJobs(evicted: Pod[]): Entry[] {
   const running = evicted.filter((pod) => controllerOf(pod)?.kind === 'Job' && pod.status?.phase === 'Running');
   const items = groups(running, workloadName).map(([name = '', pods]) => ({
-    says: `${name} is running ${some(pods.map(nameOf))}.`,
+    says: `${name} is running ${firstFew(pods.map(nameOf))}.`,
     pods,
   }));
   const says = `${counted(items.length, 'Job')} would lose work under way. An eviction counts against backoffLimit, unless a podFailurePolicy ignores it.`;
   const advice = 'Cordon the node, and drain it once those pods have finished.';
-  return listing({ says, cause: 'running-job', next: { advice } }, items);
+  return entryWithItems({ says, cause: 'running-job', next: { advice } }, items);
 }

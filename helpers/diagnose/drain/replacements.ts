@@ -4,15 +4,15 @@ import { type Pod, describeObject } from '../../kube/objects.js';
 import { isFinished } from '../../kube/workloads.js';
 import type { Entry, Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { controllerOf } from '../pod/controller.js';
-import { counted, nameOf, some } from '../wording.js';
+import { controllerOf } from '../objects.js';
+import { counted, firstFew, nameOf } from '../wording.js';
 import { claimedVolumes } from './local-data.js';
-import { listing } from './losses.js';
+import { entryWithItems } from './losses.js';
 import { cordonTaint, tolerates } from './scheduling/node-rules.js';
 import { type Unplaced, placeElsewhere } from './scheduling/placement.js';
-import type { Sorted } from './sorting.js';
+import type { DrainPods } from './classify.js';
 
-export interface Room {
+export interface Placement {
   entries: Entry[];
   unplaced: Pod[];
   notes: Link[];
@@ -23,8 +23,13 @@ const notConsidered =
   "quotas, limits on attached volumes, devices, and the scheduler's own configuration.";
 
 /** `everyPod` is absent if not all could be read. */
-export async function findRoom(inquiry: Inquiry, node: string, sorted: Sorted, everyPod?: Pod[]): Promise<Room> {
-  const { replaced } = sorted;
+export async function placeReplacements(
+  inquiry: Inquiry,
+  node: string,
+  classified: DrainPods,
+  everyPod?: Pod[],
+): Promise<Placement> {
+  const { replaced } = classified;
   if (replaced.length === 0) return { entries: [], unplaced: [], notes: [] };
   const [nodes, namespaces, pins] = await Promise.all([
     inquiry.listAll('Node'),
@@ -37,17 +42,17 @@ export async function findRoom(inquiry: Inquiry, node: string, sorted: Sorted, e
 
   let unplaced: Unplaced[] = [];
   if (everyPod && nodes?.isWhole && namespaces?.isWhole) {
-    const leaving = new Set([...sorted.evicted, ...sorted.deleted].map(({ metadata }) => metadata.uid));
+    const leaving = new Set([...classified.evicted, ...classified.deleted].map(({ metadata }) => metadata.uid));
     // A pod inside its grace period will have made room by the time that it matters.
     const isGoing = ({ metadata }: Pod): boolean => Date.parse(metadata.deletionTimestamp ?? '') > inquiry.now;
     const pods = everyPod.filter((pod) => !isFinished(pod) && !isGoing(pod) && !leaving.has(pod.metadata.uid));
-    const movers = await Promise.all(
+    const replacements = await Promise.all(
       scheduled.map(async (pod) => ({
         pod,
         volumes: (await claimedVolumes(inquiry, pod)).map(({ volume }) => volume),
       })),
     );
-    unplaced = placeElsewhere(movers, node, { nodes: nodes.items, namespaces: namespaces.items, pods });
+    unplaced = placeElsewhere(replacements, node, { nodes: nodes.items, namespaces: namespaces.items, pods });
   } else {
     inquiry.couldNotSee('whether the pods fit on other nodes', 'that takes every node, namespace and pod');
   }
@@ -62,14 +67,14 @@ export async function findRoom(inquiry: Inquiry, node: string, sorted: Sorted, e
   const items = groups(reasons, ({ pod, why }) => `${describeObject(controllerOf(pod) ?? pod)} ${why}`).map(
     ([, alike]) => {
       const pods = alike.map(({ pod }) => pod);
-      return { says: `${some(pods.map(nameOf))}: ${alike[0]?.why ?? ''}`, pods };
+      return { says: `${firstFew(pods.map(nameOf))}: ${alike[0]?.why ?? ''}`, pods };
     },
   );
   const says = `${counted(reasons.length, 'pod')} would fit on no other node.`;
   const advice =
     'Add or uncordon a node that fits, or loosen what the pods ask for. Otherwise they wait until this node is back.';
   return {
-    entries: listing({ says, cause: 'no-other-node', next: { advice } }, items),
+    entries: entryWithItems({ says, cause: 'no-other-node', next: { advice } }, items),
     // A pinned pod is replaced at once, and gives its budget's room back.
     unplaced: unplaced.map(({ pod }) => pod).filter((pod) => !tolerates(pod, cordonTaint)),
     notes: scheduled.length > 0 ? [{ says: notConsidered }] : [],
@@ -102,7 +107,7 @@ function describeUnplaced({ pod, objections, fitsAlone }: Unplaced, node: string
   const counts = groups(objections, (objection) => objection)
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([objection, { length }]) => `${objection} (${counted(length, 'node')})`);
-  const why = counts.length > 0 ? some(counts, 5) : 'the cluster has no other node';
+  const why = counts.length > 0 ? firstFew(counts, 5) : 'the cluster has no other node';
   const comesBack = tolerates(pod, cordonTaint) ? ` It tolerates a cordon, so it may come back to ${node}.` : '';
   return `${fitsAlone ? 'once the other evicted pods are placed, ' : ''}${why}.${comesBack}`;
 }

@@ -1,9 +1,9 @@
 // What is left in a namespace. From 1.33 its own conditions no longer tell.
 import type { V1APIGroupList, V1APIResourceList, V1APIService } from '@kubernetes/client-node';
 import { hasStatus } from '../../kube/api-error.js';
-import type { KubeObject, Wire } from '../../kube/objects.js';
+import { type KubeObject, type Wire, groupPath } from '../../kube/objects.js';
 import { type Link, firstOfEach } from '../explanation.js';
-import { type Inquiry, type Listing, groupPath } from '../inquiry.js';
+import type { Inquiry, Listing } from '../inquiry.js';
 import { deleting } from '../wording.js';
 
 export interface Remains {

@@ -1,6 +1,6 @@
 import { type Kinds, type KubeObject, type Pod, describeObject } from '../../kube/objects.js';
 import { blockersOf, contentFailure, quotedRefusals } from '../admission/refusals.js';
-import { type Change, type Link, causesOf, firstOfEach, isUnwell, most, sample } from '../explanation.js';
+import { type Change, type Link, causesOf, examineSample, firstOfEach, isUnwell, most } from '../explanation.js';
 import { finalizerLinks, heldBy, orUnknown } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
 import { staleFlows } from '../node/flows.js';
@@ -8,7 +8,7 @@ import { examinePod } from '../pod/pod.js';
 import { unwellPods } from '../pod/unwell-pods.js';
 import { unwellWorkloads } from '../pod/workload.js';
 import { examineClaim } from '../storage/storage.js';
-import { describeTerminating, some } from '../wording.js';
+import { describeTerminating, firstFew } from '../wording.js';
 import { findRemains } from './discovery.js';
 
 type Namespace = Kinds['Namespace'];
@@ -20,7 +20,7 @@ async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace): Promis
   const [pods, podLinks, claims = [], { unavailable, others }] = await Promise.all([
     listedPods,
     listedPods.then((all) =>
-      sample(inquiry, longestDeletedFirst(all.filter(isDeleted)), (pod) => examinePod(inquiry, pod)),
+      examineSample(inquiry, longestDeletedFirst(all.filter(isDeleted)), (pod) => examinePod(inquiry, pod)),
     ),
     inquiry.list('PersistentVolumeClaim', name).then((all) => all?.items),
     findRemains(inquiry, name),
@@ -32,7 +32,7 @@ async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace): Promis
   const links = [
     ...(await refusals(inquiry, namespace, [pods, claims, ...others.map(({ items }) => items)])),
     ...podLinks,
-    ...(await sample(inquiry, claims.filter(isDeleted), (claim) =>
+    ...(await examineSample(inquiry, claims.filter(isDeleted), (claim) =>
       examineClaim(inquiry, claim, { followPods: false }),
     )),
     ...heldByFinalizers(held),
@@ -54,7 +54,7 @@ async function whyNamespaceStays(inquiry: Inquiry, namespace: Namespace): Promis
   const rest = [...conditionLinks(namespace), ...(await knownToRefuse(inquiry, lastSteps))];
   return [
     ...links,
-    ...(left.length > 0 ? [{ says: `Not yet deleted: ${some(left, 8)}.` }] : []),
+    ...(left.length > 0 ? [{ says: `Not yet deleted: ${firstFew(left, 8)}.` }] : []),
     ...rest,
     ...(rest.some(isUnwell) ? [] : orUnknown([], namespace)),
   ];
@@ -64,7 +64,7 @@ function isDeleted({ metadata }: KubeObject): boolean {
   return Boolean(metadata.deletionTimestamp);
 }
 
-/** What the controller says that it failed at, or else what it is about to. */
+/** The refusals that the namespace controller reports, or else those that its next deletions would meet. */
 async function refusals(inquiry: Inquiry, namespace: Namespace, byKind: KubeObject[][]): Promise<Link[]> {
   const failure = contentFailure(namespace);
   // A conversion webhook fails podlife's own lists too.
@@ -81,12 +81,12 @@ async function refusals(inquiry: Inquiry, namespace: Namespace, byKind: KubeObje
     return object ? [{ operation: 'DELETE', object }] : [];
   });
   // Objects that remain are no failure of their own: each is examined.
-  const isOther =
-    quoted.length === 0 && failure.replace(/^[^:]*: |(, )?unexpected items still remain[^,]*, Resource=[\w.-]+/g, '');
+  const otherErrors = failure.replace(/^[^:]*: |(, )?unexpected items still remain[^,]*, Resource=[\w.-]+/g, '');
+  const isUnexplained = quoted.length === 0 && otherErrors !== '';
   return [
     ...(await knownToRefuse(inquiry, deletions)),
     ...quoted,
-    ...(isOther ? [failed('NamespaceDeletionContentFailure', failure)] : []),
+    ...(isUnexplained ? [failed('NamespaceDeletionContentFailure', failure)] : []),
   ];
 }
 
@@ -133,11 +133,11 @@ function heldByFinalizers(objects: KubeObject[]): Link[] {
   const finalizers = [...new Set(objects.flatMap(({ metadata }) => metadata.finalizers ?? []))];
   const links = finalizers.slice(0, most.examined).flatMap((finalizer) => {
     const [first, ...rest] = objects.filter(({ metadata }) => metadata.finalizers?.includes(finalizer));
-    const because = rest.length > 0 ? [{ says: `It also holds ${some(rest.map(describeObject))}.` }] : [];
+    const because = rest.length > 0 ? [{ says: `It also holds ${firstFew(rest.map(describeObject))}.` }] : [];
     return first ? { ...heldBy(first, finalizer), because } : [];
   });
   const more = finalizers.slice(most.examined);
-  return more.length > 0 ? [...links, { says: `More finalizers hold other objects: ${some(more)}.` }] : links;
+  return more.length > 0 ? [...links, { says: `More finalizers hold other objects: ${firstFew(more)}.` }] : links;
 }
 
 function specFinalizer(finalizer: string): Link {
@@ -171,7 +171,7 @@ async function unwellContent(inquiry: Inquiry, name: string): Promise<Link[]> {
   const links = await Promise.all([
     unwellWorkloads(inquiry, name),
     unwellPods(inquiry, pods?.items ?? [], name),
-    sample(inquiry, unbound ?? [], (claim) => examineClaim(inquiry, claim), isUnwell),
+    examineSample(inquiry, unbound ?? [], (claim) => examineClaim(inquiry, claim), isUnwell),
     staleFlows(inquiry, name),
   ]);
   return links.flat();

@@ -2,7 +2,7 @@
 import { lines } from '../../node/scratch.js';
 import type { Inquiry } from '../inquiry.js';
 
-export interface Reported {
+export interface KubeletError {
   message: string;
   ageMs: number;
 }
@@ -13,8 +13,8 @@ export async function kubeletErrors(
   node: string,
   about: string,
   words: string[],
-): Promise<Reported[]> {
-  const output = await inquiry.onNode(node, `the kubelet's log of ${about}`, 'diagnose-log', ({ kubeletUnit }) => [
+): Promise<KubeletError[]> {
+  const output = await inquiry.runScript(node, `the kubelet's log of ${about}`, 'diagnose-log', ({ kubeletUnit }) => [
     kubeletUnit ?? 'kubelet',
     words.join('\n'),
   ]);
@@ -22,13 +22,13 @@ export async function kubeletErrors(
 }
 
 /** Reads the output of `diagnose-log.sh`. Ages are by the node's own clock. */
-function parseLog(output: string): Reported[] {
+function parseLog(output: string): KubeletError[] {
   const [now, ...entries] = lines(output);
-  const errors: Reported[] = [];
+  const errors: KubeletError[] = [];
   let umountSaid = '';
   for (const entry of entries) {
     const [, time, text = ''] = /^(\S+) (.*)/s.exec(entry) ?? [];
-    // It is a later line of its error, and so comes first.
+    // umount's output is a later line of its error, so it comes first in a log that is newest first.
     if (text.startsWith('Output: ')) {
       umountSaid = `: ${text.slice('Output: '.length)}`;
       continue;

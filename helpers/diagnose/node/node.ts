@@ -4,7 +4,7 @@ import { examineAnything } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
 import { unwellPods } from '../pod/unwell-pods.js';
 import { failedUnstages } from '../storage/unmount-errors.js';
-import { some } from '../wording.js';
+import { firstFew } from '../wording.js';
 import { nodeDown, podsOn } from './pod-node.js';
 
 type Node = Kinds['Node'];
@@ -23,7 +23,7 @@ export async function examineNode(inquiry: Inquiry, node: Node): Promise<Link> {
   const state = `${describeObject(node)} is ${isReady(node) ? 'ready' : 'not ready'}${node.spec?.unschedulable ? ' and cordoned' : ''}`;
   if (down) {
     const waiting = pods.filter(({ metadata }) => metadata.deletionTimestamp).map(describeObject);
-    const because = waiting.length > 0 ? [{ says: `These are deleted and wait for it: ${some(waiting)}.` }] : [];
+    const because = waiting.length > 0 ? [{ says: `These are deleted and wait for it: ${firstFew(waiting)}.` }] : [];
     // A kubelet that still reports, reports its pressures too.
     return { says: `${state}.`, because: [{ ...down, because }, ...pressures(node)] };
   }

@@ -3,12 +3,8 @@ import { type Pod, isReady } from '../../kube/objects.js';
 import { lines } from '../../node/scratch.js';
 import type { Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { deleting, span } from '../wording.js';
-
-/** The kubelet knows a static pod by its manifest's hash, not by the UID of its mirror. */
-export function uidOnNode({ metadata }: Pod): string {
-  return metadata.annotations?.['kubernetes.io/config.mirror'] ?? metadata.uid ?? '';
-}
+import { uidOnNode } from '../objects.js';
+import { deleting, formatDuration } from '../wording.js';
 
 export async function nodeDown(
   inquiry: Inquiry,
@@ -23,7 +19,9 @@ export async function nodeDown(
   }
   if (node === undefined || isReady(node)) return undefined;
   const ready = node.status?.conditions?.find(({ type }) => type === 'Ready');
-  const since = ready?.lastTransitionTime ? ` for ${span(inquiry.now - Date.parse(ready.lastTransitionTime))}` : '';
+  const since = ready?.lastTransitionTime
+    ? ` for ${formatDuration(inquiry.now - Date.parse(ready.lastTransitionTime))}`
+    : '';
   if (ready?.status === 'False' && ready.message?.includes('node is shutting down')) {
     const advice = `Wait for the shutdown to end. A controller replaces the pods that it owns; any other stays Failed when ${name} is back.`;
     return {
@@ -47,7 +45,7 @@ export async function nodeDown(
 export async function missingRoute(inquiry: Inquiry, pod: Pod, node: string): Promise<Link | undefined> {
   // Without an address, the plugin may still be at work.
   if (pod.spec?.hostNetwork || !pod.status?.podIP) return undefined;
-  const output = await inquiry.onNode(node, 'routes', 'diagnose-routes', () => []);
+  const output = await inquiry.runScript(node, 'routes', 'diagnose-routes', () => []);
   if (output === undefined) return undefined;
   const routed = parseRoutes(output).get(uidOnNode(pod));
   const what = `the routes of ${pod.metadata.name}`;
@@ -70,12 +68,6 @@ export async function missingRoute(inquiry: Inquiry, pod: Pod, node: string): Pr
   };
 }
 
-export function claimsOf({ metadata, spec }: Pod): string[] {
-  return (spec?.volumes ?? []).flatMap(({ name, ephemeral, persistentVolumeClaim }) =>
-    ephemeral ? `${metadata.name}-${name}` : (persistentVolumeClaim?.claimName ?? []),
-  );
-}
-
 export async function podsOn(inquiry: Inquiry, node: string): Promise<Pod[] | undefined> {
   const only = {
     what: `on ${node}`,
@@ -92,8 +84,10 @@ export function parseRoutes(output: string): Map<string, boolean> {
   const pods = new Map<string, boolean>();
   let uid = '';
   for (const fields of lines(output).map((line) => line.trim().split(/\s+/))) {
-    if (fields[0] === 'pod' && fields.length === 2) pods.set((uid = fields[1] ?? ''), false);
-    else if (isDefault(fields)) pods.set(uid, true);
+    if (fields[0] === 'pod' && fields.length === 2) {
+      uid = fields[1] ?? '';
+      pods.set(uid, false);
+    } else if (isDefault(fields)) pods.set(uid, true);
   }
   return pods;
 }

@@ -2,6 +2,7 @@
 import { type Pod, statusesOf } from '../../kube/objects.js';
 import { lines } from '../../node/scratch.js';
 import type { Inquiry } from '../inquiry.js';
+import { nameOf } from '../wording.js';
 
 export interface Process {
   pid: string;
@@ -22,8 +23,10 @@ export async function processesOf(inquiry: Inquiry, pod: Pod, node: string): Pro
   );
   // Kata and gVisor keep a container's processes out of the node's sight.
   if (running.length === 0 || pod.spec?.runtimeClassName) return undefined;
-  const what = `the processes of ${pod.metadata.namespace ?? ''}/${pod.metadata.name}`;
-  const output = await inquiry.onNode(node, what, 'diagnose-processes', () => [running.map(({ id }) => id).join('\n')]);
+  const what = `the processes of ${nameOf(pod)}`;
+  const output = await inquiry.runScript(node, what, 'diagnose-processes', () => [
+    running.map(({ id }) => id).join('\n'),
+  ]);
   const [first, ...rest] = lines(output ?? '');
   if (first !== 'visible') return undefined;
   const all = rest

@@ -5,8 +5,8 @@ import { type Pod, statusesOf } from '../../kube/objects.js';
 import { lookAtNode } from '../../node/pods-on-node.js';
 import type { Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
+import { uidOnNode } from '../objects.js';
 import { deleting } from '../wording.js';
-import { uidOnNode } from './pod-node.js';
 
 const mebibyte = 2 ** 20;
 
@@ -45,12 +45,13 @@ export async function staleMemoryLimit(inquiry: Inquiry, pod: Pod, node: string)
     return bytes > 0 && restartCount > 0 ? { name, bytes } : [];
   });
   if (restarted.length === 0) return undefined;
-  const { memoryLimit: inForce = Infinity } = (await onItsNode(inquiry, pod, node)) ?? {};
+  const inForce = (await onItsNode(inquiry, pod, node))?.memoryLimit;
+  if (inForce === undefined) return undefined;
   const short = restarted.find(({ bytes }) => bytes - inForce >= mebibyte);
   if (!short) return undefined;
-  const [said, real] = [short.bytes, inForce].map((bytes) => `${Math.round(bytes / mebibyte)}Mi`);
+  const inMi = (bytes: number): string => `${Math.round(bytes / mebibyte)}Mi`;
   return {
-    says: `By its status the container ${short.name} has ${said ?? ''} of memory, but the pod's cgroup on ${node} allows ${real ?? ''}. A resize has not reached the node.`,
+    says: `By its status the container ${short.name} has ${inMi(short.bytes)} of memory, but the pod's cgroup on ${node} allows ${inMi(inForce)}. A resize has not reached the node.`,
     cause: 'memory-limit',
     next: {
       advice: 'Put the new limit in the manifest or template that the pod is made from, and replace the pod:',

@@ -3,8 +3,8 @@ import type { Container, Pod } from '../../kube/objects.js';
 import { type Event, eventTime } from '../events.js';
 import type { Link } from '../explanation.js';
 import type { Process, Processes } from '../node/processes.js';
-import { span } from '../wording.js';
-import { containerNamed } from './restart-policy.js';
+import { containerNamed } from '../objects.js';
+import { formatDuration } from '../wording.js';
 import { containersBeingStopped, isOfThisLife } from './stop-reason.js';
 
 /** A pod, or some of its containers, on the way from hook to KILL. */
@@ -32,12 +32,12 @@ export function hookLink(stopping: Stopping, name: string): Link | undefined {
   const killing = containersBeingStopped(pod, events).find((stop) => stop.container === name)?.killing;
   const elapsedMs = now - (killing ? eventTime(killing) : stopping.beganAt);
   const cause = 'prestop-hook';
-  const inHook = `The preStop hook of ${name} is still running after ${span(elapsedMs)}, so no TERM has been sent to it.`;
-  const wait = `Wait for the hook, at most ${span(leftMs)}.`;
+  const inHook = `The preStop hook of ${name} is still running after ${formatDuration(elapsedMs)}, so no TERM has been sent to it.`;
+  const wait = `Wait for the hook, at most ${formatDuration(leftMs)}.`;
 
   if (hook.sleep) {
     const sleepsMs = hook.sleep.seconds * 1000 - elapsedMs;
-    const next = { advice: `Wait ${span(Math.min(sleepsMs, leftMs))} for the hook, which only sleeps.` };
+    const next = { advice: `Wait ${formatDuration(Math.min(sleepsMs, leftMs))} for the hook, which only sleeps.` };
     return sleepsMs > 0 ? { says: inHook, cause, next } : undefined;
   }
   const own = processes?.get(name);
@@ -64,7 +64,7 @@ export function hookLink(stopping: Stopping, name: string): Link | undefined {
   };
 }
 
-/** The runtime starts it beside the container's first process, as it does probes and `kubectl exec`. */
+/** The runtime starts a hook beside the container's first process, as it does probes and `kubectl exec`. */
 function hookProcess(container: Container, processes: Process[], elapsedMs: number): Process | undefined {
   const [, ...entered] = processes.filter(({ parent }) => !processes.some(({ pid }) => pid === parent));
   const runs = ({ command }: Process, words: string[] | undefined): boolean =>

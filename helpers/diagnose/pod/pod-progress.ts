@@ -1,10 +1,10 @@
 // Why a pod has not become ready, has not ended, or has failed.
-import { type Pod, statusesOf } from '../../kube/objects.js';
+import { type ContainerStatus, type Pod, statusesOf } from '../../kube/objects.js';
 import { type Event, containerOf, quoted } from '../events.js';
 import type { Link, Step } from '../explanation.js';
-import { deleting, readingLog, some, span } from '../wording.js';
-import type { Status } from './pod-status.js';
-import { containerNamed, isRestartedAfter, policyOf, rulesOf } from './restart-policy.js';
+import { containerNamed } from '../objects.js';
+import { deleting, firstFew, formatDuration, readingLog } from '../wording.js';
+import { isRestartedAfter, policyOf, rulesOf } from './restart-policy.js';
 import { evictionRemedy, isOfThisLife, stopCauses } from './stop-reason.js';
 
 export function notReady(pod: Pod, warnings: Event[], now: number): Link {
@@ -13,7 +13,7 @@ export function notReady(pod: Pod, warnings: Event[], now: number): Link {
     ({ name, state }) => state?.running && containerNamed(pod, name)?.restartPolicy !== 'Always',
   );
   if (init) {
-    const age = span(now - Date.parse(init.state?.running?.startedAt ?? ''));
+    const age = formatDuration(now - Date.parse(init.state?.running?.startedAt ?? ''));
     return {
       says: `Its init container ${init.name} has been running for ${age}, and the others start only when it has ended.`,
       cause: 'init-container',
@@ -50,10 +50,10 @@ export function notReady(pod: Pod, warnings: Event[], now: number): Link {
 }
 
 /** For one with no failure of its startup probe to show. */
-function sidecarNotStarted(pod: Pod, { name, state, restartCount }: Status, now: number): Link {
+function sidecarNotStarted(pod: Pod, { name, state, restartCount }: ContainerStatus, now: number): Link {
   const ageMs = now - Date.parse(state?.running?.startedAt ?? '');
   const { initialDelaySeconds = 0, periodSeconds = 10 } = containerNamed(pod, name)?.startupProbe ?? {};
-  const says = `Its sidecar ${name} has run for ${span(ageMs)} and does not count as started, so the containers after it wait.`;
+  const says = `Its sidecar ${name} has run for ${formatDuration(ageMs)} and does not count as started, so the containers after it wait.`;
   const wasDue = ageMs > (initialDelaySeconds + 3 * periodSeconds + 10) * 1000;
   if (!wasDue || restartCount === 0 || pod.spec?.restartPolicy !== 'Never')
     return { says, cause: 'init-container', next: readingLog('If it stays so, read its log:', pod, '-c', name) };
@@ -87,13 +87,13 @@ export function partlyEnded(pod: Pod, now: number): Link | undefined {
   return outlivedBySidecar(pod, ends, running);
 }
 
-function describeEnd({ name, state }: Status, now: number): string {
+function describeEnd({ name, state }: ContainerStatus, now: number): string {
   const { exitCode = 0, finishedAt = '' } = state?.terminated ?? {};
-  return `${name} ${exitCode === 0 ? 'completed' : `failed with exit code ${exitCode}`} ${span(now - Date.parse(finishedAt))} ago`;
+  return `${name} ${exitCode === 0 ? 'completed' : `failed with exit code ${exitCode}`} ${formatDuration(now - Date.parse(finishedAt))} ago`;
 }
 
 /** In a pod that is meant to run for ever. */
-function notRestarted(pod: Pod, status: Status, now: number): Link {
+function notRestarted(pod: Pod, status: ContainerStatus, now: number): Link {
   const { name } = status;
   const rules = rulesOf(pod, name).length > 0 ? ', and none of its restartPolicyRules matches' : '';
   return {
@@ -113,15 +113,15 @@ function outlivedBySidecar(pod: Pod, ends: string[], running: string[]): Link {
   const endless = running.filter((name) => policyOf(pod, name) === 'Always');
   const outlook =
     endless.length > 0
-      ? `With its own restartPolicy of Always, ${some(endless)} will never end`
-      : `If ${some(running)} has work of its own, wait. If it is a sidecar, it will never end`;
+      ? `With its own restartPolicy of Always, ${firstFew(endless)} will never end`
+      : `If ${firstFew(running)} has work of its own, wait. If it is a sidecar, it will never end`;
   const { namespace, ownerReferences } = pod.metadata;
   const job = ownerReferences?.find(({ kind, apiVersion }) => kind === 'Job' && apiVersion === 'batch/v1');
   const [owner, word] = job
     ? [{ apiVersion: job.apiVersion, kind: job.kind, metadata: { name: job.name, namespace } }, 'Job']
     : [pod, 'pod'];
   return {
-    says: `The container ${some(ends)}, but ${some(running)} keeps the ${word} running.`,
+    says: `The container ${firstFew(ends)}, but ${firstFew(running)} keeps the ${word} running.`,
     cause: 'sidecar',
     next: {
       advice: `${outlook}: in future make it an init container with restartPolicy: Always, and once the work is done, delete this ${word}:`,

@@ -1,12 +1,11 @@
 // What a live pod's status and events say is wrong with it.
-import { type Kinds, type Pod, type Wire, statusesOf } from '../../kube/objects.js';
+import { type ContainerStatus, type Kinds, type Pod, statusesOf } from '../../kube/objects.js';
 import { quoted } from '../events.js';
 import type { Link } from '../explanation.js';
-import { conditionOf, describing, readingLog, some } from '../wording.js';
+import { conditionOf } from '../objects.js';
+import { describing, firstFew, readingLog } from '../wording.js';
 import { isRestartedAfter, restartsAll, ruleFor, rulesOf } from './restart-policy.js';
-import type { V1ContainerStatus } from '@kubernetes/client-node';
 
-export type Status = Wire<V1ContainerStatus>;
 type Warnings = Kinds['Event'][];
 
 const pullReasons = ['ErrImagePull', 'ImagePullBackOff', 'ErrImageNeverPull', 'InvalidImageName', 'ImageInspectError'];
@@ -20,7 +19,11 @@ export function containerLinks(pod: Pod, warnings: Warnings, now: number): Link[
     .slice(0, 3);
 }
 
-function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnings: Warnings): Link | undefined {
+function cannotStart(
+  pod: Pod,
+  { name, image, state, lastState }: ContainerStatus,
+  warnings: Warnings,
+): Link | undefined {
   const { reason = '', message = reason } = state?.waiting ?? {};
   if (pullReasons.includes(reason)) {
     const detail =
@@ -45,7 +48,7 @@ function cannotStart(pod: Pod, { name, image, state, lastState }: Status, warnin
 }
 
 /** Between its crashes a container runs, and may even read Ready. */
-function crashLoop(pod: Pod, { name, state, lastState, restartCount }: Status, now: number): Link | undefined {
+function crashLoop(pod: Pod, { name, state, lastState, restartCount }: ContainerStatus, now: number): Link | undefined {
   const last = state?.terminated ?? lastState?.terminated;
   const [started, finished] = [Date.parse(last?.startedAt ?? ''), Date.parse(last?.finishedAt ?? '')];
   if (last?.reason === removedForRestart) return undefined;
@@ -84,7 +87,7 @@ export function restartingAll(pod: Pod, now: number): Link | undefined {
   const withRule = statuses.map(({ name }) => name).filter((name) => rulesOf(pod, name).some(restartsAll));
   const exit = source
     ? `${source.name} exited with ${source.state?.terminated?.exitCode ?? ''}`
-    : `${withRule.length > 1 ? 'one of ' : ''}${some(withRule)} exited`;
+    : `${withRule.length > 1 ? 'one of ' : ''}${firstFew(withRule)} exited`;
   const what =
     source || isUnderWay ? 'are being restarted, with no grace period' : 'have just been restarted yet again';
   const only = source?.name ?? (withRule.length === 1 ? withRule[0] : undefined);
@@ -115,7 +118,7 @@ export function needsMissing(object: string): Link {
 
 /** The newest reason why the kubelet has not got as far as the first container. Older ones have been overcome. */
 export function setUpLinks(pod: Pod, warnings: Warnings, now: number): Link[] {
-  const waits = ({ state }: Status): boolean =>
+  const waits = ({ state }: ContainerStatus): boolean =>
     ['ContainerCreating', 'PodInitializing'].includes(state?.waiting?.reason ?? '');
   // A sandbox is made only once the volumes are set up.
   if (conditionOf(pod, 'PodReadyToStartContainers') || !statusesOf(pod).every(waits)) return [];

@@ -6,13 +6,14 @@ import { eventsOf, warningsOf } from '../events.js';
 import { type Link, isUnwell } from '../explanation.js';
 import { terminating } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
-import { claimsOf, missingRoute, nodeDown } from '../node/pod-node.js';
+import { missingRoute, nodeDown } from '../node/pod-node.js';
 import { processesOf } from '../node/processes.js';
 import { staleMemoryLimit } from '../node/runtime.js';
+import { claimsOf } from '../objects.js';
 import { mountsOf } from '../storage/mounts.js';
 import { examineClaim } from '../storage/storage.js';
 import { brokenVolumes } from '../storage/volumes.js';
-import { contradiction } from './grace.js';
+import { staleRunningStatus } from './grace.js';
 import { stoppedByKubelet } from './kubelet-stop.js';
 import { unlessOutdated } from './old-revision.js';
 import { failure, notReady, partlyEnded } from './pod-progress.js';
@@ -86,7 +87,7 @@ async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Link
   ];
   if (links.length > 0) return links;
   const next = { advice: `Ask again in a moment. If the status still lags, see that the kubelet on ${node} runs.` };
-  const [stale] = contradiction(pod, processes);
+  const [stale] = staleRunningStatus(pod, processes);
   if (stale) return [{ ...stale, cause: 'stale-status', next }];
   return isReady(pod) ? [] : [partlyEnded(pod, now) ?? notReady(pod, warnings, now)];
 }

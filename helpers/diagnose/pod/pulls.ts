@@ -3,7 +3,7 @@ import { type Pod, statusesOf } from '../../kube/objects.js';
 import { type Event, containerOf, eventTime } from '../events.js';
 import type { Link } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { span } from '../wording.js';
+import { formatDuration } from '../wording.js';
 
 export interface Pull {
   container: string;
@@ -29,7 +29,7 @@ export function pullUnderWay(pod: Pod, events: Event[], now: number): Pull | und
 }
 
 function describe({ container, image, ageMs }: Pull): string {
-  return `The pull of ${image}, for the container ${container}, began ${span(ageMs)} ago and has not ended.`;
+  return `The pull of ${image}, for the container ${container}, began ${formatDuration(ageMs)} ago and has not ended.`;
 }
 
 export function waitsForPull(pull: Pull, node: string): Link {

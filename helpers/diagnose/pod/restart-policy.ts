@@ -1,11 +1,8 @@
 // What the kubelet does when a container exits. From 1.35 each container can have its own policy, and rules above that.
 import type { Container, Pod } from '../../kube/objects.js';
+import { containerNamed } from '../objects.js';
 
 type Rule = NonNullable<Container['restartPolicyRules']>[number];
-
-export function containerNamed({ spec }: Pod, name: string): Container | undefined {
-  return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].find((each) => each.name === name);
-}
 
 export function policyOf(pod: Pod, container: string): string {
   return containerNamed(pod, container)?.restartPolicy ?? pod.spec?.restartPolicy ?? 'Always';

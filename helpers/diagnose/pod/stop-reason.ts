@@ -2,8 +2,9 @@
 import { type Pod, statusesOf } from '../../kube/objects.js';
 import { type Event, containerOf, eventTime } from '../events.js';
 import type { Cause, Link } from '../explanation.js';
-import { conditionOf, readingLog } from '../wording.js';
-import { containerNamed, policyOf, rulesOf } from './restart-policy.js';
+import { conditionOf, containerNamed } from '../objects.js';
+import { readingLog } from '../wording.js';
+import { policyOf, rulesOf } from './restart-policy.js';
 
 export interface Stop {
   container: string;
@@ -48,8 +49,8 @@ export function containersBeingStopped(pod: Pod, events: Event[]): Stop[] {
 
 /** Why the whole pod is stopped, by what was reported after `since`. */
 export function disruption(pod: Pod, events: Event[], since: number, now: number): Link | undefined {
-  const { activeDeadlineSeconds: deadline = Infinity, nodeName = '' } = pod.spec ?? {};
-  if (now - Date.parse(pod.status?.startTime ?? '') > deadline * 1000) {
+  const { activeDeadlineSeconds: deadline, nodeName = '' } = pod.spec ?? {};
+  if (deadline !== undefined && now - Date.parse(pod.status?.startTime ?? '') > deadline * 1000) {
     const next = {
       advice: 'It will end as Failed. If its work needs longer, raise activeDeadlineSeconds where the pod is made.',
     };

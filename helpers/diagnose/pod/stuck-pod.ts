@@ -1,4 +1,4 @@
-// Which step a deleted pod is at: pull, shim, hook, period, network, unmount, or the kubelet's last word to the API.
+// Which step a deleted pod is at: pull, shim, hook, grace period, network, unmount, or the kubelet's final delete.
 import { type Pod, statusesOf } from '../../kube/objects.js';
 import { isFinished } from '../../kube/workloads.js';
 import { lines } from '../../node/scratch.js';
@@ -7,21 +7,22 @@ import { type Event, eventTime, eventsOf } from '../events.js';
 import type { Change, Link } from '../explanation.js';
 import { finalizerLinks } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
-import { type Reported, kubeletErrors } from '../node/kubelet-log.js';
-import { nodeDown, uidOnNode } from '../node/pod-node.js';
+import { type KubeletError, kubeletErrors } from '../node/kubelet-log.js';
+import { nodeDown } from '../node/pod-node.js';
 import { processesOf, whatRuns } from '../node/processes.js';
 import { haltedShim } from '../node/runtime.js';
+import { pastGraceMs, uidOnNode } from '../objects.js';
 import { mountsOf } from '../storage/mounts.js';
 import { unmountErrors } from '../storage/unmount-errors.js';
 import { brokenVolumes, csiDriversOf, volumesLeft } from '../storage/volumes.js';
-import { dated, some, span } from '../wording.js';
-import { type Sight, contradiction, insideGrace, killSlackMs } from './grace.js';
+import { dated, firstFew, formatDuration, nameOf } from '../wording.js';
+import { type PodEvidence, insideGrace, killSlackMs, staleRunningStatus } from './grace.js';
 import { heldByPull, pullUnderWay } from './pulls.js';
 
 /** What keeps a deleted pod. */
 export async function whyPodStays(inquiry: Inquiry, pod: Pod): Promise<Link[]> {
   const node = pod.spec?.nodeName;
-  // The kubelet says that it has finished by cutting the period to nothing.
+  // The kubelet says that it has finished by setting the grace period to 0.
   if (!node || pod.metadata.deletionGracePeriodSeconds === 0) return finalizerLinks(pod);
   // A finalizer's owner rightly waits for the pod to stop, so its removal is not advised yet.
   const later = finalizerLinks(pod).map((link) => ({ ...link, next: undefined }));
@@ -31,7 +32,7 @@ export async function whyPodStays(inquiry: Inquiry, pod: Pod): Promise<Link[]> {
 async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<Link[]> {
   const down = await nodeDown(inquiry, node);
   if (down) return [down];
-  const name = `${pod.metadata.namespace ?? ''}/${pod.metadata.name}`;
+  const name = nameOf(pod);
   const [mounts, processes, events, logged] = await Promise.all([
     mountsOf(inquiry, pod, node),
     processesOf(inquiry, pod, node),
@@ -39,11 +40,11 @@ async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<L
     kubeletErrors(inquiry, node, name, [uidOnNode(pod), `status for pod" pod="${name}"`]),
   ]);
   const { now } = inquiry;
-  const sight = { pod, node, events, processes, now };
+  const evidence = { pod, node, events, processes, now };
   // Whatever else the kubelet reports then follows from one of these two.
   const pull = pullUnderWay(pod, events, now);
   if (pull) return [await heldByPull(inquiry, pull, node)];
-  const isOverdue = now - Date.parse(pod.metadata.deletionTimestamp ?? '') > killSlackMs;
+  const isOverdue = pastGraceMs(pod, now) > killSlackMs;
   const shim = isFinished(pod) ? undefined : await haltedShim(inquiry, pod, node, isOverdue);
   if (shim) return [shim];
 
@@ -55,8 +56,8 @@ async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<L
   const errors = unmountErrors(logged);
   const hasRun = isFinished(pod) || exited.length > 0 || statusesOf(pod).some(({ state }) => state?.terminated);
   if (running.length > 0 || !(hasRun || errors.length > 0)) {
-    const links = [...(await brokenVolumes(inquiry, pod, node, mounts ?? [])), ...insideGrace(sight)];
-    return links.length > 0 ? links : orOverdue(await refusedReports(inquiry, pod, logged), sight, logged);
+    const links = [...(await brokenVolumes(inquiry, pod, node, mounts ?? [])), ...insideGrace(evidence)];
+    return links.length > 0 ? links : orOverdue(await refusedReports(inquiry, pod, logged), evidence, logged);
   }
 
   const volumes = await volumesLeft(inquiry, pod, node, mounts ?? [], errors);
@@ -64,13 +65,13 @@ async function whyNodeKeeps(inquiry: Inquiry, pod: Pod, node: string): Promise<L
   const refused = await refusedReports(inquiry, pod, logged);
   return orOverdue(
     refused.length > 0 || mounts || !isFinished(pod) ? refused : await csiDriversOf(inquiry, pod, node),
-    sight,
+    evidence,
     logged,
   );
 }
 
 /** The kubelet ends by writing the pod's status and deleting it once more, and admission sees both. */
-async function refusedReports(inquiry: Inquiry, pod: Pod, logged: Reported[]): Promise<Link[]> {
+async function refusedReports(inquiry: Inquiry, pod: Pod, logged: KubeletError[]): Promise<Link[]> {
   const refusal = logged.find(({ message, ageMs }) => message.includes('status for pod"') && ageMs < 30_000);
   const error = /err="(.*)"/s.exec(refusal?.message ?? '')?.[1] ?? '';
   const quoted = await quotedRefusals(
@@ -89,28 +90,29 @@ async function refusedReports(inquiry: Inquiry, pod: Pod, logged: Reported[]): P
     .slice(0, 3);
 }
 
-function orOverdue(links: Link[], { pod, node, events, processes, now }: Sight, logged: Reported[]): Link[] {
+function orOverdue(links: Link[], { pod, node, events, processes, now }: PodEvidence, logged: KubeletError[]): Link[] {
   if (links.length > 0) return links;
   const { running } = whatRuns(pod, processes);
-  const overMs = now - Date.parse(pod.metadata.deletionTimestamp ?? '');
+  const overMs = pastGraceMs(pod, now);
   const stopped = `Its containers have stopped, and the kubelet on ${node} has yet to ${isFinished(pod) ? 'unmount its volumes and remove it' : 'tear down its network'}.`;
   if (overMs < killSlackMs)
     return [
       {
         says: stopped,
-        because: contradiction(pod, processes),
+        because: staleRunningStatus(pod, processes),
         cause: 'retry',
         next: { advice: 'That takes a few seconds. Ask again.' },
       },
     ];
 
   const error = logged[0] ?? failedKill(events, now);
-  const stillRuns = running.length > 0 ? ` ${processes ? 'Still' : 'Last reported'} running: ${some(running)}.` : '';
+  const stillRuns =
+    running.length > 0 ? ` ${processes ? 'Still' : 'Last reported'} running: ${firstFew(running)}.` : '';
   return [
     {
-      says: `Its grace period ended ${span(overMs)} ago, and the kubelet on ${node} has not reported it gone.${stillRuns}`,
+      says: `Its grace period ended ${formatDuration(overMs)} ago, and the kubelet on ${node} has not reported it gone.${stillRuns}`,
       because: [
-        ...contradiction(pod, processes),
+        ...staleRunningStatus(pod, processes),
         ...(running.length === 0 ? [{ says: stopped }] : []),
         ...(error ? [{ says: `The kubelet's latest error: ${dated(error.message, error.ageMs)}` }] : []),
       ],
@@ -123,7 +125,7 @@ function orOverdue(links: Link[], { pod, node, events, processes, now }: Sight, 
   ];
 }
 
-function failedKill(events: Event[], now: number): Reported | undefined {
+function failedKill(events: Event[], now: number): KubeletError | undefined {
   const event = events.find(({ reason }) => reason === 'FailedKillPod');
   return event && { message: event.message ?? '', ageMs: now - eventTime(event) };
 }
@@ -133,7 +135,7 @@ const networkTeardown = /destroy network|teardown network|KillPodSandbox|StopPod
 const lastsMs = { logged: 150_000, event: 360_000, onceFinished: 20_000 };
 
 /** The error, unless something shows that the kubelet has got past it. */
-function teardownError(pod: Pod, events: Event[], logged: Reported[], now: number): Reported | undefined {
+function teardownError(pod: Pod, events: Event[], logged: KubeletError[], now: number): KubeletError | undefined {
   const event = failedKill(events, now);
   const reports = [
     ...logged.filter(({ ageMs }) => ageMs < lastsMs.logged),
@@ -145,7 +147,7 @@ function teardownError(pod: Pod, events: Event[], logged: Reported[], now: numbe
   return isFinished(pod) && latest.ageMs > lastsMs.onceFinished ? undefined : latest;
 }
 
-async function failingTeardown(inquiry: Inquiry, node: string, { message, ageMs }: Reported): Promise<Link> {
+async function failingTeardown(inquiry: Inquiry, node: string, { message, ageMs }: KubeletError): Promise<Link> {
   const error = message
     .replace(/^.*?(?=failed to destroy network)/s, '')
     .replace(/\\+"/g, '"')
@@ -168,9 +170,12 @@ async function failingTeardown(inquiry: Inquiry, node: string, { message, ageMs 
 
 /** libcni reads the result of the ADD before it calls any plugin, so the plugin is not at fault. */
 async function damagedCache(inquiry: Inquiry, node: string, sandbox: string, network: string): Promise<Link> {
-  const output = await inquiry.onNode(node, `the CNI results of ${sandbox.slice(0, 13)}`, 'diagnose-cni-cache', () => [
-    sandbox,
-  ]);
+  const output = await inquiry.runScript(
+    node,
+    `the CNI results of ${sandbox.slice(0, 13)}`,
+    'diagnose-cni-cache',
+    () => [sandbox],
+  );
   const damaged = lines(output ?? '').map((line) => ({
     isEmpty: line.startsWith('0 '),
     path: line.replace(/^\d+ /, ''),

@@ -1,8 +1,9 @@
 import { type Pod, isReady } from '../../kube/objects.js';
 import { killingsIn } from '../events.js';
-import { type Link, isUnwell, most, sample } from '../explanation.js';
+import { type Link, examineSample, isUnwell, most } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { missingRoute, nodeDown, uidOnNode } from '../node/pod-node.js';
+import { missingRoute, nodeDown } from '../node/pod-node.js';
+import { uidOnNode } from '../objects.js';
 import { containerLinks } from './pod-status.js';
 import { examinePod } from './pod.js';
 import { containersBeingStopped } from './stop-reason.js';
@@ -27,5 +28,5 @@ export async function unwellPods(inquiry: Inquiry, pods: Pod[], namespace?: stri
   const suspicions = await Promise.all(live.map(isSuspect));
   const suspects = live.filter((_, index) => suspicions[index]);
   // A Ready pod may sit on a dead mount, which only a closer look shows.
-  return sample(inquiry, suspects.length > 0 ? suspects : live, (pod) => examinePod(inquiry, pod), isUnwell);
+  return examineSample(inquiry, suspects.length > 0 ? suspects : live, (pod) => examinePod(inquiry, pod), isUnwell);
 }

@@ -2,10 +2,11 @@ import { type KubeObject, type Pod, type Wire, apiVersionOf, describeObject } fr
 import { isFinished } from '../../kube/workloads.js';
 import { selects } from '../../support/selector.js';
 import { eventTime, quoted, warningsOf } from '../events.js';
-import { type Link, isUnwell, sample } from '../explanation.js';
+import { type Link, examineSample, isUnwell } from '../explanation.js';
 import { finalizerLinks, orUnknown } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
-import { conditionOf, describeTerminating, describing } from '../wording.js';
+import { conditionOf } from '../objects.js';
+import { describeTerminating, describing } from '../wording.js';
 import { refusedCreation } from './refused-creation.js';
 import { unwellPods } from './unwell-pods.js';
 import type {
@@ -49,7 +50,7 @@ export async function examineWorkload(inquiry: Inquiry, workload: Workload): Pro
     return { says, because: orUnknown([...unwell, ...finalizers], workload) };
   }
   const because = [...own, ...unwell];
-  const isShort = workload.kind !== 'Job' && readyCount(workload) < wanted(workload);
+  const isShort = workload.kind !== 'Job' && readyCount(workload) < desiredPods(workload);
   return { says, because: isShort ? orUnknown(because, workload) : because };
 }
 
@@ -59,7 +60,9 @@ export async function unwellWorkloads(inquiry: Inquiry, namespace: string): Prom
     workloadKinds.map((kind) => inquiry.listAny<Workload>({ apiVersion: apiVersionOf(kind), kind, namespace })),
   );
   const examine = (workload: Workload): Promise<Link> => examineWithoutPods(inquiry, workload);
-  const links = listings.map((listing) => sample(inquiry, listing?.items.filter(isSuspect) ?? [], examine, isUnwell));
+  const links = listings.map((listing) =>
+    examineSample(inquiry, listing?.items.filter(isSuspect) ?? [], examine, isUnwell),
+  );
   return (await Promise.all(links)).flat();
 }
 
@@ -76,7 +79,7 @@ export function isSuspect(workload: Workload): boolean {
   if (workload.metadata.deletionTimestamp) return true;
   if (workload.kind === 'Job') return !conditionOf(workload, 'Complete');
   return (
-    readyCount(workload) < wanted(workload) ||
+    readyCount(workload) < desiredPods(workload) ||
     Boolean(conditionOf(workload, 'ReplicaFailure') ?? conditionOf(workload, 'Progressing', 'False'))
   );
 }
@@ -100,7 +103,7 @@ async function ownLinks(inquiry: Inquiry, workload: Workload, pods: Pod[]): Prom
     const next = describing('It makes no more pods. Mend the cause, then make the Job again:', workload);
     return [{ says: `It gave up: ${gaveUp.message ?? gaveUp.reason ?? ''}`, cause: 'failed', next }];
   }
-  const missing = wanted(workload) - pods.filter((pod) => !isFinished(pod)).length;
+  const missing = desiredPods(workload) - pods.filter((pod) => !isFinished(pod)).length;
   const refusal =
     conditionOf(workload, 'ReplicaFailure')?.message ??
     (missing > 0 ? await refusalSince(inquiry, workload, pods) : undefined);
@@ -119,7 +122,7 @@ async function refusalSince(inquiry: Inquiry, workload: Workload, pods: Pod[]): 
 }
 
 /** How many pods should exist now. */
-export function wanted({ kind, spec = {}, status = {} }: Workload): number {
+export function desiredPods({ kind, spec = {}, status = {} }: Workload): number {
   if (kind === 'DaemonSet') return status.desiredNumberScheduled ?? 0;
   if (kind !== 'Job') return spec.replicas ?? 1;
   return spec.suspend ? 0 : Math.min(spec.parallelism ?? 1, (spec.completions ?? 1) - (status.succeeded ?? 0));
@@ -133,7 +136,7 @@ function headline(workload: Workload, now: number): string {
   const name = describeObject(workload);
   if (workload.metadata.deletionTimestamp) return describeTerminating(workload, now);
   if (workload.kind !== 'Job')
-    return `${name} has ${readyCount(workload)} of ${wanted(workload)} pods ready${workload.spec?.paused ? ', and its rollout is paused' : ''}.`;
+    return `${name} has ${readyCount(workload)} of ${desiredPods(workload)} pods ready${workload.spec?.paused ? ', and its rollout is paused' : ''}.`;
   if (conditionOf(workload, 'Complete')) return `${name} has completed.`;
   if (conditionOf(workload, 'Failed')) return `${name} has failed.`;
   return `${name} ${workload.spec?.suspend ? 'is suspended' : 'has not finished'}.`;

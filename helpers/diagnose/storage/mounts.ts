@@ -1,10 +1,12 @@
 // A pod's mounts as its node has them, and what keeps one busy.
 import { type Pod, describeObject } from '../../kube/objects.js';
 import { lines } from '../../node/scratch.js';
+import { unescapeMountPath } from '../../support/text.js';
 import type { Link, Step } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { podsOn, uidOnNode } from '../node/pod-node.js';
-import { deleting } from '../wording.js';
+import { podsOn } from '../node/pod-node.js';
+import { uidOnNode } from '../objects.js';
+import { deleting, nameOf } from '../wording.js';
 
 export interface Mount {
   path: string;
@@ -23,8 +25,8 @@ const deadAnswers = /not connected|stale file handle|input\/output error|host is
 const nodeDaemons = /\((kubelet|k3s.*|containerd|crio)\)$/;
 
 export async function mountsOf(inquiry: Inquiry, pod: Pod, node: string): Promise<Mount[] | undefined> {
-  const what = `the mounts of ${pod.metadata.namespace ?? ''}/${pod.metadata.name}`;
-  const output = await inquiry.onNode(node, what, 'diagnose-mounts', ({ kubeletRoot }) => [
+  const what = `the mounts of ${nameOf(pod)}`;
+  const output = await inquiry.runScript(node, what, 'diagnose-mounts', ({ kubeletRoot }) => [
     kubeletRoot,
     uidOnNode(pod),
   ]);
@@ -37,7 +39,7 @@ function parseMounts(output: string): Mount[] {
     .sort()
     .map((line) => {
       const [escaped = '', type = '', title, answer = '', driver, apart, podUid] = line.split('\t');
-      const path = escaped.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)));
+      const path = unescapeMountPath(escaped);
       const holder = title ? { pid: String(parseInt(title)), title, isApart: Boolean(apart), podUid } : undefined;
       return { path, type, answer, driver: driver || undefined, holder };
     });

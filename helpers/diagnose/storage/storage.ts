@@ -3,9 +3,9 @@ import { quoted, warningsOf } from '../events.js';
 import type { Link } from '../explanation.js';
 import { finalizerLinks, terminating } from '../finalizers.js';
 import type { Inquiry } from '../inquiry.js';
-import { claimsOf } from '../node/pod-node.js';
+import { claimsOf } from '../objects.js';
 import { whyPodStays } from '../pod/stuck-pod.js';
-import { deleting, describing, some } from '../wording.js';
+import { deleting, describing, firstFew } from '../wording.js';
 import { failedUnstages } from './unmount-errors.js';
 
 type Claim = Kinds['PersistentVolumeClaim'];
@@ -32,7 +32,7 @@ async function usersOf(inquiry: Inquiry, claim: Claim, followPods: boolean): Pro
   const pods = (await inquiry.list('Pod', claim.metadata.namespace))?.items ?? [];
   // Only a pod that was given a node holds a claim, and it does so even after it has finished.
   const users = pods.filter((pod) => pod.spec?.nodeName && claimsOf(pod).includes(claim.metadata.name));
-  const names = (list: Pod[]): string => some(list.map(({ metadata }) => metadata.name));
+  const names = (list: Pod[]): string => firstFew(list.map(({ metadata }) => metadata.name));
   const inUse = `It is in use, and is kept until these pods are gone: ${names(users)}.`;
   if (users.length === 0) return [];
   if (!followPods) return [{ says: inUse }];
@@ -70,7 +70,7 @@ async function whyPending(inquiry: Inquiry, claim: Claim): Promise<Link> {
       classes && !classes.items.some(isDefault)
         ? 'the cluster has no default StorageClass'
         : 'there was no default when it was made';
-    const choices = classes?.items.length ? ` (${some(classes.items.map(({ metadata }) => metadata.name))})` : '';
+    const choices = classes?.items.length ? ` (${firstFew(classes.items.map(({ metadata }) => metadata.name))})` : '';
     return {
       says: storageClassName
         ? `Its StorageClass ${storageClassName} does not exist.`

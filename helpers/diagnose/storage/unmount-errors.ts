@@ -1,7 +1,7 @@
 // The kubelet's errors about volumes, which its nestedpendingoperations writes to the log.
 import { type Link, firstOfEach } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { type Reported, kubeletErrors } from '../node/kubelet-log.js';
+import { type KubeletError, kubeletErrors } from '../node/kubelet-log.js';
 import { dated } from '../wording.js';
 import { failingDriver, isFromDriver } from './csi.js';
 
@@ -24,7 +24,7 @@ const operation =
 const retrySlackMs = 15_000;
 
 /** The latest for each volume. */
-export function unmountErrors(logged: Reported[]): UnmountError[] {
+export function unmountErrors(logged: KubeletError[]): UnmountError[] {
   const errors = logged.flatMap(({ message, ageMs }): UnmountError[] => {
     const [, step, volume = '', uniqueName = '', error = ''] = operation.exec(message) ?? [];
     if (!step) return [];

@@ -1,8 +1,8 @@
-// Puts what is known of mounts and of the kubelet's errors under the volume, and the claim, that it belongs to.
+// Groups a pod's mounts and the kubelet's errors by the volume, and the claim, that they belong to.
 import type { Pod } from '../../kube/objects.js';
 import { type Link, firstOfEach } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
-import { dated, some } from '../wording.js';
+import { dated, firstFew } from '../wording.js';
 import { driverOnNode, failingDriver, isFromDriver } from './csi.js';
 import { type Mount, brokenMount, isBroken, isNested, lingeringMount, volumeOf } from './mounts.js';
 import type { UnmountError } from './unmount-errors.js';
@@ -75,7 +75,7 @@ export async function csiDriversOf(inquiry: Inquiry, pod: Pod, node: string): Pr
   );
   const names = [...new Set(drivers.flatMap((driver) => driver ?? []))];
   if (!names[0]) return [];
-  const says = `Its containers have stopped, so it most likely waits for an unmount by the CSI driver ${some(names)}. Only the kubelet's log has the error.`;
+  const says = `Its containers have stopped, so it most likely waits for an unmount by the CSI driver ${firstFew(names)}. Only the kubelet's log has the error.`;
   return [
     { says, cause: 'csi-driver', culprit: `${names[0]} on ${node}`, ...(await driverOnNode(inquiry, node, names[0])) },
   ];

@@ -15,7 +15,7 @@ import {
 import { type Topology, topologyObjection } from './topology.js';
 
 /** An evicted pod stands for its replacement. */
-export interface Mover {
+export interface Replacement {
   pod: Pod;
   volumes: Kinds['PersistentVolume'][];
 }
@@ -42,7 +42,7 @@ interface Host {
 }
 
 /** The pods for which no node was found. */
-export function placeElsewhere(movers: Mover[], drained: string, cluster: Cluster): Unplaced[] {
+export function placeElsewhere(replacements: Replacement[], drained: string, cluster: Cluster): Unplaced[] {
   const nodes = cluster.nodes.map((node) => (node.metadata.name === drained ? cordoned(node) : node));
   const hosts = new Map<string | undefined, Host>(
     nodes.map((node) => [node.metadata.name, { node, free: amountsOf(node.status?.allocatable), ports: [] }]),
@@ -60,15 +60,15 @@ export function placeElsewhere(movers: Mover[], drained: string, cluster: Cluste
   }
 
   const others = [...hosts.values()].filter(({ node }) => node.metadata.name !== drained);
-  const fitting = (mover: Mover): Host[] => {
-    const objection = objectionTo(mover, topology);
+  const fitting = (replacement: Replacement): Host[] => {
+    const objection = objectionTo(replacement, topology);
     return others.filter((host) => !objection(host));
   };
   // The pods with the least choice go first, then the largest, so that the order alone seldom leaves one out.
-  const choices = new Map(movers.map((mover) => [mover, fitting(mover).length]));
+  const choices = new Map(replacements.map((replacement) => [replacement, fitting(replacement).length]));
   let waiting = sort(
-    movers,
-    (mover) => choices.get(mover),
+    replacements,
+    (replacement) => choices.get(replacement),
     ({ pod }) => -(requestsOf(pod).get('cpu') ?? 0),
     ({ pod }) => -(requestsOf(pod).get('memory') ?? 0),
   );
@@ -76,19 +76,19 @@ export function placeElsewhere(movers: Mover[], drained: string, cluster: Cluste
   let before: number;
   do {
     before = waiting.length;
-    const left: Mover[] = [];
-    for (const mover of waiting) {
-      const [host] = sort(fitting(mover), (each) => -shareFree(each));
-      if (host) place(mover.pod, host);
-      else left.push(mover);
+    const left: Replacement[] = [];
+    for (const replacement of waiting) {
+      const [host] = sort(fitting(replacement), (each) => -shareFree(each));
+      if (host) place(replacement.pod, host);
+      else left.push(replacement);
     }
     waiting = left;
   } while (waiting.length < before);
 
-  return waiting.map((mover) => ({
-    pod: mover.pod,
-    objections: others.map(objectionTo(mover, topology)).flatMap((objection) => objection ?? []),
-    fitsAlone: choices.get(mover) !== 0,
+  return waiting.map((replacement) => ({
+    pod: replacement.pod,
+    objections: others.map(objectionTo(replacement, topology)).flatMap((objection) => objection ?? []),
+    fitsAlone: choices.get(replacement) !== 0,
   }));
 }
 
@@ -96,7 +96,7 @@ function cordoned(node: Node): Node {
   return { ...node, spec: { ...node.spec, unschedulable: true, taints: [...(node.spec?.taints ?? []), cordonTaint] } };
 }
 
-function objectionTo({ pod, volumes }: Mover, topology: Topology): (host: Host) => string | undefined {
+function objectionTo({ pod, volumes }: Replacement, topology: Topology): (host: Host) => string | undefined {
   const requests = requestsOf(pod);
   const ports = hostPortsOf(pod);
   const byOtherPods = topologyObjection(pod, topology);

@@ -7,25 +7,24 @@ import { type Examined, entriesOf } from '../cluster/entries.js';
 import type { Change, Entry } from '../explanation.js';
 import type { Inquiry } from '../inquiry.js';
 import { nodeDown } from '../node/pod-node.js';
+import { pastGraceMs } from '../objects.js';
 import { killSlackMs } from '../pod/grace.js';
 import { examinePod } from '../pod/pod.js';
-import { counted, nameOf, some } from '../wording.js';
-import type { Sorted } from './sorting.js';
+import { counted, firstFew, nameOf } from '../wording.js';
+import type { DrainPods } from './classify.js';
 
-export async function holdUps(inquiry: Inquiry, node: string, sorted: Sorted): Promise<Entry[]> {
-  const waitedFor = [...sorted.evicted, ...sorted.deleted];
+export async function otherBlockers(inquiry: Inquiry, node: string, classified: DrainPods): Promise<Entry[]> {
+  const waitedFor = [...classified.evicted, ...classified.deleted];
   const down = waitedFor.length > 0 ? await nodeDown(inquiry, node, `Node ${node}`) : undefined;
   const guarded = (entry: Entry): Promise<Entry> => withoutRefusedSteps(inquiry, entry);
-  const refusals = await Promise.all((await refusedRequests(inquiry, sorted)).map(guarded));
-  if (!down) return [...(await overdue(inquiry, sorted.deleted)), ...refusals];
+  const refusals = await Promise.all((await refusedRequests(inquiry, classified)).map(guarded));
+  if (!down) return [...(await overdue(inquiry, classified.deleted)), ...refusals];
   const says = `An evicted pod stays until its kubelet reports it stopped, so the drain may wait without end for ${counted(waitedFor.length, 'pod')}.`;
   return [await guarded({ ...down, because: [{ says }], objects: waitedFor }), ...refusals];
 }
 
 async function overdue(inquiry: Inquiry, deleted: Pod[]): Promise<Entry[]> {
-  const late = deleted.filter(
-    ({ metadata }) => inquiry.now - Date.parse(metadata.deletionTimestamp ?? '') > killSlackMs,
-  );
+  const late = deleted.filter((pod) => pastGraceMs(pod, inquiry.now) > killSlackMs);
   const examine = async (object: Pod): Promise<Examined> => ({
     object,
     link: await withoutRefusedSteps(inquiry, await examinePod(inquiry, object)),
@@ -35,11 +34,11 @@ async function overdue(inquiry: Inquiry, deleted: Pod[]): Promise<Entry[]> {
 }
 
 /** One entry for each webhook or policy that is known to refuse a request which the drain depends on. */
-async function refusedRequests(inquiry: Inquiry, { evicted, finished, replaced }: Sorted): Promise<Entry[]> {
+async function refusedRequests(inquiry: Inquiry, { evicted, finished, replaced }: DrainPods): Promise<Entry[]> {
   const leaving = [...evicted, ...finished];
   const requests: { pod: Pod; what: string; change: Change }[] = [
     ...leaving.map((pod) => ({ pod, what: 'evictions', change: evictionOf(pod) })),
-    // An eviction's own delete passes by admission, but the kubelet's last one does not.
+    // An eviction's own delete bypasses admission, but the kubelet's final delete does not.
     ...evicted.map((pod) => ({ pod, what: "the kubelet's removal of a stopped pod", change: request('DELETE', pod) })),
     ...replaced.map((pod) => ({ pod, what: 'new pods, so none would be replaced', change: request('CREATE', pod) })),
   ];
@@ -54,7 +53,7 @@ async function refusedRequests(inquiry: Inquiry, { evicted, finished, replaced }
   );
   return groups(refusals.flat(), ({ link }) => link.culprit).flatMap(([, alike]) => {
     const objects = [...new Set(alike.map(({ pod }) => pod))];
-    const because = [{ says: `That concerns ${some(objects.map(nameOf))}.` }];
+    const because = [{ says: `That concerns ${firstFew(objects.map(nameOf))}.` }];
     return alike[0] ? { ...alike[0].link, because, objects } : [];
   });
 }

@@ -2,15 +2,15 @@
 import { type Pod, isMirror } from '../../kube/objects.js';
 import { isFinished } from '../../kube/workloads.js';
 import type { Inquiry } from '../inquiry.js';
-import { controllerOf } from '../pod/controller.js';
+import { controllerOf } from '../objects.js';
 
-export interface Sorted {
+export interface DrainPods {
   /** These stay. */
   mirrors: Pod[];
   daemons: Pod[];
-  /** These go with no question asked, whatever their owner or volumes. */
+  /** These are removed without any flag, whatever their owner or volumes. */
   finished: Pod[];
-  /** These are already on their way, and the drain waits for them. */
+  /** These are already terminating, and the drain waits for them. */
   deleted: Pod[];
   evicted: Pod[];
   /** Those of `evicted` that nothing would replace. */
@@ -19,8 +19,8 @@ export interface Sorted {
   replaced: Pod[];
 }
 
-export async function sortPods(inquiry: Inquiry, pods: Pod[]): Promise<Sorted> {
-  const sorted: Sorted = {
+export async function classifyPods(inquiry: Inquiry, pods: Pod[]): Promise<DrainPods> {
+  const classified: DrainPods = {
     mirrors: [],
     daemons: [],
     finished: [],
@@ -32,16 +32,16 @@ export async function sortPods(inquiry: Inquiry, pods: Pod[]): Promise<Sorted> {
   const orphans = await Promise.all(pods.map((pod) => hasLostDaemonSet(inquiry, pod)));
   for (const [index, pod] of pods.entries()) {
     const controller = orphans[index] ? undefined : controllerOf(pod);
-    if (isMirror(pod)) sorted.mirrors.push(pod);
-    else if (controller?.kind === 'DaemonSet' && !isFinished(pod)) sorted.daemons.push(pod);
-    else if (pod.metadata.deletionTimestamp) sorted.deleted.push(pod);
-    else if (isFinished(pod)) sorted.finished.push(pod);
+    if (isMirror(pod)) classified.mirrors.push(pod);
+    else if (controller?.kind === 'DaemonSet' && !isFinished(pod)) classified.daemons.push(pod);
+    else if (pod.metadata.deletionTimestamp) classified.deleted.push(pod);
+    else if (isFinished(pod)) classified.finished.push(pod);
     else {
-      sorted.evicted.push(pod);
-      (controller ? sorted.replaced : sorted.unmanaged).push(pod);
+      classified.evicted.push(pod);
+      (controller ? classified.replaced : classified.unmanaged).push(pod);
     }
   }
-  return sorted;
+  return classified;
 }
 
 /** kubectl goes by the owner's kind alone, and looks for it among the built-in DaemonSets. */
