@@ -5,8 +5,19 @@ import type { CheckResult, Flaw, Measure, Results } from '../history/results.js'
 import { formatSeconds } from '../support/duration.js';
 import { brokenVerdicts, tellingAttempt } from './wording.js';
 
-/** From the one whose breach does the most harm. */
-const byHarm = ['keeps-data', 'crash', 'reboot', 'drain', 'rollout', 'finishes-requests', 'stops-on-term', 'namespace'];
+/** The flaws of a check with more harm are listed first. */
+const harmByCheck = new Map([
+  ['stops-on-term', 2],
+  ['finishes-requests', 3],
+  ['rollout', 4],
+  ['drain', 5],
+  ['reboot', 6],
+  ['crash', 7],
+  ['keeps-data', 8],
+  ['namespace', 1],
+]);
+/** In the order of the page's columns. */
+export const workloadCheckNames = [...harmByCheck.keys()];
 
 export interface WorkloadRow {
   id: string;
@@ -29,7 +40,7 @@ export function nameOf({ id }: CheckResult): string {
 }
 
 export function workloadRows({ checks, workloads = [] }: Pick<Results, 'checks' | 'workloads'>): WorkloadRow[] {
-  const own = checks.filter((check) => /^workload\..+\./.test(check.id) && byHarm.includes(nameOf(check)));
+  const own = checks.filter((check) => /^workload\..+\./.test(check.id) && harmByCheck.has(nameOf(check)));
   return groups(own, ({ id }) => id.slice('workload.'.length, id.lastIndexOf('.'))).map(([id, alike]) => ({
     ...(workloads.find((workload) => workload.id === id) ?? { id, title: id }),
     checks: new Map(alike.map((check) => [nameOf(check), check])),
@@ -50,14 +61,19 @@ export function flawsOf(results: Pick<Results, 'checks' | 'workloads'>): ShownFl
   );
   const rank = ({ isWarning, checks: [{ verdict }] }: ShownFlaw): number =>
     isWarning ? 2 : Number(verdict === 'known');
-  const harm = ({ checks: [check] }: ShownFlaw): number => byHarm.indexOf(nameOf(check));
-  const sorted = all.sort((a, b) => rank(a) - rank(b) || harm(a) - harm(b));
+  const harm = ({ checks: [check] }: ShownFlaw): number => harmByCheck.get(nameOf(check)) ?? 0;
+  const sorted = all.sort((a, b) => rank(a) - rank(b) || harm(b) - harm(a));
   const keyOf = ({ workload, source, cause, seen }: ShownFlaw): string =>
     JSON.stringify([workload.id, source, cause ?? seen]);
   return groups(sorted, keyOf).flatMap(([, [first, ...others]]) => {
     const more = others.map(({ checks: [check] }) => check).filter((check) => check !== first?.checks[0]);
     return first ? { ...first, checks: [first.checks[0], ...new Set(more)] } : [];
   });
+}
+
+/** The lines that follow what was seen. */
+export function adviceLines({ cause, change }: Partial<Flaw>, causeLabel: 'Likely cause' | 'Risk'): string[] {
+  return [...(cause ? [`${causeLabel}: ${cause}`] : []), ...(change ? [`Change: ${change}`] : [])];
 }
 
 function flawsIn(check: CheckResult): (Partial<Flaw> & { seen: string })[] {

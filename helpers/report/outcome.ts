@@ -44,3 +44,7 @@ export function outcomeOf(results: Results, changes?: RunChanges): Outcome {
   ];
   return { tone: 'inconclusive', word: 'Undecided', why: reasons.filter(Boolean).join(' ') };
 }
+
+export function describeRequiredSkips(results: Pick<Results, 'checks' | 'judging'>): string[] {
+  return requiredButSkipped(results).map((id) => `${id} was skipped, and --require names it.`);
+}

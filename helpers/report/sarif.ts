@@ -7,7 +7,7 @@ import type { SourceLine } from '../history/application.js';
 import type { CheckResult, Results } from '../history/results.js';
 import { exitCodeOf } from '../scenario/outcome.js';
 import { exitCode } from '../support/exit.js';
-import { type ShownFlaw, flawsOf, nameOf, workloadRows } from './flaws.js';
+import { type ShownFlaw, adviceLines, flawsOf, nameOf, workloadRows } from './flaws.js';
 import { plainText } from './terminal-text.js';
 
 /** Paths are given from `root`, which a code host takes for the top of the repository. */
@@ -47,13 +47,13 @@ function resultOf(
   { workload, checks: [check], seen, cause, change, source, isWarning }: ShownFlaw,
   root: string,
 ): Result {
-  const lines = [`${workload.title}: ${seen}`, cause && `Likely cause: ${cause}`, change && `Change: ${change}`];
+  const lines = [`${workload.title}: ${seen}`, ...adviceLines({ cause, change }, 'Likely cause')];
   const isAccepted = !isWarning && check.verdict === 'known';
   const identity = JSON.stringify([workload.id, nameOf(check), source?.template, change]);
   return {
     ruleId: nameOf(check),
     level: isWarning ? 'warning' : isAccepted ? 'note' : 'error',
-    message: { text: asText(lines.filter(Boolean).join('\n')) },
+    message: { text: asText(lines.join('\n')) },
     locations: [{ ...locationOf(source, root), logicalLocations: [{ name: workload.title, kind: 'resource' }] }],
     partialFingerprints: { 'podlife/v1': createHash('sha256').update(identity).digest('hex') },
     ...(isAccepted && { suppressions: [{ kind: 'external', justification: check.knownIssue?.reason }] }),

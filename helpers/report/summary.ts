@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { group } from 'd3-array';
 import type { CheckResult, Results } from '../history/results.js';
 import { describeSource } from '../rules/application/advice.js';
-import { type ShownFlaw, flawsOf } from './flaws.js';
+import { type ShownFlaw, adviceLines, flawsOf } from './flaws.js';
 import { outcomeOf } from './outcome.js';
 import { type Colors, colorsFor, defuseCiCommands, firstLine, glyphs, paint, plainText } from './terminal-text.js';
 import {
@@ -72,12 +72,7 @@ function details(check: CheckResult, folder: string): string[] {
 }
 
 function warning({ checks: [{ id }], seen, cause, change, source }: ShownFlaw, colors: Colors): string[] {
-  const lines = [
-    seen,
-    cause && `Risk: ${cause}`,
-    change && `Change: ${change}`,
-    source && `Where: ${describeSource(source)}`,
-  ];
+  const lines = [seen, ...adviceLines({ cause, change }, 'Risk'), source && `Where: ${describeSource(source)}`];
   return [`${colors.yellow(`! ${firstLine(id)}`)}   warning`, ...lines.flatMap((line) => (line ? indent(line) : []))];
 }
 

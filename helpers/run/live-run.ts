@@ -18,7 +18,7 @@ import { catchStrayErrors } from './interruption.js';
 import { type Job, type Tested, newRunId } from './open-cluster.js';
 import { Repeats } from './repeats.js';
 import { RunFolder, pruneRuns } from './run-folder.js';
-import { describeApplication, describeRun } from './run-header.js';
+import { describeApplication, describeRun, ownUsage } from './run-header.js';
 import type { Run } from './run.js';
 import { setUp, tearDown } from './set-up.js';
 import { Tally } from './tally.js';
@@ -185,12 +185,10 @@ export class LiveRun implements Run {
 
   private results(scenariosEndedMs: number): Results {
     this.errors.push(...this.strayErrors.splice(0));
-    const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
     const cost = {
       setUpMs: this.setUpMs,
       tearDownMs: this.elapsedMs() - scenariosEndedMs,
-      cpuMs: Math.round((userCPUTime + systemCPUTime) / 1000),
-      peakMemoryMb: Math.round(maxRSS / 1024),
+      ...ownUsage(),
       apiRequests: this.tested.testbed.target.kube.transport.requestCount,
     };
     const interrupted = this.options.signal.aborted;

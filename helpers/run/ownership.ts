@@ -3,11 +3,15 @@ import { hostname } from 'node:os';
 import pLimit from 'p-limit';
 import { identify, isAlive } from '../cluster/processes.js';
 import type { Testbed } from '../fixtures/testbed.js';
-import { type KubeObject, ref } from '../kube/objects.js';
+import type { Kube } from '../kube/client.js';
+import { type KubeObject, ref, runLabel } from '../kube/objects.js';
+import { notYet, waitFor } from '../kube/wait.js';
+import { Refusal } from '../support/exit.js';
 
 const renewMs = 20_000;
 /** A run on another machine is taken for dead after this long. It outlasts a control plane's reboot. */
 const expiryMs = 600_000;
+const giveWayMs = 30_000;
 
 /** Where process ids mean the same. Containers can share a host name, and never a PID namespace. */
 function machine(): string {
@@ -67,4 +71,29 @@ export function runIsAlive(namespace: KubeObject | undefined, now = Date.now()):
   if (annotation('host') === machine())
     return isAlive({ pid: Number(annotation('pid')), started: annotation('started') ?? '' });
   return now - Date.parse(annotation('seen-at') ?? namespace?.metadata.creationTimestamp ?? '') < expiryMs;
+}
+
+/**
+ * Lets one run at a time disrupt a cluster's nodes. The run's namespace is already annotated as asking. A run goes on only
+ * once it sees no rival. Of runs that ask together, the first by name waits for the others to withdraw.
+ */
+export async function becomeSoleDisrupter(kube: Kube, namespace: string, signal: AbortSignal): Promise<void> {
+  const what = "the other runs that want to disrupt this cluster's nodes to give way";
+  const { winner } = await waitFor({ what, limitMs: giveWayMs, everyMs: 250, signal }, async () => {
+    const others = await kube.list('Namespace', { labelSelector: runLabel });
+    const rivals = others.filter(
+      (each) => each.metadata.name !== namespace && says(each, 'disrupts') && runIsAlive(each),
+    );
+    const ahead = rivals.find((rival) => !says(rival, 'asking') || rival.metadata.name < namespace);
+    if (ahead) return { winner: ahead.metadata.name };
+    return rivals.length === 0 ? { winner: namespace } : notYet(rivals.map(({ metadata }) => metadata.name).join(', '));
+  });
+  const annotations = { 'podlife/asking': null, 'podlife/disrupts': String(winner === namespace) };
+  await kube.patch(ref('Namespace', namespace), { metadata: { annotations } });
+  if (winner !== namespace)
+    throw new Refusal(`Another run, ${winner}, is disrupting this cluster's nodes. Wait for it to end.`);
+}
+
+function says({ metadata }: KubeObject, flag: 'disrupts' | 'asking'): boolean {
+  return metadata.annotations?.[`podlife/${flag}`] === 'true';
 }

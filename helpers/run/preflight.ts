@@ -18,9 +18,8 @@ import { Refusal, messageOf } from '../support/exit.js';
 import { beginning } from './attempt.js';
 import { cleanUp } from './clean-up.js';
 import type { Job, Tested } from './open-cluster.js';
-import { journalNodes, keepClaim, nodeAnnotations, ownerAnnotations } from './ownership.js';
+import { becomeSoleDisrupter, journalNodes, keepClaim, nodeAnnotations, ownerAnnotations } from './ownership.js';
 import { type Role, checkRights } from './rights.js';
-import { becomeSoleDisrupter } from './sole-disrupter.js';
 
 export async function checkDriverRights(testbed: Testbed): Promise<void> {
   const { target, hosts, settings } = testbed;

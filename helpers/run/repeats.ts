@@ -11,7 +11,7 @@ import { type Running, recordNotRun, runAttempt } from './attempt.js';
 import { eligibilityOn } from './eligibility.js';
 import { scenarioWork } from './scenario-work.js';
 import { type Job, joinSharing, schedule } from './scheduler.js';
-import type { Judged, Tally } from './tally.js';
+import { type Judged, type Tally, firstRetryable } from './tally.js';
 
 /** One repeat of one scenario. */
 type Repeat = Job & { selected: Selected; repeat: number; shares?: string };
@@ -133,7 +133,7 @@ export class Repeats {
     this.reporting.evicted.push(...evictedIn(recorded.whole));
     const { begin, end } = recorded.whole;
     const judged = this.judge(selected, recorded);
-    const undecided = judged.find(({ attempt }) => attempt.verdict === 'inconclusive' && !attempt.lasting);
+    const undecided = firstRetryable(judged);
     const hasFailed = judged.some(({ attempt }) => attempt.verdict === 'fail');
     const doubt =
       undecided?.attempt.message ??

@@ -99,3 +99,9 @@ export function againFlags(settings: Settings, seed: number, configFile?: string
   ];
   return flags.flatMap((words) => words || []).map(redact);
 }
+
+/** What podlife's own process has used so far. */
+export function ownUsage(): { cpuMs: number; peakMemoryMb: number } {
+  const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
+  return { cpuMs: Math.round((userCPUTime + systemCPUTime) / 1000), peakMemoryMb: Math.round(maxRSS / 1024) };
+}

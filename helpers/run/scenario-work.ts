@@ -11,7 +11,7 @@ import type { Selected } from '../scenario/select.js';
 import { seeded } from '../support/seeded.js';
 import type { Running, Work } from './attempt.js';
 import { saveEvidence } from './evidence.js';
-import { type Tally, hasEvidence } from './tally.js';
+import { type Tally, firstRetryable, hasEvidence } from './tally.js';
 
 interface Trouble {
   message: string;
@@ -63,7 +63,7 @@ export function scenarioWork(running: Running & { tally: Tally }, selected: Sele
 
     review(attempt, recorded) {
       const judged = tally.judgeAttempt(selected, recorded);
-      const undecided = judged.find(({ attempt }) => attempt.verdict === 'inconclusive' && !attempt.lasting);
+      const undecided = firstRetryable(judged);
       const isDecided = judged.some(({ attempt }) => ['pass', 'fail', 'known'].includes(attempt.verdict));
       const ending = { at: Date.now(), scenario: scenario.id };
       if (isDecided) watchdog.starvation.noteEnding(ending);

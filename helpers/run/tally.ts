@@ -4,11 +4,11 @@ import type { History } from '../history/history.js';
 import type { Recorded } from '../history/record-file.js';
 import type { Attempt, Breakdown, CheckResult, Results, RunHeader } from '../history/results.js';
 import { describeEvicted } from '../report/evictions.js';
+import { describeRequiredSkips } from '../report/outcome.js';
 import { describeLeftOut } from '../report/wording.js';
 import type { GeneralRule } from '../rules/general-rule.js';
 import { applyGeneralRule, checkBroke, lostEvidence } from '../scenario/apply.js';
 import { Judge } from '../scenario/judge.js';
-import { requiredButSkipped } from '../scenario/outcome.js';
 import type { Check, GeneralCheck, Scenario } from '../scenario/scenario.js';
 import { type Selected, matching } from '../scenario/select.js';
 import { withoutSecrets } from '../support/redact.js';
@@ -31,6 +31,11 @@ export interface Breach {
 
 export function hasEvidence(verdict: Attempt['verdict']): boolean {
   return verdict !== 'pass' && verdict !== 'skipped';
+}
+
+/** The first check that could not tell, for a reason that another try may not meet. */
+export function firstRetryable(judged: Judged[]): Judged | undefined {
+  return judged.find(({ attempt }) => attempt.verdict === 'inconclusive' && !attempt.lasting);
 }
 
 /** Judges the records of a run, and keeps the attempts so far, by check. */
@@ -170,9 +175,6 @@ export class Tally {
     notes: string[] = [],
   ): Results {
     const { checks } = this;
-    const required = requiredButSkipped({ checks, judging: this.header.judging }).map(
-      (id) => `${id} was skipped, and --require names it.`,
-    );
     const thrown = checks.flatMap(({ id, attempts }) =>
       attempts.flatMap(({ threw, message }) => (threw ? `${id}: ${message}` : [])),
     );
@@ -189,7 +191,7 @@ export class Tally {
         ...(this.header.copyNotes ?? []),
         ...(ending.evicted ?? []).map(describeEvicted),
         ...this.judge.notes(checks),
-        ...required,
+        ...describeRequiredSkips({ checks, judging: this.header.judging }),
       ],
       checks,
     };

@@ -16,7 +16,7 @@ import { writeReports } from '../report/write-reports.js';
 import { catchStrayErrors } from '../run/interruption.js';
 import { newRunId } from '../run/open-cluster.js';
 import { RunFolder } from '../run/run-folder.js';
-import { podlifeVersion } from '../run/run-header.js';
+import { ownUsage, podlifeVersion } from '../run/run-header.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { seconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
@@ -112,11 +112,7 @@ export class LiveWatch {
     append({ type: 'closed', at: Date.now() });
     judge.finish();
 
-    const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
-    const cost = {
-      ...{ setUpMs, tearDownMs: 0, apiRequests: kube.transport.requestCount },
-      ...{ cpuMs: Math.round((userCPUTime + systemCPUTime) / 1000), peakMemoryMb: Math.round(maxRSS / 1024) },
-    };
+    const cost = { setUpMs, tearDownMs: 0, apiRequests: kube.transport.requestCount, ...ownUsage() };
     const errors = [...this.errors, ...new Set(strayErrors)];
     const results = judge.results({ durationMs: this.elapsedMs(), interrupted: false, errors, cost }, [
       ...notes,

@@ -8,6 +8,7 @@ import { modelOf } from '../model/model.js';
 import { WatchedCluster } from '../model/watch/cluster.js';
 import { type PodTrail, type Stretch, explainedWithinMs } from '../model/watch/pod-trails.js';
 import type { Gap } from '../model/watch/services.js';
+import { describeRequiredSkips } from '../report/outcome.js';
 import { type Judged, type RuleDefinition, eachPod } from '../rules/general-rule.js';
 import { type Ruling, held, notExercised } from '../rules/ruling.js';
 import { type ApplicationCheck, applicationChecks } from '../rules/watch/checks.js';
@@ -16,7 +17,6 @@ import { dropRuling, gapRuling, stillSentToMs } from '../rules/watch/stays-serve
 import { stopsOnTerm } from '../rules/watch/stops-on-term.js';
 import { Judge } from '../scenario/judge.js';
 import { knownIssueAmong, versionsOn } from '../scenario/known-issues.js';
-import { requiredButSkipped } from '../scenario/outcome.js';
 import { type Scenario, generalChecksOf } from '../scenario/scenario.js';
 import { formatSeconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
@@ -118,14 +118,13 @@ export class WatchJudge {
         });
         return { ...this.judge.result(title, check, [attempt]), again: undefined };
       });
-    const required = requiredButSkipped({ checks, judging: header.judging });
     return {
       ...header,
       ...ending,
       // Those of a saved watch have what was found the first time.
       errors: [...new Set([...ending.errors, ...this.faults.values(), ...unseenEndOf(this.cluster)])],
       unhealthyBefore: this.before,
-      notes: [...notes, ...required.map((id) => `${id} was skipped, and --require names it.`)],
+      notes: [...notes, ...describeRequiredSkips({ checks, judging: header.judging })],
       watch: this.cluster.story,
       checks,
     };

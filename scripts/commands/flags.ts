@@ -25,12 +25,19 @@ export function withConfig(command: Command): Command {
   return command.optionsGroup('Options:').option('--config <file>', 'a YAML file of settings; flags win over it');
 }
 
-export function withSelection(command: Command): Command {
+export function withOnlyAndSkip(command: Command, heading = 'Which checks:'): Command {
   return command
-    .optionsGroup('Which checks:')
+    .optionsGroup(heading)
     .option('--only <glob>', 'only checks whose ids match (repeatable)', collect)
-    .option('--skip <glob>', 'leave out checks whose ids match (repeatable)', collect)
-    .option('--suite <file>', 'add the scenarios of your own TypeScript or JavaScript file (repeatable)', collect);
+    .option('--skip <glob>', 'leave out checks whose ids match (repeatable)', collect);
+}
+
+export function withSelection(command: Command): Command {
+  return withOnlyAndSkip(command).option(
+    '--suite <file>',
+    'add the scenarios of your own TypeScript or JavaScript file (repeatable)',
+    collect,
+  );
 }
 
 export function withNewCluster(command: Command): Command {

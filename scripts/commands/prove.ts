@@ -1,6 +1,15 @@
 import { Command, Option } from 'commander';
 import { runsFolder, timeStamp } from '../../helpers/support/run-name.js';
-import { type Flags, collect, positiveInteger, withConfig, withCsiImage, withImage, withNewCluster } from './flags.js';
+import {
+  type Flags,
+  collect,
+  positiveInteger,
+  withConfig,
+  withCsiImage,
+  withImage,
+  withNewCluster,
+  withOnlyAndSkip,
+} from './flags.js';
 
 type ProveFlags = Flags & { fault?: string[]; parallel?: number };
 
@@ -14,11 +23,10 @@ Exit code: 1 if a check did not fail with its symptom or did not pass its contro
 wrong usage or a failed set-up, 130 if interrupted, else 0.`;
 
 export function proveCommand(): Command {
-  const command = new Command('prove')
-    .description('Break new kind clusters on purpose, and confirm that the checks fail')
-    .optionsGroup('Which proofs:')
-    .option('--only <glob>', 'only checks whose ids match (repeatable)', collect)
-    .option('--skip <glob>', 'leave out checks whose ids match (repeatable)', collect)
+  const command = new Command('prove').description(
+    'Break new kind clusters on purpose, and confirm that the checks fail',
+  );
+  withOnlyAndSkip(command, 'Which proofs:')
     .option('--fault <name>', 'only this fault, in a run of its own, and no release (repeatable)', collect)
     // Taken only to be refused with the reason.
     .addOption(new Option('--context <name>').hideHelp());

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { Refusal } from '../../helpers/support/exit.js';
-import { type Flags, collect, minutesFrom, withConfig } from './flags.js';
+import { type Flags, collect, minutesFrom, withConfig, withOnlyAndSkip } from './flags.js';
 
 type WatchFlags = Flags & { namespace?: string[]; selector?: string; probe?: string[]; minutes?: number };
 
@@ -35,11 +35,12 @@ export function watchCommand(): Command {
     .option('-n, --namespace <name>', 'only its pods (repeatable; default: all)', collectNamespace)
     .option('-l, --selector <labels>', 'only the pods with these labels')
     .option('--probe <url>', 'send it five requests a second, and explain each drop (repeatable)', collect)
-    .option('--minutes <n>', 'in place of a command: watch for this long', minutesFrom(0.01))
-    .optionsGroup('Which checks:')
-    .option('--only <glob>', 'only checks whose ids match (repeatable)', collect)
-    .option('--skip <glob>', 'leave out checks whose ids match (repeatable)', collect)
-    .option('--require <glob>', 'exit 3 if a check whose id matches is skipped (repeatable)', collect);
+    .option('--minutes <n>', 'in place of a command: watch for this long', minutesFrom(0.01));
+  withOnlyAndSkip(command).option(
+    '--require <glob>',
+    'exit 3 if a check whose id matches is skipped (repeatable)',
+    collect,
+  );
   return withConfig(command)
     .option('--out <folder>', 'the run folder (default: a new one in podlife-runs)')
     .option('--summary <file>', 'append a Markdown summary, as for $GITHUB_STEP_SUMMARY')

@@ -12,7 +12,7 @@ import { keepHarmlessFields } from './harmless-fields.js';
 import { keepOwnLabels } from './labels.js';
 import { type Missing, describeMissing, missingFrom } from './missing.js';
 import { describeNamespaceUses } from './namespaces.js';
-import { type Step, neededByHooks, operatorsOf, stepsOf } from './order.js';
+import { type Step, installOrderOf, operatorsOf } from './order.js';
 import { mayOwnPods, outlineOf } from './outline.js';
 import { refuseUnknownPorts } from './ports.js';
 import { reachOf, reachPastPodsOf, removeNodePowers, takesOutsideTraffic } from './reach.js';
@@ -66,7 +66,7 @@ export function applicationOf(all: KubeObject[], settings: Choices): Application
   refuseIfReaching(objects, setting, asWritten);
   refuseIfTooLarge(objects, asWritten);
   const reaches = objects.some(reachOf);
-  const steps = stepsOf(written);
+  const { steps, notes: orderNotes } = installOrderOf(written);
   const isHook = (object: KubeObject): boolean => steps.some(({ hooks }) => titleOf(object) in hooks);
   const workloads = chosen
     .filter(({ object }) => mayOwnPods(object) && !isHook(object))
@@ -90,10 +90,7 @@ export function applicationOf(all: KubeObject[], settings: Choices): Application
       .map(
         (each) => `The manifests do not define ${describeMissing(each)}. The application must make it as it starts.`,
       ),
-    ...neededByHooks(written).map(
-      (object) =>
-        `${titleOf(object)} is made before the hook that uses it. If it belongs to the release, a first install would make it too late.`,
-    ),
+    ...orderNotes,
     ...describeUnjudged(written, workloads),
   );
   return {

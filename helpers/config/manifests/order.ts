@@ -49,7 +49,7 @@ const isHelmJob = (object: KubeObject): boolean => runsOnce(object) && hookOf(ob
  * What an early hook uses, and the release itself would make too late. It may have been given beside the release, in
  * place of what is already in the original's namespace.
  */
-export function neededByHooks(objects: KubeObject[]): KubeObject[] {
+function neededByHooks(objects: KubeObject[]): KubeObject[] {
   const used = objects
     .filter((object) => phaseOf(object) === phases.before)
     .flatMap(usesOf)
@@ -57,8 +57,17 @@ export function neededByHooks(objects: KubeObject[]): KubeObject[] {
   return objects.filter((object) => phaseOf(object) === phases.main && used.includes(titleOf(object)));
 }
 
-export function stepsOf(objects: KubeObject[]): Step[] {
+/** The steps of an install, and a note for each object that is made earlier than the release would make it. */
+export function installOrderOf(objects: KubeObject[]): { steps: Step[]; notes: string[] } {
   const early = neededByHooks(objects);
+  const notes = early.map(
+    (object) =>
+      `${titleOf(object)} is made before the hook that uses it. If it belongs to the release, a first install would make it too late.`,
+  );
+  return { steps: stepsOf(objects, early), notes };
+}
+
+function stepsOf(objects: KubeObject[], early: KubeObject[]): Step[] {
   const placeOf = (object: KubeObject): number => (early.includes(object) ? phases.definitions : phaseOf(object));
   const main = objects.filter((object) => phaseOf(object) === phases.main);
   const lastWave = max(main, waveOf) ?? 0;

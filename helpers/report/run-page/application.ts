@@ -2,29 +2,18 @@
 import { groups } from 'd3-array';
 import type { CheckResult } from '../../history/results.js';
 import { describeSource } from '../../rules/application/advice.js';
-import { type ShownFlaw, type WorkloadRow, marginOf, nameOf } from '../flaws.js';
+import { type ShownFlaw, type WorkloadRow, marginOf, nameOf, workloadCheckNames } from '../flaws.js';
 import { type Content, type Html, html } from '../html.js';
 import { badge } from '../page.js';
 import { plural, tellingAttempt } from '../wording.js';
 import { checkHref } from './links.js';
-
-const columns = [
-  'stops-on-term',
-  'finishes-requests',
-  'rollout',
-  'drain',
-  'reboot',
-  'crash',
-  'keeps-data',
-  'namespace',
-];
 
 export function applicationSections(rows: WorkloadRow[], flaws: ShownFlaw[]): Html {
   return html`${grid(rows, flaws)} ${toChange(flaws)} ${notChecked(rows)}`;
 }
 
 function grid(rows: WorkloadRow[], flaws: ShownFlaw[]): Html {
-  const names = columns.filter((name) => rows.some(({ checks }) => checks.has(name)));
+  const names = workloadCheckNames.filter((name) => rows.some(({ checks }) => checks.has(name)));
   const cell = (row: WorkloadRow, name: string): Html => {
     const check = row.checks.get(name);
     if (!check) return html`<td class="absent" data-check="${name}"><span class="muted">n/a</span></td>`;

@@ -1,10 +1,16 @@
 import { group } from 'd3-array';
 import type { Breach, Measure } from '../../history/results.js';
-import { formatSeconds } from '../../support/duration.js';
 import { type Content, type Html, html } from '../html.js';
 import { cut, firstLine, glyphs } from '../terminal-text.js';
 import { caption, drawWords } from './draw-words.js';
-import { type Moment, type Stretch, type StretchKind, stretchOfOutage } from './happenings.js';
+import {
+  type Moment,
+  type Stretch,
+  type StretchKind,
+  describeMoment,
+  describeStretch,
+  stretchOfOutage,
+} from './happenings.js';
 import { describeMeasure, isOutside, windowOf } from './measures.js';
 import { type Lane, type Timeline, homeOf, isNode } from './model.js';
 import { type Overlap, describeOverlap } from './overlaps.js';
@@ -84,12 +90,11 @@ function overlapLabel(overlap: Overlap, scale: Scale): Html {
 
 function drawStretch(stretch: Stretch, middle: number, scale: Scale): Html {
   const [offset, height] = stretchBoxes[stretch.kind];
-  const title = `${stretch.name}: ${formatSeconds(stretch.to - stretch.from)}`;
-  return drawBand(stretch.kind, { ...scale.across(stretch), y: middle + offset, height }, title);
+  return drawBand(stretch.kind, { ...scale.across(stretch), y: middle + offset, height }, describeStretch(stretch));
 }
 
-function drawMoment({ kind, at, name, detail, failed }: Moment, middle: number, scale: Scale): Html {
-  return drawShape(failed ? 'failed' : kind, scale.x(at), middle, detail ? `${name}: ${detail}` : name);
+function drawMoment(moment: Moment, middle: number, scale: Scale): Html {
+  return drawShape(moment.failed ? 'failed' : moment.kind, scale.x(moment.at), middle, describeMoment(moment));
 }
 
 function drawWindow(measure: Measure, height: number, scale: Scale): Content {

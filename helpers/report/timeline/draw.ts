@@ -3,6 +3,7 @@ import { type Html, html, table } from '../html.js';
 import { glyphs } from '../terminal-text.js';
 import { plural } from '../wording.js';
 import { drawLane } from './draw-lane.js';
+import { describeMoment, describeStretch } from './happenings.js';
 import { describeMeasure, windowOf } from './measures.js';
 import type { Lane, Timeline } from './model.js';
 import { describeOverlap } from './overlaps.js';
@@ -96,10 +97,10 @@ function eventTable(timeline: Timeline): Html {
 /** What has no time of its own comes at the end. */
 function rowsOf({ name: lane, moments, stretches, measures, breaches, recovery }: Lane, axis: Timeline): Row[] {
   return [
-    ...moments.map(({ at, name, detail }) => ({ at, lane, what: detail ? `${name}: ${detail}` : name })),
+    ...moments.map((moment) => ({ at: moment.at, lane, what: describeMoment(moment) })),
     ...stretches
       .filter(({ kind }) => kind !== 'running')
-      .map(({ from, to, name }) => ({ at: from, lane, what: `${name}: ${formatSeconds(to - from)}` })),
+      .map((stretch) => ({ at: stretch.from, lane, what: describeStretch(stretch) })),
     ...measures.map((measure) => ({
       at: measure.from + measure.ms,
       lane,

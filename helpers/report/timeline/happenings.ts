@@ -1,7 +1,7 @@
 /** Turns one lane's lives and events into points and stretches of time. */
 import type { EventKind, TimelineEvent } from '../../history/record.js';
 import type { Life } from '../../model/life.js';
-import type { Span } from '../../support/duration.js';
+import { type Span, formatSeconds } from '../../support/duration.js';
 
 export type MomentKind = EventKind | 'start' | 'term' | 'death' | 'last-seen' | 'mark';
 export type StretchKind = 'running' | 'terminating' | 'hook' | 'stall' | 'outage' | 'reaching' | 'cut-off';
@@ -99,4 +99,12 @@ export function outagesOf(events: TimelineEvent[], end: number): Outage[] {
       const up = ups.find(({ at }) => at >= from);
       return { from, to: up?.at ?? end, cameBack: up !== undefined };
     });
+}
+
+export function describeMoment({ name, detail }: Moment): string {
+  return detail ? `${name}: ${detail}` : name;
+}
+
+export function describeStretch({ name, from, to }: Stretch): string {
+  return `${name}: ${formatSeconds(to - from)}`;
 }

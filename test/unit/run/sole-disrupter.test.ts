@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { describe, it } from 'mocha';
-import { ownerAnnotations } from '../../../helpers/run/ownership.js';
-import { becomeSoleDisrupter } from '../../../helpers/run/sole-disrupter.js';
+import { becomeSoleDisrupter, ownerAnnotations } from '../../../helpers/run/ownership.js';
 
 describe('runs that want to disrupt one cluster', () => {
   /** Each request takes effect when the scheduler lets it. Gives the names of those that went on. */
