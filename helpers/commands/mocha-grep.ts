@@ -14,5 +14,6 @@ export function mochaSelects(title: string): boolean {
     _invert?: boolean;
   };
   if (!pattern) throw new Error("Cannot tell which tests mocha has selected. Run it with podlife's .mocharc.yml.");
-  return title.search(pattern) >= 0 !== invert;
+  const matches = title.search(pattern) >= 0;
+  return matches !== invert;
 }

@@ -76,7 +76,8 @@ export function formatPlan(planned: Planned[], tested?: Tested): string[] {
 /** The lines of `--dry-run` about the user's own manifests. */
 export function describeCopy(application: Application | undefined, settings: Settings): string[] {
   if (!application) return [];
-  const [{ outsideAddresses }, egress] = [application, egressOf(settings)];
+  const { outsideAddresses } = application;
+  const egress = egressOf(settings);
   const ports = application.workloads.flatMap(({ kind, name, ports: dialled, unusedPorts }) => [
     ...dialled.map((port) => {
       const traffic =

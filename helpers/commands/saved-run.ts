@@ -41,7 +41,7 @@ export class SavedRun implements Run {
 
   finish(): Promise<Results> {
     const { durationMs, interrupted, errors, cost, evicted: stored } = this.saved;
-    // A run that was killed stored none. One that ended also says how they came back.
+    // A killed run stored no evictions. A finished run's are better, since they also say how the pods came back.
     const evicted = this.evicted.length > (stored?.length ?? 0) ? this.evicted : stored;
     const kept = this.tally.checks.filter(({ attempts }) =>
       attempts.some(({ keptFor }) => keptFor?.includes('does not hold')),

@@ -71,7 +71,8 @@ export class History {
     // A substring keeps its whole file in memory; a clone does not.
     const facts = structuredClone(read);
     this.keys.add(facts.key);
-    const run = this.runs.push(facts) - 1;
+    const run = this.runs.length;
+    this.runs.push(facts);
     this.readers.push(readAgain);
     this.clusters.add(cluster);
     this.clustersOf(this.groupOf(facts)).add(cluster);

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { group } from 'd3-array';
 import { type History, type Tally, tallyKey } from './history.js';
 import { type AttemptVerdict, type TestCase, outcomes } from './run.js';
-import { tellingOrder } from './state.js';
+import { outcomePrecedence } from './state.js';
 import type { Timeline } from './timeline.js';
 
 /** What a test said in one run. */
@@ -34,18 +34,18 @@ export class Quotes {
 
   /** By position in the timeline. Each gets its message from `fill`. */
   ask(tally: Tally, timeline: Timeline, isWanted: (position: number) => boolean): Map<number, Quote> {
-    const telling = new Map<number, { run: number; outcome: AttemptVerdict }>();
+    const representatives = new Map<number, { run: number; outcome: AttemptVerdict }>();
     tally.outcomes.forEach((run, index) => {
       const position = timeline.positions.get(run) ?? -1;
       const outcome = outcomes[index];
       if (!outcome || !isWanted(position)) return;
-      const other = telling.get(position);
-      if (!other || tellingOrder.indexOf(outcome) < tellingOrder.indexOf(other.outcome))
-        telling.set(position, { run, outcome });
+      const other = representatives.get(position);
+      if (!other || outcomePrecedence.indexOf(outcome) < outcomePrecedence.indexOf(other.outcome))
+        representatives.set(position, { run, outcome });
     });
     const key = tallyKey(tally);
     const quotes = new Map<number, Quote>();
-    for (const [position, { run, outcome }] of telling) {
+    for (const [position, { run, outcome }] of representatives) {
       const quote = { path: this.history.runs[run]?.path ?? '' };
       quotes.set(position, quote);
       if (outcome !== 'pass') this.wanted.push({ quote, key, run, outcome });

@@ -30,11 +30,11 @@ export function finishedByRun(series: Series, timeline: Timeline): Counts[] {
   return counts.map((cell, position) => (timeline.runs[position]?.interrupted ? { ...cell, inconclusive: 0 } : cell));
 }
 
-/** Of several attempts, the first of these speaks for all: one that could not tell is tried again. */
-export const tellingOrder: readonly AttemptVerdict[] = ['fail', 'known', 'pass', 'inconclusive', 'skipped'];
+/** Several attempts count as the first of these that any had. `inconclusive` is late, since such an attempt is retried. */
+export const outcomePrecedence: readonly AttemptVerdict[] = ['fail', 'known', 'pass', 'inconclusive', 'skipped'];
 
 export function outcomeOf(counts: Counts): AttemptVerdict | undefined {
-  return tellingOrder.find((outcome) => counts[outcome] > 0);
+  return outcomePrecedence.find((outcome) => counts[outcome] > 0);
 }
 
 export function verdictOf(counts: Counts): Verdict | undefined {

@@ -63,7 +63,10 @@ function inRunOrder(series: Series, { runs, positions }: Timeline): { values: Fl
     if (position !== undefined) starts[position] = (starts[position] ?? 0) + 1;
   });
   let total = 0;
-  starts.forEach((count, position) => (starts[position] = total += count));
+  starts.forEach((count, position) => {
+    total += count;
+    starts[position] = total;
+  });
   // Each entry is now the end of its run, and filling from there leaves it at the start.
   const values = new Float32Array(total);
   series.forEach((run, ms) => {

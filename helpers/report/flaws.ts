@@ -3,7 +3,7 @@ import { groups, least } from 'd3-array';
 import type { SourceLine } from '../history/application.js';
 import type { CheckResult, Flaw, Measure, Results } from '../history/results.js';
 import { formatSeconds } from '../support/duration.js';
-import { brokenVerdicts, tellingAttempt } from './wording.js';
+import { brokenVerdicts, representativeAttempt } from './wording.js';
 
 /** The flaws of a check with more harm are listed first. */
 const harmByCheck = new Map([
@@ -35,15 +35,15 @@ export interface ShownFlaw extends Partial<Flaw> {
   checks: [CheckResult, ...CheckResult[]];
 }
 
-export function nameOf({ id }: CheckResult): string {
+export function checkNameOf({ id }: CheckResult): string {
   return id.slice(id.lastIndexOf('.') + 1);
 }
 
 export function workloadRows({ checks, workloads = [] }: Pick<Results, 'checks' | 'workloads'>): WorkloadRow[] {
-  const own = checks.filter((check) => /^workload\..+\./.test(check.id) && harmByCheck.has(nameOf(check)));
+  const own = checks.filter((check) => /^workload\..+\./.test(check.id) && harmByCheck.has(checkNameOf(check)));
   return groups(own, ({ id }) => id.slice('workload.'.length, id.lastIndexOf('.'))).map(([id, alike]) => ({
     ...(workloads.find((workload) => workload.id === id) ?? { id, title: id }),
-    checks: new Map(alike.map((check) => [nameOf(check), check])),
+    checks: new Map(alike.map((check) => [checkNameOf(check), check])),
   }));
 }
 
@@ -61,7 +61,7 @@ export function flawsOf(results: Pick<Results, 'checks' | 'workloads'>): ShownFl
   );
   const rank = ({ isWarning, checks: [{ verdict }] }: ShownFlaw): number =>
     isWarning ? 2 : Number(verdict === 'known');
-  const harm = ({ checks: [check] }: ShownFlaw): number => harmByCheck.get(nameOf(check)) ?? 0;
+  const harm = ({ checks: [check] }: ShownFlaw): number => harmByCheck.get(checkNameOf(check)) ?? 0;
   const sorted = all.sort((a, b) => rank(a) - rank(b) || harm(b) - harm(a));
   const keyOf = ({ workload, source, cause, seen }: ShownFlaw): string =>
     JSON.stringify([workload.id, source, cause ?? seen]);
@@ -86,7 +86,9 @@ function flawsIn(check: CheckResult): (Partial<Flaw> & { seen: string })[] {
 /** How far the time that came closest to its limit was from that, such as "9.8 s to spare". */
 export function marginOf(check: CheckResult): { words: string; measure: Measure } | undefined {
   const attempts =
-    check.verdict === 'pass' ? check.attempts.filter(({ verdict }) => verdict === 'pass') : [tellingAttempt(check)];
+    check.verdict === 'pass'
+      ? check.attempts.filter(({ verdict }) => verdict === 'pass')
+      : [representativeAttempt(check)];
   const limited = attempts.flatMap((attempt) => attempt?.measures ?? []).filter(({ maxMs }) => maxMs !== undefined);
   const spareMs = ({ ms, maxMs = 0 }: Measure): number => maxMs - ms;
   const measure = least(check.verdict === 'pass' ? limited : limited.filter(({ broken }) => broken), spareMs);

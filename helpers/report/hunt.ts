@@ -19,7 +19,7 @@ import { timelineOf } from './run-page/records.js';
 import { printable } from './terminal-text.js';
 import { timelineStyle } from './timeline/style.js';
 import { timelineDefinitions } from './timeline/symbols.js';
-import { formatElapsed, plural, tally } from './wording.js';
+import { formatElapsed, plural, formatTally } from './wording.js';
 
 const glyphs = { new: '✗', fixed: '✗', known: '!' };
 
@@ -29,7 +29,7 @@ export function describeProgress({ hunts, coverage, findings }: Findings): strin
   const rounds = sum(hunts, (hunt) => hunt.rounds);
   const pods = sum(hunts, (hunt) => hunt.pods);
   const seen = findings.map(({ status }) => status);
-  const found = seen.length > 0 ? `${plural(seen.length, 'finding')}: ${tally(statuses, seen)}` : 'no finding';
+  const found = seen.length > 0 ? `${plural(seen.length, 'finding')}: ${formatTally(statuses, seen)}` : 'no finding';
   return `${plural(rounds, 'round')}, ${plural(pods, 'pod')}, ${counts.filter(Boolean).length} of ${counts.length} pairs of operation and state met; ${found}`;
 }
 

@@ -19,7 +19,9 @@ import {
 } from './wording.js';
 
 /** GitHub drops a job summary of more than 1 MiB. */
-const [mostDetailed, longestLine, longestBlock] = [30, 400, 4000];
+const mostDetailed = 30;
+const longestLine = 400;
+const longestBlock = 4000;
 
 /** It has an empty line at each end, since it is appended among the summaries of other steps. */
 export function formatJobSummary(results: Results, folder: string, changes?: RunChanges): string {

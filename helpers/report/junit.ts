@@ -3,7 +3,14 @@ import { create } from 'xmlbuilder2';
 import type { Attempt, CheckResult, Results, Verdict } from '../history/results.js';
 import { formatSeconds } from '../support/duration.js';
 import { firstLine, plainText } from './terminal-text.js';
-import { areaOf, attemptName, explanation, messageWithRate, notCheckedLines, tellingAttempt } from './wording.js';
+import {
+  areaOf,
+  attemptName,
+  explanation,
+  messageWithRate,
+  notCheckedLines,
+  representativeAttempt,
+} from './wording.js';
 
 type Element = ReturnType<typeof create>;
 type Property = [name: string, value: string | undefined];
@@ -75,8 +82,8 @@ function addCase(suite: Element, check: CheckResult): void {
   ]);
   const outcome = outcomeElements[verdict];
   const message = firstLine(messageWithRate(check));
-  if (outcome === 'skipped') add(testCase, outcome, { message: `${verdict}: ${message}` }, story(check));
-  else if (outcome) add(testCase, outcome, { message, type: verdict }, story(check));
+  if (outcome === 'skipped') add(testCase, outcome, { message: `${verdict}: ${message}` }, failureText(check));
+  else if (outcome) add(testCase, outcome, { message, type: verdict }, failureText(check));
   add(
     testCase,
     'system-out',
@@ -85,8 +92,8 @@ function addCase(suite: Element, check: CheckResult): void {
   );
 }
 
-function story(check: CheckResult): string {
-  const evidence = tellingAttempt(check)?.evidence;
+function failureText(check: CheckResult): string {
+  const evidence = representativeAttempt(check)?.evidence;
   const lines = check.verdict === 'skipped' ? [check.message] : explanation(check);
   if (evidence) lines.push(`Evidence: ${evidence}`);
   if (check.again) lines.push(`Again: ${check.again}`);

@@ -5,7 +5,7 @@ import { exitCodeOf, requiredButSkipped } from '../scenario/outcome.js';
 import { exitCode } from '../support/exit.js';
 import { having, interruptedNotice, plural } from './wording.js';
 
-export interface Outcome {
+export interface RunOutcome {
   /** The verdict whose glyph and colour it takes. */
   tone: Verdict;
   word: 'Passed' | 'Failed' | 'Undecided' | 'Interrupted';
@@ -13,14 +13,14 @@ export interface Outcome {
   why: string;
 }
 
-export function outcomeOf(results: Results, changes?: RunChanges): Outcome {
+export function outcomeOf(results: Results, changes?: RunChanges): RunOutcome {
   const { checks, errors, breakdown, watch } = results;
   const count = (...wanted: Verdict[]): number => having(checks, ...wanted).length;
   const all = plural(checks.length, 'check');
   const code = exitCodeOf(results, changes?.regressed);
   if (code === exitCode.interrupted) return { tone: 'inconclusive', word: 'Interrupted', why: interruptedNotice };
   if (code === exitCode.failed) {
-    const { length: lost } = changes?.verdicts.filter(({ kind }) => kind === 'broken') ?? [];
+    const lost = changes?.verdicts.filter(({ kind }) => kind === 'broken').length ?? 0;
     const reasons = [
       count('fail', 'flaky') > 0 && `${count('fail', 'flaky')} of ${all} found a guarantee broken.`,
       lost > 0 && `${plural(lost, 'check')} that passed in the baseline no longer ${lost === 1 ? 'does' : 'do'}.`,

@@ -80,7 +80,8 @@ export function createProgress(
     async confirm(facts, question) {
       print(plainText(facts));
       if (!input.isTTY || !stream.isTTY) return true;
-      const held: string[] = (heldLines = []);
+      const held: string[] = [];
+      heldLines = held;
       live?.clear();
       const answer = await ask(`${printable(question)} [y/N] `, input, stream);
       heldLines = undefined;

@@ -7,13 +7,13 @@ import type { SourceLine } from '../history/application.js';
 import type { CheckResult, Results } from '../history/results.js';
 import { exitCodeOf } from '../scenario/outcome.js';
 import { exitCode } from '../support/exit.js';
-import { type ShownFlaw, adviceLines, flawsOf, nameOf, workloadRows } from './flaws.js';
+import { type ShownFlaw, adviceLines, flawsOf, checkNameOf, workloadRows } from './flaws.js';
 import { plainText } from './terminal-text.js';
 
 /** Paths are given from `root`, which a code host takes for the top of the repository. */
 export function formatSarif(results: Results, root = process.cwd()): string {
   const checks = workloadRows(results).flatMap((row) => [...row.checks.values()]);
-  const rules = new Map(checks.map((check) => [nameOf(check), ruleOf(check)]));
+  const rules = new Map(checks.map((check) => [checkNameOf(check), ruleOf(check)]));
   const undecided = checks.filter(({ verdict }) => verdict === 'inconclusive');
   const invocation = {
     // A host closes the alerts that a successful run no longer has.
@@ -40,7 +40,7 @@ export function formatSarif(results: Results, root = process.cwd()): string {
 
 function ruleOf(check: CheckResult): ReportingDescriptor {
   const text = asText(check.guarantee);
-  return { id: nameOf(check), shortDescription: { text }, fullDescription: { text }, help: { text } };
+  return { id: checkNameOf(check), shortDescription: { text }, fullDescription: { text }, help: { text } };
 }
 
 function resultOf(
@@ -49,9 +49,9 @@ function resultOf(
 ): Result {
   const lines = [`${workload.title}: ${seen}`, ...adviceLines({ cause, change }, 'Likely cause')];
   const isAccepted = !isWarning && check.verdict === 'known';
-  const identity = JSON.stringify([workload.id, nameOf(check), source?.template, change]);
+  const identity = JSON.stringify([workload.id, checkNameOf(check), source?.template, change]);
   return {
-    ruleId: nameOf(check),
+    ruleId: checkNameOf(check),
     level: isWarning ? 'warning' : isAccepted ? 'note' : 'error',
     message: { text: asText(lines.join('\n')) },
     locations: [{ ...locationOf(source, root), logicalLocations: [{ name: workload.title, kind: 'resource' }] }],

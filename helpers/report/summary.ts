@@ -16,7 +16,7 @@ import {
   notCheckedLines,
   plural,
   releaseOf,
-  tellingAttempt,
+  representativeAttempt,
 } from './wording.js';
 
 /** What ends a run on the terminal. It has no final line feed. */
@@ -56,14 +56,14 @@ function breakdown(results: Results, colors: Colors): string[] {
 
 function heading(check: CheckResult, results: Results, colors: Colors): string {
   const { verdict, id } = check;
-  const node = tellingAttempt(check)?.node;
+  const node = representativeAttempt(check)?.node;
   const title = colors.bold(paint(colors, verdict, `${glyphs[verdict]} ${firstLine(id)}`));
   const place = `on ${node ? `${node}, ` : ''}${releaseOf(results, node)}`;
   return `${title}   ${verdict === 'fail' ? '' : `${verdict} `}${firstLine(place)}`;
 }
 
 function details(check: CheckResult, folder: string): string[] {
-  const { evidence, draft } = tellingAttempt(check) ?? {};
+  const { evidence, draft } = representativeAttempt(check) ?? {};
   const lines = [...explanation(check), ...notCheckedLines(check)];
   if (evidence) lines.push(`Evidence: ${join(folder, evidence)}`);
   if (draft) lines.push(`Draft of a report: ${join(folder, draft)}`);

@@ -58,7 +58,7 @@ export function countVerdicts(checks: CheckResult[]): { verdict: Verdict; words:
 }
 
 /** "2 new, 1 known". What was never seen is left out. */
-export function tally(order: readonly string[], seen: (string | undefined)[]): string {
+export function formatTally(order: readonly string[], seen: (string | undefined)[]): string {
   const counts = order.map((word) => ({ word, count: seen.filter((each) => each === word).length }));
   return counts.flatMap(({ word, count }) => (count > 0 ? `${count} ${word}` : [])).join(', ');
 }
@@ -69,7 +69,7 @@ export function describeSize({ checks, durationMs }: Results): string {
 }
 
 /** The attempt that a check's verdict and message speak of. */
-export function tellingAttempt({ verdict, message, attempts }: CheckResult): Attempt | undefined {
+export function representativeAttempt({ verdict, message, attempts }: CheckResult): Attempt | undefined {
   const alike = attempts.filter((attempt) => attempt.verdict === (verdict === 'flaky' ? 'fail' : verdict));
   return alike.find((attempt) => message.includes(attempt.message)) ?? alike[0] ?? attempts[0];
 }

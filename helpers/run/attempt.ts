@@ -109,7 +109,8 @@ async function actAndCleanUp(
 }
 
 export function beginning(testbed: Testbed, place: Pick<Beginning, 'scenario' | 'repeat' | 'try' | 'node'>): Beginning {
-  const [{ budgets }, nodeAccess] = [testbed.settings, testbed.hosts.driver !== undefined];
+  const { budgets } = testbed.settings;
+  const nodeAccess = testbed.hosts.driver !== undefined;
   return { formatVersion, ...place, prefix: testbed.nextPrefix(), budgets, nodeAccess, at: Date.now() };
 }
 

@@ -7,7 +7,7 @@ import { onObject, refOf } from '../operations/objects.js';
 import { seconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
 
-/** An application's period can be hours, which a clean-up does not sit out. */
+/** An application's grace period can be hours, which a clean-up does not wait for. */
 const mostPeriodSeconds = 120;
 
 /** Undoes all that an attempt did. Every step is tried, and the failures are returned. */
@@ -34,7 +34,7 @@ export async function cleanUpAsNeeded(
 }
 
 async function removeObjects({ testbed, history, operator, observer }: Attempt): Promise<void> {
-  // A pod is not given its period.
+  // A pod is not given its full grace period.
   const remove = (object: KubeObject): Promise<unknown> =>
     operator.performAnyway({ op: 'delete', ...onObject(object), graceSeconds: object.kind === 'Pod' ? 1 : undefined });
   const isGone = ({ kind, metadata }: KubeObject): boolean =>

@@ -30,7 +30,7 @@ export async function planDrains(
   return Promise.all([...nodes].map((node) => readDrainPlan(kube, node)));
 }
 
-/** Says what will be drained, which is what allows it. */
+/** Prints what will be drained. Only a node that was announced may be drained. */
 export function announceDrains({ announcedDrains, say }: Testbed, plans: DrainPlan[]): void {
   refuseBlockedDrains(plans);
   for (const line of formatDrains(plans)) say(line);

@@ -26,7 +26,7 @@ import { Tally } from './tally.js';
 export interface LiveOptions extends Job {
   settings: Settings;
   progress: RunProgress;
-  /** All that are loaded. Their general rules watch over the selected ones. */
+  /** All loaded scenarios. Their general rules also apply to the pods of the selected scenarios. */
   scenarios?: Scenario[];
   /** What `--workload` names. */
   application?: Application;

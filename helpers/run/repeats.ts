@@ -26,7 +26,7 @@ interface Reporting {
   finished: (selected: Selected) => void;
 }
 
-/** More would only queue to start, when they could wait for another node to come free. */
+/** More pods would only queue on this node, when their scenario could wait for another node to come free. */
 const podsPerNode = 40;
 
 /** Runs each selected scenario as often as asked, and tries it again where it could not tell. */

@@ -42,7 +42,7 @@ export class RunFolder {
       if (readdirSync(folder).length === 0) rmdirSync(folder);
   }
 
-  /** Likewise, where the set-up had begun to record. `claim` showed that nobody else's files have these names. */
+  /** Like `release`, once the set-up has begun to record. `claim` showed that nobody else's files have these names. */
   discard(): void {
     for (const name of ['results.json', 'records/watch'])
       rmSync(join(this.path, name), { recursive: true, force: true });
@@ -87,10 +87,10 @@ export class RunFolder {
   }
 }
 
-/** As a run names its own folder. One that was renamed is someone's to keep. */
+/** The name that a run gives its folder. A folder that the user renamed is never pruned. */
 const runName = /^\d{8}T\d{6}-[a-z\d]{5}$/;
 
-/** Removes all but the latest run folders in this one, and gives a line for each. It goes first, so a full disk mends. */
+/** Removes all but the latest run folders in this one, and gives a line for each. It runs first, to free a full disk. */
 export function pruneRuns(folder: string, kept: number): string[] {
   const runs = (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
     .filter((entry) => entry.isDirectory() && runName.test(entry.name))

@@ -25,7 +25,7 @@ export async function describeRun(
   const { settings, target } = tested.testbed;
   const { quick, only, skip, repeat, strict, require, knownIssues, suite } = settings;
   const shard = shardNumbers(settings);
-  // Shards are known for one run by their seed, so without one they take the day's.
+  // Shards of one run are matched by their seed, so without --seed they derive it from the date.
   const seed = settings.seed ?? (shard ? Math.floor(startedAt.getTime() / dayMs) : randomInt(10_000));
   const group = createHash('sha256')
     .update(JSON.stringify([quick, only, skip, repeat, target.version]))

@@ -74,7 +74,8 @@ export function scenarioWork(running: Running & { tally: Tally }, selected: Sele
           message,
           broken: verdict === 'inconclusive' ? undefined : check,
         }));
-      // The last scenario reads the logs of the whole run. What another's pods broke has its draft there.
+      // The last scenario reads the logs of the whole run.
+      // A breach by another scenario's pods has its draft in that scenario's evidence.
       const general =
         scenario.traits.exclusive === 'last'
           ? tally.breachesIn(tally.histories(recorded.begin.repeat)).map(({ message }) => ({ message }))

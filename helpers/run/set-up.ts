@@ -72,7 +72,7 @@ async function clearDeadRuns(
 /** The namespace controller's longest back-off, and its pause before any try. */
 const namespaceRetrySeconds = 65;
 
-/** Pods get their period, and then the namespace its turn. */
+/** Time for the pods to go, and then for their namespace. */
 export function removalLimit({ budgets: { removal } }: Settings): number {
   return (removal + Math.max(removal, namespaceRetrySeconds)) * 1000;
 }

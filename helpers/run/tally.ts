@@ -22,7 +22,7 @@ export interface Judged {
   endedAt?: number;
 }
 
-export interface Breach {
+export interface GeneralRuleBreach {
   scenario: Scenario;
   check: GeneralCheck;
   message: string;
@@ -41,7 +41,7 @@ export function firstRetryable(judged: Judged[]): Judged | undefined {
 /** Judges the records of a run, and keeps the attempts so far, by check. */
 export class Tally {
   readonly judge: Judge;
-  /** It can be told after the attempts that it spoilt. */
+  /** May be set after the attempts that the breakdown spoilt have been added. */
   breakdown?: Breakdown;
   private readonly attempts = new Map<string, Omit<Judged, 'check'>[]>();
   private readonly selection: Selected[];
@@ -84,7 +84,7 @@ export class Tally {
   }
 
   /** The general rules that these histories break, whether or not their checks are selected. */
-  breachesIn(histories: History[]): Breach[] {
+  breachesIn(histories: History[]): GeneralRuleBreach[] {
     const scenarios = new Set([...this.scenarios, ...this.selection.map(({ scenario }) => scenario)]);
     return [...scenarios].flatMap((scenario) =>
       scenario.checks.flatMap((check) => {
@@ -107,13 +107,13 @@ export class Tally {
     return rules.flatMap((rule) => lostEvidence(rule, history) ?? [])[0];
   }
 
-  /** Whether it has, in any history that `breachesIn` was given. */
+  /** Whether the rule held in this repeat, in any history that `breachesIn` was given. */
   hasHeld(rule: GeneralRule, repeat: number): boolean {
     return this.held.some((each) => each.rule === rule && each.repeat === repeat);
   }
 
   /** A breach that kept a selected check from its verdict is reported, unless `--skip` names its check. */
-  include({ scenario, check }: Breach): void {
+  include({ scenario, check }: GeneralRuleBreach): void {
     const isSelected = this.selection.some(({ checks }) => checks.includes(check));
     if (!isSelected && !matching(this.header.judging.skip ?? [])(check.id))
       this.selection.push({ scenario, checks: [check] });
@@ -178,7 +178,7 @@ export class Tally {
     const thrown = checks.flatMap(({ id, attempts }) =>
       attempts.flatMap(({ threw, message }) => (threw ? `${id}: ${message}` : [])),
     );
-    // Those that were stored with a run are of its checks as they were then.
+    // Stored errors of checks that threw are dropped, since the checks have just been judged again.
     const others = ending.errors.filter((error) => !error.includes(`: ${checkBroke}`)).map(withoutSecrets);
     return {
       ...this.header,

@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Refusal, messageOf } from '../support/exit.js';
 
-export interface Running {
+export interface RunningCommand {
   /** Resolves with why it failed, or with nothing. */
   ended: Promise<string | undefined>;
   child: ChildProcess;
@@ -13,7 +13,7 @@ export interface Running {
  * It has podlife's terminal and is in its process group, so Ctrl-C, Ctrl-Z and a hang-up reach it directly. It holds
  * no pipe of podlife's, so it outlives it. execa is not used, since it ends its children when their parent exits.
  */
-export async function startCommand([program = '', ...args]: string[]): Promise<Running> {
+export async function startCommand([program = '', ...args]: string[]): Promise<RunningCommand> {
   try {
     const child = spawn(program, args, { stdio: 'inherit' });
     const ended = new Promise<string | undefined>((resolve) =>

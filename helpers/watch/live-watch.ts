@@ -22,7 +22,7 @@ import { seconds } from '../support/duration.js';
 import { messageOf } from '../support/exit.js';
 import { redactingReplacer } from '../support/redact.js';
 import { runsFolder, timeStamp } from '../support/run-name.js';
-import { type Running, startCommand } from './command.js';
+import { type RunningCommand, startCommand } from './command.js';
 import { WatchedNodes } from './nodes.js';
 import { quietMs, unsettled } from './settling.js';
 import { WatchJudge } from './watch-judge.js';
@@ -48,7 +48,7 @@ export class LiveWatch {
   /** Aborts when the user wants the watch to end now. */
   private readonly stopped = new AbortController();
   private readonly observing = new AbortController();
-  private running?: Running;
+  private running?: RunningCommand;
 
   constructor(private readonly request: WatchRequest) {
     this.folder = new RunFolder(request.settings.out ?? `${runsFolder}/${this.name}`, (failure) => {
@@ -68,8 +68,14 @@ export class LiveWatch {
     const nodes = await WatchedNodes.open(kube, settings);
     const header = this.headerOf(await observer.describe(version, settings.context, nodes.driverName));
     const begin: Beginning = {
-      ...{ formatVersion, scenario: watchScenario, repeat: 1, try: 1, prefix: '' },
-      ...{ budgets: settings.budgets, nodeAccess: nodes.looks !== undefined, at: Date.now() },
+      formatVersion,
+      scenario: watchScenario,
+      repeat: 1,
+      try: 1,
+      prefix: '',
+      budgets: settings.budgets,
+      nodeAccess: nodes.looks !== undefined,
+      at: Date.now(),
     };
     const judge = new WatchJudge(header, begin, {
       scenarios,
@@ -129,14 +135,12 @@ export class LiveWatch {
   private headerOf(cluster: RunHeader['cluster']): RunHeader {
     const { strict, require, skip, knownIssues } = this.request.settings;
     return {
-      ...{
-        formatVersion,
-        runId: this.name,
-        podlifeVersion,
-        startedAt: this.startedAt.toISOString(),
-        seed: 0,
-        repeat: 1,
-      },
+      formatVersion,
+      runId: this.name,
+      podlifeVersion,
+      startedAt: this.startedAt.toISOString(),
+      seed: 0,
+      repeat: 1,
       cluster,
       judging: { strict, require, skip, knownIssues, suites: [], againFlags: [] },
       unhealthyBefore: [],
@@ -181,7 +185,10 @@ export class LiveWatch {
   /** While the command runs, a signal from the terminal is its own to answer. */
   private handleSignals(): void {
     const stop = (): void => this.stopped.abort();
-    for (const name of ['SIGINT', 'SIGQUIT'] as const) process.on(name, () => this.running ?? stop());
+    for (const name of ['SIGINT', 'SIGQUIT'] as const)
+      process.on(name, () => {
+        if (!this.running) stop();
+      });
     process.on('SIGHUP', stop);
     // A job's runner sends this to podlife alone, and means it for the command too.
     process.on('SIGTERM', () => {

@@ -15,7 +15,8 @@ export async function judgeWatchAgain(folder: string, saved: Results, scenarios:
     throw refusal(messageOf(error));
   });
   const judge = new WatchJudge(saved, begin, { scenarios, ids: saved.checks.map(({ id }) => id) });
-  let [isClosed, damage] = [false, undefined as string | undefined];
+  let isClosed = false;
+  let damage: string | undefined;
   for await (const line of lines) {
     // Only the last line of a watch that was killed may be torn. After any other hole, a pod's states would mislead.
     if (damage !== undefined) throw refusal(damage);

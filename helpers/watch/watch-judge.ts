@@ -76,7 +76,8 @@ export class WatchJudge {
       ...general
         .filter(({ definition }) => lackOf(definition, begin) === undefined)
         .map(({ id, definition: rule }) => ({
-          ...{ id, rule },
+          id,
+          rule,
           judge: (history: History) => rule.judge([modelOf(history)], rule.needs),
         })),
       { id: termCheck.id, judge: (history) => judgeTerm([modelOf(history)], []) },
@@ -86,13 +87,13 @@ export class WatchJudge {
   add(entry: Entry): void {
     this.cluster.add(entry);
     if (entry.type === 'listed') this.before = this.cluster.troubles;
-    if (entry.type === 'tick') this.judgeRipe(false);
+    if (entry.type === 'tick') this.judgeDue(false);
   }
 
   /** Judges all that is left. No entry may follow. */
   finish(): void {
     const { cluster } = this;
-    this.judgeRipe(true);
+    this.judgeDue(true);
     for (const workload of cluster.workloads.all) this.count(recoveryCheck, recovers(cluster, workload));
     for (const { name, wasMissed } of cluster.services.tested) {
       const doubt = notExercised(`Not every change to the endpoints of Service ${name} was seen.`);
@@ -121,7 +122,7 @@ export class WatchJudge {
     return {
       ...header,
       ...ending,
-      // Those of a saved watch have what was found the first time.
+      // A saved watch's errors already hold what its first judging found.
       errors: [...new Set([...ending.errors, ...this.faults.values(), ...unseenEndOf(this.cluster)])],
       unhealthyBefore: this.before,
       notes: [...notes, ...describeRequiredSkips({ checks, judging: header.judging })],
@@ -139,18 +140,18 @@ export class WatchJudge {
     return { ...judgement, notChecked: [...caveats, ...(judgement.notChecked ?? [])] };
   }
 
-  private judgeRipe(isEnd: boolean): void {
+  private judgeDue(isEnd: boolean): void {
     const { cluster } = this;
     const { now, pods, services, probes } = cluster;
     for (const stretch of pods.takeRipe(now, isEnd))
       if (!stretch.trail.found?.deleting) for (const check of this.podChecks) this.judgePod(check, stretch);
 
-    const ripeBy = isEnd ? Infinity : now - explainedWithinMs;
+    const dueBy = isEnd ? Infinity : now - explainedWithinMs;
     for (const gap of services.gaps.filter((each) => (isEnd || each.to !== undefined) && !this.judgedGaps.has(each))) {
       this.judgedGaps.add(gap);
       this.count(servedCheck, gapRuling(cluster, gap));
     }
-    for (const burst of probes.takeEndedBy(ripeBy)) {
+    for (const burst of probes.takeEndedBy(dueBy)) {
       const { workload, ...ruling } = dropRuling(cluster, burst);
       if (workload) workload.story.drops += burst.drops.length;
       this.count(servedCheck, ruling);
@@ -161,8 +162,12 @@ export class WatchJudge {
   private judgePod(check: PodCheck, { trail, history, isFinal }: Stretch): void {
     const counted = this.counted.get(trail) ?? new Set();
     this.counted.set(trail, counted);
-    const isNews = (...key: (string | undefined)[]): boolean =>
-      counted.size < counted.add([check.id, ...key].join()).size;
+    const isNews = (...parts: (string | undefined)[]): boolean => {
+      const key = [check.id, ...parts].join();
+      if (counted.has(key)) return false;
+      counted.add(key);
+      return true;
+    };
     const rulings = this.rulingsOf(check, history);
     const breaches = rulings.filter(({ answer }) => answer === 'broken');
     const doubt = rulings.find(({ answer }) => answer === 'not exercised');
@@ -175,7 +180,7 @@ export class WatchJudge {
     } else if (rulings.length > 0 && isNews('held')) this.tallyOf(check.id).held();
   }
 
-  /** A rule that throws on one pod costs that pod its ruling, and the watch its green. */
+  /** A rule that throws on one pod gives that pod no ruling, and is reported as an error of the watch. */
   private rulingsOf(check: PodCheck, history: History): Judged[] {
     try {
       return check.judge(history);
@@ -213,7 +218,10 @@ export class WatchJudge {
     return {
       signature: id,
       ...(issue ? { status: 'known', upstream: { reason: issue.reason, link: issue.link } } : { status: 'new' }),
-      ...{ from: place?.from, to: place?.to, message, record: recordPath(this.begin) },
+      from: place?.from,
+      to: place?.to,
+      message,
+      record: recordPath(this.begin),
     };
   }
 

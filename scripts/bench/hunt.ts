@@ -10,12 +10,12 @@ import { minimumGraceMs } from '../../helpers/rules/tolerances.js';
 import { RunFolder } from '../../helpers/run/run-folder.js';
 import { readFindings } from '../../helpers/search/findings.js';
 import { formatSeconds } from '../../helpers/support/duration.js';
-import { podlifeIn, sitting, thisCheckout } from './runs.js';
+import { podlifeIn, benchFolder, thisCheckout } from './runs.js';
 
 const timedRules = ['term-first', 'sidecar-order', 'no-early-kill', 'no-late-kill'];
 
 export async function benchHunt(): Promise<string[]> {
-  const folder = `${sitting}/hunt`;
+  const folder = `${benchFolder}/hunt`;
   const flags = ['--minutes', '10', '--shrink-minutes', '0', '--seed', '1', '--keep-records', '--out', folder];
   await execa(process.execPath, [podlifeIn(thisCheckout), 'hunt', ...flags], { stdout: 2, stderr: 2, reject: false });
   return describeHunt(folder);

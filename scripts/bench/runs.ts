@@ -12,10 +12,10 @@ import { type BenchRun, profileOf, scenarioTimeMs } from './profile.js';
 
 export const thisCheckout = fileURLToPath(new URL('../..', import.meta.url));
 export const podlifeIn = (checkout: string): string => join(checkout, 'dist/scripts/podlife.js');
-export const sitting = `${runsFolder}/bench-${timeStamp()}`;
+export const benchFolder = `${runsFolder}/bench-${timeStamp()}`;
 
 async function run(name: string, flags: string[], checkout = thisCheckout): Promise<BenchRun> {
-  const folder = `${sitting}/${name}`;
+  const folder = `${benchFolder}/${name}`;
   // In one cache, each would drop the other's node image.
   const env = checkout === thisCheckout ? {} : { PODLIFE_CACHE: join(checkout, 'node_modules/.cache/podlife') };
   await execa(process.execPath, [podlifeIn(checkout), 'run', '--out', folder, ...flags], {

@@ -15,7 +15,7 @@ import { connect } from '../../helpers/kube/connect.js';
 import type { Pod } from '../../helpers/kube/objects.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
 import { createProgress } from '../../helpers/report/progress.js';
-import { podlifeIn, sitting, thisCheckout } from './runs.js';
+import { benchFolder, podlifeIn, thisCheckout } from './runs.js';
 
 const [podCount, changesASecond] = [5000, 50];
 const minutes = Number(process.env.PODLIFE_BENCH_MINUTES ?? 8);
@@ -35,7 +35,7 @@ export async function benchWatch(): Promise<string[]> {
     await ask(cluster.engine, ['exec', `${cluster.name}-control-plane`, 'rm', manifest]);
     const pods = await pLimit(8).map(range(podCount), (slot) => startPod(kube, slot));
 
-    const out = `${sitting}/watch`;
+    const out = `${benchFolder}/watch`;
     const flags = ['--context', cluster.context, '--kubeconfig', cluster.kubeconfig, '--node-driver', 'none'];
     const args = [podlifeIn(thisCheckout), 'watch', ...flags, '--out', out, '--', 'sh', '-c', 'echo; read line'];
     const watch = execa(process.execPath, args, { stderr: 2, reject: false });
@@ -102,11 +102,17 @@ async function stopPod(kube: Kube, pod: Pod): Promise<void> {
 async function report(kube: Kube, pod: Pod, phase: string, state: object): Promise<Pod> {
   const ready = phase === 'Running';
   const containerStatuses = template.spec.containers.map(({ name, image }) => ({
-    ...{ name, image, imageID: image, ready, restartCount: 0, state },
+    name,
+    image,
+    imageID: image,
+    ready,
+    restartCount: 0,
+    state,
     containerID: `containerd://${name}-${pod.metadata.uid ?? ''}`,
   }));
   const conditions = ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'].map((type) => ({
-    ...{ type, lastTransitionTime: new Date().toISOString() },
+    type,
+    lastTransitionTime: new Date().toISOString(),
     status: ready || !type.endsWith('Ready') ? 'True' : 'False',
   }));
   const body = { status: { phase, conditions, containerStatuses } };

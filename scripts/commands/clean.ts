@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { printable } from '../../helpers/report/terminal-text.js';
 import { exitCode } from '../../helpers/support/exit.js';
-import { type Flags, withConfig, withContext, withImage } from './flags.js';
+import { type Flags, withConfig, withContext, withWitnessImage } from './flags.js';
 
 const examples = `
 Examples:
@@ -12,7 +12,9 @@ A run that is still going is left alone. Exit code: 1 if something could not be 
 
 export function cleanCommand(): Command {
   return withConfig(
-    withImage(withContext(new Command('clean').description('Remove what an interrupted run left, and nothing else'))),
+    withWitnessImage(
+      withContext(new Command('clean').description('Remove what an interrupted run left, and nothing else')),
+    ),
   )
     .option('--dry-run', 'only list it')
     .addHelpText('after', examples)

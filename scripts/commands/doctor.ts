@@ -6,7 +6,7 @@ import {
   withContext,
   withDisruption,
   withCsiImage,
-  withImage,
+  withWitnessImage,
   withNewCluster,
   withSelection,
 } from './flags.js';
@@ -20,7 +20,7 @@ With --context it starts one pod on each worker that a run would use, and remove
 
 export function doctorCommand(): Command {
   const command = new Command('doctor').description('What can run here, what cannot, and the fix for each');
-  return withConfig(withCsiImage(withImage(withDisruption(withContext(withNewCluster(withSelection(command)))))))
+  return withConfig(withCsiImage(withWitnessImage(withDisruption(withContext(withNewCluster(withSelection(command)))))))
     .option('--storage-class <name>', "for claims (default: the cluster's default)")
     .addHelpText('after', examples)
     .action(async (flags: Flags) => {

@@ -75,7 +75,7 @@ export function withCsiImage(command: Command): Command {
     .option('--csi-image <image>', "a Node.js image that the nodes can pull, for podlife's CSI driver");
 }
 
-export function withImage(command: Command): Command {
+export function withWitnessImage(command: Command): Command {
   return command.optionsGroup('Options:').option('--witness-image <image>', 'a busybox image that the nodes can pull');
 }
 

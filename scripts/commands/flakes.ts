@@ -1,3 +1,5 @@
+import { writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { Command, Option } from 'commander';
 import type { History } from '../../helpers/flakes/history.js';
 import { type Dimension, dimensions } from '../../helpers/flakes/run.js';
@@ -76,10 +78,8 @@ async function readBaselineRates(paths: string[], by: Dimension | undefined): Pr
 }
 
 async function write(file: string, text: string): Promise<void> {
-  const { writeFile } = await import('node:fs/promises');
-  const path = await import('node:path');
   try {
-    makeFolder(path.dirname(file));
+    makeFolder(dirname(file));
     await writeFile(file, text);
   } catch (error) {
     throw new Refusal(`Cannot write ${file}: ${messageOf(error)}`);

@@ -8,7 +8,7 @@ import {
   withContext,
   withCsiImage,
   withDisruption,
-  withImage,
+  withWitnessImage,
   withNewCluster,
 } from './flags.js';
 
@@ -61,7 +61,7 @@ export function huntCommand(): Command {
     );
   withNewCluster(command).option('--keep', 'leave it running');
   withDisruption(withContext(command));
-  return withConfig(withCsiImage(withImage(command)))
+  return withConfig(withCsiImage(withWitnessImage(command)))
     .option('--out <folder>', 'for the findings (default: a new one in podlife-runs)')
     .option('--keep-records', "keep every round's record, and not only a finding's")
     .option('--concurrency <n>', 'the most rounds at once, each on a node of its own (default: 3)')

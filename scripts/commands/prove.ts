@@ -6,7 +6,7 @@ import {
   positiveInteger,
   withConfig,
   withCsiImage,
-  withImage,
+  withWitnessImage,
   withNewCluster,
   withOnlyAndSkip,
 } from './flags.js';
@@ -30,7 +30,7 @@ export function proveCommand(): Command {
     .option('--fault <name>', 'only this fault, in a run of its own, and no release (repeatable)', collect)
     // Taken only to be refused with the reason.
     .addOption(new Option('--context <name>').hideHelp());
-  return withConfig(withCsiImage(withImage(withNewCluster(command))))
+  return withConfig(withCsiImage(withWitnessImage(withNewCluster(command))))
     .option('--parallel <n>', 'the most clusters at once (default: 1)', positiveInteger)
     .option(
       '--out <folder>',

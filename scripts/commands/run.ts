@@ -9,7 +9,7 @@ import {
   withContext,
   withCsiImage,
   withDisruption,
-  withImage,
+  withWitnessImage,
   withNewCluster,
   withSelection,
   withWorkload,
@@ -42,7 +42,7 @@ export function runCommand(): Command {
     .option('--fault <name>', "break it with one of prove's faults, to see a pipeline turn red")
     .option('--keep', 'leave it running');
   withDisruption(withContext(command).option('--in-cluster', "in place of --context: use the pod's service account"));
-  return withConfig(withCsiImage(withImage(command)))
+  return withConfig(withCsiImage(withWitnessImage(command)))
     .option('--storage-class <name>', "for claims (default: the cluster's default)")
     .option('--out <folder>', 'the run folder (default: a new one in podlife-runs)')
     .option('--keep-runs <n>', 'first remove the oldest run folders in podlife-runs, so that n stay with this one')

@@ -76,8 +76,15 @@ async function watch(command: string[], flags: WatchFlags): Promise<number> {
   const baseline = settings.baseline === undefined ? undefined : readBaseline(settings.baseline);
   prepareJobSummary(settings.summary);
   const live = new LiveWatch({
-    ...{ settings: { ...settings, context }, scenarios, ids, baseline },
-    ...{ namespaces, selector, probes, minutes, command },
+    settings: { ...settings, context },
+    scenarios,
+    ids,
+    baseline,
+    namespaces,
+    selector,
+    probes,
+    minutes,
+    command,
   });
   return conclude(await live.run(), live.folder.path, baseline, console.log, settings.summary);
 }

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { defuseJson, printable } from '../../helpers/report/terminal-text.js';
 import { Refusal, exitCode } from '../../helpers/support/exit.js';
-import { type Flags, withConfig, withContext, withImage } from './flags.js';
+import { type Flags, withConfig, withContext, withWitnessImage } from './flags.js';
 
 const examples = `
 Examples:
@@ -21,7 +21,7 @@ export function whyCommand(): Command {
   const command = new Command('why')
     .description('What keeps an object or a cluster stuck, or would block a drain')
     .argument('<what>', 'cluster, drain/NODE, or KIND/NAME of a ns, node, pod, pvc, pv, deploy, sts, ds or job');
-  return withConfig(withImage(withContext(command)))
+  return withConfig(withWitnessImage(withContext(command)))
     .option('-n, --namespace <name>', 'of the pod, claim or workload (default: default)')
     .option('--json', 'print the explanation as JSON')
     .addHelpText('after', examples)

@@ -49,7 +49,7 @@ function finishedPart(results: Results): Results {
   return { ...results, checks: results.checks.filter(({ verdict }) => verdict !== 'inconclusive') };
 }
 
-/** Newest first. A night without this release lends its nearest patch, so that a bump is compared too. */
+/** Newest first. Where a night lacks this release, its highest patch of that minor stands in, so a bump is compared too. */
 function* earlierRuns(history: string, night: string, release: string): Generator<ReleaseRun> {
   const minor = `${semver.major(release)}.${semver.minor(release)}.x`;
   for (const earlier of listNights(history).reverse()) {

@@ -58,13 +58,13 @@ function failingOutcome({ id, under, symptom, failsIn, runtime }: Claim, results
 }
 
 function verdictIn(
-  finding: TrialResult | undefined,
+  result: TrialResult | undefined,
   id: string,
   alteration = '',
 ): TrialResult['checks'][number] | Proof {
-  const check = finding?.checks.find((each) => each.id === id);
-  const unavailable = finding?.unavailable.get(alteration);
+  const check = result?.checks.find((each) => each.id === id);
+  const unavailable = result?.unavailable.get(alteration);
   if (unavailable) return { outcome: 'not run', message: unavailable };
-  if (!check) return { outcome: 'not run', message: finding?.cutShort ?? 'Interrupted.' };
+  if (!check) return { outcome: 'not run', message: result?.cutShort ?? 'Interrupted.' };
   return check.verdict === 'skipped' ? { outcome: 'not run', message: `Skipped here: ${check.message}` } : check;
 }

@@ -43,7 +43,7 @@ export interface ProofPlan {
   byRecord: string[];
 }
 
-type Wishes = Pick<Settings, 'image' | 'kubernetesVersion' | 'runtime'> & { named: string[] };
+type ProofChoices = Pick<Settings, 'image' | 'kubernetesVersion' | 'runtime'> & { named: string[] };
 
 export function refuseContext(context: unknown): void {
   if (context !== undefined)
@@ -53,10 +53,10 @@ export function refuseContext(context: unknown): void {
 }
 
 /** The trials that prove these checks. Naming faults leaves out every other proof, and runs each fault alone. */
-export function planProofs(proofs: Proofs, ids: string[], wishes: Wishes): ProofPlan {
-  const { named, image, kubernetesVersion } = wishes;
+export function planProofs(proofs: Proofs, ids: string[], choices: ProofChoices): ProofPlan {
+  const { named, image, kubernetesVersion } = choices;
   const selected = (catches: string[]): string[] => ids.filter((id) => catches.includes(id));
-  refuseIdleFaults(proofs, ids, named);
+  refuseUnusableFaults(proofs, ids, named);
   const faults = proofs.faults.filter(
     ({ name, catches }) => selected(catches).length > 0 && (named.length === 0 || named.includes(name)),
   );
@@ -102,7 +102,7 @@ export function planProofs(proofs: Proofs, ids: string[], wishes: Wishes): Proof
     }
   }
 
-  for (const release of releases.filter(({ version }) => !ruledOut(version, wishes))) {
+  for (const release of releases.filter(({ version }) => !ruledOut(version, choices))) {
     const { version } = release;
     unaltered(version, []).serves.push(version);
     for (const claim of claimsOf(release)) {
@@ -123,7 +123,7 @@ export function planProofs(proofs: Proofs, ids: string[], wishes: Wishes): Proof
   }
 
   const notRun = releases.flatMap(({ version, catches }) => {
-    const message = ruledOut(version, wishes);
+    const message = ruledOut(version, choices);
     return message ? selected(catches).map((id) => ({ id, proof: 'release' as const, under: version, message })) : [];
   });
   const planned = new Set([...claims, ...notRun].map(({ id }) => id));
@@ -131,12 +131,12 @@ export function planProofs(proofs: Proofs, ids: string[], wishes: Wishes): Proof
   return { trials: inRunningOrder([...trials.values()]), claims, notRun, byRecord };
 }
 
-function ruledOut(release: string, { image, runtime }: Wishes): string | undefined {
+function ruledOut(release: string, { image, runtime }: ProofChoices): string | undefined {
   if (image !== undefined) return 'Release proofs are not run with --image.';
   return runtime && cannotServe(runtime, release);
 }
 
-function refuseIdleFaults({ faults }: Proofs, ids: string[], named: string[]): void {
+function refuseUnusableFaults({ faults }: Proofs, ids: string[], named: string[]): void {
   for (const name of named) {
     const fault = faults.find((each) => each.name === name);
     if (!fault)

@@ -16,7 +16,7 @@ const usersKeys = [
   'paths',
 ] as const;
 
-/** The user says how a cluster is made. What a proof depends on is not theirs to set. */
+/** Keeps only the user's settings for how a cluster is made, so that no other setting can spoil a proof. */
 export function trialSettings(given: Settings, trial: Pick<Trial, 'release' | 'budgets'>, out: string): Settings {
   return {
     ...settingsSchema.parse({}),
@@ -30,7 +30,8 @@ export function trialSettings(given: Settings, trial: Pick<Trial, 'release' | 'b
 
 /** A fault shortens the waits that it makes run out, unless the user has set them. */
 export function budgetsUnder(fault: Pick<Trial, 'budgets'>, given: Settings): Settings['budgets'] {
-  const [budgets, defaults] = [{ ...given.budgets }, settingsSchema.parse({}).budgets];
+  const budgets = { ...given.budgets };
+  const defaults = settingsSchema.parse({}).budgets;
   for (const key of ['start', 'removal', 'recovery'] as const)
     if (budgets[key] === defaults[key]) budgets[key] = fault.budgets[key] ?? budgets[key];
   return budgets;

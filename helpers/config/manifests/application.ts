@@ -49,21 +49,21 @@ interface Chosen {
 }
 
 /** Whose cluster it is, and whether the copy's network is confined. */
-interface Setting {
+interface Environment {
   isUsersCluster: boolean;
   isConfined: boolean;
 }
 
 export function applicationOf(all: KubeObject[], settings: Choices): Application {
   all.forEach(keepSecretsOf);
-  const setting = { isUsersCluster: settings.context !== undefined, isConfined: !egressOf(settings).all };
+  const environment = { isUsersCluster: settings.context !== undefined, isConfined: !egressOf(settings).all };
   const notes: string[] = [];
-  const chosen = choose(all, settings, setting, (note) => notes.push(note));
+  const chosen = choose(all, settings, environment, (note) => notes.push(note));
   const written = chosen.map(({ object }) => object);
   const objects = structuredClone(written);
-  notes.push(...removeExportedFields(objects, setting.isUsersCluster));
+  notes.push(...removeExportedFields(objects, environment.isUsersCluster));
   const asWritten = (object: KubeObject): string => titleOf(chosen[objects.indexOf(object)]?.original ?? object);
-  refuseIfReaching(objects, setting, asWritten);
+  refuseIfReaching(objects, environment, asWritten);
   refuseIfTooLarge(objects, asWritten);
   const reaches = objects.some(reachOf);
   const { steps, notes: orderNotes } = installOrderOf(written);
@@ -74,15 +74,15 @@ export function applicationOf(all: KubeObject[], settings: Choices): Application
   // An operator may make more Services.
   if (!workloads.some(({ isOperated }) => isOperated)) refuseUnknownPorts(settings.ports, ofKind(written, 'Service'));
 
-  notes.push(...makeHarmless(objects, setting));
+  notes.push(...makeHarmless(objects, environment));
   const missing = missingFrom(objects);
   const homes = ofKind(all, 'Namespace');
   const names = [...homes.map(({ metadata }) => metadata.name), ...all.map(({ metadata }) => metadata.namespace)];
   const namespaces = [...new Set(names.flatMap((name) => name || []))];
-  // Other namespaces' policies, meshes and operators select a namespace by the rest.
+  // On a user's cluster only Pod Security labels stay: policies, meshes and operators select a namespace by the others.
   const namespaceLabels = homes
     .flatMap(({ metadata }) => Object.entries(metadata.labels ?? {}))
-    .filter(([key]) => !setting.isUsersCluster || key.startsWith('pod-security.kubernetes.io/'));
+    .filter(([key]) => !environment.isUsersCluster || key.startsWith('pod-security.kubernetes.io/'));
   notes.push(
     ...describeNamespaceUses({ objects, namespaces }),
     ...missing
@@ -108,18 +108,24 @@ export function applicationOf(all: KubeObject[], settings: Choices): Application
   };
 }
 
-function choose(all: KubeObject[], settings: Choices, setting: Setting, note: (text: string) => void): Chosen[] {
+function choose(
+  all: KubeObject[],
+  settings: Choices,
+  environment: Environment,
+  note: (text: string) => void,
+): Chosen[] {
   const isLeftOut = leftOutBy(settings.leaveOut, all);
   const mayHaveArgo =
-    !setting.isUsersCluster &&
+    !environment.isUsersCluster &&
     (settings.setup !== undefined || all.some(({ metadata }) => metadata.name === 'rollouts.argoproj.io'));
   return all.flatMap((original) => {
     const title = titleOf(original);
     if (builtInKind(original) === 'Namespace' || title === 'ConfigMap/kube-root-ca.crt') return [];
-    // Its pods may need it, and its checks do.
+    // Such a Service is kept even if --leave-out names it, since the checks need it and the pods may.
     const staysInside = ofKind([original], 'Service').some(takesOutsideTraffic);
     const why =
-      whyNotCopied(original, all, setting.isConfined) ?? (isLeftOut(original) && !staysInside ? 'as asked' : undefined);
+      whyNotCopied(original, all, environment.isConfined) ??
+      (isLeftOut(original) && !staysInside ? 'as asked' : undefined);
     if (why) {
       note(`${title} is left out, ${why}.`);
       return [];
@@ -134,7 +140,7 @@ function choose(all: KubeObject[], settings: Choices, setting: Setting, note: (t
   });
 }
 
-/** Marks the workloads that have one. */
+/** Also sets `hasDataClient` on each workload that has a client. */
 function clientsByWorkload(clients: DataClientSettings[], workloads: WorkloadOutline[]): Application['dataClients'] {
   const titles = workloads.map(({ kind, name }) => `${kind}/${name}`);
   const byId: Application['dataClients'] = {};
@@ -158,7 +164,7 @@ export function isApplication(value: unknown): value is Application {
 
 function refuseIfReaching(
   objects: KubeObject[],
-  { isUsersCluster, isConfined }: Setting,
+  { isUsersCluster, isConfined }: Environment,
   asWritten: typeof titleOf,
 ): void {
   if (!isUsersCluster && !isConfined) return;
@@ -178,7 +184,7 @@ function refuseIfReaching(
 }
 
 /** Changes the objects, and says how. */
-function makeHarmless(objects: KubeObject[], { isUsersCluster, isConfined }: Setting): string[] {
+function makeHarmless(objects: KubeObject[], { isUsersCluster, isConfined }: Environment): string[] {
   const notes = objects.flatMap((object) => {
     const spec = podTemplateOf(object)?.spec;
     // The kubelet would reject each pod that is not for one of the run's nodes, and its controller make another.

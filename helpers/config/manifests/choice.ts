@@ -11,9 +11,9 @@ type Autoscaler = KubeObject & { spec?: { minReplicas?: number; scaleTargetRef?:
 export function leftOutBy(globs: string[], objects: KubeObject[]): (object: KubeObject) => boolean {
   const matches = (glob: string, object: KubeObject): boolean =>
     picomatch.isMatch(titleOf(object), glob.includes('/') ? glob : `${glob}/*`, { nocase: true });
-  const idle = globs.find((glob) => !objects.some((object) => matches(glob, object)));
-  if (idle !== undefined)
-    throw new Refusal(`--leave-out "${idle}" matches no object of the manifests. Give KIND or KIND/NAME.`);
+  const unmatched = globs.find((glob) => !objects.some((object) => matches(glob, object)));
+  if (unmatched !== undefined)
+    throw new Refusal(`--leave-out "${unmatched}" matches no object of the manifests. Give KIND or KIND/NAME.`);
   return (object) => globs.some((glob) => matches(glob, object));
 }
 

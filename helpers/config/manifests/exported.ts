@@ -27,7 +27,7 @@ export function removeExportedFields(objects: KubeObject[], isUsersCluster: bool
     if (!spec?.volumeName || volumes.some((volume) => volume.metadata.name === spec.volumeName)) return [];
     const wasBound =
       status?.phase !== undefined || metadata.annotations?.['pv.kubernetes.io/bind-completed'] !== undefined;
-    // There a claim that was written for one volume is refused, since it probably needs what that holds.
+    // On a user's cluster, a claim written for one volume is left to be refused: it probably needs that volume's data.
     if (isUsersCluster && !wasBound) return [];
     delete spec.volumeName;
     return `PersistentVolumeClaim/${metadata.name} gets a new, empty volume, and not the one that it names.`;

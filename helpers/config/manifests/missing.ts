@@ -144,7 +144,7 @@ function usesOfPod(spec: PodSpec): Use[] {
 
 /** Those without which the scheduler finds no node of podlife's. */
 function nodeLabelsOf({ kind }: KubeObject, { nodeSelector = {}, topologySpreadConstraints = [] }: PodSpec): Use[] {
-  // It then simply has no pod.
+  // A DaemonSet that matches no node simply has no pod.
   if (kind === 'DaemonSet') return [];
   const selected = Object.entries(nodeSelector).filter(
     (pair) => !/\/(os=|arch=|region=podlife$|zone=zone-[123]$)/.test(pair.join('=')),

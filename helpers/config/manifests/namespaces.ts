@@ -47,8 +47,8 @@ export function moveArguments(object: KubeObject, home: Home, to: string): void 
 export function describeNamespaceUses(home: Home): string[] {
   const copy = 'podlife-copy';
   const names = home.objects.map(({ metadata }) => metadata.name);
-  // Such a word more probably means that object, or nothing of the kind.
-  const telling = home.namespaces.filter((name) => name !== 'default' && !names.includes(name));
+  // The word `default`, or one that also names an object, probably does not mean the namespace.
+  const unambiguous = home.namespaces.filter((name) => name !== 'default' && !names.includes(name));
   return home.objects.flatMap((object) => {
     if (podSpecsOf(object).length === 0) return [];
     const moved = structuredClone(object);
@@ -57,7 +57,7 @@ export function describeNamespaceUses(home: Home): string[] {
       .flatMap(containersOf)
       .flatMap(valuesOf)
       .map((value) => moveSettings(value, namesToMove(home), copy));
-    const left = telling.filter((name) =>
+    const left = unambiguous.filter((name) =>
       values.some((value) => value.replace(/^-[\w.-]+=/, '').split(/[,/]/)[0] === name),
     );
     const notes = [

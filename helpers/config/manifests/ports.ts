@@ -29,7 +29,8 @@ export function portsOf(
       return target === undefined ? [] : { service, port, target, isHeadless: service.spec?.clusterIP === 'None' };
     }),
   );
-  const [ports, unusedPorts]: [ServicePort[], string[]] = [[], []];
+  const ports: ServicePort[] = [];
+  const unusedPorts: string[] = [];
   for (const { service, port, target, isHeadless } of all) {
     // Clients use the Service that has an address. The headless one beside it is for the pods to find each other.
     if (isHeadless && all.some((other) => other.target === target && !other.isHeadless)) continue;

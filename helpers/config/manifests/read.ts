@@ -51,8 +51,8 @@ export function readManifests(sources: ManifestSource[]): KubeObject[] {
     const first = unique.get(title);
     if (first && !isDeepStrictEqual(first.object, found.object))
       throw new Refusal(`${first.where} and ${found.where} both define ${title}. The copy has one namespace for all.`);
-    if (unique.set(title, found).size > mostObjects)
-      throw new Refusal(`The manifests are over the limit of ${mostObjects} objects.`);
+    unique.set(title, found);
+    if (unique.size > mostObjects) throw new Refusal(`The manifests are over the limit of ${mostObjects} objects.`);
   }
   return [...unique.values()].map(({ object }) => object);
 }

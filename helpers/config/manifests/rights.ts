@@ -14,7 +14,7 @@ type Rbac = KubeObject & {
 };
 
 /** These built-in ClusterRoles can make anything that a pod uses. */
-const mighty = ['cluster-admin', 'admin', 'edit'];
+const adminRoles = ['cluster-admin', 'admin', 'edit'];
 const everything: Rule = { apiGroups: ['*'], resources: ['*'], verbs: ['*'] };
 
 /** The names of the service accounts that are bound to such a rule. */
@@ -22,7 +22,7 @@ export function accountsThatMay(objects: KubeObject[], isWanted: (rule: Rule) =>
   const rbac = (objects as Rbac[]).filter((object) => /^(Cluster)?Role(Binding)?$/.test(builtInKind(object) ?? ''));
   const rulesOf = ({ kind, name = '' }: NonNullable<Rbac['roleRef']>): Rule[] =>
     rbac.find((role) => role.kind === kind && role.metadata.name === name)?.rules ??
-    (mighty.includes(name) ? [everything] : []);
+    (adminRoles.includes(name) ? [everything] : []);
   return rbac
     .filter(({ roleRef }) => roleRef && rulesOf(roleRef).some(isWanted))
     .flatMap(({ subjects = [] }) => subjects.flatMap(({ kind, name }) => (kind === 'ServiceAccount' && name) || []));

@@ -25,10 +25,15 @@ const reference = /^(\$[{(A-Z_]|\{\{|%|-|\/[a-z\d_./-]*$)/;
 /** A line of a file of settings: `pass: word`, `requirepass word`. */
 const setting =
   /^[ \t-]{0,80}(?<name>[\w.-]{1,64}):?[ \t]{1,80}["']?(?<value>[^\s"']{1,256})["';]{0,2}[ \t\r]{0,80}$/gm;
-/** What is shorter is more often a setting than a secret: as a value of a Secret, and as a part of one. */
-const [shortestValue, shortestField] = [4, 8];
-/** No ConfigMap or Secret holds more. A text that is longer than a page is a file or a script. */
-const [longestText, pageLength, mostFields] = [2 ** 20, 4096, 200];
+/** A shorter value of a Secret is more often a setting than a secret. */
+const shortestValue = 4;
+/** The same limit for a field inside such a value. */
+const shortestField = 8;
+/** No ConfigMap or Secret holds more. */
+const longestText = 2 ** 20;
+/** A longer text is a file or a script. */
+const pageLength = 4096;
+const mostFields = 200;
 
 export function keepSecretsOf(object: KubeObject): void {
   // A definition has a schema and prose, and much of both.
@@ -76,7 +81,7 @@ function asWord(word: string): string {
 
 function secretsIn(name: string, text: string): string[] {
   const whole = [{ name, value: text.trim() }].filter(({ value }) => !variable.test(value));
-  // In `echo "password: not set"` the word after the colon is none.
+  // In `echo "password: not set"` the word after the colon is no secret.
   const assigned = assignmentsIn(text).filter(({ index }) => !/\w: +$/.test(text.slice(Math.max(0, index - 9), index)));
   const settings = [...text.matchAll(setting)].map(({ groups: { name: key = '', value = '' } = {} }) => ({
     name: key,

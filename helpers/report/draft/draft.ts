@@ -6,7 +6,7 @@ import { codeBlock, markdownText } from '../markdown.js';
 import { firstLine } from '../terminal-text.js';
 import { plainNames } from './plain-objects.js';
 
-export interface Breach {
+export interface DraftContent {
   guarantee: string;
   source?: string;
   consequence?: string;
@@ -26,10 +26,10 @@ export function formatDraft({
   history,
   cluster,
   remarks = [],
-  ...breach
-}: Breach): string {
+  ...content
+}: DraftContent): string {
   const node = cluster.nodes.find(({ name }) => name === history.begin.node);
-  const message = plainNames(history, breach.message);
+  const message = plainNames(history, content.message);
   const versions = {
     'API server': cluster.kubernetesVersion,
     Kubelet: node?.kubeletVersion,

@@ -122,6 +122,7 @@ function simplifyWitness(container: Container, pod: string): void {
     command: ['sh', '-c', `${lines.filter(Boolean).join('\n')}\n`],
     volumeMounts: [{ name: 'lives', mountPath: '/lives' }, ...mounts],
     resources: container.resources?.limits && container.resources,
-    ...{ env: undefined, securityContext: undefined },
+    env: undefined,
+    securityContext: undefined,
   });
 }

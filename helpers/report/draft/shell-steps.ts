@@ -25,7 +25,11 @@ export function shellOf(
     `$(kubectl get pods -A --field-selector ${quote(`metadata.name=${plain(pod)}`)} -o 'jsonpath={.items[0].metadata.uid}')`;
 
   return declarationOf(operation).shell(operation, {
-    ...{ history, plain, byHand, namespaceOf, isWanted },
+    history,
+    plain,
+    byHand,
+    namespaceOf,
+    isWanted,
     onNode: (...words) => join(['on_node', ...words.map(plain)]),
     kubectl(object, verb, ...rest) {
       const scope = namespaceOf(object) === ownNamespace ? [] : ['--namespace', namespaceOf(object)];

@@ -137,7 +137,7 @@ function upgradeSection(upgrade: Upgrade, summary: FlakeSummary, name: Namer): H
   };
 }
 
-/** Then the upgrade's own section has named it. */
+/** If so, the upgrade's own section already names the test. */
 function stoppedAtUpgrade({ differences = [] }: TestSummary): boolean {
   return differences.some(
     ({ sideBySide, verdictChange }) =>

@@ -20,7 +20,10 @@ export class Sources {
   constructor(private readonly pageFile?: string) {}
 
   indexOf(path: string): number {
-    const index = this.indexes.get(path) ?? this.list.push({ path, report: this.reportAt(path) }) - 1;
+    const known = this.indexes.get(path);
+    if (known !== undefined) return known;
+    const index = this.list.length;
+    this.list.push({ path, report: this.reportAt(path) });
     this.indexes.set(path, index);
     return index;
   }

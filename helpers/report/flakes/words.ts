@@ -9,7 +9,7 @@ import type { Step, StepTime, Timing } from '../../flakes/timing.js';
 import type { Verdict } from '../../history/results.js';
 import { formatSeconds } from '../../support/duration.js';
 import { cut, glyphs, oneLine } from '../terminal-text.js';
-import { plural, tally } from '../wording.js';
+import { plural, formatTally } from '../wording.js';
 
 /** A test's state as reports name it. Worst first. */
 const standings = ['broken', 'flaky', 'stopped passing', 'known', 'untested', 'mended', 'steady'] as const;
@@ -143,12 +143,12 @@ export function needsAttention(test: TestSummary): boolean {
 export function headline({ tests, runCount, baselineRunCount, by, groups }: FlakeSummary): string {
   const each = [...group(tests, ({ id }) => id).values()].map(worstStanding);
   const split = by && groups.length > 1 ? ` on ${plural(groups.length, by)}, each counted by its worst` : '';
-  const first = `${plural(each.length, 'test')} in ${plural(runCount, 'run')}${split}: ${tally(standings, each) || 'none ran'}.`;
+  const first = `${plural(each.length, 'test')} in ${plural(runCount, 'run')}${split}: ${formatTally(standings, each) || 'none ran'}.`;
   if (baselineRunCount === undefined) return first;
   const changed = tests.filter(({ verdictChange }) => verdictChange).length;
   const rates = tests.map(({ change }) => change);
   const verdicts = changed > 0 ? `${plural(changed, 'verdict')} changed; rates: ` : '';
-  return `${first} Against a baseline of ${plural(baselineRunCount, 'run')}: ${verdicts}${tally(changes, rates) || 'none ran'}.`;
+  return `${first} Against a baseline of ${plural(baselineRunCount, 'run')}: ${verdicts}${formatTally(changes, rates) || 'none ran'}.`;
 }
 
 /** A release that cannot run a test says nothing against those that can. */

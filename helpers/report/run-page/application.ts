@@ -2,10 +2,10 @@
 import { groups } from 'd3-array';
 import type { CheckResult } from '../../history/results.js';
 import { describeSource } from '../../rules/application/advice.js';
-import { type ShownFlaw, type WorkloadRow, marginOf, nameOf, workloadCheckNames } from '../flaws.js';
+import { type ShownFlaw, type WorkloadRow, marginOf, checkNameOf, workloadCheckNames } from '../flaws.js';
 import { type Content, type Html, html } from '../html.js';
 import { badge } from '../page.js';
-import { plural, tellingAttempt } from '../wording.js';
+import { plural, representativeAttempt } from '../wording.js';
 import { checkHref } from './links.js';
 
 export function applicationSections(rows: WorkloadRow[], flaws: ShownFlaw[]): Html {
@@ -51,9 +51,9 @@ function flawCard({ workload, checks, seen, cause, change, source, isWarning }: 
     value &&
     html`<dt>${term}</dt>
       <dd class="message">${value}</dd>`;
-  const unchecked = [...new Set(checks.flatMap((check) => tellingAttempt(check)?.notChecked ?? []))];
+  const unchecked = [...new Set(checks.flatMap((check) => representativeAttempt(check)?.notChecked ?? []))];
   const tone = isWarning ? 'inconclusive' : first.verdict;
-  const links = checks.map((check) => html`<a href="${checkHref(check.id)}">${nameOf(check)}</a> `);
+  const links = checks.map((check) => html`<a href="${checkHref(check.id)}">${checkNameOf(check)}</a> `);
   return html`<section class="card notice flaw ${tone}" id="flaw-${index + 1}" tabindex="-1">
     <h3>${badge(tone, isWarning ? 'warning' : first.verdict)} ${workload.title}</h3>
     <dl>
@@ -82,7 +82,9 @@ function notChecked(rows: WorkloadRow[]): Content {
     );
     const items = gaps.map(
       ([gap, alike]) =>
-        html`<li class="message"><strong>${alike.map(({ check }) => nameOf(check)).join(', ')}:</strong> ${gap}</li>`,
+        html`<li class="message">
+          <strong>${alike.map(({ check }) => checkNameOf(check)).join(', ')}:</strong> ${gap}
+        </li>`,
     );
     const isOpen = all.some(({ verdict }) => verdict === 'inconclusive');
     return gaps.length > 0

@@ -10,20 +10,21 @@ import {
   messageWithRate,
   partsOfFix,
   plural,
-  tellingAttempt,
+  representativeAttempt,
 } from '../wording.js';
 import { checkHref, fileLink, filterKey } from './links.js';
 import { type ChosenRecords, type RecordSource, timelineId, timelineOfAttempt } from './records.js';
 
 /**
- * A check that needs attention starts open, if it `mayOpen`. That and a known one show the timeline of the attempt that they tell of.
+ * A check that needs attention starts open, if it `mayOpen`.
+ * Such a check, or a known one, shows its representative attempt's timeline.
  * The id is on the body, since a browser then opens the entry for a link to it, even without scripts.
  */
 export function checkEntry(check: CheckResult, records: ChosenRecords, recordOf: RecordSource, mayOpen: boolean): Html {
   const { id, verdict, guarantee, consequence, fixedIn, knownIssue, again, attempts, notChecked = [] } = check;
   const attention = attentionVerdicts.includes(verdict) && !check.lostToBreakdown;
   const broken = brokenVerdicts.includes(verdict);
-  const attempt = tellingAttempt(check);
+  const attempt = representativeAttempt(check);
   const gaps = notChecked.length > 0 && `${plural(notChecked.length, 'part')} not checked`;
   const line = (term: string, value: Content): Content =>
     value &&

@@ -76,7 +76,7 @@ function eventsOf({ cordons, outages, changes }: NodeStory, start: number): stri
     .map(({ at, what }) => `at ${formatElapsed(at - start)}, ${what}`);
 }
 
-/** How many kinds of it. */
+/** How many kinds of harm the workload suffered. */
 function harmTo({ restarts, kills, unservedMs, drops }: WorkloadStory): number {
   return [restarts, kills, unservedMs, drops].filter((amount) => amount > 0).length;
 }

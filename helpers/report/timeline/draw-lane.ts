@@ -37,7 +37,7 @@ export function drawLane(lane: Lane, timeline: Timeline, scale: Scale): Html {
   const { lanes, overlaps } = timeline;
   const compact = lanes.length > mostRoomyLanes;
   const middle = compact ? 12 : 29;
-  const spelled = lane.measures.filter((measure) => !compact || (measure.broken ?? isOutside(measure)));
+  const captioned = lane.measures.filter((measure) => !compact || (measure.broken ?? isOutside(measure)));
   const own = overlaps.filter((overlap) => overlap.lanes.includes(lane.name));
   const led = own.filter((overlap) => lanes.find(({ name }) => overlap.lanes.includes(name)) === lane);
   const leadsPods = isNode(lane) && lane.outages.length > 0;
@@ -49,14 +49,14 @@ export function drawLane(lane: Lane, timeline: Timeline, scale: Scale): Html {
       <div class="plot">
         ${backdrop(lane, own, scale)}
         <svg height="${middle + 12}">
-          ${lane.measures.filter((measure) => !spelled.includes(measure)).map((measure) => drawWindow(measure, 22, scale))}
+          ${lane.measures.filter((measure) => !captioned.includes(measure)).map((measure) => drawWindow(measure, 22, scale))}
           ${lane.stretches.map((stretch) => drawStretch(stretch, middle, scale))}
           ${lane.moments.map((moment) => drawMoment(moment, middle, scale))}
           ${lane.recovery?.at !== undefined && drawShape('recovery', scale.x(lane.recovery.at), middle, describeRecovery(lane.recovery, scale.zero))}
           ${!compact && drawWords(lane.moments, middle - 14, scale)}
         </svg>
         ${leadsPods && html`<div class="return">${caption(describeReturn(lane.outages, pods, scale.zero), 0)}</div>`}
-        ${spelled.map((measure) => drawMeasure(measure, scale))}
+        ${captioned.map((measure) => drawMeasure(measure, scale))}
         ${breaches.map(([what, alike]) => drawBreaches(what, alike, scale))}
       </div>
     </div>`;

@@ -16,7 +16,7 @@ interface Look {
   isStrained: boolean;
 }
 
-interface Ending {
+interface AttemptEnding {
   at: number;
   scenario: string;
   /** Why it could not tell. */
@@ -25,7 +25,7 @@ interface Ending {
 
 export class Starvation {
   private readonly looks: Look[] = [];
-  private endings: Ending[] = [];
+  private endings: AttemptEnding[] = [];
   private strains: Span[] = [];
 
   /** A node's stall or overload. A starved node tells of it late. */
@@ -33,7 +33,7 @@ export class Starvation {
     this.strains.push(span);
   }
 
-  noteEnding(ending: Ending): void {
+  noteEnding(ending: AttemptEnding): void {
     this.endings.push(ending);
   }
 

@@ -30,12 +30,12 @@ export class Vitals {
   private readonly attempts = new Set<History>();
   private readonly disruptedUntil = new Map<string, number>();
   private readonly machines = new Map<string, MachineState | undefined>();
-  /** Until then no kubelet could report, and one can take a minute more to notice that it must. */
+  /** When the API was last seen to be away. No kubelet could report until then, and one can take a minute to resume. */
   private apiAwayAt = 0;
 
   constructor(private readonly testbed: Pick<Testbed, 'target' | 'hosts' | 'observers' | 'signal'>) {}
 
-  /** The attempt's disruptions are its own to judge, until it calls the function that this gives. */
+  /** Ignores what the attempt's own disruptions cause, until the returned function is called. */
   allowFor(history: History): () => void {
     this.attempts.add(history);
     return () => {

@@ -8,11 +8,11 @@ import { pauseUntil } from '../../kube/wait.js';
 import { Starvation, starvedAfterMs } from './starvation.js';
 import { type Symptom, Vitals } from './vitals.js';
 
-/** It outlasts a pause of a minute and the recovery from it, and leaves a minute in three to clean up. */
-export const lostAfterMs = 110_000;
+/** Long enough for a one-minute pause and its recovery, and short enough to clean up and end within three minutes. */
+const lostAfterMs = 110_000;
 const lookEveryMs = 1000;
-/** Of a longer time between two looks, in which podlife was suspended, no more counts against the cluster. */
-const mostMsALook = 5000;
+/** A longer gap between two looks means that podlife was suspended, so only this much counts against the cluster. */
+const mostMsPerLook = 5000;
 /** A connection is taken for lost after this much silence. */
 const noticedWithinMs = 25_000;
 
@@ -30,7 +30,7 @@ export class BrokenDown extends Error {
 export class Watchdog {
   readonly starvation = new Starvation();
   /** By what is lost. */
-  private ailing = new Map<string, { since: number; ms: number }>();
+  private losses = new Map<string, { since: number; ms: number }>();
   private readonly tripped = new AbortController();
   private readonly stopped = new AbortController();
   private lookedAt?: number;
@@ -48,7 +48,7 @@ export class Watchdog {
     void vitals.keepAsking();
     testbed.observers.feed.subscribe('watchdog', { append: (entry) => watchdog.hear(entry), object: () => undefined });
     const timer = setInterval(() => watchdog.look(Date.now()), lookEveryMs).unref();
-    // For as long as it watches, it alone decides when the API is given up.
+    // The client must keep retrying until the watchdog gives the API up.
     testbed.target.kube.retryMs = lostAfterMs;
     watchdog.stopped.signal.addEventListener('abort', () => {
       clearInterval(timer);
@@ -82,7 +82,7 @@ export class Watchdog {
 
   look(now: number): void {
     if (this.signal.aborted) return;
-    const ms = Math.min(Math.max(now - (this.lookedAt ?? now), 0), mostMsALook);
+    const ms = Math.min(Math.max(now - (this.lookedAt ?? now), 0), mostMsPerLook);
     this.lookedAt = now;
     const symptoms = this.vitals.symptoms();
     const isStrained = ms > 2 * lookEveryMs || symptoms.some(({ lost }) => lost === 'api');
@@ -94,15 +94,15 @@ export class Watchdog {
   }
 
   private loss(symptoms: Symptom[], now: number, ms: number): Breakdown | undefined {
-    const earlier = this.ailing;
-    this.ailing = new Map(
+    const earlier = this.losses;
+    this.losses = new Map(
       symptoms.map(({ lost, node = lost, unseenMs = 0, notBefore = 0 }) => {
         const known = earlier.get(node);
         const since = Math.max(now - unseenMs - noticedWithinMs, notBefore);
         return [node, known ? { ...known, ms: known.ms + ms } : { since, ms: unseenMs }];
       }),
     );
-    const lasting = [...this.ailing.values()].find((each) => each.ms >= lostAfterMs);
+    const lasting = [...this.losses.values()].find((each) => each.ms >= lostAfterMs);
     if (!lasting || !symptoms[0]) return undefined;
     const loss = `${symptoms[0].what}. podlife waited ${lostAfterMs / 1000} s for the cluster to recover.`;
     const starved = symptoms[0].isOnlyUnready ? this.starvation.explain(loss, now, lostAfterMs) : undefined;
