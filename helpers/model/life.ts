@@ -1,5 +1,8 @@
 import { type Span, soonest } from '../support/duration.js';
 
+/** 128 + SIGKILL. */
+export const killedExitCode = 137;
+
 /** Something that a witness reported between its start and its death, such as `prestop-start` or `network`. */
 export interface Mark {
   event: string;

@@ -1,5 +1,6 @@
 /** The moments of a pod's life that an operation can be aimed at. */
 import type { History } from '../history/history.js';
+import { isTerminal } from './pod.js';
 
 export const momentEvents = [
   'created',
@@ -30,7 +31,7 @@ export function timeMade(history: History, pod: string): number | undefined {
 /** In order. It is quick, since an operation waits on it. */
 export function momentsOf(history: History, pod: string): (Moment & { at: number })[] {
   const madeAt = timeMade(history, pod);
-  const finished = history.seen('Pod', pod).find(({ state }) => ['Succeeded', 'Failed'].includes(state.phase));
+  const finished = history.seen('Pod', pod).find(({ state }) => isTerminal(state.phase));
   const counts = new Map<string, number>();
   const reported = history.all('report').flatMap(({ pod: name, who, event: said, at }) => {
     const event = name === pod ? momentEvents.find((each) => each === said) : undefined;

@@ -18,7 +18,7 @@ export interface Outage extends Span {
 }
 
 /** The longest that the node controller waits for a silent kubelet by default. */
-const silenceMs = 50_000;
+export const nodeMonitorGraceMs = 50_000;
 /** From a daemon's stop until podlife has seen its successor in the Node object. */
 const reportedWithinMs = 20_000;
 
@@ -45,7 +45,9 @@ export class NodeHistory {
     return this.history.derived(`outages of ${this.name ?? ''}`, () => {
       const caused = outagesCaused(this.history).filter(({ node }) => node === this.name);
       // What follows from podlife's own doing is timed from that, and not from when it showed.
-      const seen = this.outagesSeen().filter(({ from, to }) => touching(caused, from - silenceMs, to).length === 0);
+      const seen = this.outagesSeen().filter(
+        ({ from, to }) => touching(caused, from - nodeMonitorGraceMs, to).length === 0,
+      );
       return [...caused, ...seen].sort((a, b) => a.from - b.from);
     });
   }
@@ -86,12 +88,12 @@ export class NodeHistory {
         .map((kind) => {
           const from =
             (before?.ready === 'True' ? earliest : (before?.at ?? at)) -
-            (kind === 'boot' ? silenceMs : reportedWithinMs);
+            (kind === 'boot' ? nodeMonitorGraceMs : reportedWithinMs);
           return { node, kind, from, to: at, hasEnded: true };
         });
       if (ready === 'True' || (before && before.ready !== 'True')) return replaced;
       const back = states.slice(index).find((later) => later.ready === 'True');
-      const from = earliest - (ready === 'Unknown' ? silenceMs : reportedWithinMs);
+      const from = earliest - (ready === 'Unknown' ? nodeMonitorGraceMs : reportedWithinMs);
       return [...replaced, { node, kind: 'unknown', from, to: back?.at ?? history.now, hasEnded: back !== undefined }];
     });
   }

@@ -2,15 +2,18 @@ import { max } from 'd3-array';
 import { type WorkloadOutline, gateName } from '../history/application.js';
 import type { Seen } from '../history/entries.js';
 import type { History } from '../history/history.js';
+import type { Performed } from '../history/operations.js';
 import type { SpecSummary } from '../history/states.js';
-import { seconds } from '../support/duration.js';
+import { type Time, seconds } from '../support/duration.js';
 import { premise, skipUnless } from '../support/premise.js';
+import type { Life } from './life.js';
 import { livesShownIn } from './lives.js';
 import { modelOf } from './model.js';
-import type { PodHistory } from './pod.js';
+import { type PodHistory, isTerminal } from './pod.js';
 
 /** A container that crashes soon after starting is Ready for a moment. One that has crashed is watched for longer. */
-const [steadyMs, steadyAfterCrashMs] = [2000, 10_000];
+const steadyMs = 2000;
+const steadyAfterCrashMs = 10_000;
 /** A gate opens in a second or two, once its node has a network. */
 const gateMs = 10_000;
 
@@ -70,15 +73,13 @@ export class WorkloadHistory {
     const phases = this.outline.runsToCompletion
       ? this.podsAt(time).flatMap(({ state, deleting }) => (deleting ? [] : state.phase))
       : [];
-    return phases.includes('Succeeded') && phases.every((phase) => ['Succeeded', 'Failed'].includes(phase));
+    return phases.includes('Succeeded') && phases.every(isTerminal);
   }
 
   /** Whether all its pods were ready, and had been unchanged for long enough to show that none was crashing. */
   isSteadyAt(time: number): boolean {
     const states = this.states.filter(({ at }) => at <= time);
-    const hasCrashed = livesShownIn(this.history, states).some(
-      ({ death, init, exitCode }) => death !== undefined && death <= time && !(init && exitCode === 0),
-    );
+    const hasCrashed = livesShownIn(this.history, states).some((life) => isCrash(life) && life.death <= time);
     const quietMs = time - (max(states, ({ at }) => at) ?? 0);
     return this.isHealthyAt(time) && quietMs > (hasCrashed ? steadyAfterCrashMs : steadyMs);
   }
@@ -106,6 +107,20 @@ export class WorkloadHistory {
     this.skipIfCompleted(this.isHealthyAt(time));
     premise(this.isHealthyAt(time), `${this.title} was no longer ready before ${action}: ${unready}.`);
   }
+}
+
+/** Any end of a container counts, except the success of an init container. */
+export function isCrash(life: Life): life is Life & { death: number } {
+  return life.death !== undefined && !(life.init && life.exitCode === 0);
+}
+
+/** Whether this API object is the one that the copy has for the workload. */
+export function isObjectOf(outline: WorkloadOutline, { kind, name }: { kind: string; name: string }): boolean {
+  return kind === (outline.madeAs ?? outline.kind) && name === outline.name;
+}
+
+export function rollOutsOf({ history, outline }: WorkloadHistory): (Performed<'roll-out'> & Time)[] {
+  return history.done('roll-out').filter((rollOut) => isObjectOf(outline, rollOut));
 }
 
 /** A workload by its id, such as `deployment-web`. If it never started, the check is inconclusive, with `why`'s answer. */

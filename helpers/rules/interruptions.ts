@@ -2,7 +2,7 @@
 import { type Performed, slowCniSeconds } from '../history/operations.js';
 import type { Recorded } from '../history/record-file.js';
 import { type Life, timeOf } from '../model/life.js';
-import { livesOf } from '../model/lives.js';
+import { apiServerName, livesOf } from '../model/lives.js';
 import { type Outage, absenceOf } from '../model/node.js';
 import type { PodHistory } from '../model/pod.js';
 import { noticedMs, wasCutDown } from '../model/stop-cause.js';
@@ -21,7 +21,7 @@ export function interruptionsOf(pod: PodHistory, from: number, to: number): Span
 }
 
 /** Where its shim was paused, or a fault had hold of one of its calls to the runtime. */
-export function runtimeFaultsMet(pod: PodHistory): Span[] {
+function runtimeFaultsMet(pod: PodHistory): Span[] {
   const { now } = pod.history;
   return [
     ...pod.operations('pause-shim').map(({ sentAt, undoneAt = now }) => ({ from: sentAt, to: undoneAt })),
@@ -96,7 +96,7 @@ export function lostNode({ whole: history, scenario }: Pick<Recorded, 'whole' | 
       (awaitsResidents && residentsReturn(history, reboot).at === undefined)
     );
   });
-  const apiServerIsBack = livesOf(history, 'kube-apiserver').some((life) => timeOf(life, 'ready') !== undefined);
+  const apiServerIsBack = livesOf(history, apiServerName).some((life) => timeOf(life, 'ready') !== undefined);
   const withoutApi = apiServerIsBack ? undefined : history.done('edit-api-server')[0];
   // The clean-up stops a canary that had started.
   const withoutPods = canariesStart(scenario).find(

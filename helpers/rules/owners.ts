@@ -5,20 +5,24 @@ import type { PodHistory } from '../model/pod.js';
 import { soonest } from '../support/duration.js';
 import { type Waited, waited } from './waits.js';
 
-interface Duty {
+/** Something that the kubelet or an owner has to do for a pod. */
+export interface Duty {
   way: string;
   what: string;
   from: number;
+  /** When it was done. */
   at?: number;
-  /** When it ceased to be owed, other than by the owner's delete. */
+  /** When it ceased to be owed, other than by a delete of the pod or its owner. */
   until?: number;
   backOffMs?: number;
 }
 
+export type DutyWait = Waited & Pick<Duty, 'way' | 'backOffMs'>;
+
 const firstJobBackOffMs = 10_000;
 
-/** One that lapsed within its limit is left out. */
-export function ownerDutiesOf(pod: PodHistory): (Waited & Pick<Duty, 'way' | 'backOffMs'>)[] {
+/** A duty that lapsed within its limit is left out. */
+export function ownerDutiesOf(pod: PodHistory): DutyWait[] {
   const { history, lane, owner, namespace, creation } = pod;
   if (owner === undefined || creation?.replicas !== 1 || creation.kind === 'DaemonSet') return [];
   const siblings = modelOf(history).apiPods.filter((each) => each.owner === owner);

@@ -41,7 +41,7 @@ function mountedAfter(calls: CsiCall[]): Mounted {
 }
 
 /** The pods that were made with this claim. */
-function usersOf(history: History, claim: string): PodHistory[] {
+export function usersOf(history: History, claim: string): PodHistory[] {
   return modelOf(history).apiPods.filter((pod) => pod.hasSpec && pod.spec.claims?.includes(claim));
 }
 

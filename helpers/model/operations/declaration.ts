@@ -45,6 +45,8 @@ export interface Declaration<K extends OperationKind> {
 
 export type Declarations<K extends OperationKind> = { [Op in K]: Declaration<Op> };
 
+export const harmless = { needs: 'nothing', outage: 'none' } as const;
+
 export function note(detail: string, more: Partial<Words> = {}): Words[] {
   return [{ kind: 'note', detail, ...more }];
 }

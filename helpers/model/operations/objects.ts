@@ -2,9 +2,7 @@
 import { quote } from 'shlex';
 import type { History } from '../../history/history.js';
 import type { OperationKind, Performed } from '../../history/operations.js';
-import { type Declarations, note } from './declaration.js';
-
-const harmless = { needs: 'nothing', outage: 'none' } as const;
+import { type Declarations, harmless, note } from './declaration.js';
 
 export const onObjects = {
   create: {

@@ -1,9 +1,8 @@
 /** Operations on a node's runtime and network plugin, and on its volumes and their driver. */
 import type { OperationKind, Performed } from '../../history/operations.js';
-import { type Declarations, type Shell, type ShellSteps, note, nothing } from './declaration.js';
+import { type Declarations, type Shell, type ShellSteps, harmless, note, nothing } from './declaration.js';
 
 const changesFiles = { needs: 'files', outage: 'none' } as const;
-const harmless = { needs: 'nothing', outage: 'none' } as const;
 
 export const onPlugins = {
   // It only observes.

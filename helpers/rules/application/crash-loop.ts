@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import type { Life } from '../../model/life.js';
 import { livesShownIn } from '../../model/lives.js';
-import type { WorkloadHistory } from '../../model/workload.js';
+import { type WorkloadHistory, isCrash } from '../../model/workload.js';
 import { type Ruling, brokenAt } from '../ruling.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';
 
@@ -16,9 +16,7 @@ export function crashesSince(workload: WorkloadHistory, since: number): Life[][]
     history,
     states.filter(({ deleting }) => !deleting),
   );
-  const crashes = runs.filter(
-    ({ start, death, init, exitCode }) => start >= since && death !== undefined && !(init && exitCode === 0),
-  );
+  const crashes = runs.filter((run) => run.start >= since && isCrash(run));
   return [...group(crashes, ({ uid = '', container }) => `${uid} ${container}`).values()];
 }
 

@@ -1,6 +1,7 @@
 /** Whether a workload lets a node be drained, and is served meanwhile. */
 import type { Seen } from '../../history/entries.js';
 import type { Performed } from '../../history/operations.js';
+import { isTerminal } from '../../model/pod.js';
 import type { WorkloadHistory } from '../../model/workload.js';
 import type { Span } from '../../support/duration.js';
 import { premise } from '../../support/premise.js';
@@ -17,11 +18,7 @@ import { lastHeard } from './traffic.js';
 type Cordon = Pick<Performed<'cordon'>, 'node' | 'sentAt' | 'undoneAt'>;
 
 const podsOn = (workload: WorkloadHistory, { node, sentAt }: Cordon): Seen<'Pod'>[] =>
-  workload
-    .podsAt(sentAt)
-    .filter(
-      ({ state, deleting }) => state.node === node && !deleting && !['Succeeded', 'Failed'].includes(state.phase),
-    );
+  workload.podsAt(sentAt).filter(({ state, deleting }) => state.node === node && !deleting && !isTerminal(state.phase));
 
 /** Until its pods have left the node. */
 export function leavesNode(workload: WorkloadHistory, cordon: Cordon): Waited {

@@ -11,12 +11,12 @@ import { type Advice, advised, lastLinesOf } from './advice.js';
 import { crashLoopSince } from './crash-loop.js';
 import { stoppedPod, wasKilled } from './stop.js';
 
-const names: Record<WebProtocol, string> = { http: 'HTTP', https: 'HTTPS', h2: 'HTTP/2', h2c: 'HTTP/2' };
+const protocolNames: Record<WebProtocol, string> = { http: 'HTTP', https: 'HTTPS', h2: 'HTTP/2', h2c: 'HTTP/2' };
 /** From the end of a preStop hook, or from the kubelet's event where there is none, until TERM has surely come. */
 const signalMs = 1000;
 /** An answer that comes sooner after a sign of the stop may have been on its way already. */
 const inTransitMs = 250;
-/** These take a connection for idle until a request's headers are whole, and close it as they begin to drain. */
+/** These servers treat a connection as idle until a request's headers are complete, and close it when they drain. */
 const awaitsOnlyWholeHeaders = /\b(uvicorn|aiohttp)\b/i;
 
 /** From a delete to the soonest TERM for this container. Nothing where a hook or other containers take an unknown time. */
@@ -35,6 +35,8 @@ interface Stop {
   /** Absent where TERM cannot be timed. Its `at` is infinite if the kubelet's event was not seen. */
   term?: Time;
   run?: Life;
+  /** The server's first sign of stopping: a refused connection, a GOAWAY or a close. */
+  signAt?: number;
 }
 
 export function finishesRequests(workload: WorkloadHistory): Ruling {
@@ -70,7 +72,7 @@ export function finishesRequests(workload: WorkloadHistory): Ruling {
 function stopOf(
   workload: WorkloadHistory,
   report: HeldRequests,
-  { port }: HeldPort,
+  { port, refusedAt, goawayAt, closedAt }: HeldPort,
   stopped: Time & { runs: Life[] },
 ): Stop {
   const container = report.containers[port];
@@ -80,81 +82,73 @@ function stopOf(
     deleted: stopped,
     term: delayMs === undefined ? undefined : { earliest: stopped.earliest + delayMs, at: seenAt + delayMs + signalMs },
     run: stopped.runs.find((run) => run.container === (container ?? run.container)),
+    signAt: min([refusedAt, goawayAt, closedAt], (time) => time),
   };
 }
 
 function judgePort(workload: WorkloadHistory, port: HeldPort, stop: Stop): Ruling {
-  const title = `port ${port.port} (${names[port.protocol]})`;
-  const isHttp2 = port.protocol.startsWith('h2');
-  const signAt = min([port.refusedAt, port.goawayAt, port.closedAt], (time) => time);
   // The client's clock is read through its log, so its times are never early.
-  if (signAt !== undefined && signAt < (stop.term ?? stop.deleted).earliest)
-    return notExercised(`The server left ${title} before TERM was due.`);
-  const fail = (at: number, what: string, advice: Advice): Ruling => {
-    const { run } = stop;
-    const seen = `On ${title} ${what}, ${formatSeconds(Math.max(0, at - stop.deleted.at))} after the delete.`;
-    const ruling = brokenAt({ lane: run?.lane ?? workload.lane, from: at }, seen);
-    return advised(
-      workload,
-      ruling,
-      [{ container: run?.container, ...advice }],
-      lastLinesOf(workload, run?.containerId),
-    );
-  };
-  const wasKilledAt = (at: number): boolean =>
-    stop.run !== undefined &&
-    wasKilled(workload, stop.run, stop.deleted) &&
-    at > (stop.run.death ?? Infinity) - signalMs;
+  if (stop.signAt !== undefined && stop.signAt < (stop.term ?? stop.deleted).earliest)
+    return notExercised(`The server left ${titleOf(port)} before TERM was due.`);
+  return isHttp2(port) ? judgeHttp2(workload, port, stop) : judgeHttp1(workload, port, stop);
+}
 
-  if (isHttp2 && port.goawayAt === undefined) {
-    if (port.closedAt === undefined)
+function judgeHttp1(workload: WorkloadHistory, port: HeldPort, stop: Stop): Ruling {
+  const ruling = judgeRequests(workload, port, stop);
+  if (ruling) return ruling;
+  const canBeHeld = port.control.some((request) => isAnswered(request) && request.to - request.from > signalMs);
+  return canBeHeld
+    ? notExercised(`No request to ${titleOf(port)} was surely under way when TERM came.`)
+    : heldBut(`${titleOf(port)}, which answers or closes before a slow request is whole. ${givePath}`);
+}
+
+function judgeHttp2(workload: WorkloadHistory, port: HeldPort, stop: Stop): Ruling {
+  const { goawayAt, closedAt } = port;
+  const title = titleOf(port);
+  if (goawayAt === undefined) {
+    if (closedAt === undefined)
       return notExercised(`The connection to ${title} was still open when the client gave up.`);
-    return fail(
-      port.closedAt,
-      'the connection was closed with no GOAWAY',
-      wasKilledAt(port.closedAt) ? waitsForClients : sendsNoGoaway,
-    );
+    const advice = wasKilledAt(workload, stop, closedAt) ? waitsForClients : sendsNoGoaway;
+    return failure(workload, stop, closedAt, `On ${title} the connection was closed with no GOAWAY`, advice);
   }
+  return (
+    judgeRequests(workload, port, stop) ??
+    allOf([
+      held(`On ${title} it sent GOAWAY before the close.`),
+      heldBut(`A stream under way on ${title}, which answers before it has read a request. ${givePath}`),
+    ])
+  );
+}
 
+/** Nothing if the stop neither lost a request nor surely let one finish. */
+function judgeRequests(workload: WorkloadHistory, port: HeldPort, stop: Stop): Ruling | undefined {
+  const { deleted, term, signAt = Infinity } = stop;
+  const title = titleOf(port);
   const requests = port.requests.filter(
     (request) => isAnswered(controlOf(port, request)) && request.lost !== 'refused',
   );
   const isWhole = (request: SlowRequest): boolean =>
     isAnswered(request) && !hasNewError(request, controlOf(port, request));
-  const stoppingBy = Math.min((signAt ?? Infinity) + inTransitMs, stop.term?.at ?? Infinity);
+  const stoppingBy = Math.min(signAt + inTransitMs, term?.at ?? Infinity);
   const answeredAt = max(requests.filter(isWhole), ({ to }) => to) ?? -Infinity;
   if (answeredAt >= stoppingBy) {
-    const goaway = isHttp2 ? ', after a GOAWAY' : '';
+    const goaway = isHttp2(port) ? ', after a GOAWAY' : '';
     return held(
-      `On ${title} a request under way got its whole answer${goaway}, ${formatSeconds(answeredAt - stop.deleted.at)} after the delete.`,
+      `On ${title} a request under way got its whole answer${goaway}, ${formatSeconds(answeredAt - deleted.at)} after the delete.`,
     );
   }
 
   // A server need not take what is begun after it has shown that it is stopping.
   const lost = requests.filter(
-    (request) => !isWhole(request) && request.to >= stop.deleted.earliest && request.from <= (signAt ?? Infinity),
+    (request) => !isWhole(request) && request.to >= deleted.earliest && request.from <= signAt,
   );
   const [first] = lost.toSorted((a, b) => a.to - b.to);
-  if (!first) {
-    if (isHttp2)
-      return allOf([
-        held(`On ${title} it sent GOAWAY before the close.`),
-        heldBut(`A stream under way on ${title}, which answers before it has read a request. ${givePath}`),
-      ]);
-    const isUnholdable = !port.control.some((request) => isAnswered(request) && request.to - request.from > signalMs);
-    return isUnholdable
-      ? heldBut(`${title}, which answers or closes before a slow request is whole. ${givePath}`)
-      : notExercised(`No request to ${title} was surely under way when TERM came.`);
-  }
-  if (
-    stop.term &&
-    lost.every(({ from }) => from > (stop.term?.earliest ?? Infinity) + inTransitMs) &&
-    answeredAt >= stop.term.earliest + signalMs
-  )
+  if (!first) return undefined;
+  if (term && lost.every(({ from }) => from > term.earliest + inTransitMs) && answeredAt >= term.earliest + signalMs)
     return notExercised(`TERM came too late to tell whether the request that ${title} lost was under way by then.`);
   // As a server with one worker does: it finishes what it has, and never takes up what came meanwhile.
   const endedWithAnswer = first.from < answeredAt && Math.abs(first.to - answeredAt) < inTransitMs;
-  if (!stop.term && endedWithAnswer)
+  if (!term && endedWithAnswer)
     return heldBut(
       `${title}, which closed just as it had answered a request. podlife can tell whether that was after TERM only if the preStop hook is a plain sleep.`,
     );
@@ -163,10 +157,29 @@ function judgePort(workload: WorkloadHistory, port: HeldPort, stop: Stop): Rulin
     return heldBut(
       `${title}, which answers before it has read a body, and whose server waits for no request whose headers are incomplete. ${givePath}`,
     );
-  const what = `a request that was under way was lost (${first.lost ?? `HTTP ${first.status ?? ''}`})`;
-  if (wasKilledAt(first.to)) return fail(first.to, what, killedFirst);
-  const ruling = fail(first.to, what, exitsAtOnce);
+
+  const what = `On ${title} a request that was under way was lost (${first.lost ?? `HTTP ${first.status ?? ''}`})`;
+  if (wasKilledAt(workload, stop, first.to)) return failure(workload, stop, first.to, what, killedFirst);
+  const ruling = failure(workload, stop, first.to, what, exitsAtOnce);
   return onlyHeaders ? { ...ruling, message: `${ruling.message}\n${ifHeadersAreIdle}` } : ruling;
+}
+
+function failure(workload: WorkloadHistory, { deleted, run }: Stop, at: number, what: string, advice: Advice): Ruling {
+  const seen = `${what}, ${formatSeconds(Math.max(0, at - deleted.at))} after the delete.`;
+  const ruling = brokenAt({ lane: run?.lane ?? workload.lane, from: at }, seen);
+  return advised(workload, ruling, [{ container: run?.container, ...advice }], lastLinesOf(workload, run?.containerId));
+}
+
+function wasKilledAt(workload: WorkloadHistory, { deleted, run }: Stop, at: number): boolean {
+  return run !== undefined && wasKilled(workload, run, deleted) && at > (run.death ?? Infinity) - signalMs;
+}
+
+function titleOf({ port, protocol }: HeldPort): string {
+  return `port ${port} (${protocolNames[protocol]})`;
+}
+
+function isHttp2({ protocol }: HeldPort): boolean {
+  return protocol.startsWith('h2');
 }
 
 function controlOf({ control }: HeldPort, { slow, path }: SlowRequest): SlowRequest | undefined {

@@ -1,7 +1,7 @@
 /** Whether the writes that a workload acknowledged could be read back after each disruption. */
 import { groups } from 'd3-array';
 import type { Snapshot } from '../../history/entries.js';
-import type { WorkloadHistory } from '../../model/workload.js';
+import { type WorkloadHistory, rollOutsOf } from '../../model/workload.js';
 import { formatSeconds, overlapMs } from '../../support/duration.js';
 import { idsIn } from '../../support/id-ranges.js';
 import { premise, skipUnless } from '../../support/premise.js';
@@ -27,19 +27,25 @@ interface ReadBack {
   listings: Snapshot<'listing'>[];
 }
 
+interface TalliedReadBack extends ReadBack {
+  /** The ids of the acknowledged writes. A write that failed or timed out may be there or not. */
+  due: number[];
+  /** The ids that were due and that no listing showed. */
+  missing: number[];
+  /** From the first listing that succeeded to the last. Absent if none did. */
+  readableMs?: number;
+}
+
 export const lackOfDataClient = `Needs a client that writes to it. Add one to the configuration file, such as dataClients: [{ workload: StatefulSet/db, recipe: postgresql }]. The other recipes are redis and etcd, or give your own image with write and list commands.`;
 
-/** Those that reached a pod of the workload's, in order. */
+/** The disruptions that reached one of the workload's pods, in order. */
 function disruptionsOf(workload: WorkloadHistory): { stage: Stage; from: number }[] {
-  const { history, outline } = workload;
+  const { history } = workload;
   const hadPodOn = ({ node, sentAt }: { node: string; sentAt: number }): boolean =>
     workload.podsAt(sentAt).some(({ state }) => state.node === node);
-  const updates = history
-    .done('roll-out')
-    .filter(({ kind, name }) => kind === (outline.madeAs ?? outline.kind) && name === outline.name);
   const evictions = history.done('evict').filter(({ name }) => workload.states.some((seen) => seen.name === name));
   return [
-    ...updates.map(({ sentAt }) => ({ stage: 'a rollout' as const, from: sentAt })),
+    ...rollOutsOf(workload).map(({ sentAt }) => ({ stage: 'a rollout' as const, from: sentAt })),
     ...evictions.map(({ sentAt }) => ({ stage: 'a drain' as const, from: sentAt })),
     ...history
       .done('reboot')
@@ -64,12 +70,13 @@ function readBacksOf(workload: WorkloadHistory): ReadBack[] {
 
 const acknowledgedBy = (listing: Snapshot<'listing'> | undefined): number[] => idsIn(listing?.shows.acknowledged ?? []);
 
-/** What must be there, and what of that no listing showed. A write that failed or timed out may be there or not. */
-function tally({ stage, listings }: ReadBack): { due: number[]; missing: number[]; readableMs?: number } {
+function tally(readBack: ReadBack): TalliedReadBack {
+  const { stage, listings } = readBack;
   const due = acknowledgedBy(stage ? listings[0] : listings.find((listing) => acknowledgedBy(listing).length > 0));
   const answered = listings.filter(({ shows }) => shows.listed);
   const shown = new Set(answered.flatMap(({ shows }) => idsIn(shows.listed ?? [])));
-  return { due, missing: due.filter((id) => !shown.has(id)), readableMs: answered[0] && spanOf(answered) };
+  const missing = due.filter((id) => !shown.has(id));
+  return { ...readBack, due, missing, readableMs: answered[0] && spanOf(answered) };
 }
 
 function spanOf(listings: Snapshot[]): number {
@@ -78,10 +85,10 @@ function spanOf(listings: Snapshot[]): number {
 
 /** Whether more listings could not change the ruling on the latest disruption, and the next may begin. */
 export function isReadBack(workload: WorkloadHistory): boolean {
-  const latest = readBacksOf(workload).find(({ stage }) => stage === disruptionsOf(workload).at(-1)?.stage);
+  const latestStage = disruptionsOf(workload).at(-1)?.stage;
+  const latest = readBacksOf(workload).find(({ stage }) => stage === latestStage);
   if (!latest) return false;
-  const { stage, from, listings } = latest;
-  const { due, missing, readableMs } = tally(latest);
+  const { stage, from, listings, due, missing, readableMs } = tally(latest);
   if (!stage) return (due.length > 0 && missing.length === 0) || spanOf(listings) > firstWriteMs;
   if (readableMs === undefined)
     return (
@@ -94,7 +101,8 @@ export function isReadBack(workload: WorkloadHistory): boolean {
 
 export function isStillSound(workload: WorkloadHistory): boolean {
   const latest = readBacksOf(workload).at(-1);
-  const { due = [], missing = [] } = latest ? tally(latest) : {};
+  if (!latest) return false;
+  const { due, missing } = tally(latest);
   return due.length > 0 && missing.length === 0;
 }
 
@@ -103,15 +111,14 @@ export function keepsData(workload: WorkloadHistory): Ruling {
   skipUnless(outline.hasDataClient, lackOfDataClient);
   needsLastingStorage(workload);
   const trouble = history.all('diagnosis').find(({ name }) => name === `${outline.id} client`)?.text;
-  const [before, ...readBacks] = readBacksOf(workload);
+  const [before, ...readBacks] = readBacksOf(workload).map(tally);
   premise(before && !before.stage, `The data client of ${title} listed nothing. ${trouble ?? ''}`, {
     lasting: trouble !== undefined,
   });
-  const { due, missing } = tally(before);
   const error = before.listings.findLast(({ shows }) => shows.error)?.shows.error ?? '';
-  premise(due.length > 0, `No write to ${title} succeeded. ${error}`, { lasting: true });
+  premise(before.due.length > 0, `No write to ${title} succeeded. ${error}`, { lasting: true });
   premise(
-    missing.length === 0,
+    before.missing.length === 0,
     `Before any disruption, the list command did not print what the write command had stored in ${title}. ${error}`,
     { lasting: true },
   );
@@ -129,13 +136,11 @@ export function keepsData(workload: WorkloadHistory): Ruling {
         ? judge(workload, stage, readBack)
         : notExercised(`The data client was not heard after ${stage}. ${trouble ?? ''}`);
     });
-  const last = readBacks.at(-1);
   const made = new Intl.ListFormat('en-GB').format(new Set(reached));
-  const counts = readBacks.map((readBack) => tally(readBack).due.length);
-  const unwritten = readBacks.filter((_, index) => counts[index] === counts[index - 1]);
+  const unwritten = readBacks.filter(({ due }, index) => due.length === readBacks[index - 1]?.due.length);
   return allOf([
     ...rulings,
-    held(`All ${last ? tally(last).due.length : 0} acknowledged writes were read back after ${made}.`),
+    held(`All ${readBacks.at(-1)?.due.length ?? 0} acknowledged writes were read back after ${made}.`),
     heldBut(
       ...stages
         .filter((stage) => !reached.includes(stage))
@@ -149,10 +154,9 @@ export function keepsData(workload: WorkloadHistory): Ruling {
 export const pageCacheKept =
   "Writes that were not synced: the node is a container, so the machine's page cache kept them.";
 
-function judge(workload: WorkloadHistory, stage: Stage, readBack: ReadBack): Ruling {
+function judge(workload: WorkloadHistory, stage: Stage, readBack: TalliedReadBack): Ruling {
   const { history, lane } = workload;
-  const { from, listings } = readBack;
-  const { due, missing, readableMs } = tally(readBack);
+  const { from, listings, due, missing, readableMs } = readBack;
   if (missing.length === 0) return held();
   const place = { lane, from, to: listings.at(-1)?.at };
   if (readableMs !== undefined) {

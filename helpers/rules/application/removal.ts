@@ -2,7 +2,7 @@
 import { group } from 'd3-array';
 import type { History } from '../../history/history.js';
 import { PodHistory } from '../../model/pod.js';
-import type { WorkloadHistory } from '../../model/workload.js';
+import { type WorkloadHistory, isObjectOf } from '../../model/workload.js';
 import { premise } from '../../support/premise.js';
 import { filesGone } from '../nodes.js';
 import { deleteOf, namespaceGoes, volumeReclaimed } from '../objects.js';
@@ -56,7 +56,7 @@ export function leavesNothing(workload: WorkloadHistory): Ruling {
   return allOf([happened(wait), ...volumes, ...files]);
 }
 
-/** What another workload holds up is that one's failure alone. Anything else that is held is everyone's. */
+/** A stuck object fails only the workload that owns it. One that no workload owns fails every workload. */
 function stuck(workload: WorkloadHistory, ruling: Ruling): Ruling {
   const { history, outline } = workload;
   const workloads = history.all('application')[0]?.workloads ?? [];
@@ -67,7 +67,7 @@ function stuck(workload: WorkloadHistory, ruling: Ruling): Ruling {
       .map(({ name, state }) => ({ title: `Pod ${name}`, owner: state.owner, finalizers: state.finalizers ?? [] })),
     ...(history.snapshots('held').at(-1)?.shows ?? []).map(({ kind, name, finalizers }) => ({
       title: `${kind} ${name}`,
-      owner: workloads.find((each) => (each.madeAs ?? each.kind) === kind && each.name === name)?.id,
+      owner: workloads.find((each) => isObjectOf(each, { kind, name }))?.id,
       finalizers,
     })),
   ];

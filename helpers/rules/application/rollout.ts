@@ -1,5 +1,5 @@
 import type { Seen } from '../../history/entries.js';
-import type { WorkloadHistory } from '../../model/workload.js';
+import { type WorkloadHistory, rollOutsOf } from '../../model/workload.js';
 import { type Time, formatSeconds } from '../../support/duration.js';
 import { premise, skipUnless } from '../../support/premise.js';
 import { type Ruling, allOf, heldBut } from '../ruling.js';
@@ -11,24 +11,23 @@ import { servedWhileReplaced } from './drops.js';
 import { needsFreedomToSchedule } from './stand-ins.js';
 import { dropsIn } from './traffic.js';
 
-function askedOf({ history, outline, title }: WorkloadHistory): Time {
-  const asked = history
-    .done('roll-out')
-    .find(({ kind, name }) => kind === (outline.madeAs ?? outline.kind) && name === outline.name);
-  premise(asked, `${title} was never updated.`);
-  return asked;
+function firstRollOut(workload: WorkloadHistory): Time {
+  const [rollOut] = rollOutsOf(workload);
+  premise(rollOut, `${workload.title} was never updated.`);
+  return rollOut;
 }
 
 /** Until the new pods are ready and the old are gone. Each pod is given its period. */
 export function updateEnds(workload: WorkloadHistory): Waited {
   const { history, outline, lane, periodMs } = workload;
-  const from = askedOf(workload);
+  const from = firstRollOut(workload);
   const old = workload.podsAt(from.earliest).map(({ uid }) => uid);
   const limitMs = outline.replicas * periodMs + history.budgetMs('start') + history.budgetMs('removal');
   const question = { what: `the rolling update of ${lane} to finish`, measure: 'rolling update', lane, from, limitMs };
   const pods = new Map<string, Seen<'Pod'>>();
   const wait = seenInApi(history, question, workload.states, (seen) => {
-    const present = [...pods.set(seen.uid, seen).values()].filter(({ gone }) => !gone);
+    pods.set(seen.uid, seen);
+    const present = [...pods.values()].filter(({ gone }) => !gone);
     const left = present.find(({ uid }) => old.includes(uid));
     const fresh = present.filter(({ uid }) => !old.includes(uid));
     return unready(fresh, outline.replicas) ?? (left && `the old pod ${left.name} is still there`);
@@ -40,7 +39,7 @@ export function updateEnds(workload: WorkloadHistory): Waited {
 export function updatesCleanly(workload: WorkloadHistory): Ruling {
   const { history, outline, title } = workload;
   skipUnless(!outline.neverRolls, `${title} has no rolling update: ${outline.neverRolls ?? ''}.`);
-  const { earliest: from } = askedOf(workload);
+  const { earliest: from } = firstRollOut(workload);
   workload.needsHealthAt(from, 'its update');
   const wait = updateEnds(workload);
   const loop = wait.at === undefined ? crashLoopSince(workload, from, 'the update') : undefined;

@@ -1,7 +1,7 @@
 /** Whether the containers of a deleted pod exit by themselves. */
 import type { Seen } from '../../history/entries.js';
 import type { ContainerSummary } from '../../history/states.js';
-import type { Life } from '../../model/life.js';
+import { type Life, killedExitCode } from '../../model/life.js';
 import { livesShownIn } from '../../model/lives.js';
 import type { WorkloadHistory } from '../../model/workload.js';
 import { type Time, formatSeconds, overlapMs, seconds } from '../../support/duration.js';
@@ -10,7 +10,6 @@ import { type Ruling, broken, held, notExercised } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';
 
-const killed = 137;
 /** A process that TERM ends at once has 143, and so has a JVM that has run its shutdown hooks. */
 const cleanExits = [0, 143];
 const signals: Record<number, string | undefined> = { 134: 'ABRT', 135: 'BUS', 137: 'KILL', 139: 'SEGV' };
@@ -35,7 +34,7 @@ export function stoppedPod(
 /** At the end of its grace period. */
 export function wasKilled({ periodMs }: WorkloadHistory, { exitCode, death, precisionMs }: Life, asked: Time): boolean {
   return (
-    exitCode === killed &&
+    exitCode === killedExitCode &&
     death !== undefined &&
     death + precisionMs - asked.earliest >= periodMs - tolerances.earlyKill.ms
   );

@@ -1,4 +1,4 @@
-import { type Life, stopBegan } from '../../model/life.js';
+import { type Life, killedExitCode, stopBegan } from '../../model/life.js';
 import type { PodHistory } from '../../model/pod.js';
 import { appsDoneAt, endedDuringCommand, stoppedUnaskedAt, wasCutDown } from '../../model/stop-cause.js';
 import { type Judged, type PodRuling, generalRule, inWay, tornLogs } from '../general-rule.js';
@@ -8,8 +8,6 @@ import { held, notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 import { periodInForce, sleepMs } from '../stopping.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
-
-const killedCode = 137;
 
 export default generalRule({
   name: 'no-early-kill',
@@ -63,7 +61,7 @@ function givenItsPeriod(pod: PodHistory, life: Life): PodRuling | undefined {
     return notExercised(`The grace period of ${life.lane} may have begun before the delete.`);
   return cannotExitOnTerm(pod, life)
     ? ruling
-    : notExercised(`${life.lane} ended early with exit code ${killedCode}, which may be its own doing.`);
+    : notExercised(`${life.lane} ended early with exit code ${killedExitCode}, which may be its own doing.`);
 }
 
 /**
@@ -86,7 +84,7 @@ function mayHaveBeenStopping(pod: PodHistory, life: Life): boolean {
 }
 
 function wasKilled({ source, exitCode }: Life): boolean {
-  return source === 'witness' ? exitCode === undefined : exitCode === killedCode;
+  return source === 'witness' ? exitCode === undefined : exitCode === killedExitCode;
 }
 
 function cannotExitOnTerm({ history }: PodHistory, { containerId }: Life): boolean {

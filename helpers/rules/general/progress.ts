@@ -5,24 +5,13 @@ import { appsDoneAt, restarts } from '../../model/stop-cause.js';
 import { seconds, soonest } from '../../support/duration.js';
 import { eachPod, generalRule, inWay } from '../general-rule.js';
 import { interruptionsOf } from '../interruptions.js';
-import { ownerDutiesOf } from '../owners.js';
+import { type Duty, type DutyWait, ownerDutiesOf } from '../owners.js';
 import { podLifecycle } from '../sources.js';
-import { type Waited, happened, seenInLog } from '../waits.js';
-
-/** Something that the kubelet has to do for a pod. */
-interface Duty {
-  way: string;
-  what: string;
-  from: number;
-  /** When it was done, unless the pod's end is all that will do. */
-  at?: number;
-  /** When it ceased to be owed, other than by the pod's delete. */
-  until?: number;
-  backOffMs?: number;
-}
+import { happened, seenInLog } from '../waits.js';
 
 const missingInput = /^(ErrImage\w+|ImagePullBackOff|InvalidImageName|CreateContainerConfigError)$/;
-const [firstBackOffMs, longestBackOffMs] = [10_000, 300_000];
+const firstBackOffMs = 10_000;
+const longestBackOffMs = 300_000;
 
 export default generalRule({
   name: 'progress',
@@ -43,7 +32,7 @@ export default generalRule({
 });
 
 /** Each start, restart and end that the pod has been owed. One that lapsed within its limit is left out. */
-export function dutiesOf(pod: PodHistory): (Waited & Pick<Duty, 'way' | 'backOffMs'>)[] {
+export function dutiesOf(pod: PodHistory): DutyWait[] {
   const { history, lane, seen, runs } = pod;
   if (cannotStart(pod) || !history.begin.nodeAccess || pod.addedContainers.length > 0) return [];
   const duties = [...firstStarts(pod, runs), ...runs.flatMap((run) => afterDeath(pod, run, runs)), ...deadline(pod)];

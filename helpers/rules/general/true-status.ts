@@ -1,7 +1,7 @@
 import { max } from 'd3-array';
 import type { Seen } from '../../history/entries.js';
 import type { ContainerState } from '../../history/states.js';
-import type { Life } from '../../model/life.js';
+import { type Life, killedExitCode } from '../../model/life.js';
 import { unknownReasons } from '../../model/lives.js';
 import type { PodHistory } from '../../model/pod.js';
 import { formatSeconds } from '../../support/duration.js';
@@ -9,8 +9,6 @@ import { type PodRuling, eachPod, generalRule, inWay, selfInflicted } from '../g
 import { type Ruling, brokenAt, held, notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
-
-const killed = 137;
 
 export default generalRule({
   name: 'true-status',
@@ -79,7 +77,7 @@ function exitAgrees(life: Life, { exitCode: given, reason = '' }: ContainerState
       : held();
   // KILL can come between a witness's last line and its exit.
   const killWasDue = lastSeen >= stopAsked + minimumGraceMs - tolerances.clocks.ms;
-  if (given === killed && killWasDue) return notExercised(`${lane} may have been killed as it exited.`);
+  if (given === killedExitCode && killWasDue) return notExercised(`${lane} may have been killed as it exited.`);
   return brokenAt(
     { lane, from: lastSeen },
     `${lane} exited with ${exitCode}, and the API gave ${given ?? 'no code'}${reason && ` (${reason})`}`,

@@ -1,9 +1,8 @@
-import { modelOf } from '../../model/model.js';
 import type { PodHistory } from '../../model/pod.js';
 import type { Time } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { filesGone } from '../nodes.js';
-import { calledAfterExit, callsInOrder, csiCalls, volumeUndone } from '../volumes.js';
+import { calledAfterExit, callsInOrder, csiCalls, usersOf, volumeUndone } from '../volumes.js';
 import { firstLook, happened } from '../waits.js';
 
 export default generalRule({
@@ -25,16 +24,15 @@ function filesLeft(pod: PodHistory, gone: Time): PodRuling[] {
   return looks.length > 0 ? [inWay('files-left', happened(filesGone([pod], firstLook(pod.history, looks))))] : [];
 }
 
-/** Those about which podlife's driver was called. */
+/** The pod's claims for which podlife's CSI driver was called. */
 export function csiVolumesOf({ history, spec }: PodHistory): string[] {
   return (spec.claims ?? []).filter((claim) => csiCalls(history, claim).length > 0);
 }
 
 function csiReleased(pod: PodHistory, volume: string): PodRuling[] {
   const { history, heard } = pod;
-  const sharers = modelOf(history).apiPods.filter((each) => each.hasSpec && each.spec.claims?.includes(volume));
   return [
-    ...(sharers.every(({ stopAsked }) => stopAsked)
+    ...(usersOf(history, volume).every(({ stopAsked }) => stopAsked)
       ? [inWay('still-mounted', happened(volumeUndone(history, volume)))]
       : []),
     inWay('calls-out-of-order', callsInOrder(history, volume)),

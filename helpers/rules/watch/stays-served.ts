@@ -1,5 +1,6 @@
 /** Whether Services kept a ready endpoint, and what the requests of a probe met when they were dropped. */
 import { greatest, rollups } from 'd3-array';
+import { nodeMonitorGraceMs } from '../../model/node.js';
 import type { WatchedCluster } from '../../model/watch/cluster.js';
 import type { Burst } from '../../model/watch/probes.js';
 import type { EndpointStop, Gap } from '../../model/watch/services.js';
@@ -12,8 +13,6 @@ import { tolerances } from '../tolerances.js';
 export const stillSentToMs = 300_000;
 /** A drop that its pod's stop explains begins within this of that pod's TERM. */
 const stopExplainsMs = 60_000;
-/** The longest that a node is down before the API shows it. */
-const silenceMs = 50_000;
 /** Over the latest drop that was seen, since requests only sample the time. */
 const margin = { share: 1.25, seconds: 1 };
 
@@ -83,7 +82,9 @@ function whatDropsMet(
   }
 
   const down = cluster.nodes.filter(({ outages }) =>
-    outages.some((each) => each.from - silenceMs <= to && each.to >= from && each.from > cluster.begin.at + slackMs),
+    outages.some(
+      (each) => each.from - nodeMonitorGraceMs <= to && each.to >= from && each.from > cluster.begin.at + slackMs,
+    ),
   );
   if (down.length > 0) return { cause: `They met an outage of ${down.map(({ name }) => name).join(', ')}.` };
   return { cause: 'No stop of a watched pod and no outage of a node came near them.' };

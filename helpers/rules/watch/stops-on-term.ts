@@ -1,11 +1,10 @@
+import { killedExitCode } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
 import { wasCutDown } from '../../model/stop-cause.js';
 import { formatSeconds, seconds } from '../../support/duration.js';
 import type { PodRuling } from '../general-rule.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
-
-const killedCode = 137;
 
 /** A ruling for each container that was running when its pod was deleted, and whose end the API showed. */
 export function stopsOnTerm(pod: PodHistory): PodRuling[] {
@@ -17,7 +16,7 @@ export function stopsOnTerm(pod: PodHistory): PodRuling[] {
   return pod.runs.flatMap((run) => {
     const { container, death, exitCode, reason, precisionMs } = run;
     if (death === undefined || death + precisionMs < stopAsked.earliest || wasCutDown(pod, run)) return [];
-    if (exitCode !== killedCode) return held();
+    if (exitCode !== killedExitCode) return held();
     // A kill before its own period was over is the doing of its memory limit, of the platform, or of whoever deleted it.
     const earlyMs = givenMs - tolerances.earlyKill.ms - precisionMs;
     if (reason === 'OOMKilled' || givenMs < pod.periodMs || death - stopAsked.earliest < earlyMs) return [];
