@@ -22,7 +22,7 @@ export interface ServicePort {
   isDeclared: boolean;
 }
 
-/** Tells a running original, under any release name. */
+/** What identifies the user's running original of a workload, under any release name. */
 export interface Likeness {
   kind: string;
   name: string;
@@ -64,9 +64,9 @@ export interface WorkloadOutline extends Likeness {
   hasDataClient?: boolean;
   /** It must spread over zones, and those are podlife's, which have one node each. */
   isBoundToZones?: boolean;
-  /** By a `WorkloadField`, or a `ContainerField` and a container's name. One that is not written has its parent's line. */
+  /** Keyed by a `WorkloadField`, or a `ContainerField` and a container's name. An absent field has its parent's line. */
   sources?: Record<string, SourceLine | undefined>;
-  /** Of a DaemonSet or an operator's resource, as many as it came to have. */
+  /** For a DaemonSet or an operator's resource, the number of pods that it got. */
   replicas: number;
   ports: ServicePort[];
   /** The ports that get no traffic, each with the reason. */

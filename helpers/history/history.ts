@@ -44,7 +44,7 @@ export class History {
     for (const entry of entries) this.add(entry);
   }
 
-  /** What `derive` makes of it. Of a history that no longer grows, that is made once for each key. */
+  /** Caches the result of `derive` under `key`, unless the attempt is still under way. */
   derived<T>(key: string, derive: () => T): T {
     if (this.clock) return derive();
     if (!this.derivations.has(key)) this.derivations.set(key, derive());
@@ -126,7 +126,7 @@ export class History {
     return all.filter(({ op }) => kinds.length === 0 || kinds.includes(op as K)) as Performed<K>[];
   }
 
-  /** Those that took effect, each with the time at which it did. */
+  /** The operations that took effect, each with the time at which it did. */
   done<K extends OperationKind>(kind: K): (Performed<K> & Time & Required<Pick<Performed<K>, 'answer'>>)[] {
     this.require('the operations');
     return this.operations<OperationKind>(kind)
@@ -152,7 +152,7 @@ export class History {
     return [...this.byProcess.values()];
   }
 
-  /** One that has not ended runs to infinity. */
+  /** A blind spot that has not ended runs to infinity. */
   blindSpots(...sources: BlindSpot['source'][]): Blind[] {
     return [...this.spots.values()].filter(({ source }) => sources.length === 0 || sources.includes(source));
   }

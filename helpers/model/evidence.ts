@@ -1,4 +1,4 @@
-/** What a pod's kubelet said of it, and what looks at its node showed. Only a watch has the first. */
+/** A pod's kubelet events, which only a watch records, and the snapshots of the pod on its node. */
 import type { KubeletEvent, Seen, Snapshot } from '../history/entries.js';
 import { touching } from '../support/duration.js';
 import type { PodHistory } from './pod.js';
@@ -26,13 +26,13 @@ export function mayLackEvents({ history }: PodHistory, from: number, to: number)
   return touching(history.blindSpots('podlife', 'api', 'watch'), from - resentWithinMs, to).length > 0;
 }
 
-/** The pull of an image that had begun by this time, and had not ended by that. */
+/** An image pull that had begun by `from`, and had not ended by `to`. */
 export function pullUnderWay(pod: PodHistory, from: number, to: number): KubeletEvent | undefined {
   const last = eventsOf(pod, 'Pulling', 'Pulled', 'Failed').findLast(({ at }) => at <= to);
   return last?.reason === 'Pulling' && last.at <= from && !mayLackEvents(pod, last.at, to) ? last : undefined;
 }
 
-/** Those that the pod's states can be compared with. A watch's history may also have some from after its end. */
+/** The snapshots up to the history's end, which the pod's states can be compared with. A watch may have later ones. */
 export function looksAt(pod: PodHistory): Snapshot<'pod-on-node'>[] {
   return everyLookAt(pod).filter(({ at }) => at <= pod.history.now);
 }

@@ -15,7 +15,7 @@ export interface Identity {
 /** A process can begin this long before podlife sees its pod. */
 const seenWithinMs = 1000;
 
-/** Oldest first. The mirror pods of a static pod are none. */
+/** Oldest first. Mirror pods are left out. */
 export function identitiesOf(history: History, name: string): Identity[] {
   return history.derived(`identities of ${name}`, () => {
     const creations = history.operations('create').filter((made) => made.kind === 'Pod' && made.name === name);

@@ -48,7 +48,16 @@ export function livesShownIn(history: History, states: Seen<'Pod'>[]): Life[] {
         const [start, death] = [told?.startedAt ?? earlier?.start ?? startedAt, told?.finishedAt ?? finishedAt];
         lives.set(containerId, {
           lane: containers.length === 1 ? history.short(pod) : `${history.short(pod)}/${container}`,
-          ...{ pod, uid, container, containerId, init, node, start, death, lastSeen: death ?? start, marks: [] },
+          pod,
+          uid,
+          container,
+          containerId,
+          init,
+          node,
+          start,
+          death,
+          lastSeen: death ?? start,
+          marks: [],
           ...(told ? { source: 'runtime', precisionMs: 0 } : { source: 'status', precisionMs: 1000 }),
           exitCode: told?.exitCode ?? exitCode,
           reason,
@@ -65,7 +74,7 @@ function failedToStart({ startedAt = Infinity, exitCode }: Pick<ContainerState, 
   return exitCode === startErrorCode && startedAt < seconds(3600);
 }
 
-/** What the status says of a witness that died at this time. One that fell silent as it outgrew its limit needs no status. */
+/** The status's reason for this death. A witness that fell silent as it exhausted its memory was OOM-killed. */
 function reasonOfDeath(
   history: History,
   { pod, reports, alive }: Reported,
@@ -105,7 +114,7 @@ export function stopAsked(
   return asked && (!seen || seen.at >= asked.earliest) ? asked : seen;
 }
 
-/** A version can be written again once it has been removed. It is that of a life with this `start`, or else the first. */
+/** A version can be written again after its removal. `start` picks a life's own write, by default the first. */
 function manifestWent(history: History, pod: string, version: string, start = -Infinity): Time | undefined {
   const changes = history
     .operations('write-manifest', 'remove-manifest', 'edit-api-server')
@@ -136,7 +145,7 @@ function startOf({ reports }: Reported): Report | undefined {
 }
 
 function spanOf({ reports, alive }: Reported): Span {
-  // A postStart hook races its container, and can take the life before for its own.
+  // A postStart hook races its container, so its reports can be filed under the previous life.
   const own = reports.filter(({ event }) => !event.startsWith('poststart'));
   const times = [...own.map(({ at }) => at), ...alive.flatMap(({ from, to }) => [from, to])];
   return { from: min(times) ?? NaN, to: max(times) ?? NaN };
@@ -157,7 +166,15 @@ function lifeOf(history: History, process: Reported): Life {
   const watched = { from: start, to: lastSeen + stallMs };
   return {
     lane: `${history.short(pod, node)}${container === 'main' ? '' : `/${container}`}${version ? ` (${version})` : ''}`,
-    ...{ pod, uid, container, version, node, start, lastSeen, source: 'witness', precisionMs: 0 },
+    pod,
+    uid,
+    container,
+    version,
+    node,
+    start,
+    lastSeen,
+    source: 'witness',
+    precisionMs: 0,
     address: address || undefined,
     peerLink: Number(peerLink) || undefined,
     term: reports.find(({ event }) => event === 'term')?.at,

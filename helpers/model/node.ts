@@ -81,7 +81,8 @@ export class NodeHistory {
   private outagesSeen(): Outage[] {
     const { states, history } = this;
     return states.flatMap((state, index): Outage[] => {
-      const [before, { node, at, ready }] = [states[index - 1], state];
+      const before = states[index - 1];
+      const { node, at, ready } = state;
       const { earliest } = history.timeOf(at);
       const replaced = (Object.keys(shownBy) as (keyof typeof shownBy)[])
         .filter((kind) => before && shownBy[kind].some((key) => before[key] !== state[key]))

@@ -21,7 +21,7 @@ export type StopCause =
   | 'probe';
 
 /** A process that has gone shows as gone within this. */
-export const noticedMs = 5000;
+export const exitNoticedMs = 5000;
 
 export function restarts({ spec: { restartPolicy } }: PodHistory, { role, exitCode, spec }: Run): boolean {
   if (spec.restartsOnCodes) return spec.restartsOnCodes.includes(exitCode ?? NaN);
@@ -67,16 +67,16 @@ export function wasEvictedByKubelet(pod: PodHistory, life: Life): boolean {
   return pod.history
     .operations('configure-kubelet')
     .filter(({ settings }) => 'evictionSoft' in settings || 'evictionHard' in settings)
-    .some(({ sentAt, undoneAt = Infinity }) => sentAt < stoppedAt && stoppedAt < undoneAt + noticedMs);
+    .some(({ sentAt, undoneAt = Infinity }) => sentAt < stoppedAt && stoppedAt < undoneAt + exitNoticedMs);
 }
 
-/** Whether its node went down, or its sandbox was stopped through the runtime, as it ended. Neither gives it a period. */
-export function wasCutDown(pod: PodHistory, { lastSeen, precisionMs }: Life): boolean {
+/** A node that goes down, or a sandbox that is stopped through the runtime, gives a container no grace period. */
+export function endedWithNodeOrSandbox(pod: PodHistory, { lastSeen, precisionMs }: Life): boolean {
   const stops = pod
     .operations('stop-sandbox')
     .map(({ sentAt, answeredAt = Infinity }) => ({ from: sentAt, to: answeredAt }));
   return [...pod.host.possibleShutdowns, ...stops].some(
-    ({ from, to }) => from < lastSeen + precisionMs + noticedMs && lastSeen < to + noticedMs,
+    ({ from, to }) => from < lastSeen + precisionMs + exitNoticedMs && lastSeen < to + exitNoticedMs,
   );
 }
 
@@ -96,7 +96,7 @@ export function changeThatEnds(pod: PodHistory, { container, start }: Life): num
   return pod.changesOf(container).find((at) => own.find(({ lastSeen }) => lastSeen >= at)?.start === start);
 }
 
-/** The first that there was. Nothing for a life that has not ended, or that was stopped for no reason that shows. */
+/** The earliest cause. Nothing for a life that has not ended, or that was stopped for no reason that shows. */
 export function causeOfStop(pod: PodHistory, run: Run): StopCause | undefined {
   const { death, term, exitCode, reason, spec, source, precisionMs } = run;
   if (death === undefined) return undefined;
@@ -108,18 +108,15 @@ export function causeOfStop(pod: PodHistory, run: Run): StopCause | undefined {
     [version !== undefined ? 'manifest change' : isEvicted ? 'eviction' : 'delete', stopAsked?.earliest],
     ['deadline', deadlineOf(pod)],
     ['container change', changeThatEnds(pod, run)],
-    ['sandbox loss', pod.sandboxLosses.find((at) => at > run.start - noticedMs)],
+    ['sandbox loss', pod.sandboxLosses.find((at) => at > run.start - exitNoticedMs)],
     ['end of the app containers', run.role === 'sidecar' ? appsDoneAt(pod) : undefined],
   ];
   const by = (term ?? death) + precisionMs + 1000;
-  const [first] =
-    least(
-      causes.filter(([, at]) => at !== undefined && at <= by),
-      ([, at]) => at,
-    ) ?? [];
-  if (first) return first;
+  const inTime = causes.filter(([, at]) => at !== undefined && at <= by);
+  const first = least(inTime, ([, at]) => at);
+  if (first) return first[0];
   if (isEvicted) return 'eviction';
-  if (wasCutDown(pod, run)) return 'node going down';
+  if (endedWithNodeOrSandbox(pod, run)) return 'node going down';
   const hasExited = exitCode !== undefined && (source === 'witness' ? term === undefined : exitCode < 128);
   if (hasExited) return 'own exit';
   // Only of a witness is it known whether its probes fail.

@@ -11,14 +11,12 @@ export function readsResult(runtime: string, cniVersion: string): boolean {
   return runtime.startsWith('cri-o:') || semver.gte(semver.coerce(cniVersion) ?? '0.1.0', firstVersionToRead);
 }
 
-/** A pod that went shows nothing of an emptied file that nobody opened. */
+/** If the runtime never reads the result file, a pod that goes proves nothing about an emptied one. */
 export function needsResultRead({ cniVersions = [], runtime = '' }: EmptiedResult): void {
   premise(
     cniVersions[0],
     'The record does not have the CNI version, on which it depends whether a DEL reads the file.',
-    {
-      lasting: true,
-    },
+    { lasting: true },
   );
   skipUnless(
     cniVersions.some((version) => readsResult(runtime, version)),

@@ -46,7 +46,7 @@ export interface RuleDefinition {
   /** Why a breach matters. */
   consequence: string;
   needs: Evidence[];
-  /** Without this it cannot find a pod that is no witness at fault. */
+  /** What it also needs to find a breach in a pod that has no witness. */
   breachNeeds?: Evidence[];
   /** The invariants' own scenario always puts it to the test, so a run in which nothing did has lost evidence. */
   isAlwaysExercised?: boolean;
@@ -82,7 +82,7 @@ export function generalRule(definition: RuleDefinition): GeneralRule {
   return Object.assign(apply, { definition });
 }
 
-/** The later try then answers for the evidence that this one lost, as it does for the scenario's own checks. */
+/** A later try that completed makes up for the evidence that this one lost, as for the scenario's own checks. */
 function wasTriedAgain({ begin }: History, histories: History[]): boolean {
   return histories.some(
     ({ begin: later, end }) =>
@@ -145,8 +145,8 @@ function overall({ heading }: RuleDefinition, rulings: Judged[]): Overall {
 }
 
 /**
- * For a rule that judges a pod at a time, and gives no ruling where it does not apply. Where some of what it needs of a
- * pod may be missing, the pod is not judged, unless the rule's breaches rest only on what `wasSeen`.
+ * For a rule that judges one pod at a time, and gives no ruling where it does not apply. A pod whose evidence may be
+ * incomplete is not judged. With `wasSeen`, missing evidence cannot produce a breach, so such a pod's breaches count.
  */
 export function eachPod(judge: (pod: PodHistory) => PodRuling[], { wasSeen = false } = {}): RuleDefinition['judge'] {
   return (models, needs) =>
@@ -176,7 +176,7 @@ function doubtAbout(pod: PodHistory, needs: Evidence[], wasSeen: boolean): PodRu
   if (needs.includes('statuses') && version === undefined) {
     const gaps = seen.filter(({ afterGap }) => afterGap);
     const blind = pod.gone ? undefined : history.timeOf(history.now).blind;
-    const lost = blind !== undefined || gaps.some(({ at }) => !selfInflicted(history, at));
+    const lost = blind !== undefined || gaps.some(({ at }) => !isGapFromOwnReboot(history, at));
     if (blind ?? gaps[0])
       return {
         ...notExercised(`Not every state of ${lane} was seen. ${blind ?? 'The watch of pods lost events.'}`),
@@ -200,20 +200,20 @@ export function judgedWait(history: History, wait: Waited): PodRuling {
 }
 
 /** In a blind spot that lasts to the end, a pod may have been deleted or let go, and have outstayed the budget. */
-export function longUnseen({ history, lane, gone }: PodHistory): PodRuling[] {
+export function doubtIfLongUnseen({ history, lane, gone }: PodHistory): PodRuling[] {
   const { earliest, at, blind = '' } = history.timeOf(history.now);
   if (gone ?? at - earliest <= history.budgetMs('removal')) return [];
   return [{ ...notExercised(`What became of ${lane} was not seen. ${blind}`), lost: true }];
 }
 
 /** Whole lives can be among the lines that a log has lost. */
-export function tornLogs({ history }: Model): Judged[] {
+export function doubtsFromTornLogs({ history }: Model): Judged[] {
   const reasons = new Set(history.blindSpots('witness').map(({ why }) => why));
   return [...reasons].map((why) => ({ ...notExercised(why), history, lost: !tornByReboot(history) }));
 }
 
-/** Whether a reboot of the scenario's own explains a gap in what was seen then. That loss cannot be helped. */
-export function selfInflicted(history: History, at: number): boolean {
+/** Such a gap cannot be avoided, so it does not count as lost evidence. */
+export function isGapFromOwnReboot(history: History, at: number): boolean {
   return duringReboot(history, { from: history.timeOf(at).earliest, to: at });
 }
 

@@ -5,7 +5,7 @@ import { type Life, timeOf } from '../model/life.js';
 import { apiServerName, livesOf } from '../model/lives.js';
 import { type Outage, absenceOf } from '../model/node.js';
 import type { PodHistory } from '../model/pod.js';
-import { noticedMs, wasCutDown } from '../model/stop-cause.js';
+import { exitNoticedMs, endedWithNodeOrSandbox } from '../model/stop-cause.js';
 import { type Span, soonest, touching } from '../support/duration.js';
 import { canariesStart, nodeReady, residentsReturn } from './nodes.js';
 import { tolerances } from './tolerances.js';
@@ -14,7 +14,7 @@ import { happened } from './waits.js';
 /** How long the runtime may take over a start, on a busy node. */
 const startingMs = 2000;
 
-/** Those that touched this time, or ended so soon before it that the kubelet may not have caught up. */
+/** The outages and faults in this span, or so soon before it that the kubelet may not have caught up. */
 export function interruptionsOf(pod: PodHistory, from: number, to: number): Span[] {
   const ofDaemons = [...pod.host.outages, ...runtimeFaultsMet(pod)];
   return [...touching(ofDaemons, from - tolerances.prompt.ms, to), ...touching(faultsMet(pod), from, to)];
@@ -33,11 +33,11 @@ export function isInterrupted(pod: PodHistory, from: number, { lastSeen }: Life)
   return interruptionsOf(pod, from, lastSeen).length > 0;
 }
 
-/** Whether the runtime may have lost its exit code. */
-export function mayHaveLostItsEnd(pod: PodHistory, life: Life): boolean {
+export function mayHaveLostExitCode(pod: PodHistory, life: Life): boolean {
   const runtimeWasAway =
-    touching(pod.host.outagesOf('runtime-restart'), life.lastSeen - noticedMs, life.lastSeen + noticedMs).length > 0;
-  return runtimeWasAway || wasCutDown(pod, life) || startWasCancelled(pod, life);
+    touching(pod.host.outagesOf('runtime-restart'), life.lastSeen - exitNoticedMs, life.lastSeen + exitNoticedMs)
+      .length > 0;
+  return runtimeWasAway || endedWithNodeOrSandbox(pod, life) || startWasCancelled(pod, life);
 }
 
 /** Whether it began and ended just as the kubelet was stopped, which cancels a start that the runtime has not answered. */
@@ -73,18 +73,17 @@ export function faultsMet({ history, cniCalls, spec }: PodHistory): Span[] {
   return [...cni, ...csi].sort((a, b) => a.from - b.from);
 }
 
-/** Whether the runtime's own account of the pod may have been lost. */
-export function mayHaveLostItsPast(pod: PodHistory, lives = pod.knownLives): boolean {
+export function mayHaveLostRuntimeState(pod: PodHistory, lives = pod.knownLives): boolean {
   const madeAt = pod.operations('create')[0]?.sentAt ?? -Infinity;
   const rebooted = touching(pod.host.outagesOf('boot', 'unknown'), madeAt, pod.gone?.at ?? Infinity).length > 0;
-  return rebooted || pod.sandboxLosses.length > 0 || lives.some((life) => mayHaveLostItsEnd(pod, life));
+  return rebooted || pod.sandboxLosses.length > 0 || lives.some((life) => mayHaveLostExitCode(pod, life));
 }
 
 /** A node that the attempt disrupted and that did not come back, if there is one. */
 export function lostNode({ whole: history, scenario }: Pick<Recorded, 'whole' | 'scenario'>): string | undefined {
   const disruptions = history.operations('reboot', 'restart', 'edit-api-server');
   const absence = absenceOf(history);
-  // One that was sent to a node that was away, and has come back, never reached it.
+  // A disruption that was sent while the node was away never reached it. That node has come back, so it is not lost.
   const wasLost = ({ sentAt, answeredAt = Infinity }: Performed): boolean =>
     absence !== undefined && absence.from < sentAt && answeredAt < absence.to && absence.to < Infinity;
   const unfinished = disruptions.find((each) => (each.outcome === 'unknown' && !wasLost(each)) || each.undoFailure);

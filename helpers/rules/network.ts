@@ -7,7 +7,7 @@ import type { Life } from '../model/life.js';
 import { livesOf } from '../model/lives.js';
 import type { PodHistory } from '../model/pod.js';
 import { type Time, touching } from '../support/duration.js';
-import { faultsLifted, nodeWasBack } from './pods.js';
+import { faultsLifted, outageEnds } from './pods.js';
 import { listed } from './ruling.js';
 import { tolerances } from './tolerances.js';
 import { type Waited, latestOf, seenInLog, seenInSnapshots, timeFrom } from './waits.js';
@@ -86,7 +86,7 @@ function freeToTearDown(pod: PodHistory, tornDownAt: number | undefined): Time {
     timeFrom(lastProcess ?? stopAsked ?? history.now),
     stopped ?? timeFrom(-Infinity),
     faultsLifted(history, name),
-    ...nodeWasBack(pod, timeFrom(tornDownAt ?? Infinity)),
+    ...outageEnds(pod, timeFrom(tornDownAt ?? Infinity)),
   );
 }
 

@@ -51,10 +51,8 @@ function replacement(pod: PodHistory, { kind }: Performed<'create'>, siblings: P
   const hasSucceeded = siblings.some(({ seen }) => seen.some(({ state }) => state.phase === 'Succeeded'));
   if (from === undefined || (kind === 'Job' && hasSucceeded)) return [];
   const order = siblings.toSorted((a, b) => madeAt(a) - madeAt(b));
-  const [before, after] = [
-    order.filter((each) => madeAt(each) < madeAt(pod)),
-    order.filter((each) => madeAt(each) > madeAt(pod)),
-  ];
+  const before = order.filter((each) => madeAt(each) < madeAt(pod));
+  const after = order.filter((each) => madeAt(each) > madeAt(pod));
   // An update that is rolled back leaves the older pod.
   const successor = after[0] ?? before.find((each) => (soonest(each.stopAsked?.at, each.ended?.at) ?? Infinity) > from);
   const duty = { way: 'replacement', what: `the ${kind} to replace ${pod.lane}`, from };

@@ -47,15 +47,15 @@ function freeToGo(pod: PodHistory): Time {
   const released = lastHeld < 0 ? [] : [history.timeOf(seen[lastHeld + 1]?.at ?? history.now)];
   const claims = pod.hasSpec ? pod.spec.claims : undefined;
   const driverWorks = claims ? [csiFaultsLifted(history, claims)] : [];
-  // A pull is only to be dropped, so it holds nothing.
+  // A delete should cancel an image pull, so a slow pull excuses nothing.
   const calls = pod.criCalls.filter(({ call }) => call !== 'PullImage').map(({ at, heldMs }) => at + heldMs);
   const runtimeWorks = [...calls, ...pod.operations('pause-shim').map(({ undoneAt = history.now }) => undoneAt)];
   const faultsEnded = [faultsLifted(history, pod.name), ...driverWorks, ...runtimeWorks.map(timeFrom)];
-  return latestOf(asked, ...faultsEnded, ...released, ...nodeWasBack(pod, pod.gone));
+  return latestOf(asked, ...faultsEnded, ...released, ...outageEnds(pod, pod.gone));
 }
 
-/** The end of each outage of its node that began before what was awaited came, if that ever did. */
-export function nodeWasBack({ history, host }: PodHistory, came = timeFrom(Infinity)): Time[] {
+/** The end of each outage of the pod's node that began before `came`, the time of the awaited event. */
+export function outageEnds({ history, host }: PodHistory, came = timeFrom(Infinity)): Time[] {
   return host.outages.flatMap(({ kind, from, to }) => {
     if (from >= came.at) return [];
     const end = endOf(history, from, to, kind === 'boot');

@@ -24,21 +24,21 @@ export function clearedInTime<K extends 'pod-on-node' | 'traffic-to-pod'>(
   const from = latestOf(question.from, ...holdUps.map(({ to }) => timeFrom(to)));
   const seen = { at: clear?.at, earliest: last?.began ?? from.earliest, lastSeen: last && problemIn(last.shows) };
   const wait = waited(history, { ...question, from, lane }, seen);
-  return unlessTooSoon(pod, wait).map((ruling) =>
+  return rulingIfDue(pod, wait).map((ruling) =>
     ruling.answer === 'broken' && clear
       ? { ...ruling, message: `${ruling.message} Until then: ${seen.lastSeen ?? ''}` }
       : ruling,
   );
 }
 
-/** A history that ends within the limit has nothing to say of a wait that is still open. */
-export function unlessTooSoon({ history }: PodHistory, wait: Waited): PodRuling[] {
+/** No ruling if the history ends while the wait is still open and within its limit. */
+export function rulingIfDue({ history }: PodHistory, wait: Waited): PodRuling[] {
   const { at, from, fromEarliest = from, limitMs } = wait;
   return at === undefined && history.now - fromEarliest <= limitMs ? [] : [happened(wait)];
 }
 
-/** `part` is what a rule cannot judge where containers ran and no cgroup of theirs or of their pods was found. */
-export function unlessCgroupsSeen(histories: History[], part: string): string[] {
+/** Says that `part` was not checked, if containers ran and podlife found no cgroup of any container or pod. */
+export function cgroupCaveats(histories: History[], part: string): string[] {
   const looks = histories
     .flatMap((history) => history.snapshots('pod-on-node'))
     .filter(({ shows }) => shows.running.length > 0);

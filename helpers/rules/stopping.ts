@@ -9,8 +9,8 @@ import { tolerances } from './tolerances.js';
 /** A first process hears no TERM until it has set its trap. */
 export const trapSetMs = 2000;
 
-/** From its pod's delete or, if the kubelet was already starting it, from its start. Nothing if it had ended by then. */
-export function askedOf({
+/** The pod's delete or, if the container started after that, its start. Nothing if it had ended before the delete. */
+export function stopRequestOf({
   start,
   lastSeen,
   stopAsked,
@@ -33,18 +33,18 @@ export function sleepMs({ spec: { preStop } }: Pick<Run, 'spec'>): number {
   return preStop?.action === 'sleep' ? seconds(preStop.seconds ?? 0) : 0;
 }
 
-/** A miss by just the length of some timer is that timer's doing, and an overload does not excuse it. */
+/** For a delay that matches the length of a known timer. The timer caused it, so an overload is no excuse. */
 export function withoutOverloads(run: Run): Run {
   return { ...run, overloads: [] };
 }
 
-export function livedPeriodAfter({ periodMs }: PodHistory, { lastSeen }: Life, time: number): boolean {
+export function livedOnePeriodAfter({ periodMs }: PodHistory, { lastSeen }: Life, time: number): boolean {
   const overMs = lastSeen - time - periodMs;
   return -tolerances.earlyKill.ms <= overMs && overMs <= tolerances.lateKill.ms;
 }
 
 /** What the pod's sync was busy with when it was asked to stop, if the stop began as that ended. */
-export function holdUpsOf(
+export function whatDelayedStop(
   pod: PodHistory,
   run: Run,
   askedAt: number,
@@ -71,7 +71,8 @@ export function surelyExited(pod: PodHistory, run: Run): boolean {
 
 /** The period that a life had by its end. It is a range where states were seen late, or are still `unseen`. */
 export function periodInForce(pod: PodHistory, life: Life): { leastMs: number; mostMs: number; unseen?: boolean } {
-  const [{ history }, time] = [pod, life.lastSeen];
+  const { history } = pod;
+  const time = life.lastSeen;
   if (!pod.hasSpec || wasEvictedByKubelet(pod, life)) return { leastMs: 0, mostMs: 0 };
   // A probe that fails may have begun the stop, with a period of its own.
   const { livenessProbe, startupProbe } = pod.containerOf(life) ?? {};

@@ -39,9 +39,12 @@ export type Sighting = Pick<Waited, 'at' | 'lastSeen' | 'blind'> & { earliest: n
 /** What is still wrong, in words. Nothing once the condition holds. */
 export type Problem = string | undefined;
 
-/** A busy node is not overloaded for so long. On one that is, what came late may have been only slow. */
+/** An overload this long, over this share of a wait, means a starved node. Lateness there proves nothing. */
 const starved = { ms: 150_000, share: 0.9 };
-const [lagMs, lostMs] = [1000, 15_000];
+/** An overload is recorded this long after it happens. */
+const overloadLagMs = 1000;
+/** Evidence that has not come this long after it was due is lost. */
+const lostAfterMs = 15_000;
 
 export function timeFrom(from: Time | number): Time {
   return typeof from === 'number' ? { earliest: from, at: from } : from;
@@ -64,13 +67,21 @@ export function firstLook(history: History, looks: { began: number }[], notBefor
   return { earliest: Math.min(at, Math.max(earliest, notBefore)), at };
 }
 
-export function waited(history: History, question: Question, finding: Sighting): Waited {
+export function waited(history: History, question: Question, sighting: Sighting): Waited {
   const { earliest: fromEarliest, at: from } = beginningOf(history, question);
   const { what, measure, lane, limitMs } = question;
-  const { at, earliest, blind, lastSeen } = finding;
+  const { at, earliest, blind, lastSeen } = sighting;
   const until = at ?? earliest;
   return {
-    ...{ what, measure, lane, from, fromEarliest, limitMs, at, earliest, blind },
+    what,
+    measure,
+    lane,
+    from,
+    fromEarliest,
+    limitMs,
+    at,
+    earliest,
+    blind,
     lastSeen: at === undefined ? lastSeen : undefined,
     overloadedMs: overlapMs(history.overloads(), from, until),
     outageMs: overlapMs(history.outages(fromEarliest, until), fromEarliest, until),
@@ -85,7 +96,7 @@ function excusedMs({ limitMs, overloadedMs = 0, outageMs = 0 }: Waited, withinMs
   return Math.round(Math.min(withinMs, overloadedMs / 2) + 2 * outageMs);
 }
 
-/** What was awaited came, within its limit or a shorter time. What came only in the time excused proves nothing. */
+/** Held if the awaited event came within `withinMs`. If it came later, but in the excused time, there is no verdict. */
 export function happened(wait: Waited, withinMs = wait.limitMs): Ruling {
   const { what, lane, from, fromEarliest = from, at, earliest = at ?? Infinity, lastSeen, blind } = wait;
   const allowedMs = withinMs + excusedMs(wait, withinMs);
@@ -112,7 +123,7 @@ export function happened(wait: Waited, withinMs = wait.limitMs): Ruling {
   }
 }
 
-/** What a watch shows. `problemAfter` is given each state in turn. */
+/** A wait judged from watched API states. `problemAfter` is given each state in turn. */
 export function seenInApi<K extends WatchedKind>(
   history: History,
   question: Question,
@@ -140,7 +151,7 @@ export function seenInApi<K extends WatchedKind>(
   return waited(history, question, { ...history.timeOf(history.now), ...lost, at: undefined, lastSeen });
 }
 
-/** What one look after another shows. */
+/** A wait judged from a series of snapshots. */
 export function seenInSnapshots<K extends SnapshotKind>(
   history: History,
   question: Question,
@@ -158,7 +169,7 @@ export function seenInSnapshots<K extends SnapshotKind>(
   return waited(history, question, { earliest, lastSeen });
 }
 
-/** What a node's log shows. Its times are the node's own, however late podlife reads them. */
+/** A wait judged from a node's log, whose times are the node's own, however late podlife reads them. */
 export function seenInLog(history: History, question: Question, at: number | undefined, lastSeen: string): Waited {
   const delays: BlindSpot['source'][] = history.begin.nodeAccess ? ['podlife', 'node'] : ['podlife', 'api', 'watch'];
   const heard: Sighting = at === undefined ? history.timeOf(history.now, delays) : { earliest: at };
@@ -179,9 +190,7 @@ export function diagnosed(history: History, name: string, wait: Waited): Waited 
 /** Whether watching for longer could not change the ruling. */
 export function isSettled(history: History, wait: Waited): boolean {
   const { at, from, limitMs, earliest = Infinity } = wait;
-  // An overload is known a moment after it.
-  const due = from + limitMs + excusedMs(wait) + lagMs;
+  const due = from + limitMs + excusedMs(wait) + overloadLagMs;
   if (at !== undefined || earliest > due) return true;
-  // What was lost does not come later.
-  return history.now > due + lostMs && !history.timeOf(history.now, ['podlife', 'api', 'watch', 'node']).blind;
+  return history.now > due + lostAfterMs && !history.timeOf(history.now, ['podlife', 'api', 'watch', 'node']).blind;
 }

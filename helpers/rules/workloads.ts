@@ -55,7 +55,8 @@ export function rollsOut(history: History, workload: string): Waited {
   const question = { what: `the rolling update of ${lane} to finish`, measure: 'rolling update', lane, limitMs };
   const pods = new Map<string, Seen<'Pod'>>();
   return seenInApi(history, { ...question, from: rollOut }, states, (seen) => {
-    const present = [...pods.set(seen.name, seen).values()].filter(({ gone }) => !gone);
+    pods.set(seen.name, seen);
+    const present = [...pods.values()].filter(({ gone }) => !gone);
     const left = present.find(({ name }) => old.has(name));
     const fresh = present.filter(({ name }) => !old.has(name));
     return unready(fresh, replicasOf(history, workload)) ?? (left && `the old pod ${left.name} is still there`);
@@ -72,7 +73,8 @@ export function readyAgain(history: History, workload: string, { askedAt, upAt }
     { ...question, limitMs: history.budgetMs('recovery') },
     statesOf(history, workload),
     (seen) => {
-      const fresh = [...pods.set(seen.name, seen).values()].filter(({ state }) => startedSince(state, askedAt));
+      pods.set(seen.name, seen);
+      const fresh = [...pods.values()].filter(({ state }) => startedSince(state, askedAt));
       return unready(fresh, replicasOf(history, workload));
     },
   );
@@ -138,8 +140,10 @@ export function findSteady(
       ([each, count]) => shortfall(each, members.get(each) ?? [], count, reboots) ?? [],
     );
     const restarts = sum([...members.values()].flat(), (member) => member.restarts);
-    if (problems.length > 0) [steady, lastSeen] = [undefined, listed(problems)];
-    else if (steady?.restarts !== restarts) {
+    if (problems.length > 0) {
+      steady = undefined;
+      lastSeen = listed(problems);
+    } else if (steady?.restarts !== restarts) {
       if (steady) lastSeen = 'containers keep restarting';
       steady = { since: Math.max(at, from), restarts };
     }
@@ -149,7 +153,8 @@ export function findSteady(
     let since = steady.since;
     for (const spot of spots) {
       if (spot.to < since || spot.from >= Math.min(since + steadyMs, until)) continue;
-      [since, hidden] = [spot.to, hidden && hidden.from < spot.from ? hidden : spot];
+      since = spot.to;
+      hidden = hidden && hidden.from < spot.from ? hidden : spot;
     }
     if (since + steadyMs <= until) return { at: since, ...soonest(since) };
   }

@@ -10,7 +10,7 @@ import { messageOf } from '../support/exit.js';
 import { isNamed } from '../support/premise.js';
 import type { Recogniser } from './recognise.js';
 import { type Remarks, collectRemarks } from './remarks.js';
-import type { Judge } from './scenario.js';
+import type { CheckFunction } from './scenario.js';
 
 export const checkBroke = 'The check itself broke: ';
 
@@ -21,7 +21,7 @@ export type Judgement = Pick<
 > &
   Remarks;
 
-export function applyCheck(judge: Judge<unknown>, history: History): Judgement {
+export function applyCheck(judge: CheckFunction<unknown>, history: History): Judgement {
   const remarks: Remarks = { measures: [], notChecked: [] };
   const { end, facts } = history;
   if (!end) return { ...remarks, verdict: 'inconclusive', message: 'podlife was killed before the scenario ended.' };
@@ -133,7 +133,7 @@ function judgementOf(error: unknown): Omit<Judgement, keyof Remarks> {
   return { verdict: 'inconclusive', message: `It cannot be judged, since ${error.message}.`, keptFor: error.message };
 }
 
-/** A scenario that throws may have been thrown by them. */
+/** A grace period that admission changed may be why the scenario threw. */
 function periodsRewritten(history: History): string[] {
   const [first] = modelOf(history).apiPods.flatMap(({ periodRewrite }) => periodRewrite ?? []);
   return first === undefined ? [] : [`${first}.`];

@@ -15,7 +15,7 @@ import {
   versionsOn,
 } from './known-issues.js';
 import { Recogniser } from './recognise.js';
-import type { GeneralCheck, Named, OwnCheck, Scenario } from './scenario.js';
+import type { GeneralCheck, CheckInfo, OwnCheck, Scenario } from './scenario.js';
 
 /** Turns the histories of one run into verdicts. */
 export class Judge {
@@ -50,12 +50,12 @@ export class Judge {
   }
 
   /** A breach is `known` or `fail` by today's known issues and this run's strictness. */
-  withKnownIssues(check: Named, attempt: Attempt): Attempt {
+  withKnownIssues(check: CheckInfo, attempt: Attempt): Attempt {
     if (attempt.verdict !== 'fail' && attempt.verdict !== 'known') return attempt;
     return { ...attempt, verdict: !this.run.judging.strict && this.knownIssueFor(check, attempt) ? 'known' : 'fail' };
   }
 
-  result(scenario: Pick<Scenario, 'title' | 'area'>, check: Named, unordered: Attempt[]): CheckResult {
+  result(scenario: Pick<Scenario, 'title' | 'area'>, check: CheckInfo, unordered: Attempt[]): CheckResult {
     const attempts = unordered.toSorted((a, b) => a.repeat - b.repeat || a.try - b.try);
     const { verdict, telling } = combine(attempts, this.run.repeat);
     const broken = verdict === 'fail' || verdict === 'flaky' || verdict === 'known';
@@ -104,7 +104,7 @@ export class Judge {
     });
   }
 
-  private knownIssueFor(check: Named, { message, node, podBreaches = [] }: Attempt): CheckResult['knownIssue'] {
+  private knownIssueFor(check: CheckInfo, { message, node, podBreaches = [] }: Attempt): CheckResult['knownIssue'] {
     const upstream = podBreaches.every(({ status }) => status === 'known') ? podBreaches[0]?.upstream : undefined;
     // Whether a run's pods meet such a bug is a matter of timing.
     if (upstream) return { ...upstream, intermittent: true };

@@ -36,7 +36,7 @@ export function isRuntime(actual: string, wanted: string): boolean {
   return name === actualName && inRange(version, range.join(' '));
 }
 
-/** The entry that describes a breach of this check, on a day that begins so. */
+/** The entry that describes this breach, and that had not expired when the run started. */
 export function knownIssueAmong(
   issues: KnownIssue[],
   { id, message }: { id: string; message: string },

@@ -9,11 +9,9 @@ export interface Remarks {
 }
 
 // A named channel reaches the judge even from a second copy of this module.
-const [measured, unchecked, flawed] = [
-  channel('podlife:measure'),
-  channel('podlife:not-checked'),
-  channel('podlife:flaw'),
-];
+const measured = channel('podlife:measure');
+const unchecked = channel('podlife:not-checked');
+const flawed = channel('podlife:flaw');
 
 export function noteFlaw(flaw: Flaw): void {
   flawed.publish(flaw);

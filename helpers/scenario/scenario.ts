@@ -58,7 +58,15 @@ export interface Traits {
 }
 
 const traitKeys = Object.keys({
-  ...{ needs: 0, disrupts: 0, exclusive: 0, shares: 0, on: 0, seconds: 0, pods: 0, creates: 0, spares: 0 },
+  needs: 0,
+  disrupts: 0,
+  exclusive: 0,
+  shares: 0,
+  on: 0,
+  seconds: 0,
+  pods: 0,
+  creates: 0,
+  spares: 0,
 } satisfies Record<keyof Traits, 0>);
 
 export interface CheckDetails {
@@ -75,19 +83,19 @@ export interface CheckDetails {
 
 /** Throws a chai assertion error if the guarantee is broken. Text that it returns joins the message of a pass. */
 // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- most judges only assert
-export type Judge<Facts> = (facts: Facts, history: History) => string | void;
+export type CheckFunction<Facts> = (facts: Facts, history: History) => string | void;
 
 /** What a report says of any check. */
-export interface Named extends CheckDetails {
+export interface CheckInfo extends CheckDetails {
   id: string;
   guarantee: string;
   general?: GeneralRule;
 }
 
 /** Judges one attempt at its scenario. */
-export type OwnCheck = Named & { judge: Judge<unknown>; general?: undefined };
+export type OwnCheck = CheckInfo & { judge: CheckFunction<unknown>; general?: undefined };
 /** Judges every pod of the run. */
-export type GeneralCheck = Named & { general: GeneralRule };
+export type GeneralCheck = CheckInfo & { general: GeneralRule };
 export type Check = OwnCheck | GeneralCheck;
 
 export class Scenario<Facts = unknown> {
@@ -111,19 +119,15 @@ export class Scenario<Facts = unknown> {
 
   /** Names its records, so a saved run is judged only while the title stays. */
   get id(): string {
-    return `${this.area}/${
-      this.title
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu)
-        ?.join('-') ?? ''
-    }`;
+    const words = this.title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+    return `${this.area}/${words.join('-')}`;
   }
 
-  check(id: string, guarantee: string, judge: Judge<Facts>): this;
-  check(id: string, guarantee: string, details: CheckDetails, judge: Judge<Facts>): this;
-  check(id: string, guarantee: string, ...rest: [Judge<Facts>] | [CheckDetails, Judge<Facts>]): this {
+  check(id: string, guarantee: string, judge: CheckFunction<Facts>): this;
+  check(id: string, guarantee: string, details: CheckDetails, judge: CheckFunction<Facts>): this;
+  check(id: string, guarantee: string, ...rest: [CheckFunction<Facts>] | [CheckDetails, CheckFunction<Facts>]): this {
     const [details, judge] = rest.length === 1 ? [{}, rest[0]] : rest;
-    return this.add({ id, guarantee, ...details, judge: judge as Judge<unknown> });
+    return this.add({ id, guarantee, ...details, judge: judge as CheckFunction<unknown> });
   }
 
   /** A check for each general rule, which applies it to every attempt of the run once all have ended. */

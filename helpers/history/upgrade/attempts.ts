@@ -1,4 +1,4 @@
-/** An attempt that is kept as an earlier podlife stored it does not say what was broken, or which wait ran out. */
+/** Older results do not store what was broken, or which wait ran out. This works both out, for the timeline. */
 import { z } from 'zod';
 import { formatSeconds } from '../../support/duration.js';
 import type { Beginning, Ending, TimelineEvent } from '../record.js';
@@ -35,7 +35,7 @@ const placesInFormat1: Record<string, ((record: Outline, message: string) => Pla
     }),
 };
 
-/** The attempt, with what its message and its record show of those. */
+/** The attempt, with the breaches that its message and its record show. */
 export function withBreaches(id: string, attempt: Attempt, record: Outline): Attempt {
   const { verdict, message, measures, breaches } = attempt;
   if (!['fail', 'known'].includes(verdict) || breaches || measures.some(({ broken }) => broken)) return attempt;

@@ -4,7 +4,7 @@ import type { Beginning } from '../record.js';
 import type { Results } from '../results.js';
 import { upgradeFormat1 } from './format-1.js';
 
-/** Those of a run that did not list its own. */
+/** The general rules of a run whose results do not list them. */
 const firstGeneralRules = [
   'pod-goes',
   'one-life',

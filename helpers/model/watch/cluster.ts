@@ -45,7 +45,7 @@ export class WatchedCluster {
         .filter((name) => surroundings.statesOf(name).at(-1)?.ready !== 'True')
         .map((name) => `node ${name} is not Ready`),
       ...workloads.all
-        .filter((workload) => !workload.isWhole && workload.pods.size > 0 && !workload.name.startsWith('Job '))
+        .filter((workload) => !workload.isFullyReady && workload.pods.size > 0 && !workload.name.startsWith('Job '))
         .map(({ name, ready, wanted, pods: own }) => `${name} has ${ready} of ${wanted ?? own.size} pods ready`),
       ...pods.all.filter(({ states }) => states.at(-1)?.deleting).map(({ name }) => `pod ${name} is being deleted`),
     ];

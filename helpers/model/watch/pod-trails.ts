@@ -35,7 +35,7 @@ export interface Stretch {
   isFinal: boolean;
 }
 
-/** A node that has gone down shows as not Ready within this, so a state that is older has all that explains it. */
+/** A node that goes down shows as not Ready within this. A pod's state is judged only once it is this old. */
 export const explainedWithinMs = 60_000;
 const rejudgeEveryMs = 15_000;
 /** What has been judged stays this long, since a rule may ask how long something lasts. */
@@ -51,7 +51,7 @@ export class PodTrails {
   private readonly changed = new Set<PodTrail>();
   private readonly specs = new Map<string | undefined, SpecSummary>();
   private isListed = false;
-  /** Of all that there have been. */
+  /** How many pods have been seen, including those now forgotten. */
   count = 0;
 
   constructor(
@@ -94,7 +94,7 @@ export class PodTrails {
   /** Gives what can be judged by now, or at the end everything, and forgets it. */
   *takeRipe(now: number, isEnd: boolean): Generator<Stretch> {
     const ripeBy = isEnd ? Infinity : now - explainedWithinMs;
-    // A stretch that ended in a blind spot would be in doubt, though what was held up has come since.
+    // A stretch that ended in a blind spot could not be judged, even if the delayed states have arrived since.
     const endsBlind = this.surroundings.blindSince(ripeBy, kindsRead).some(({ from }) => from < ripeBy);
     for (const trail of this.changed) {
       const { states, news, judgedAt = -Infinity, uid } = trail;
@@ -155,24 +155,16 @@ export class PodTrails {
   }
 
   private seeEndpoints({ at, service, ready, unready }: EntryOf<'endpoints'>): void {
-    for (const [uids, isReady] of [
-      [ready, true],
-      [unready, false],
-    ] as const)
-      for (const uid of uids) {
-        const endpoints = [{ pod: this.trails.get(uid)?.name ?? '', ready: isReady, terminating: false }];
-        this.note(uid, {
-          type: 'object',
-          kind: 'EndpointSlice',
-          at,
-          name: `Service ${service}`,
-          uid: service,
-          state: { endpoints },
-        });
-      }
+    const notePlace = (uid: string, isReady: boolean): void => {
+      const endpoints = [{ pod: this.trails.get(uid)?.name ?? '', ready: isReady, terminating: false }];
+      const name = `Service ${service}`;
+      this.note(uid, { type: 'object', kind: 'EndpointSlice', at, name, uid: service, state: { endpoints } });
+    };
+    for (const uid of ready) notePlace(uid, true);
+    for (const uid of unready) notePlace(uid, false);
   }
 
-  /** Without `judgeAt` it is no news by itself. */
+  /** Without `judgeAt`, the evidence does not cause the pod to be judged again. */
   private note(uid: string, evidence: Evidence, judgeAt?: number): void {
     const trail = this.trails.get(uid);
     trail?.evidence.push(evidence);

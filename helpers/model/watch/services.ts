@@ -123,7 +123,8 @@ export class Services {
   }
 
   private noteStop({ uid, at }: Seen<'Pod'>): void {
-    const [trail, [workload]] = [this.pods.get(uid), this.workloadsOf([uid])];
+    const trail = this.pods.get(uid);
+    const [workload] = this.workloadsOf([uid]);
     if (!trail || !workload) return;
     const delaySeconds = max(trail.spec?.containers ?? [], ({ preStop }) => preStop?.seconds) ?? 0;
     this.stops.push({ pod: trail.name, workload, at, delayMs: seconds(delaySeconds) });

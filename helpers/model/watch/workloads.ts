@@ -21,10 +21,9 @@ export class WatchedWorkload {
   /** The last time at which it asked for no pod. */
   unwantedAt?: number;
   /** Whether it has had all its pods ready, during the watch. Until then it has nothing to recover. */
-  wasWhole = false;
-  /** Whether it has since lacked one. */
-  wasShort = false;
-  /** While it lacks one: when that began or, if later, when a pod last became ready. */
+  wasFullyReady = false;
+  lostReadyPod = false;
+  /** While it lacks a ready pod: when that began or, if later, when a pod last became ready. */
   waitingSince?: number;
   /** The most pods that it has had ready and asked for. Those that a scale-up adds were never lost. */
   mostReady = 0;
@@ -42,13 +41,13 @@ export class WatchedWorkload {
     return sum(this.pods.values(), ({ ready }) => Number(ready));
   }
 
-  get isWhole(): boolean {
+  get isFullyReady(): boolean {
     return this.ready >= (this.wanted ?? this.pods.size);
   }
 
   get isTouched(): boolean {
     const { stops, restarts, kills, unservedMs, drops } = this.story;
-    return this.wasShort || stops + restarts + kills + unservedMs + drops > 0;
+    return this.lostReadyPod || stops + restarts + kills + unservedMs + drops > 0;
   }
 
   /** Whether it has asked for no pod at any time from this one on. */
@@ -60,10 +59,10 @@ export class WatchedWorkload {
     const { ready, wanted = this.pods.size } = this;
     this.mostReady = Math.max(this.mostReady, Math.min(ready, wanted));
     // One that asks for nothing has not shown that it can run.
-    if (ready >= wanted) this.wasWhole = this.pods.size > 0 || (this.wasWhole && this.wanted !== 0);
+    if (ready >= wanted) this.wasFullyReady = this.pods.size > 0 || (this.wasFullyReady && this.wanted !== 0);
     if (ready >= Math.min(wanted, this.mostReady)) this.waitingSince = undefined;
-    else if (this.wasWhole && !this.name.startsWith('Job ')) {
-      this.wasShort = true;
+    else if (this.wasFullyReady && !this.name.startsWith('Job ')) {
+      this.lostReadyPod = true;
       if (hasProgressed || this.waitingSince === undefined) this.waitingSince = at;
     }
   }
@@ -91,7 +90,7 @@ export class Workloads {
       this.byPod.delete(entry.uid);
       workload?.pods.delete(entry.uid);
       // The pod may be as ready as ever.
-      if (workload) workload.wasWhole = false;
+      if (workload) workload.wasFullyReady = false;
     }
   }
 

@@ -10,8 +10,8 @@ import { type Ruling, allOf, brokenAt, held, heldBut, notExercised } from '../ru
 import { type Waited, happened } from '../waits.js';
 import { advised } from './advice.js';
 import { servedWhileReplaced } from './drops.js';
-import { type Disturbance, outlasts } from './jobs.js';
-import { hasBudget, sparesQuorum } from './quorum.js';
+import { type Disturbance, survivesDisturbance } from './jobs.js';
+import { missingBudgetWarning, quorumWarning } from './quorum.js';
 import { isTied, isUnschedulable, needsFreedomToMove, needsFreedomToSchedule } from './stand-ins.js';
 import { lastHeard } from './traffic.js';
 
@@ -97,8 +97,8 @@ export function drainsCleanly(workload: WorkloadHistory): Ruling {
     departures.push(left, waitedForNode(workload, cordon));
   }
   const nodes = new Intl.ListFormat('en-GB').format(cordons.map(({ node }) => node));
-  const goesOn = outline.runsToCompletion ? outlasts(workload, last) : served(workload, first, span);
-  const risk = sparesQuorum(workload, span) ?? (goesOn.answer === 'held' ? hasBudget(workload) : held());
+  const goesOn = outline.runsToCompletion ? survivesDisturbance(workload, last) : served(workload, first, span);
+  const risk = quorumWarning(workload, span) ?? (goesOn.answer === 'held' ? missingBudgetWarning(workload) : held());
   return allOf([held(`It left ${nodes}.`), ...departures, goesOn, risk, emptyDirsLost(workload)]);
 }
 

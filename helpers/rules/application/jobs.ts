@@ -38,7 +38,7 @@ export function goesOn(workload: WorkloadHistory, { node, from }: Disturbance): 
   return diagnosed(history, outline.name, wait);
 }
 
-export function outlasts(workload: WorkloadHistory, disturbance: Disturbance): Ruling {
+export function survivesDisturbance(workload: WorkloadHistory, disturbance: Disturbance): Ruling {
   const { history, outline, title, lane } = workload;
   const ended = history.snapshots('job', outline.id).find(({ at }) => at >= disturbance.from);
   if (ended && ended.shows.failure === undefined) return held(`It completed after ${disturbance.event} had begun.`);

@@ -1,12 +1,12 @@
-/** What a drain that broke no guarantee shows of the next. */
+/** Warnings about what could go wrong in the next drain, although this one broke no guarantee. */
 import { min } from 'd3-array';
 import type { WorkloadHistory } from '../../model/workload.js';
 import type { Span } from '../../support/duration.js';
 import { type Ruling, held } from '../ruling.js';
 import { warning } from './advice.js';
 
-/** Only its owner knows whether its members vote. Three or more with identities of their own may. */
-export function sparesQuorum(workload: WorkloadHistory, { from, to }: Span): Ruling | undefined {
+/** Only the owner knows whether the members vote. Three or more pods of a StatefulSet or an operator may. */
+export function quorumWarning(workload: WorkloadHistory, { from, to }: Span): Ruling | undefined {
   const { history, outline, states } = workload;
   const { replicas, budgets, kind, isOperated } = outline;
   if (replicas < 3 || !(kind === 'StatefulSet' || isOperated)) return undefined;
@@ -37,7 +37,7 @@ export function sparesQuorum(workload: WorkloadHistory, { from, to }: Span): Rul
 }
 
 /** Several replicas that are served, and that nothing keeps from going together. */
-export function hasBudget(workload: WorkloadHistory): Ruling {
+export function missingBudgetWarning(workload: WorkloadHistory): Ruling {
   const { replicas, budgets, ports } = workload.outline;
   if (replicas < 2 || budgets.length > 0 || ports.length === 0) return held();
   return warning(

@@ -10,7 +10,7 @@ import { type Waited, diagnosed, happened, waited } from '../waits.js';
 import { findSteady } from '../workloads.js';
 import { advised, warning } from './advice.js';
 import { crashLoopSince, crashesSince } from './crash-loop.js';
-import { type Disturbance, outlasts } from './jobs.js';
+import { type Disturbance, survivesDisturbance } from './jobs.js';
 import { pageCacheKept } from './keeps-data.js';
 import { needsLastingStorage } from './stand-ins.js';
 import { answersAgain, eachPort } from './traffic.js';
@@ -73,7 +73,7 @@ export function survivesReboot(workload: WorkloadHistory): Ruling {
   premise(reboot, `${title} had no pod on a node that podlife could take down.`, { lasting: true });
   workload.needsHealthAt(reboot.askedAt, 'its node went down');
   premise(nodeReady(history, reboot).at !== undefined, `${reboot.node} itself did not turn Ready again.`);
-  if (workload.outline.runsToCompletion) return outlasts(workload, afterReboot(reboot));
+  if (workload.outline.runsToCompletion) return survivesDisturbance(workload, afterReboot(reboot));
   const loop = crashLoopAfter(workload, reboot);
   if (loop) return loop;
   const wait = steadyAgain(workload, reboot);

@@ -19,8 +19,8 @@ export function isTied(workload: WorkloadHistory, pod: Seen<'Pod'>): boolean {
 }
 
 /**
- * For a failure that comes of where these pods are, or that they have no node. Skips the check if the user's own
- * storage could have let one of them run elsewhere, beside the pods that are `holding` their volumes.
+ * For a failure caused by where these pods run, or by their having no node. Skips the check if real storage could have
+ * let one of them run elsewhere. `holding` are the pods that have their volumes in use.
  */
 export function needsFreedomToMove(workload: WorkloadHistory, pods: Seen<'Pod'>[], holding: Seen<'Pod'>[]): void {
   for (const pod of pods) {
@@ -49,12 +49,9 @@ export function needsFreedomToSchedule(workload: WorkloadHistory, time: number):
 /** Whether the scheduler has given up on a pod for a reason that is podlife's own. Waiting longer would not help. */
 export function isStuckOnStandIn(workload: WorkloadHistory, since: number): boolean {
   const { now } = workload.history;
-  if (
-    !workload
-      .podsAt(now)
-      .some(({ at, state }) => isUnschedulable(state) && now - Math.max(at, since) > schedulerBackOffMs)
-  )
-    return false;
+  const isStuck = ({ at, state }: Seen<'Pod'>): boolean =>
+    isUnschedulable(state) && now - Math.max(at, since) > schedulerBackOffMs;
+  if (!workload.podsAt(now).some(isStuck)) return false;
   try {
     needsFreedomToSchedule(workload, now);
     return false;

@@ -6,7 +6,7 @@ import { livesShownIn } from '../../model/lives.js';
 import type { WorkloadHistory } from '../../model/workload.js';
 import { type Time, formatSeconds, overlapMs, seconds } from '../../support/duration.js';
 import { premise } from '../../support/premise.js';
-import { type Ruling, broken, held, notExercised } from '../ruling.js';
+import { type Ruling, allOf, broken, held, notExercised } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
 import { type Advice, advised, lastLinesOf } from './advice.js';
 
@@ -31,7 +31,7 @@ export function stoppedPod(
   return { earliest: deleted.earliest, at: deleted.at, pod: deleted.name, uid: before.uid, runs };
 }
 
-/** At the end of its grace period. */
+/** Whether the container was killed at the end of its grace period. */
 export function wasKilled({ periodMs }: WorkloadHistory, { exitCode, death, precisionMs }: Life, asked: Time): boolean {
   return (
     exitCode === killedExitCode &&
@@ -46,9 +46,7 @@ export function stopsOnTerm(workload: WorkloadHistory): Ruling {
   premise(stopped && stopped.runs.length > 0, `No running pod of ${workload.title} was deleted.`);
   workload.needsHealthAt(stopped.earliest, 'its pod was deleted');
   const rulings = stopped.runs.map((run) => exitsInTime(workload, run, stopped));
-  const [answer = 'held'] = (['broken', 'not exercised'] as const).filter((each) =>
-    rulings.some((ruling) => ruling.answer === each),
-  );
+  const { answer } = allOf(rulings);
   const said = rulings.filter((ruling) => ruling.answer === answer).map(({ message }) => message);
   return {
     answer,

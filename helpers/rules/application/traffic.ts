@@ -119,7 +119,7 @@ export function staysServed(workload: WorkloadHistory, span: Span): Ruling {
       return `${dropped} of ${dropped + sum(all, ({ served }) => served)} ${ways[how]} (${reasons})`;
     });
     const message = `${port.name} dropped ${counts.join(' and ')}, the first after ${formatSeconds(first.from - span.from)}.`;
-    return starved(workload, drops)
+    return overloadExplains(workload, drops)
       ? notExercised(`${message} The machine was overloaded then.`)
       : brokenAt(place, message);
   });
@@ -133,8 +133,8 @@ function covers(seconds: Requests[], { from, to }: Span): boolean {
   return isUnbroken && isSending && (edges.at(-1) ?? 0) >= to;
 }
 
-/** Whether an overload can have made every one of these: by outlasting a request, or the delay that a hook gives. */
-function starved({ history, spec }: WorkloadHistory, drops: Drop[]): boolean {
+/** An overload causes a drop by outlasting the request's timeout, or the delay of a preStop hook. */
+function overloadExplains({ history, spec }: WorkloadHistory, drops: Drop[]): boolean {
   const overloads = history.everyOverload;
   const hasHook = spec?.containers.some(({ preStop }) => preStop) ?? false;
   const [patienceMs, slowMs] = [5000, 2500];

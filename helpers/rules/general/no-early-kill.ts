@@ -1,7 +1,7 @@
 import { type Life, killedExitCode, stopBegan } from '../../model/life.js';
 import type { PodHistory } from '../../model/pod.js';
-import { appsDoneAt, endedDuringCommand, stoppedUnaskedAt, wasCutDown } from '../../model/stop-cause.js';
-import { type Judged, type PodRuling, generalRule, inWay, tornLogs } from '../general-rule.js';
+import { appsDoneAt, endedDuringCommand, stoppedUnaskedAt, endedWithNodeOrSandbox } from '../../model/stop-cause.js';
+import { type Judged, type PodRuling, generalRule, inWay, doubtsFromTornLogs } from '../general-rule.js';
 import { restartsNear } from '../interruptions.js';
 import { lived } from '../life.js';
 import { held, notExercised } from '../ruling.js';
@@ -19,7 +19,7 @@ export default generalRule({
   breachNeeds: ['node access'],
   isAlwaysExercised: true,
   heading: 'Processes were killed before their grace periods had ended',
-  judge: (models) => models.flatMap((model) => [...model.pods.flatMap(judgePod), ...tornLogs(model)]),
+  judge: (models) => models.flatMap((model) => [...model.pods.flatMap(judgePod), ...doubtsFromTornLogs(model)]),
 });
 
 function judgePod(pod: PodHistory): Judged[] {
@@ -39,7 +39,8 @@ function givenItsPeriod(pod: PodHistory, life: Life): PodRuling | undefined {
     life.source === 'witness' ? term !== undefined : death + precisionMs >= (stopAskedEarliest ?? Infinity);
   if (!wasKilled(life)) return wasTold && stopAsked !== undefined ? held() : undefined;
   const { leastMs, mostMs, unseen } = periodInForce(pod, life);
-  if (wasCutDown(pod, life) || mostMs <= tolerances.earlyKill.ms || isOrphanOfNewKubelet(pod, life)) return undefined;
+  if (endedWithNodeOrSandbox(pod, life) || mostMs <= tolerances.earlyKill.ms || isOrphanOfNewKubelet(pod, life))
+    return undefined;
   const doubt = {
     ...notExercised(`podlife could not see what was asked of ${life.lane} before it was killed.`),
     lost: true,

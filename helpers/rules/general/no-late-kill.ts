@@ -7,7 +7,7 @@ import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js'
 import { interruptionsOf } from '../interruptions.js';
 import { lived } from '../life.js';
 import { podLifecycle } from '../sources.js';
-import { askedOf, livedPeriodAfter, sleepMs, withoutOverloads } from '../stopping.js';
+import { stopRequestOf, livedOnePeriodAfter, sleepMs, withoutOverloads } from '../stopping.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
 
 export default generalRule({
@@ -24,7 +24,7 @@ export default generalRule({
 });
 
 function killedInTime(pod: PodHistory, run: Run): PodRuling[] {
-  const [asked, begun] = [askedOf(run), stopBegan(run)];
+  const [asked, begun] = [stopRequestOf(run), stopBegan(run)];
   const from = soonest(asked?.at, begun);
   if (from === undefined) return [];
   const lastInterruption = max(interruptionsOf(pod, from, run.lastSeen), ({ to }) => to);
@@ -55,8 +55,8 @@ function ownPeriod(pod: PodHistory, run: Run, begun: number): PodRuling {
     !wasEvictedByKubelet(pod, run);
   const periodMs = byProbe ? seconds(probeSeconds) : Math.max(pod.longestPeriodMs, seconds(probeSeconds ?? 0));
   const since = { at: begun, name: begun === term ? 'TERM' : "hook's start" };
-  const ranPodsPeriod = livedPeriodAfter(pod, run, begun - sleepMs(run));
-  const ranToTimer = ranPodsPeriod || livedPeriodAfter(pod, run, term);
+  const ranPodsPeriod = livedOnePeriodAfter(pod, run, begun - sleepMs(run));
+  const ranToTimer = ranPodsPeriod || livedOnePeriodAfter(pod, run, term);
   const ruling = lived(ranToTimer ? withoutOverloads(run) : run, since, { atMost: periodMs + minimumGraceMs });
   if (!byProbe) return inWay('late', ruling);
   return inWay(ranPodsPeriod ? `probe-period-under-${pod.spec.restartPolicy.toLowerCase()}` : 'probe-period', ruling);
@@ -70,7 +70,7 @@ function shorterPeriods(pod: PodHistory, run: Run, begun: number): PodRuling[] {
     if (seconds(graceSeconds) >= pod.periodMs || answeredAt >= run.lastSeen) return [];
     const since = { at: Math.max(answeredAt, begun), earliest: Math.max(sentAt, begun), name: 'shorter delete' };
     const atMost = tolerances.termDelay.ms + seconds(graceSeconds) + minimumGraceMs;
-    const ranToTimer = livedPeriodAfter(pod, run, begun - sleepMs(run));
+    const ranToTimer = livedOnePeriodAfter(pod, run, begun - sleepMs(run));
     return inWay(
       index === 0 && graceSeconds > 0 ? 'first-delete' : 'shorter-period',
       lived(ranToTimer ? withoutOverloads(run) : run, since, { atMost }),

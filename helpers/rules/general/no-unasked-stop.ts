@@ -1,7 +1,7 @@
 import type { KubeletEvent } from '../../history/entries.js';
 import { bootSeenAfter, eventsOf, mayLackEvents, outOfOrderMs, warningsAt } from '../../model/evidence.js';
 import type { PodHistory, Run } from '../../model/pod.js';
-import { causeOfStop, endedDuringCommand, wasCutDown } from '../../model/stop-cause.js';
+import { causeOfStop, endedDuringCommand, endedWithNodeOrSandbox } from '../../model/stop-cause.js';
 import { soonest, touching } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
@@ -102,7 +102,7 @@ function stoppedWithItsPod(pod: PodHistory, run: Run, at: number): PodRuling[] {
   if (reasons.some((reason) => askedFor.includes(reason)) || pod.seen.some(({ state }) => state.disruption))
     return [held()];
   if (warnings[0] !== undefined) return [rejected(pod, warnings[0], at)];
-  if (wasCutDown(pod, run)) return [held()];
+  if (endedWithNodeOrSandbox(pod, run)) return [held()];
   if (mayLackEvents(pod, at, at + outOfOrderMs))
     return [notExercised(`podlife could not see why ${run.lane} was stopped.`)];
   // With nothing to restart, the kubelet stops the whole pod for a probe, and does not say so.

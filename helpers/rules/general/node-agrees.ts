@@ -7,7 +7,7 @@ import { wasStoppingBy } from '../../model/stop-cause.js';
 import { formatSeconds, overlapMs, touching } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { interruptionsOf } from '../interruptions.js';
-import { unlessCgroupsSeen } from '../remains.js';
+import { cgroupCaveats } from '../remains.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 import { tolerances } from '../tolerances.js';
@@ -36,7 +36,7 @@ export default generalRule({
   isAlwaysExercised: true,
   heading: 'Nodes did not run what the API said',
   judge: eachPod(agrees, { wasSeen: true }),
-  caveats: (histories) => unlessCgroupsSeen(histories, 'Memory limits'),
+  caveats: (histories) => cgroupCaveats(histories, 'Memory limits'),
 });
 
 function agrees(pod: PodHistory): PodRuling[] {

@@ -2,7 +2,7 @@ import type { PodOnNode } from '../../history/states.js';
 import { looksAt } from '../../model/evidence.js';
 import type { PodHistory } from '../../model/pod.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
-import { clearedInTime, unlessCgroupsSeen } from '../remains.js';
+import { clearedInTime, cgroupCaveats } from '../remains.js';
 import { brokenAt, someOf } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 
@@ -20,14 +20,16 @@ export default generalRule({
   isAlwaysExercised: true,
   heading: 'Nodes kept what pods no longer needed',
   judge: eachPod((pod) => [...letGo(pod), ...doesNotGrow(pod)], { wasSeen: true }),
-  caveats: (histories) => unlessCgroupsSeen(histories, 'Cgroups that were left behind'),
+  caveats: (histories) => cgroupCaveats(histories, 'Cgroups that were left behind'),
 });
 
 function letGo(pod: PodHistory): PodRuling[] {
   const { gone, hasSpec, history, lane, node = '' } = pod;
   if (!gone || !hasSpec) return [];
   const question = {
-    ...{ what: `${node} to let go of ${lane}`, measure: 'gone to released', from: gone },
+    what: `${node} to let go of ${lane}`,
+    measure: 'gone to released',
+    from: gone,
     // A pod that is deleted by force goes before its period begins.
     limitMs: pod.longestPeriodMs + history.budgetMs('removal'),
   };

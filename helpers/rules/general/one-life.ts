@@ -1,7 +1,7 @@
 import { greatest } from 'd3-array';
 import type { Model } from '../../model/model.js';
 import type { PodHistory } from '../../model/pod.js';
-import { type Judged, generalRule, inWay, tornLogs } from '../general-rule.js';
+import { type Judged, generalRule, inWay, doubtsFromTornLogs } from '../general-rule.js';
 import { startedAfter } from '../life.js';
 import { kubernetes } from '../sources.js';
 
@@ -15,7 +15,7 @@ export default generalRule({
   isAlwaysExercised: true,
   heading: 'Containers had two lives at once',
   judge: (models) =>
-    models.flatMap((model) => [...model.pods.flatMap((pod) => judgePod(model, pod)), ...tornLogs(model)]),
+    models.flatMap((model) => [...model.pods.flatMap((pod) => judgePod(model, pod)), ...doubtsFromTornLogs(model)]),
 });
 
 /** The versions of a static pod are one pod. */

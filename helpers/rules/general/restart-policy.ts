@@ -2,7 +2,7 @@ import type { PodHistory, Run } from '../../model/pod.js';
 import { changeThatEnds } from '../../model/stop-cause.js';
 import { formatSeconds } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
-import { mayHaveLostItsEnd } from '../interruptions.js';
+import { mayHaveLostExitCode } from '../interruptions.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 import { tolerances } from '../tolerances.js';
@@ -26,7 +26,7 @@ function notRunAgain(pod: PodHistory, run: Run): PodRuling[] {
     source === 'witness' ? term !== undefined : (spec.livenessProbe ?? spec.startupProbe) !== undefined;
   const isLast = {
     Never: role === 'app' || (role === 'init' && exitCode !== 0),
-    OnFailure: role === 'app' && exitCode === 0 && !mayHaveBeenStopped && !mayHaveLostItsEnd(pod, run),
+    OnFailure: role === 'app' && exitCode === 0 && !mayHaveBeenStopped && !mayHaveLostExitCode(pod, run),
   }[policy];
   const hasUnknownRules = pod.spec.containers.some((each) => each.overridesRestart && !each.restartsOnCodes);
   if (!isLast || death === undefined || hasUnknownRules || spec.restartsOnCodes?.includes(exitCode ?? NaN)) return [];

@@ -5,7 +5,7 @@ import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js'
 import { isInterrupted } from '../interruptions.js';
 import { receivedTerm, receivedTermAfter } from '../life.js';
 import { podLifecycle } from '../sources.js';
-import { askedOf, holdUpsOf, periodInForce } from '../stopping.js';
+import { stopRequestOf, whatDelayedStop, periodInForce } from '../stopping.js';
 import { tolerances } from '../tolerances.js';
 
 export default generalRule({
@@ -26,7 +26,8 @@ export default generalRule({
 });
 
 function stoppedInTurn(pod: PodHistory, run: Run, runs: Run[]): PodRuling[] {
-  const [asked, { term, spec }] = [askedOf(run), run];
+  const asked = stopRequestOf(run);
+  const { term, spec } = run;
   const hasOwnReason = spec.livenessProbe?.neverPasses ?? spec.startupProbe?.neverPasses;
   if (!asked || hasOwnReason || isInterrupted(pod, asked.at, run) || pod.sandboxLosses.length > 0) return [];
   if ((term ?? Infinity) < asked.at || pod.spec.deadlineSeconds !== undefined) return [];
@@ -43,7 +44,7 @@ function stoppedInTurn(pod: PodHistory, run: Run, runs: Run[]): PodRuling[] {
   const turn = Math.max(asked.at, hookEnd ?? 0, ...waitedFor.map(({ lastSeen }) => lastSeen));
   const isOpen = waitedFor.some(({ death }) => death === undefined) || turn > run.lastSeen;
   if (isOpen || (term === undefined && run.death !== undefined)) return [];
-  const holdUp = holdUpsOf(pod, run, asked.at, (term ?? run.lastSeen) - seconds(spec.preStop?.seconds ?? 0));
+  const holdUp = whatDelayedStop(pod, run, asked.at, (term ?? run.lastSeen) - seconds(spec.preStop?.seconds ?? 0));
   const ruling = receivedTerm(run, { at: turn, name: 'exit of the containers ahead of it' });
   return [inWay(holdUp === 'another stop' ? 'behind-another-stop' : 'late', ruling, run)];
 }

@@ -2,7 +2,7 @@ import type { ContainerState } from '../../history/states.js';
 import { unknownReasons } from '../../model/lives.js';
 import { type PodHistory, isTerminal } from '../../model/pod.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
-import { mayHaveLostItsPast } from '../interruptions.js';
+import { mayHaveLostRuntimeState } from '../interruptions.js';
 import { brokenAt, held } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 import { surelyExited } from '../stopping.js';
@@ -27,7 +27,7 @@ function addressKept(pod: PodHistory): PodRuling[] {
   const first = seen.findIndex(({ state }) => state.address);
   const ended = seen.slice(first).filter(({ state }) => isTerminal(state.phase));
   const wasRestarted = host.outagesOf('kubelet-restart', 'runtime-restart').length > 0;
-  if (first < 0 || ended.length === 0 || mayHaveLostItsPast(pod, []) || wasRestarted) return [];
+  if (first < 0 || ended.length === 0 || mayHaveLostRuntimeState(pod, []) || wasRestarted) return [];
   const blank = ended.find(({ state }) => !state.address);
   if (!blank) return [held()];
   return [
@@ -42,7 +42,7 @@ function containerKept(pod: PodHistory, name: string): PodRuling[] {
   const states = pod.seen.flatMap(({ state }) => state.containers.filter((each) => each.name === name));
   const own = pod.runs.filter(({ container }) => container === name);
   const [last, run] = [states.at(-1), own.at(-1)];
-  if (!last || !run || mayHaveLostItsPast(pod)) return [];
+  if (!last || !run || mayHaveLostRuntimeState(pod)) return [];
   const { lane, role } = run;
   const fell = states.findIndex((state, index) => state.restarts < (states[index - 1]?.restarts ?? 0));
   if (fell >= 0) {

@@ -2,7 +2,15 @@ import type { History } from '../../history/history.js';
 import type { PodHistory } from '../../model/pod.js';
 import { skipUnless } from '../../support/premise.js';
 import { hiddenByDelegation } from '../delegation.js';
-import { type PodRuling, eachPod, generalRule, inWay, judgedWait, longUnseen, tornLogs } from '../general-rule.js';
+import {
+  type PodRuling,
+  eachPod,
+  generalRule,
+  inWay,
+  judgedWait,
+  doubtIfLongUnseen,
+  doubtsFromTornLogs,
+} from '../general-rule.js';
 import { leakedSandbox, tornDown } from '../network.js';
 import type { Waited } from '../waits.js';
 
@@ -17,7 +25,7 @@ export default generalRule({
   heading: 'Networks were not torn down',
   judge(models, needs) {
     const recorded = models.filter(({ history }) => recordsCni(history));
-    return [...eachPod(isTornDown, { wasSeen: true })(recorded, needs), ...recorded.flatMap(tornLogs)];
+    return [...eachPod(isTornDown, { wasSeen: true })(recorded, needs), ...recorded.flatMap(doubtsFromTornLogs)];
   },
   caveats(histories) {
     const recorded = histories.filter(recordsCni);
@@ -33,7 +41,7 @@ function recordsCni(history: History): boolean {
 function isTornDown(pod: PodHistory): PodRuling[] {
   if (pod.isStaged || !pod.cniCalls.some(({ command }) => command === 'ADD')) return [];
   const wait = teardownWait(pod);
-  if (!wait) return pod.version === undefined ? longUnseen(pod) : [];
+  if (!wait) return pod.version === undefined ? doubtIfLongUnseen(pod) : [];
   return [inWay(howLeaked(pod), judgedWait(pod.history, wait))];
 }
 

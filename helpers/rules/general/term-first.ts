@@ -1,13 +1,13 @@
 import { marksOf, stopBegan, timeOf } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
-import { causeOfStop, changeThatEnds, endedDuringCommand, wasCutDown } from '../../model/stop-cause.js';
+import { causeOfStop, changeThatEnds, endedDuringCommand, endedWithNodeOrSandbox } from '../../model/stop-cause.js';
 import { formatSeconds, overlapMs } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { isInterrupted, restartsNear } from '../interruptions.js';
 import { receivedTerm, receivedTermAfter } from '../life.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
-import { askedOf, holdUpsOf, periodInForce, sleepMs, trapSetMs, withoutOverloads } from '../stopping.js';
+import { stopRequestOf, whatDelayedStop, periodInForce, sleepMs, trapSetMs, withoutOverloads } from '../stopping.js';
 import { tolerances } from '../tolerances.js';
 
 /** With less, the kubelet may give up on a hook before its process has started. */
@@ -27,21 +27,21 @@ export default generalRule({
   ),
 });
 
-/** Whether it began so soon after something had doomed it that its TERM may have come too soon to be heard. */
+/** Whether the container had a reason to stop before it could have set its trap for TERM. */
 function mayHaveMissedTerm(pod: PodHistory, run: Run): boolean {
   const { start, stopAskedEarliest = Infinity } = run;
   const patches = [...pod.operations('patch').map(({ sentAt }) => sentAt), changeThatEnds(pod, run) ?? Infinity];
-  return [stopAskedEarliest, ...patches, ...pod.sandboxLosses].some((doomed) => doomed < start + trapSetMs);
+  return [stopAskedEarliest, ...patches, ...pod.sandboxLosses].some((at) => at < start + trapSetMs);
 }
 
 function begunPromptly(pod: PodHistory, run: Run): PodRuling[] {
-  const [asked, begun] = [askedOf(run), stopBegan(run)];
+  const [asked, begun] = [stopRequestOf(run), stopBegan(run)];
   if (!asked || run.role === 'sidecar' || isInterrupted(pod, asked.at, run)) return [];
   const since = { ...asked, at: asked.at + sleepMs(run) };
   if (begun !== undefined && begun < asked.earliest) return [];
   const endedFirst = run.death !== undefined && run.lastSeen - since.at <= tolerances.termDelay.ms;
   if (begun === undefined && (endedFirst || mayHaveMissedTerm(pod, run))) return [];
-  const holdUp = holdUpsOf(pod, run, asked.at, (begun ?? run.lastSeen) - sleepMs(run));
+  const holdUp = whatDelayedStop(pod, run, asked.at, (begun ?? run.lastSeen) - sleepMs(run));
   const judged = holdUp === 'postStart hook' ? withoutOverloads(run) : run;
   const ruling = receivedTerm({ ...judged, term: begun, death: undefined }, since);
   return [inWay(holdUp === 'another stop' ? 'behind-another-stop' : 'late', ruling, run)];
@@ -51,7 +51,7 @@ function hookBeforeTerm(pod: PodHistory, run: Run): PodRuling[] {
   const { term, spec, lane, overloads, stopAskedEarliest = Infinity } = run;
   if (term === undefined || !spec.preStop || spec.preStop.action === 'sleep') return [];
   const [began, ended] = [timeOf(run, 'prestop-start'), timeOf(run, 'prestop-end')];
-  if (isInterrupted(pod, began ?? term, run) || wasCutDown(pod, run)) return [];
+  if (isInterrupted(pod, began ?? term, run) || endedWithNodeOrSandbox(pod, run)) return [];
   const { leastMs } = periodInForce(pod, run);
   if ((began ?? Infinity) > term && mayHaveStarvedHook(run, term, leastMs))
     return [notExercised(`The machine was overloaded, and may not have started the preStop hook of ${lane} in time.`)];
@@ -79,7 +79,8 @@ function mayHaveStarvedHook({ overloads, stopAskedEarliest = Infinity }: Run, te
 
 function termBeforeKill(pod: PodHistory, run: Run): PodRuling[] {
   const { term, death, exitCode, reason, start, lane, stalls } = run;
-  if (death === undefined || exitCode !== undefined || reason === 'OOMKilled' || wasCutDown(pod, run)) return [];
+  if (death === undefined || exitCode !== undefined || reason === 'OOMKilled' || endedWithNodeOrSandbox(pod, run))
+    return [];
   if (term !== undefined) return [held()];
   if (mayHaveMissedTerm(pod, run) || stalls.length > 0) return [notExercised(`${lane} may not have heard its TERM.`)];
   if (endedDuringCommand(pod, run)) return [notExercised(`A command of the scenario's may have killed ${lane}.`)];

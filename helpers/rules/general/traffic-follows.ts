@@ -4,7 +4,7 @@ import { eventsOf, mayLackEvents, outOfOrderMs, stateAt, warningsAt } from '../.
 import type { PodHistory } from '../../model/pod.js';
 import { type Time, soonest, touching } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
-import { clearedInTime, unlessTooSoon } from '../remains.js';
+import { clearedInTime, rulingIfDue } from '../remains.js';
 import { notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 import { tolerances } from '../tolerances.js';
@@ -45,7 +45,7 @@ function servingAt(pod: PodHistory, time: number): { name: string; leftAt?: numb
 function ruleOn(pod: PodHistory, question: Omit<Question, 'lane'>, endedAt: number | undefined): PodRuling[] {
   const { history, lane } = pod;
   const seen = { ...history.timeOf(endedAt ?? history.now), at: endedAt, lastSeen: 'a ready endpoint' };
-  return unlessTooSoon(pod, waited(history, { ...question, lane }, seen));
+  return rulingIfDue(pod, waited(history, { ...question, lane }, seen));
 }
 
 /** Only a controller has to act, and in an upgrade it may be away while the API answers. */
@@ -72,7 +72,9 @@ function leavesOnKubeletStop(pod: PodHistory): PodRuling[] {
   const toldAt = seen.find(({ at, state, deleting, gone }) => at > stop.at && (deleting ?? gone ?? !state.ready))?.at;
   const question = {
     what: `${lane} to leave the ready endpoints of ${served.name}, after the kubelet began to stop it${whyStopped(pod, stop.at)}`,
-    ...{ measure: 'stop to unready', from: history.timeOf(stop.at), limitMs: tolerances.unready.ms },
+    measure: 'stop to unready',
+    from: history.timeOf(stop.at),
+    limitMs: tolerances.unready.ms,
   };
   return ruleOn(pod, question, soonest(toldAt, served.leftAt)).map((ruling) => inWay('ready-while-stopping', ruling));
 }
@@ -99,8 +101,10 @@ export function nothingLeadsTo(pod: PodHistory): PodRuling[] {
   const runsOn = pod.hasSpec && pod.seen.at(-1)?.state.containers.some(({ is }) => is === 'running');
   const stopped = runsOn ? [timeFrom(stopAsked.at + pod.longestPeriodMs)] : [];
   const question = {
-    ...{ what: `the nodes to stop sending traffic to ${lane}, which had gone`, measure: 'gone to no traffic' },
-    ...{ from: latestOf(gone, ...left, ...stopped), limitMs: tolerances.prompt.ms },
+    what: `the nodes to stop sending traffic to ${lane}, which had gone`,
+    measure: 'gone to no traffic',
+    from: latestOf(gone, ...left, ...stopped),
+    limitMs: tolerances.prompt.ms,
   };
   const last = history.snapshots('traffic-to-pod', pod.uid).findLast(({ shows }) => shows.leads.length > 0);
   return clearedInTime(pod, 'traffic-to-pod', question, ({ address, leads }) => {

@@ -2,7 +2,7 @@ import type { Seen } from '../../history/entries.js';
 import type { PodHistory } from '../../model/pod.js';
 import { wasEvictedByKubelet } from '../../model/stop-cause.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
-import { mayHaveLostItsPast } from '../interruptions.js';
+import { mayHaveLostRuntimeState } from '../interruptions.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 import { surelyExited } from '../stopping.js';
@@ -67,7 +67,7 @@ function phaseAgrees(pod: PodHistory, { state, deleting, at: from }: Seen<'Pod'>
     return last?.exitCode === 0 && surelyExited(pod, last) && (status?.restarts ?? 0) < own.length;
   });
   if (state.phase === 'Succeeded' || !allSucceeded) return [held()];
-  return mayHaveLostItsPast(pod)
+  return mayHaveLostRuntimeState(pod)
     ? []
     : breach('false-failure', 'was reported as Failed, and each of its app containers exited with 0.');
 }

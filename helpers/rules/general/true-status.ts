@@ -5,7 +5,7 @@ import { type Life, killedExitCode } from '../../model/life.js';
 import { unknownReasons } from '../../model/lives.js';
 import type { PodHistory } from '../../model/pod.js';
 import { formatSeconds } from '../../support/duration.js';
-import { type PodRuling, eachPod, generalRule, inWay, selfInflicted } from '../general-rule.js';
+import { type PodRuling, eachPod, generalRule, inWay, isGapFromOwnReboot } from '../general-rule.js';
 import { type Ruling, brokenAt, held, notExercised } from '../ruling.js';
 import { podLifecycle } from '../sources.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
@@ -64,7 +64,7 @@ function endedFirst({ history }: PodHistory, { lane, lastSeen }: Life, seen: See
   // However late a status was seen, it was not written before the ends that it tells of.
   const written = Math.max(earliest, max(seen.state.containers, ({ finishedAt }) => finishedAt) ?? -Infinity);
   return lastSeen - written > tolerances.clocks.ms
-    ? { ...notExercised(`${lane} may have run on after ${report}. ${blind}`), lost: !selfInflicted(history, at) }
+    ? { ...notExercised(`${lane} may have run on after ${report}. ${blind}`), lost: !isGapFromOwnReboot(history, at) }
     : held();
 }
 

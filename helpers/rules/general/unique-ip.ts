@@ -1,6 +1,6 @@
 import type { Life } from '../../model/life.js';
 import type { PodHistory } from '../../model/pod.js';
-import { type Judged, generalRule, tornLogs } from '../general-rule.js';
+import { type Judged, generalRule, doubtsFromTornLogs } from '../general-rule.js';
 import { brokenAt, held } from '../ruling.js';
 import { docs } from '../sources.js';
 
@@ -13,7 +13,7 @@ export default generalRule({
   needs: ['witness'],
   isAlwaysExercised: true,
   heading: 'Live pods shared an address',
-  judge: (models) => [...judgeAll(models.flatMap(({ pods }) => pods)), ...models.flatMap(tornLogs)],
+  judge: (models) => [...judgeAll(models.flatMap(({ pods }) => pods)), ...models.flatMap(doubtsFromTornLogs)],
 });
 
 function judgeAll(pods: PodHistory[]): Judged[] {

@@ -1,4 +1,4 @@
-/** The one place where a breach of a general rule is told to be a bug that upstream, or podlife, knows. */
+/** Matches a breach of a general rule against the known bugs. */
 import type { PodHistory } from '../../model/pod.js';
 import type { Judged, RuleDefinition } from '../general-rule.js';
 import { broken } from '../ruling.js';
@@ -37,7 +37,10 @@ export function identify(rule: RuleDefinition, breach: Judged): { signature: str
   const { pod, life, way = 'broken', message, measures, history } = breach;
   const name = signatureNameOf(rule);
   const suspect = pod?.hasSpec && {
-    ...{ pod, way, message, from: timesOf(breach).from ?? history.now },
+    pod,
+    way,
+    message,
+    from: timesOf(breach).from ?? history.now,
     run: pod.runs.find(({ container, start }) => container === life?.container && start === life.start),
     allowedMs: measures.find((each) => each.broken)?.maxMs,
   };
@@ -46,7 +49,7 @@ export function identify(rule: RuleDefinition, breach: Judged): { signature: str
   const bug = suspect ? knownBugs.filter(isCandidate).find((each) => each.explains(suspect)) : undefined;
   if (bug) return { signature: bug.signature, bug };
   const signature = `${name}.${kebabCase(way)}`;
-  // A hunt keeps one finding a signature, so a near miss must not have that of the bug.
+  // A hunt keeps one finding for each signature, so a near miss must not share the known bug's signature.
   return { signature: knownBugs.some((each) => each.signature === signature) ? `${signature}-unexplained` : signature };
 }
 

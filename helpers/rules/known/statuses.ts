@@ -9,7 +9,7 @@ export const statusBugs: KnownBug[] = [
   {
     signature: 'true-phase.none',
     ways: ['not-terminal'],
-    // It goes in the phase that it was deleted in.
+    // The pod leaves the API in the phase that it had at its delete.
     explains: ({ pod }) => ['Pending', 'Running'].includes(pod.seen.at(-1)?.state.phase ?? ''),
     upstream: { check: 'termination.terminal-phase' },
   },

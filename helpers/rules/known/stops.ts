@@ -4,7 +4,7 @@ import type { PodHistory, Run } from '../../model/pod.js';
 import { type StopCause, appsDoneAt, causeOfStop } from '../../model/stop-cause.js';
 import { restartsNear } from '../interruptions.js';
 import { kubernetes } from '../sources.js';
-import { askedOf, holdUpsOf, livedPeriodAfter, sleepMs } from '../stopping.js';
+import { stopRequestOf, whatDelayedStop, livedOnePeriodAfter, sleepMs } from '../stopping.js';
 import { minimumGraceMs, tolerances } from '../tolerances.js';
 import { type KnownBug, type Suspect, kubeletSource } from './known-bug.js';
 
@@ -40,14 +40,14 @@ export const stopBugs: KnownBug[] = [
   {
     signature: 'no-late-kill.probe-period-under-never',
     ways: ['probe-period-under-never'],
-    explains: ({ pod, run, from }) => run !== undefined && livedPeriodAfter(pod, run, from - sleepMs(run)),
+    explains: ({ pod, run, from }) => run !== undefined && livedOnePeriodAfter(pod, run, from - sleepMs(run)),
     upstream: { check: 'termination.probe-grace' },
   },
   {
     signature: 'no-late-kill.second-period-after-hook',
     ways: ['late', 'probe-period'],
     explains: ({ pod, run, from }) =>
-      run?.term !== undefined && run.term > from && livedPeriodAfter(pod, run, run.term),
+      run?.term !== undefined && run.term > from && livedOnePeriodAfter(pod, run, run.term),
     upstream: { check: 'termination.prestop-budget' },
   },
   ...['term-first', 'sidecar-order'].map((rule) => ({
@@ -124,10 +124,10 @@ function wasStopping({ pod, from }: Suspect): boolean {
 }
 
 function waitedForPostStart({ pod, run }: Suspect): boolean {
-  const asked = run && askedOf(run);
+  const asked = run && stopRequestOf(run);
   if (!asked) return false;
   const begun = (stopBegan(run) ?? run.lastSeen) - sleepMs(run);
-  return holdUpsOf(pod, run, asked.at, begun) === 'postStart hook';
+  return whatDelayedStop(pod, run, asked.at, begun) === 'postStart hook';
 }
 
 /** It had a reason to stop before the runtime was back, and died as that reason met the restart. */

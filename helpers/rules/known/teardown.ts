@@ -1,6 +1,6 @@
 /** Upstream's bugs in what follows a pod's end. */
 import { looksAt } from '../../model/evidence.js';
-import { noticedMs } from '../../model/stop-cause.js';
+import { exitNoticedMs } from '../../model/stop-cause.js';
 import { touching } from '../../support/duration.js';
 import { leakedSandbox } from '../network.js';
 import { kubernetes } from '../sources.js';
@@ -97,5 +97,8 @@ function addWasCutShort({ pod }: Suspect): boolean {
   if (!added) return false;
   const next = pod.cniCalls.find(({ sandbox, at }) => sandbox !== added.sandbox && at > added.at)?.at ?? Infinity;
   if (pod.heard.some(({ start }) => added.at < start && start < next)) return false;
-  return touching(pod.host.outagesOf('boot', 'runtime-restart'), added.at - noticedMs, added.at + noticedMs).length > 0;
+  return (
+    touching(pod.host.outagesOf('boot', 'runtime-restart'), added.at - exitNoticedMs, added.at + exitNoticedMs).length >
+    0
+  );
 }

@@ -7,13 +7,13 @@ const followed = ['Pod', 'Deployment', 'StatefulSet', 'DaemonSet'];
 
 /** Nothing for a workload that never lost a pod, or that has been taken away. */
 export function recovers(cluster: WatchedCluster, workload: WatchedWorkload): Ruling | undefined {
-  const { name, pods, wanted, ready, mostReady, waitingSince, wasShort, story } = workload;
+  const { name, pods, wanted, ready, mostReady, waitingSince, lostReadyPod, story } = workload;
   if (waitingSince === undefined) {
     if (wanted === undefined && workload.replacesPods && story.stops > 0 && ready < mostReady)
       return notExercised(
         `${name} has ${ready} of the ${mostReady} pods that it had, and podlife cannot tell how many it asks for.`,
       );
-    return workload.wasWhole && pods.size > 0 && (wasShort || story.stops > 0) ? held() : undefined;
+    return workload.wasFullyReady && pods.size > 0 && (lostReadyPod || story.stops > 0) ? held() : undefined;
   }
   const state = `${name} has ${ready} of ${wanted ?? pods.size} pods ready`;
   const [blind] = cluster.surroundings.blindSince(cluster.now, followed);

@@ -1,6 +1,6 @@
 import { killedExitCode } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
-import { wasCutDown } from '../../model/stop-cause.js';
+import { endedWithNodeOrSandbox } from '../../model/stop-cause.js';
 import { formatSeconds, seconds } from '../../support/duration.js';
 import type { PodRuling } from '../general-rule.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
@@ -15,7 +15,7 @@ export function stopsOnTerm(pod: PodHistory): PodRuling[] {
   if (givenMs === 0) return [];
   return pod.runs.flatMap((run) => {
     const { container, death, exitCode, reason, precisionMs } = run;
-    if (death === undefined || death + precisionMs < stopAsked.earliest || wasCutDown(pod, run)) return [];
+    if (death === undefined || death + precisionMs < stopAsked.earliest || endedWithNodeOrSandbox(pod, run)) return [];
     if (exitCode !== killedExitCode) return held();
     // A kill before its own period was over is the doing of its memory limit, of the platform, or of whoever deleted it.
     const earlyMs = givenMs - tolerances.earlyKill.ms - precisionMs;
