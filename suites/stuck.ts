@@ -6,7 +6,7 @@ export function isStuckOn({ history, uid, name }: PodHistory, error: RegExp): bo
   return errors.some((each) => each.includes(uid ?? name) && error.test(each));
 }
 
-/** Watches for a deleted pod to go. Load does not cause that error, so with it there is no waiting past the limit. */
+/** Waits for a deleted pod to go. Load cannot cause `error`, so once that is logged an overload earns no more time. */
 export async function goneUnlessStuck(
   { node, watchFor }: Pick<Fixtures, 'node' | 'watchFor'>,
   pod: WitnessPod,

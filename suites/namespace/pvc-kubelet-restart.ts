@@ -38,10 +38,8 @@ export default scenario(
     const looks = history.snapshots('files');
     const [before = [], after = []] = looks.map(({ shows }) => rules.volumeMounts(shows, pod.uid));
     const [canary] = rules.canariesStart(history);
-    const [deleted, [restart]] = [
-      rules.deleteOf(history, 'PersistentVolumeClaim', history.name('data')),
-      history.done('restart'),
-    ];
+    const deleted = rules.deleteOf(history, 'PersistentVolumeClaim', history.name('data'));
+    const [restart] = history.done('restart');
     premise(
       restart && deleted.at <= restart.earliest,
       'The kubelet was not restarted after the claim had been deleted.',

@@ -51,7 +51,8 @@ export default scenario(
     fixed: { since: '1.35.0', in: ['1.35.4', '1.36.0'], link: kubernetes(137146) },
   },
   (_, history) => {
-    const [pod, [restart]] = [podOf(history), history.done('restart')];
+    const pod = podOf(history);
+    const [restart] = history.done('restart');
     premise(restart, 'The kubelet was not restarted.');
     const [sidecar] = pod.lives('sidecar');
     premise(sidecar && sidecar.start + matureMs <= restart.earliest, 'The sidecar was too young at the restart.');

@@ -88,7 +88,8 @@ export default scenario(
       consequence: 'The node keeps an orphaned directory for ever, or wipes a volume in removing it.',
     },
     (_, history) => {
-      const [[reboot], doomed] = [rules.reboots(history), podOf(history, 'doomed')];
+      const [reboot] = rules.reboots(history);
+      const doomed = podOf(history, 'doomed');
       const [before] = doomed.heard;
       premise(
         before && before.term === undefined && (before.stopAsked ?? Infinity) < reboot.upAt,

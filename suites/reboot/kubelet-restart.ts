@@ -95,7 +95,8 @@ export default scenario(
       consequence: "Every change to the kubelet takes all of a node's pods out of their Services for a moment.",
     },
     (_, history) => {
-      const [pods, [restart]] = [names.map((name) => podOf(history, name)), history.done('restart')];
+      const pods = names.map((name) => podOf(history, name));
+      const [restart] = history.done('restart');
       premise(
         restart && pods.every((pod) => pod.lives().length === 1 && pod.life().death === undefined),
         'A container was restarted, which rightly makes its pod unready.',

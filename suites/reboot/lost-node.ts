@@ -64,7 +64,8 @@ export default scenario(
       consequence: 'Two members of a database hold one identity, and both write.',
     },
     (_, history) => {
-      const [pod, [cut]] = [member(history), history.done('block-api')];
+      const pod = member(history);
+      const [cut] = history.done('block-api');
       premise(cut && rules.unreachable(history, cut.node).at !== undefined, 'The node was never marked unreachable.');
       const evicted = pod.stopAsked;
       premise(evicted, 'The pod was never evicted, so nothing asked for another.');
@@ -88,7 +89,9 @@ export default scenario(
     },
     ({ noTaint }, history) => {
       skipUnless(noTaint === undefined, noTaint ?? '');
-      const [pod, [reboot], [taint]] = [member(history), rules.reboots(history), history.done('taint')];
+      const pod = member(history);
+      const [reboot] = rules.reboots(history);
+      const [taint] = history.done('taint');
       premise(taint && taint.earliest >= reboot.downAt, 'The node was not tainted while it was down.');
       premise(pod.seen.length > 0 && (pod.gone?.at ?? Infinity) > taint.earliest, 'The pod had gone before the taint.');
       const replacement = rules.replaced(pod);

@@ -62,10 +62,8 @@ export default scenario(
       if (!(await each.settled())) break;
     }
 
-    const [upAt, own] = [
-      Math.max(...reboots.map((reboot) => reboot.upAt)),
-      reboots.find((reboot) => reboot.node === node.name),
-    ];
+    const upAt = Math.max(...reboots.map((reboot) => reboot.upAt));
+    const own = reboots.find((reboot) => reboot.node === node.name);
     await Promise.all([workloads.regained(upAt, reboots), senders.flowsAgain(upAt), own && stateful.runsAgain(own)]);
     await Promise.all(workers.map((worker) => worker.straysGone()));
     return { planned: everyNode.length };

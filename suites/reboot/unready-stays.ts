@@ -28,7 +28,8 @@ export default scenario(
     consequence: 'Pods that cannot serve get traffic, and a rollout takes them for available.',
   },
   (_, history) => {
-    const [unready, [restart]] = [Object.keys(pods).map((name) => podOf(history, name)), history.done('restart')];
+    const unready = Object.keys(pods).map((name) => podOf(history, name));
+    const [restart] = history.done('restart');
     premise(restart, 'The kubelet was not restarted.');
     premise(
       unready.every(({ seen }) => seen.every(({ at, state }) => at > restart.earliest || !state.ready)),

@@ -17,7 +17,9 @@ const periodSeconds = 10;
 /** Only the first `mkdir` succeeds, and the folder outlasts the container. */
 const passesOnce = {
   exec: { command: ['mkdir', '/work/started'] },
-  ...{ periodSeconds, timeoutSeconds: 10, failureThreshold: 10_000 },
+  periodSeconds,
+  timeoutSeconds: 10,
+  failureThreshold: 10_000,
 };
 const watchedSeconds = periodSeconds + 2;
 
@@ -62,7 +64,8 @@ export default scenario(
   },
   (_, history) => {
     const pod = podOf(history);
-    const [[first, second], shownAt] = [pod.lives('main'), restartShownAt(pod)];
+    const [first, second] = pod.lives('main');
+    const shownAt = restartShownAt(pod);
     premise(first?.term !== undefined && second, 'No liveness probe restarted the container.');
     premise(pod.states().length > 0 && shownAt !== undefined, 'The API never showed the restart.');
     const breaches = [...readiness(pod, shownAt), ...liveness(second)];

@@ -39,7 +39,8 @@ export default scenario(
     consequence: 'A broken kube-apiserver cannot be repaired by mending its manifest.',
   },
   (_, history) => {
-    const [started, [block]] = [startsCutOff(history), history.done('block-api')];
+    const started = startsCutOff(history);
+    const [block] = history.done('block-api');
     premise(block && block.at <= started.from, 'The node was not cut off when its manifest changed.');
     expect(started).to.have.happened();
     premise((started.at ?? Infinity) < (block.undoneAt ?? Infinity), 'The node reached the API again too soon.');

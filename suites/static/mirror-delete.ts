@@ -20,7 +20,8 @@ export default scenario(
   },
   (_, history) => {
     const pod = podOf(history);
-    const [deleted, [life, ...later]] = [rules.deleteOf(history, 'Pod', pod.name), pod.lives()];
+    const deleted = rules.deleteOf(history, 'Pod', pod.name);
+    const [life, ...later] = pod.lives();
     premise(life, 'The static pod never ran.');
     assertAt(
       { lane: life.lane, from: life.term ?? life.lastSeen },

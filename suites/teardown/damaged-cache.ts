@@ -24,7 +24,8 @@ export default scenario(
     consequence: 'After a power cut, pods stay Terminating and keep their addresses until someone finds the file.',
   },
   (_, history) => {
-    const [pod, [emptied]] = [podOf(history), history.done('empty-cni-result')];
+    const pod = podOf(history);
+    const [emptied] = history.done('empty-cni-result');
     premise(
       emptied?.answer.files.length && emptied.at <= (pod.stopAsked?.earliest ?? -Infinity),
       'No file was emptied before the delete.',

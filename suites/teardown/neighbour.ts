@@ -12,7 +12,7 @@ import {
 } from '../../helpers/scenario/index.js';
 import { cniSpec } from '../sources.js';
 
-/** Of a repeated outcome a life keeps the first and the latest, so this has each outcome of the rounds since then. */
+/** Each distinct outcome of the rounds of traffic since `from`. A life keeps only the first and latest of each. */
 function roundsSince(life: Life | undefined, from: number): string[] {
   return (life ? marksOf(life, 'network') : []).filter(({ at }) => at > from).map(({ detail }) => detail);
 }
@@ -54,7 +54,8 @@ export default scenario(
     consequence: 'A healthy pod loses its network, or its address is given out twice.',
   },
   (_, history) => {
-    const [life, [repeat]] = [podOf(history, 'heir').life(), history.done('repeat-del')];
+    const life = podOf(history, 'heir').life();
+    const [repeat] = history.done('repeat-del');
     premise(life.address === podOf(history, 'first').life().address, 'The new pod was given another address.');
     const looks = history.snapshots('network').map(({ shows }) => shows);
     const [before = [], after] = looks.map(({ things }) => rules.footprintOf(life, things));

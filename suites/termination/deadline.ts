@@ -16,7 +16,8 @@ import { docs } from '../sources.js';
 
 /** The API rounds a pod's start down, so the kubelet's own deadline may be up to a second later. */
 function deadlineOf(pod: PodHistory): number {
-  const [startedAt, { deadlineSeconds }] = [pod.seen.at(-1)?.state.startedAt, pod.spec];
+  const startedAt = pod.seen.at(-1)?.state.startedAt;
+  const { deadlineSeconds } = pod.spec;
   premise(startedAt !== undefined && deadlineSeconds !== undefined, 'The pod was not seen to have a deadline.');
   return startedAt + seconds(deadlineSeconds);
 }

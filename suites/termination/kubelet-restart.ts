@@ -19,7 +19,8 @@ export default scenario(
   },
   (_, history) => {
     const pod = podOf(history).needsPeriod(seconds(10));
-    const [life, [restart]] = [pod.life(), history.done('restart')];
+    const life = pod.life();
+    const [restart] = history.done('restart');
     premise(
       restart && life.term !== undefined && restart.at < life.term + pod.periodMs - tolerances.earlyKill.ms,
       'The kubelet was not restarted within the grace period.',

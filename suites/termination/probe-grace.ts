@@ -54,7 +54,8 @@ export default scenario(
   (_, history) => {
     for (const { name } of pods) {
       const pod = podOf(history, name).needsPeriod(seconds(name === 'pods-period' ? 5 : 12));
-      const [[life], promised] = [pod.lives('main'), promisedMs(pod)];
+      const [life] = pod.lives('main');
+      const promised = promisedMs(pod);
       premise(
         life?.term !== undefined && life.term < (life.stopAskedEarliest ?? Infinity),
         `No probe stopped ${pod.lane}.`,

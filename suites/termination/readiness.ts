@@ -71,7 +71,9 @@ export default scenario(
     },
     (_, history) => {
       const pod = podOf(history);
-      const [unready, terminating, { death = Infinity }] = [turnsUnready(pod), endpointTerminates(pod), pod.life()];
+      const unready = turnsUnready(pod);
+      const terminating = endpointTerminates(pod);
+      const { death = Infinity } = pod.life();
       premise(
         [unready, terminating].every(({ at = history.now }) => at < death),
         'The pod died before its readiness could be judged.',
@@ -97,7 +99,8 @@ export default scenario(
     },
     (_, history) => {
       const pod = podOf(history, 'exec');
-      const [unready, { death = Infinity }] = [turnsUnready(pod), pod.life()];
+      const unready = turnsUnready(pod);
+      const { death = Infinity } = pod.life();
       premise((unready.at ?? history.now) < death, 'The pod died before its readiness could be judged.');
       const stoppedProbing = unready.at === undefined && !probeFailed(pod);
       expect(unready, stoppedProbing ? 'Its exec probe was no longer run' : undefined).to.have.happened();

@@ -24,7 +24,8 @@ export default scenario('delete a draining pod again, with a shorter period', { 
   { basis: 'I', source: kubernetes(83916), consequence: 'An operator cannot hurry a pod along without forcing it.' },
   (_, history) => {
     const pod = podOf(history).needsPeriod(seconds(20));
-    const [life, [, again]] = [pod.life(), history.done('delete')];
+    const life = pod.life();
+    const [, again] = history.done('delete');
     premise(
       again && life.term !== undefined && again.earliest < life.lastSeen + tolerances.clocks.ms,
       'The pod was not draining at the second delete.',

@@ -39,7 +39,9 @@ export default scenario("change a draining pod's projected file", { seconds: 70 
   },
   (_, history) => {
     const pod = podOf(history);
-    const [running, draining, { term = Infinity }] = [reads(pod, 'running'), reads(pod, 'draining'), pod.life()];
+    const running = reads(pod, 'running');
+    const draining = reads(pod, 'draining');
+    const { term = Infinity } = pod.life();
     premise(running.at !== undefined, 'The file was not refreshed even before the delete.');
     premise(term < draining.from + tolerances.clocks.ms, 'The pod was not draining when its annotation changed.');
     const frozen = draining.at === undefined && running.at - running.from < draining.limitMs / 3;

@@ -29,7 +29,8 @@ export default scenario(
     consequence: 'The disk stays mounted on a node that has forgotten it, while another node mounts it too.',
   },
   (_, history) => {
-    const [{ stopAsked }, { stopped } = {}] = [podOf(history), history.done('restart')[0]?.answer];
+    const { stopAsked } = podOf(history);
+    const stopped = history.done('restart')[0]?.answer.stopped;
     premise(wasCalled(history, 'data', 'publish', 'done'), 'The volume was never published.');
     premise(
       stopAsked && stopped && stopped.from <= stopAsked.earliest && stopAsked.at <= stopped.to,

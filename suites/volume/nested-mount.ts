@@ -26,7 +26,8 @@ export default scenario(
     consequence: 'A sidecar that mounts with FUSE and is killed leaves its pod Terminating for good.',
   },
   (_, history) => {
-    const [pod, [mount]] = [podOf(history), history.done('mount-fuse')];
+    const pod = podOf(history);
+    const [mount] = history.done('mount-fuse');
     const { error = 'stat still worked' } = history.snapshots('stat').at(-1)?.shows ?? {};
     premise(mount && pod.stopAsked && notConnected.test(error), `The pod was not deleted with a dead mount: ${error}`);
     const gone = rules.podGoes(pod);

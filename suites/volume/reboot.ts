@@ -27,7 +27,8 @@ export default scenario(
     consequence: "The app finds its disk empty, and writes to the node's own, where that is lost with the pod.",
   },
   (_, history) => {
-    const [[reboot], workload] = [rules.reboots(history), history.name('stateful')];
+    const [reboot] = rules.reboots(history);
+    const workload = history.name('stateful');
     premise(wasCalled(history, 'data', 'publish', 'done'), 'The volume was never published.');
     const after = rules.runsAgain(history, workload, reboot);
     expect(after).to.have.happened();
