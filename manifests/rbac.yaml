@@ -78,7 +78,7 @@ metadata: { name: podlife-hunt }
 rules:
   - { apiGroups: [''], resources: [pods/resize, pods/ephemeralcontainers], verbs: [patch] }
   - { apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete] }
-  - { apiGroups: [batch], resources: [jobs], verbs: [create, delete] }
+  - { apiGroups: [batch], resources: [jobs], verbs: [list, create, delete] }
 ---
 # For --workload. To copy objects of further kinds, add the rights to create and delete those.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -91,8 +91,12 @@ export class Rounds {
   private conclude(recorded: Recorded, hadBreach: boolean): void {
     const { folder, testbed, signal } = this.running;
     const { begin, end } = recorded.whole;
-    // What a breach leaves stuck, the clean-up cannot remove either.
-    const untidy = hadBreach ? undefined : recorded.whole.all('note').find(({ failed }) => failed)?.detail;
+    const failedUndo = recorded.whole.all('undone').findLast(({ failure }) => failure !== undefined)?.failure;
+    const failedSteps = recorded.whole.all('note').flatMap(({ failed, detail }) => (failed && detail) || []);
+    // What a breach leaves stuck, the clean-up cannot remove either. That is no excuse for a change left on the node.
+    const untidy = failedSteps.find(
+      (detail) => !hadBreach || (failedUndo !== undefined && detail.includes(failedUndo)),
+    );
     const error = end?.outcome === 'completed' ? untidy : end?.message;
     const lost = lostNode(recorded);
     this.evicted.push(...evictedIn(recorded.whole));

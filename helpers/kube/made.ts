@@ -18,6 +18,7 @@ const labelledKinds: Kind[] = [
   'Deployment',
   'DaemonSet',
   'StatefulSet',
+  'Job',
   'Service',
   'ConfigMap',
   'PersistentVolumeClaim',

@@ -40,8 +40,10 @@ export function shutdownDanger(node: NodeIdentity, shell: ShellPlace, here?: Pla
   return `the shell is on ${JSON.stringify(shell.hostname)}, which has neither the node's name nor its machine id`;
 }
 
+/** One may be the other's short name. */
 export function isSameHost(one: string, other: string): boolean {
-  return one.toLowerCase().split('.')[0] === other.toLowerCase().split('.')[0];
+  const [a, b] = [`${one.toLowerCase()}.`, `${other.toLowerCase()}.`];
+  return a.startsWith(b) || b.startsWith(a);
 }
 
 export async function placeOf(shell: Pick<NodeShell, 'run'>): Promise<ShellPlace> {

@@ -1,5 +1,6 @@
 /** Operations between the kubelet and the runtime: a proxy that makes calls fail, and a shim that stops answering. */
 import { bundled } from '../kube/bundle.js';
+import { manifestText } from '../kube/manifest.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import { describePod } from '../kube/workloads.js';
 import type { Host } from '../node/hosts.js';
@@ -12,10 +13,16 @@ export const criOperations: Kinds<'fail-cri' | 'pause-shim'> = {
     async apply({ node }, { target: { kube }, hosts, history, attemptSignal: signal, undoWith }, pod) {
       const host = await hosts.open(node);
       const { access, scratch, layout } = host;
-      await access.writeFile(`${proxyFolderOf(host)}/proxy.cjs`, await bundled('cri/proxy.ts'));
-      const restore = scriptCommand('cri-proxy', ['restore', layout.runtimeSocket]);
+      const program = `${proxyFolderOf(host)}/proxy.cjs`;
+      const guard = `${proxyFolderOf(host)}/guard`;
+      const paths = [layout.runtimeSocket, program];
+      const restore = scriptCommand('cri-proxy', ['restore', ...paths]);
+      // What a dead proxy left may be the only link to the runtime's socket.
+      await access.run(restore);
+      await access.writeFile(program, await bundled('cri/proxy.ts'));
       undoWith('first', await scratch.journalWithTimer(`a proxy at ${layout.runtimeSocket}`, restore));
-      // Steps are undone newest first, so the pod goes first. Otherwise a late proxy could take the restored socket.
+      await access.writeFile(guard, manifestText('node/cri-proxy.sh'));
+      await access.script('detach', ['bash', guard, 'guard', ...paths]);
       undoWith('first', () => kube.delete(pod, { gracePeriodSeconds: 1 }));
       await kube.create(pod);
       const wait = {
@@ -25,7 +32,7 @@ export const criOperations: Kinds<'fail-cri' | 'pause-shim'> = {
         signal,
       };
       await waitFor(wait, async () => {
-        const isInPlace = await access.script('cri-proxy', ['check', layout.runtimeSocket]);
+        const isInPlace = await access.script('cri-proxy', ['check', ...paths]);
         return isInPlace !== '' || notYet(describePod(await kube.read(pod)));
       });
       return {};

@@ -9,18 +9,19 @@ import type { Context, Kinds } from './kind.js';
 export const kubeletOperations: Kinds<'configure-kubelet' | 'announce-shutdown'> = {
   /** The caller must restart the kubelet. The undo restarts it by itself, unless it is stopped. */
   'configure-kubelet': {
-    async apply({ node, settings }, { target, hosts, undoWith }) {
+    async apply({ node, settings }, { target, hosts, history, undoWith }) {
       const { access, scratch, layout } = await hosts.open(node);
-      const { kubeletConfig: path = '', kubeletUnit = '' } = layout;
-      const backup = `${scratch.path}/kubelet-config`;
+      const { kubeletConfig = '', kubeletUnit = '' } = layout;
+      // Replacing a link would leave a plain file in its place.
+      const path = (await access.run(['readlink', '-e', kubeletConfig])).trim();
+      const backup = `${scratch.path}/${history.begin.prefix}kubelet-config`;
       const mark = `Changed by podlife's run ${target.runId}`;
-      const config = parse(await access.run(['cat', path]), { uniqueKeys: false }) as object;
+      const changed = withSettings(await access.run(['cat', path]), settings);
       await access.run(['cp', '-p', path, backup]);
       const restore = scriptCommand('restore-file', [backup, path, mark, 'systemctl', 'try-restart', kubeletUnit]);
       undoWith('first', await scratch.journalWithTimer(`the change to ${path}`, restore));
       const mode = (await access.run(['stat', '--format=%a', path])).trim();
-      // The kubelet reads YAML 1.1, in which more words need quotes.
-      await access.writeFile(path, `# ${mark}\n${stringify({ ...config, ...settings }, { version: '1.1' })}`, mode);
+      await access.writeFile(path, `# ${mark}\n${changed}`, mode);
       return {};
     },
   },
@@ -40,6 +41,12 @@ export const kubeletOperations: Kinds<'configure-kubelet' | 'announce-shutdown'>
     },
   },
 };
+
+/** The kubelet reads YAML 1.1, in which `yes` is a boolean and `0644` is octal. */
+export function withSettings(config: string, settings: Record<string, unknown>): string {
+  const version = '1.1';
+  return stringify({ ...(parse(config, { version, uniqueKeys: false }) as object), ...settings }, { version });
+}
 
 async function untilNodeIs(ready: boolean, name: string, { target, history, signal }: Context): Promise<void> {
   const wait = { what: `${name} to turn ${ready ? 'Ready' : 'NotReady'}`, everyMs: 500, signal };

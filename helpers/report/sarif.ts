@@ -47,7 +47,7 @@ function resultOf(
   { workload, checks: [check], seen, cause, change, source, isWarning }: ShownFlaw,
   root: string,
 ): Result {
-  const lines = [`${workload.title}: ${seen}`, ...adviceLines({ cause, change }, 'Likely cause')];
+  const lines = [`${workload.title}: ${seen}`, ...adviceLines({ cause, change }, isWarning ? 'Risk' : 'Likely cause')];
   const isAccepted = !isWarning && check.verdict === 'known';
   const identity = JSON.stringify([workload.id, checkNameOf(check), source?.template, change]);
   return {

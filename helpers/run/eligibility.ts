@@ -149,7 +149,8 @@ async function lackOf(testbed: Testbed, need: Need | 'reboot', node: string, ins
   return lackOnNode(need, await testbed.hosts.inspect(node), node);
 }
 
-async function lackOnNode(need: Need, { access, layout }: Inspected, node: string): Promise<Lack> {
+async function lackOnNode(need: Need, inspected: Inspected, node: string): Promise<Lack> {
+  const { access, layout } = inspected;
   const holds = async (script: string, ...args: string[]): Promise<boolean> =>
     (await access.attempt(['bash', '-c', script, 'need', ...args])).code === 0;
   const unless = (met: unknown, lack: string): Lack => (met ? undefined : lack);
@@ -172,6 +173,13 @@ async function lackOnNode(need: Need, { access, layout }: Inspected, node: strin
     case 'kubelet-config':
       return unless(layout.kubeletConfig, `The kubelet of ${node} has no --config file.`);
     case 'cri-proxy':
+      return (
+        (await lackOnNode('runtime-socket', inspected, node)) ??
+        unless(
+          !(await holds('cat /proc/[0-9]*/mountinfo | grep -qF "/${1##*/} "', layout.runtimeSocket)),
+          `A container on ${node} mounts the runtime's socket file. If it restarted meanwhile, it would keep podlife's dead proxy.`,
+        )
+      );
     case 'runtime-socket':
       return unless(
         await holds('[ -S "$1" ]', layout.runtimeSocket),

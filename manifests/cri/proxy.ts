@@ -3,7 +3,7 @@
  * It takes the place of the runtime's socket, and gives that back when it ends. `helpers/operations/cri.ts` installs it.
  */
 import { once } from 'node:events';
-import { appendFileSync, chmodSync, linkSync, renameSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, chmodSync, chownSync, existsSync, linkSync, renameSync, rmSync, statSync } from 'node:fs';
 import {
   type ClientHttp2Stream,
   type IncomingHttpHeaders,
@@ -146,11 +146,14 @@ function takeSocket(): void {
   process.on('exit', () => {
     if (isInPlace()) renameSync(runtimeSocket, socket);
   });
-  chmodSync(ownSocket, statSync(runtimeSocket).mode);
+  const { mode, uid, gid } = statSync(runtimeSocket);
+  chownSync(ownSocket, uid, gid);
+  chmodSync(ownSocket, mode);
   linkSync(ownSocket, `${ownSocket}-new`);
   renameSync(`${ownSocket}-new`, socket);
   setInterval(() => {
-    if (!isInPlace()) process.exit(0);
+    // The node removes this program once podlife has finished or died.
+    if (!isInPlace() || !existsSync(process.argv[1] ?? '')) process.exit(0);
   }, 200);
 }
 

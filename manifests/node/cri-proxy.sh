@@ -1,6 +1,24 @@
-# cri-proxy check|restore SOCKET. A runtime that has started since the proxy did has made a new socket, which stays.
-[ ! "$2" -ef "$2.podlife-proxy" ] || case $1 in
-  check) echo 'in place' ;;
-  restore) mv -f "$2.podlife-runtime" "$2" || exit ;;
+# cri-proxy check|restore|guard SOCKET PROGRAM, where PROGRAM is the proxy's file.
+socket=$2 program=$3
+
+is_in_place() { [ "$socket" -ef "$socket.podlife-proxy" ]; }
+
+# Without its file a late proxy cannot start, and a running one ends. A runtime that has started since the proxy did has
+# made a new socket, which stays.
+restore() {
+  rm -f "$program"
+  ! is_in_place || mv -f "$socket.podlife-runtime" "$socket" || exit
+  rm -f "$socket".podlife-*
+}
+
+case $1 in
+  check) ! is_in_place || echo 'in place' ;;
+  restore) restore ;;
+  # A proxy that was killed cannot give the socket back, and would leave the node with no runtime.
+  guard)
+    while [ -e "$program" ]; do
+      if is_in_place && ! grep -qF "/${socket##*/}.podlife-proxy" /proc/net/unix; then restore; fi
+      sleep 1
+    done
+    ;;
 esac
-[ "$1" = check ] || rm -f "$2".podlife-*

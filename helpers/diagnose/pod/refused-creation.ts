@@ -7,16 +7,21 @@ import type { Inquiry } from '../inquiry.js';
 import { patching } from '../wording.js';
 
 const units: Record<string, number> = {
-  '': 1,
+  n: 1e-9,
+  u: 1e-6,
   m: 1e-3,
   k: 1e3,
   M: 1e6,
   G: 1e9,
   T: 1e12,
+  P: 1e15,
+  E: 1e18,
   Ki: 2 ** 10,
   Mi: 2 ** 20,
   Gi: 2 ** 30,
   Ti: 2 ** 40,
+  Pi: 2 ** 50,
+  Ei: 2 ** 60,
 };
 
 /** `missing` is how many pods the controller still has to make. */
@@ -69,12 +74,20 @@ function limitsToFit(
     const [resource = '', each = ''] = request.split('=');
     const limit = spec?.hard?.[resource];
     const unit = unitOf(each);
-    const inUnits = (quantity: string): number =>
-      (parseFloat(quantity) * (units[unitOf(quantity)] ?? NaN)) / (units[unit] ?? NaN);
-    const needed = inUnits(status?.used?.[resource] ?? '0') + parseFloat(each) * pods;
+    const inUnits = (quantity: string): number => (digitsOf(quantity) * sizeOf(unitOf(quantity))) / sizeOf(unit);
+    const needed = inUnits(status?.used?.[resource] ?? '0') + digitsOf(each) * pods;
     return limit !== undefined && needed > inUnits(limit) ? [[resource, `${Math.ceil(needed)}${unit}`]] : [];
   });
   return Object.fromEntries(raised);
+}
+
+function digitsOf(quantity: string): number {
+  return Number(/^[\d.]+/.exec(quantity)?.[0]);
+}
+
+/** A unit may also be absent, or an exponent such as `e3`. */
+function sizeOf(unit: string): number {
+  return units[unit] ?? Number(`1${unit}`);
 }
 
 function unitOf(quantity: string): string {

@@ -125,7 +125,12 @@ async function refusalSince(inquiry: Inquiry, workload: Workload, pods: Pod[]): 
 export function desiredPods({ kind, spec = {}, status = {} }: Workload): number {
   if (kind === 'DaemonSet') return status.desiredNumberScheduled ?? 0;
   if (kind !== 'Job') return spec.replicas ?? 1;
-  return spec.suspend ? 0 : Math.min(spec.parallelism ?? 1, (spec.completions ?? 1) - (status.succeeded ?? 0));
+  const { suspend, parallelism = 1, completions } = spec;
+  const { succeeded = 0 } = status;
+  if (suspend) return 0;
+  // A work queue has no completions, and makes no more pods once one has succeeded.
+  if (completions === undefined) return succeeded > 0 ? 0 : parallelism;
+  return Math.min(parallelism, completions - succeeded);
 }
 
 function readyCount({ status }: Workload): number {

@@ -135,7 +135,9 @@ function unasked(pod: PodHistory, way: string, at: number, words: string): PodRu
 }
 
 function whatCameBefore({ host }: PodHistory, at: number): string {
-  const outages = touching(host.outages, at - aftermathMs, at + outOfOrderMs).filter(({ kind }) => kind !== 'unknown');
+  const outages = touching(host.outages, at - aftermathMs, at + outOfOrderMs).filter(({ kind }) =>
+    ['boot', 'kubelet-restart', 'runtime-restart'].includes(kind),
+  );
   const last = outages.at(-1);
   if (!last) return '';
   if (outages.some(({ kind }) => kind === 'boot')) return ` Its node ${last.node} had just rebooted.`;

@@ -36,6 +36,27 @@ describe('why, of workloads and nodes', () => {
       causes: ['retry'],
       says: ['has room now'],
     }),
+    'reads a quota in petabytes, and one with an exponent': () => ({
+      objects: [
+        refused('exceeded quota: q, requested: disk=1Ti,pods=1, used: disk=1Pi,pods=1e3, limited: disk=1Pi,pods=1e3'),
+        object('ResourceQuota', 'q', {
+          spec: { hard: { disk: '1Pi', pods: '1e3' } },
+          status: { used: { disk: '1Pi', pods: '1e3' } },
+        }),
+      ],
+      causes: ['quota'],
+      says: ['{"disk":"1026Ti","pods":"1002"}'],
+    }),
+    'sees that a work queue lacks some of its pods': () => ({
+      objects: [
+        object('Job', 'migrate', { spec: { parallelism: 5 }, status: { active: 1 } }),
+        jobPod({ phase: 'Running', ...ready, containerStatuses: [runs('main')] }),
+        full,
+        warning('migrate', 'FailedCreate', overQuota),
+      ],
+      causes: ['quota'],
+      says: ['ResourceQuota q'],
+    }),
     'quotes any other refusal of its pods': () => ({
       objects: [refused('violates PodSecurity "restricted:latest"')],
       causes: ['failed-create'],

@@ -37,6 +37,14 @@ describe('shutdownDanger', () => {
     ['a shell that cannot tell where it is', shell('far', ''), kernel, 'PID 1'],
     ['a jump host', shell('far', kernel, { hostname: 'jump', machineId: 'j' }), kernel, '"jump"'],
   ];
+  for (const [name, hostname] of [
+    ['node1.dc-a', 'node1.dc-b'],
+    ['10.0.0.5', '10.0.0.7'],
+    ['node1', 'node10'],
+  ])
+    it(`refuses ${hostname} for ${name}`, () => {
+      expect(shutdownDanger({ name, machineId: 'other' }, shell('far', kernel, { hostname }))).to.contain(hostname);
+    });
   for (const [title, place, pidNamespace, danger] of cases) {
     it(`${danger ? 'refuses' : 'allows'} ${title}`, () => {
       const found = shutdownDanger({ name: 'worker', machineId: 'm' }, place, { bootId: 'here', pidNamespace });

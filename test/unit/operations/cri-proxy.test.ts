@@ -22,7 +22,8 @@ const sandboxConfig = (pod) => field(1, field(1, pod));
 describe('the CRI proxy', () => {
   let folder, socket, runtime, proxy, reached;
 
-  const script = (action) => execa('bash', scriptCommand('cri-proxy', [action, socket]).slice(1));
+  const script = (action) =>
+    execa('bash', scriptCommand('cri-proxy', [action, socket, `${folder}/proxy.cjs`]).slice(1));
   const logged = () =>
     readFileSync(`${folder}/log`, 'utf8')
       .split('\n')
@@ -116,6 +117,22 @@ describe('the CRI proxy', () => {
       if (signal === 'SIGKILL') await script('restore');
       expect((await runSandbox('p01')).status).to.equal('0');
     });
+
+  it('has a guard that gives the socket back once the proxy is killed, and not before', async () => {
+    await start({ pod: 'p01', call: 'RunPodSandbox', does: 'fail', seconds: 60 });
+    const guard = script('guard');
+    expect((await runSandbox('p01')).status).to.equal('14');
+    proxy.kill('SIGKILL');
+    await guard;
+    expect((await runSandbox('p01')).status).to.equal('0');
+  });
+
+  it('gives the socket back if the node removed its program while it was starting', async () => {
+    await start({ pod: 'p01', call: 'RunPodSandbox', does: 'fail', seconds: 60 });
+    rmSync(`${folder}/proxy.cjs`);
+    expect((await proxy).exitCode).to.equal(0);
+    expect((await runSandbox('p01')).status).to.equal('0');
+  });
 
   it('ends, and leaves alone the socket of a runtime that has started since', async () => {
     await start({ pod: 'p01', call: 'RunPodSandbox', does: 'fail', seconds: 60 });
