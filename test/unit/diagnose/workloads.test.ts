@@ -51,6 +51,7 @@ describe('why, of workloads and nodes', () => {
       objects: [
         object('Job', 'migrate', { spec: { parallelism: 5 }, status: { active: 1 } }),
         jobPod({ phase: 'Running', ...ready, containerStatuses: [runs('main')] }),
+        node,
         full,
         warning('migrate', 'FailedCreate', overQuota),
       ],
