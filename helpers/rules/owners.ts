@@ -69,7 +69,7 @@ function rollBacks(pod: PodHistory, siblings: PodHistory[]): Duty[] {
   const [owed] =
     back.kind === 'Deployment' ? siblings.flatMap((each) => firstReadySpan(each, back.at) ?? []) : [{ from: back.at }];
   const what = `the ${back.kind} to delete ${lane}, whose template had been rolled back`;
-  return owed ? [{ way: 'rolled-back', what, ...owed, at: deletedSince(pod, owed.from) }] : [];
+  return owed ? [{ way: 'rolled-back', what, ...owed, at: deletedOrEnded(pod, owed.from) }] : [];
 }
 
 /** An update goes on only while a pod is ready: a StatefulSet's own, or a Deployment's new one. */
@@ -80,7 +80,7 @@ function rollOuts(pod: PodHistory, { kind }: Performed<'create'>, siblings: PodH
   const awaited = kind === 'StatefulSet' ? pod : siblings.find((each) => madeAt(each) > update.at);
   const owed = awaited && firstReadySpan(awaited, update.at);
   const what = `the ${kind} to delete ${lane}, whose template had been updated`;
-  return owed ? [{ way: 'rolled-out', what, ...owed, at: deletedSince(pod, owed.from) }] : [];
+  return owed ? [{ way: 'rolled-out', what, ...owed, at: deletedOrEnded(pod, owed.from) }] : [];
 }
 
 function firstReadySpan({ seen }: PodHistory, since: number): Pick<Duty, 'from' | 'until'> | undefined {
@@ -91,8 +91,10 @@ function firstReadySpan({ seen }: PodHistory, since: number): Pick<Duty, 'from' 
   return { from: Math.max(since, ready.at), until: states.find(({ at, state }) => at > ready.at && !state.ready)?.at };
 }
 
-function deletedSince({ stopAsked }: PodHistory, from: number): number | undefined {
-  return stopAsked && Math.max(from, stopAsked.at);
+/** A ReplicaSet no longer counts a pod that has ended, and so does not delete it. */
+function deletedOrEnded({ stopAsked, ended }: PodHistory, from: number): number | undefined {
+  const at = soonest(stopAsked?.at, ended?.at);
+  return at === undefined ? undefined : Math.max(from, at);
 }
 
 function madeAt({ seen }: PodHistory): number {

@@ -1,4 +1,5 @@
 import { max } from 'd3-array';
+import type { Performed } from '../../history/operations.js';
 import { livesOf } from '../../model/lives.js';
 import type { PodHistory, Run } from '../../model/pod.js';
 import { appsDoneAt, restarts } from '../../model/stop-cause.js';
@@ -38,7 +39,7 @@ export function dutiesOf(pod: PodHistory): DutyWait[] {
   const duties = [...firstStarts(pod, runs), ...runs.flatMap((run) => afterDeath(pod, run, runs)), ...deadline(pod)];
   return duties.flatMap(({ way, what, backOffMs = 0, ...duty }) => {
     const at = soonest(duty.at, pod.ended?.at);
-    const lapsed = soonest(duty.until, pod.stopAsked?.earliest) ?? Infinity;
+    const lapsed = soonest(duty.until, pod.stopAsked?.earliest, abandonedAt(pod)) ?? Infinity;
     const interruptions = interruptionsOf(pod, duty.from, at ?? Math.min(lapsed, history.now));
     const from = Math.max(duty.from, ...interruptions.map(({ to }) => Math.min(to, at ?? Infinity)));
     const limitMs = history.budgetMs('start') + pod.periodMs + backOffMs;
@@ -60,14 +61,26 @@ function cannotStart({ lacksVolume, seen }: PodHistory): boolean {
   return lacksVolume || isUnscheduled || lacksInput;
 }
 
+/**
+ * By the documentation of node shutdown, a kubelet does not restore the pods that it gave up in a shutdown that is then
+ * cancelled. An ordinary pod must still reach a terminal phase, but a static pod's mirror need not show one.
+ */
+function abandonedAt(pod: PodHistory): number | undefined {
+  const written = manifestWrites(pod).at(-1);
+  return written && pod.host.outagesOf('shutdown').find(({ to }) => written.sentAt < to)?.from;
+}
+
+function manifestWrites({ history, name, version }: PodHistory): Performed<'write-manifest'>[] {
+  return history.operations('write-manifest').filter((each) => each.pod === name && each.version === version);
+}
+
 function nextStart(runs: Run[], after: number): number | undefined {
   return runs.find(({ start }) => start > after)?.start;
 }
 
 function firstStarts(pod: PodHistory, runs: Run[]): Duty[] {
   const { history, name, version, lane, spec } = pod;
-  const written = history.operations('write-manifest').filter((each) => each.pod === name && each.version === version);
-  const made = [...pod.operations('create'), ...written].find(({ outcome }) => outcome === 'done');
+  const made = [...pod.operations('create'), ...manifestWrites(pod)].find(({ outcome }) => outcome === 'done');
   const created = pod.owner === undefined ? made?.answeredAt : pod.seen.find(({ state }) => state.node)?.at;
   if (created === undefined) return [];
   // A static pod waits for its earlier versions to stop.

@@ -131,6 +131,7 @@ export const rolledBack = (kind, others = [shown(1, { name: 'older', owner: 'web
   shown(2, { owner: 'web', ready: false, ...status({ is: 'waiting', reason: 'ErrImageNeverPull' }) }),
   onOwner(10, kind, 'roll-back'),
 ];
+const cancelledShutdown = spell(3, 9, { op: 'announce-shutdown' });
 const ownedAndGone = [madeBy('Deployment'), ownedPod(1, 'pod'), deleted(10), gone(12, { owner: 'web' })];
 const withRule = made([app({ overridesRestart: true, restartsOnCodes: [3] })], { restartPolicy: 'Never' });
 
@@ -852,6 +853,11 @@ export const cases = {
       [rolledBack('Deployment'), shown(11, { owner: 'web', deleting: true })],
     ],
     ['not exercised', 'a Deployment keeps the broken pod while no other is ready', rolledBack('Deployment', [])],
+    [
+      'held',
+      'the broken pod has failed',
+      [rolledBack('Deployment'), shown(12, { owner: 'web', phase: 'Failed', ready: false })],
+    ],
     ['rolled-back', 'a roll-back leaves the broken pod', rolledBack('Deployment')],
     [
       'rolled-out',
@@ -877,6 +883,9 @@ export const cases = {
       [manifest(1, 'a'), kubeletRestart(2), manifest(4, 'b')],
     ],
     ['start', 'it replaced one in peace', [manifest(1, 'a'), manifest(4, 'b')]],
+    ['not exercised', 'a static pod is made in a shutdown that is cancelled', [cancelledShutdown, manifest(4, 'a')]],
+    ['start', 'a static pod is made after it', [cancelledShutdown, manifest(12, 'a')]],
+    ['start', 'an ordinary pod neither starts nor fails after it', [cancelledShutdown, made()]],
     ['not exercised', 'its ConfigMap is missing', made([app()], { configMaps: ['missing'] })],
     ['not exercised', 'it is deleted within the limit', [made(), deleted(20)]],
     [
