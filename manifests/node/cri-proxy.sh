@@ -7,7 +7,9 @@ is_in_place() { [ "$socket" -ef "$socket.podlife-proxy" ]; }
 # made a new socket, which stays.
 restore() {
   rm -f "$program"
-  ! is_in_place || mv -f "$socket.podlife-runtime" "$socket" || exit
+  if is_in_place; then mv -f "$socket.podlife-runtime" "$socket"; fi
+  # The move also fails if the proxy, as it ended, got there first.
+  if is_in_place; then exit 1; fi
   rm -f "$socket".podlife-*
 }
 

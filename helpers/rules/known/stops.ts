@@ -87,6 +87,18 @@ export const stopBugs: KnownBug[] = [
     explains: stopMetRuntimeRestart,
     upstream: runtimeAway,
   })),
+  {
+    signature: 'term-first.no-term-after-failed-stop',
+    ways: ['no-term', 'no-term-after-kubelet-restart'],
+    explains: diedAfterFailedStop,
+    upstream: runtimeAway,
+  },
+  {
+    signature: 'no-early-kill.after-failed-stop',
+    ways: ['pod', 'static-pod'].flatMap((kind) => [kind, `${kind}-after-kubelet-restart`]),
+    explains: diedAfterFailedStop,
+    upstream: runtimeAway,
+  },
 ];
 
 /** Whether its object or manifest had gone, and it died soon after a kubelet began that had no spec for it. */
@@ -142,4 +154,17 @@ function stopMetRuntimeRestart({ pod, run }: Suspect): boolean {
         death <= to + pod.periodMs + tolerances.prompt.ms &&
         (stopAskedEarliest <= to + tolerances.termDelay.ms || stopAskedEarliest > death),
     );
+}
+
+/** The sandbox is stopped as soon as the pod's other containers have been, which takes a grace period at most. */
+function diedAfterFailedStop({ pod, run }: Suspect): boolean {
+  if (run?.death === undefined || !askedOfKubelet.includes(causeOfStop(pod, run))) return false;
+  const { death, precisionMs } = run;
+  return pod.criCalls.some(
+    ({ call, does, at }) =>
+      call === 'StopContainer' &&
+      does === 'fail' &&
+      at <= death + precisionMs + tolerances.clocks.ms &&
+      death <= at + pod.periodMs + tolerances.prompt.ms,
+  );
 }

@@ -259,6 +259,16 @@ const pairs = {
     'the removal came once it was back',
     [manifest(1, 'a'), runtimeRestart(5), removal(20), life(2, 23, { who: 'main@a', term: 20 })],
   ],
+  'term-first.no-term-after-failed-stop': [
+    [made(), deleted(10), criCall(10.1, 'StopContainer', 'fail'), life(2, 10.5)],
+    'the runtime had got the call',
+    [made(), deleted(10), criCall(10.1, 'StopContainer', 'time-out'), life(2, 10.5)],
+  ],
+  'no-early-kill.after-failed-stop': [
+    [made([app()], long), deleted(10), criCall(10.1, 'StopContainer', 'fail'), life(2, 10.5)],
+    'the call failed only after its death',
+    [made([app()], long), deleted(10), criCall(20, 'StopContainer', 'fail'), life(2, 10.5)],
+  ],
   'true-phase.none': [
     [made(), deleted(10), gone(12, { startedAt: 1000 })],
     'it went as Unknown',
