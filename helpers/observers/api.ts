@@ -3,7 +3,7 @@ import pMemoize from 'p-memoize';
 import type { Target } from '../cluster/target.js';
 import type { WatchedKind } from '../history/states.js';
 import { isTransient } from '../kube/api-error.js';
-import { type Kind, type KubeObject, runLabel } from '../kube/objects.js';
+import { type Kind, type KubeObject, runLabel, mirrorAnnotation } from '../kube/objects.js';
 import { notYet, waitFor } from '../kube/wait.js';
 import { type WatchHandlers, follow } from '../kube/watch.js';
 import type { Feed } from './feed.js';
@@ -54,7 +54,7 @@ export class ApiObserver {
     const { kube, runId } = this.target;
     const tell = (gone: boolean) => (object: KubeObject, afterGap: boolean) => {
       const { name, namespace = '', uid = '', annotations } = object.metadata;
-      if (kind === 'Pod') this.podUids.add(annotations?.['kubernetes.io/config.mirror'] ?? uid);
+      if (kind === 'Pod') this.podUids.add(annotations?.[mirrorAnnotation] ?? uid);
       // A user's own objects keep their names, in a namespace of the attempt's.
       (this.feed.ownerOf(namespace) ?? this.feed.ownerOf(name))?.object(object, { gone, afterGap });
     };

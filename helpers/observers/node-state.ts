@@ -2,7 +2,7 @@
 import type { Snapshots } from '../history/states.js';
 import type { Kube } from '../kube/client.js';
 import { madeByPodlife, nodeMarks } from '../kube/made.js';
-import { describeObject, isReady } from '../kube/objects.js';
+import { describeObject, isReady, mirrorAnnotation } from '../kube/objects.js';
 import { isFinished } from '../kube/workloads.js';
 import { readCniConfig } from '../node/cni-config.js';
 import type { Host, Inspected } from '../node/hosts.js';
@@ -30,9 +30,7 @@ export async function readHoldings(kube: Kube, host: Inspected): Promise<Snapsho
   return {
     network: { things: things.filter((thing) => thing.startsWith('lease ')), leases },
     files,
-    podUids: pods.flatMap(
-      ({ metadata }) => metadata.annotations?.['kubernetes.io/config.mirror'] ?? metadata.uid ?? [],
-    ),
+    podUids: pods.flatMap(({ metadata }) => metadata.annotations?.[mirrorAnnotation] ?? metadata.uid ?? []),
     addresses: pods.flatMap((pod) => (isFinished(pod) ? [] : (pod.status?.podIPs?.map(({ ip }) => ip) ?? []))),
   };
 }

@@ -14,7 +14,7 @@ import { type Missing, describeMissing, missingFrom } from './missing.js';
 import { describeNamespaceUses } from './namespaces.js';
 import { type Step, installOrderOf, operatorsOf } from './order.js';
 import { mayOwnPods, outlineOf } from './outline.js';
-import { refuseUnknownPorts } from './ports.js';
+import { describeUnknownPorts } from './ports.js';
 import { reachOf, reachPastPodsOf, removeNodePowers, takesOutsideTraffic } from './reach.js';
 import { keepSecretsOf } from './secrets.js';
 import { builtInKind, isCustom, ofKind, podTemplateOf, titleOf } from './shapes.js';
@@ -71,8 +71,10 @@ export function applicationOf(all: KubeObject[], settings: Choices): Application
   const workloads = chosen
     .filter(({ object }) => mayOwnPods(object) && !isHook(object))
     .map(({ original, object }) => outlineOf(original, object, written, settings));
-  // An operator may make more Services.
-  if (!workloads.some(({ isOperated }) => isOperated)) refuseUnknownPorts(settings.ports, ofKind(written, 'Service'));
+  const unknownPorts = describeUnknownPorts(settings.ports, ofKind(written, 'Service'));
+  const hasOperator = workloads.some(({ isOperated }) => isOperated);
+  if (unknownPorts.length > 0 && !hasOperator) throw new Refusal(unknownPorts.join('\n'));
+  notes.push(...unknownPorts.map((line) => `${line} The entry applies only if an operator makes that Service.`));
 
   notes.push(...makeHarmless(objects, environment));
   const missing = missingFrom(objects);

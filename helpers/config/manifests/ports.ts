@@ -1,7 +1,6 @@
 /** Which ports of a workload get traffic, and of what kind: from its Services and probes, unless the settings say. */
 import type { ServicePort, WorkloadOutline } from '../../history/application.js';
 import type { Container, Kinds } from '../../kube/objects.js';
-import { Refusal } from '../../support/exit.js';
 import { selects } from '../../support/selector.js';
 import type { Settings } from '../schema.js';
 import type { PodTemplate } from './shapes.js';
@@ -85,15 +84,14 @@ export function numberOf(port: number | string | undefined, containers: Containe
   return containers.flatMap(({ ports = [] }) => ports).find(({ name }) => name === port)?.containerPort;
 }
 
-export function refuseUnknownPorts(overrides: Settings['ports'], services: Kinds['Service'][]): void {
+/** A sentence for each entry of `ports` that names no port of these Services. */
+export function describeUnknownPorts(overrides: Overrides, services: Service[]): string[] {
   const known = services.flatMap(({ metadata, spec }) =>
     (spec?.ports ?? []).map(({ port }) => `${metadata.name}:${port}`),
   );
-  for (const { service, port } of overrides) {
-    if (known.some((name) => (port === undefined ? name.startsWith(`${service}:`) : name === `${service}:${port}`)))
-      continue;
-    throw new Refusal(
-      `ports names ${service}${port === undefined ? '' : `:${port}`}, which no Service of the manifests has. They have: ${known.join(', ') || 'none'}.`,
-    );
-  }
+  return overrides.flatMap(({ service, port }) => {
+    const named = port === undefined ? service : `${service}:${port}`;
+    if (known.some((name) => name === named || name.startsWith(`${named}:`))) return [];
+    return `ports names ${named}, which no Service of the manifests has. They have: ${known.join(', ') || 'none'}.`;
+  });
 }

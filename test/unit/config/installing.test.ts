@@ -111,6 +111,15 @@ describe('the steps of an install', () => {
 });
 
 describe('objects as people have them', () => {
+  it('a mistyped entry of ports is refused, or noted where an operator may make its Service', () => {
+    const objects = [workload('web'), service('web', 80)];
+    const ports = [{ service: 'wbe' }, { service: 'web' }, { service: 'web', port: 80 }, { service: 'web', port: 8 }];
+    const mistakes = /^ports names wbe, .*\nports names web:8, .*$/;
+    expect(() => application(objects, { ports })).to.throw(mistakes);
+    const { notes } = application([...objects, definition('Cluster'), custom('Cluster', 'db', {})], { ports });
+    expect(notes.filter((note) => note.startsWith('ports')).join('\n')).to.match(mistakes);
+  });
+
   it('those with generateName get names that are the same in every run', () => {
     const hook = { ...job('x', ':'), metadata: { generateName: 'migrate-' } };
     expect(readManifests([saved([hook, hook])]).map(({ metadata }) => metadata.name)).to.deep.equal([
