@@ -31,14 +31,16 @@ describe('why, where only the node has the cause', () => {
         await fixtures.gone(pod);
       },
 
-      async "names a UDP flow to a Service's last pod"({ fixtures, named, follow }) {
+      async "names a UDP flow to a Service's last pod"({ fixtures: { node: podNode } }) {
+        // The client is on another node. On the pod's own, the kernel drops the flow with the pod's interface.
+        const { fixtures, named, follow } = controlPlane;
         const namespace = await fixtures.namespace('udp');
         const pod = await fixtures.create({
           ...ref('Pod', 'statsd', namespace),
           metadata: { name: 'statsd', namespace, labels: { app: 'statsd' } },
           spec: {
             ...brief,
-            nodeName: fixtures.node.name,
+            nodeName: podNode.name,
             containers: [{ name: 'main', image: fixtures.witnessImage, ...deafContainer }],
           },
         });
