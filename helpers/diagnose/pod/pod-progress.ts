@@ -1,5 +1,6 @@
 // Why a pod has not become ready, has not ended, or has failed.
-import { type ContainerStatus, type Pod, statusesOf } from '../../kube/objects.js';
+import semver from 'semver';
+import { type ContainerStatus, type Kinds, type Pod, statusesOf } from '../../kube/objects.js';
 import { type Event, containerOf, quoted } from '../events.js';
 import type { Link, Step } from '../explanation.js';
 import { containerNamed } from '../objects.js';
@@ -50,19 +51,37 @@ export function notReady(pod: Pod, warnings: Event[], now: number): Link {
 }
 
 /** For one with no failure of its startup probe to show. */
-function sidecarNotStarted(pod: Pod, { name, state, restartCount }: ContainerStatus, now: number): Link {
+function sidecarNotStarted(pod: Pod, { name, state }: ContainerStatus, now: number): Link {
   const ageMs = now - Date.parse(state?.running?.startedAt ?? '');
-  const { initialDelaySeconds = 0, periodSeconds = 10 } = containerNamed(pod, name)?.startupProbe ?? {};
-  const says = `Its sidecar ${name} has run for ${formatDuration(ageMs)} and does not count as started, so the containers after it wait.`;
-  const wasDue = ageMs > (initialDelaySeconds + 3 * periodSeconds + 10) * 1000;
-  if (!wasDue || restartCount === 0 || pod.spec?.restartPolicy !== 'Never')
-    return { says, cause: 'init-container', next: readingLog('If it stays so, read its log:', pod, '-c', name) };
+  return {
+    says: `Its sidecar ${name} has run for ${formatDuration(ageMs)} and does not count as started, so the containers after it wait.`,
+    cause: 'init-container',
+    next: readingLog('If it stays so, read its log:', pod, '-c', name),
+  };
+}
+
+/**
+ * The kubelet has dropped the sidecar's probe. With no probe its status reads as started, but the next container still
+ * waits for a result.
+ */
+export function sidecarNeverProbed(pod: Pod, node: Kinds['Node'] | null | undefined, now: number): Link | undefined {
+  const kubelet = semver.coerce(node?.status?.nodeInfo?.kubeletVersion);
+  if (kubelet && semver.satisfies(kubelet, '~1.33.6 || >=1.34.2')) return undefined;
+  const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
+  const firstWaiting = statuses.findIndex(({ state }) => state?.waiting?.reason === 'PodInitializing');
+  const sidecar = statuses[firstWaiting - 1];
+  if (pod.spec?.restartPolicy !== 'Never' || !sidecar?.started || sidecar.restartCount === 0) return undefined;
+  const { restartPolicy, startupProbe } = containerNamed(pod, sidecar.name) ?? {};
+  const ageMs = now - Date.parse(sidecar.state?.running?.startedAt ?? '');
+  const { initialDelaySeconds = 0, periodSeconds = 10 } = startupProbe ?? {};
+  const isOverdue = ageMs > (initialDelaySeconds + 3 * periodSeconds + 10) * 1000;
+  if (restartPolicy !== 'Always' || !startupProbe || !isOverdue) return undefined;
   const bug = 'https://github.com/kubernetes/kubernetes/issues/132826';
   return {
-    says,
+    says: `Its sidecar ${sidecar.name} has run for ${formatDuration(ageMs)} and reads as started, but the containers after it still wait.`,
     because: [
       {
-        says: `It was restarted, and no probe of it has been reported since. Under restartPolicy Never a kubelet before 1.33.6 or 1.34.2 never probes it again: ${bug}`,
+        says: `It was restarted. Under restartPolicy Never a kubelet before 1.33.6 or 1.34.2 then never runs its startup probe again: ${bug}`,
       },
     ],
     cause: 'init-container',

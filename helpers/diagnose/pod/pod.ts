@@ -16,7 +16,7 @@ import { brokenVolumes } from '../storage/volumes.js';
 import { staleRunningStatus } from './grace.js';
 import { stoppedByKubelet } from './kubelet-stop.js';
 import { unlessOutdated } from './old-revision.js';
-import { failure, notReady, partlyEnded } from './pod-progress.js';
+import { failure, notReady, partlyEnded, sidecarNeverProbed } from './pod-progress.js';
 import { containerLinks, needsMissing, restartingAll, setUpLinks, unscheduled } from './pod-status.js';
 import { pullUnderWay, waitsForPull } from './pulls.js';
 import { whyPodStays } from './stuck-pod.js';
@@ -77,6 +77,8 @@ async function whyUnwell(inquiry: Inquiry, pod: Pod, node: string): Promise<Link
   // The status, and any earlier warning, is from before the pull began.
   if (pull) return [waitsForPull(pull, node)];
   if (limit) return [{ ...limit, because: containerLinks(pod, warnings, now).map(({ says }) => ({ says })) }];
+  const unprobed = sidecarNeverProbed(pod, await inquiry.get('Node', node), now);
+  if (unprobed) return [unprobed];
   const restart = restartingAll(pod, now);
   const links = [
     ...(route ? [route] : []),

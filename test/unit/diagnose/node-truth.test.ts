@@ -202,7 +202,9 @@ describe('why, of a UDP Service', () => {
 });
 
 describe('why, of an app that waits for its sidecar', () => {
-  const waiting = (restartPolicy) =>
+  const crash = { terminated: { exitCode: 1, startedAt: secondsFromNow(-48), finishedAt: secondsFromNow(-45) } };
+  // As a 1.30.3 kubelet reports it.
+  const waiting = (restartPolicy, started = true) =>
     pod({
       spec: {
         restartPolicy,
@@ -210,7 +212,9 @@ describe('why, of an app that waits for its sidecar', () => {
       },
       status: {
         ...{ phase: 'Pending', conditions: [] },
-        initContainerStatuses: [runs('shaky', { age: 120, ready: false, started: false, restartCount: 2 })],
+        initContainerStatuses: [
+          runs('shaky', { age: 30, ready: started, started, restartCount: 2, lastState: started ? crash : {} }),
+        ],
         containerStatuses: [{ name: 'main', state: { waiting: { reason: 'PodInitializing' } } }],
       },
     });
@@ -220,8 +224,14 @@ describe('why, of an app that waits for its sidecar', () => {
       causes: ['init-container'],
       says: ['sidecar shaky', '132826', 'OnFailure'],
     }),
-    'blames that bug only under restartPolicy Never': () => ({
-      objects: [waiting('Always'), node],
+    'does not blame that bug on a kubelet that has the fix': () => ({
+      objects: [waiting('Never'), { ...node, status: { ...node.status, nodeInfo: { kubeletVersion: 'v1.34.3' } } }],
+      causes: ['crash-loop'],
+      says: [],
+      never: ['132826'],
+    }),
+    'nor for a sidecar whose probe has yet to pass': () => ({
+      objects: [waiting('Never', false), node],
       causes: ['init-container'],
       says: ['sidecar shaky'],
       never: ['132826'],
