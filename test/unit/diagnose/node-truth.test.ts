@@ -1,7 +1,7 @@
 // Where the API's word alone would mislead.
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { describe } from 'mocha';
-import { answers, event, object, warning } from './fake-cluster.js';
+import { answers, event, object, warning, secondsFromNow } from './fake-cluster.js';
 import { deletion, exited, node, pod, processes, runs } from './pods.js';
 
 const field = (id, ...parts) =>
