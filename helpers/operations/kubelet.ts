@@ -30,6 +30,12 @@ export const kubeletOperations: Kinds<'configure-kubelet' | 'announce-shutdown'>
   'announce-shutdown': {
     async apply({ node }, context) {
       const { access, scratch } = await context.hosts.open(node);
+      // A kubelet that has only just started would not hear it.
+      const wait = { what: `the kubelet of ${node} to listen for a shutdown`, everyMs: 300, signal: context.signal };
+      await waitFor({ ...wait, limitMs: context.history.budgetMs('recovery') }, async () => {
+        const inhibitors = await access.run(['systemd-inhibit', '--list']);
+        return inhibitors.includes('kubelet') || notYet('it holds no inhibitor lock');
+      });
       const callOff = await scratch.journalWithTimer('an announced shutdown', [...shutdownSignal, 'false']);
       context.undoWith('first', async () => {
         await callOff();
