@@ -20,12 +20,16 @@ export function interruptionsOf(pod: PodHistory, from: number, to: number): Span
   return [...touching(ofDaemons, from - tolerances.prompt.ms, to), ...touching(faultsMet(pod), from, to)];
 }
 
-/** Where its shim was paused, or a fault had hold of one of its calls to the runtime. */
+/** Where its shim was paused, or a fault had hold of a call to the runtime that it waits for. */
 function runtimeFaultsMet(pod: PodHistory): Span[] {
   const { now } = pod.history;
+  // The kubelet's relist reads one pod's status after another, and every pod's worker waits for the relist.
+  const heldRelists = pod.history
+    .all('cri')
+    .filter(({ call, does }) => does === 'delay' && (call === 'PodSandboxStatus' || call === 'ContainerStatus'));
   return [
     ...pod.operations('pause-shim').map(({ sentAt, undoneAt = now }) => ({ from: sentAt, to: undoneAt })),
-    ...pod.criCalls.map(({ at, heldMs }) => ({ from: at, to: at + heldMs + 1 })),
+    ...[...pod.criCalls, ...heldRelists].map(({ at, heldMs }) => ({ from: at, to: at + heldMs + 1 })),
   ];
 }
 

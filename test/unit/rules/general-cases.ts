@@ -529,6 +529,14 @@ export const cases = {
       [made([app(hook)]), deleted(10), life(2, 20, { term: 13.3, marks: hookRan(10.2, 13.2) })],
     ],
     ['late', 'it is 20 s late', [made(), deleted(10), life(2, 40, { term: 30 })]],
+    ...[
+      ['held', 'PodSandboxStatus'],
+      ['late', 'CreateContainer'],
+    ].map(([answer, call]) => [
+      answer,
+      `another pod's ${call} was held up meanwhile`,
+      [made(), deleted(10), { ...criCall(10, call, 'delay', 19), pod: 'other' }, life(2, 40, { term: 30 })],
+    ]),
     ['held', 'a kubelet restart explains that', [made(), deleted(10), kubeletRestart(9), life(2, 40, { term: 30 })]],
     [
       'behind-poststart',
