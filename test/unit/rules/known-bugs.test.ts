@@ -351,6 +351,16 @@ describe('the known bugs', () => {
     });
 });
 
+describe('a pod that a new kubelet rejects', () => {
+  const orphan = 'term-first.no-term-for-orphan';
+  const killed = (evictedAt) => [made(), kubeletRestart(15), said(evictedAt, 'Evicted'), life(2, evictedAt + 1)];
+
+  it('loses its TERM as an orphan does, unlike one that is evicted later', () => {
+    expect(signaturesOf(orphan, killed(17))).to.deep.equal([orphan]);
+    expect(signaturesOf(orphan, killed(40))).to.deep.equal(['term-first.no-term']);
+  });
+});
+
 describe("a breach's status", () => {
   const breachOn = (signature, stack, ...more) =>
     breachesOf(signature.split('.')[0], [pairs[signature][0], more], stack).find(
