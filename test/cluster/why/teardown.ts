@@ -3,6 +3,33 @@ import { expect } from 'chai';
 import { ref } from '../../../helpers/kube/objects.js';
 import type { Cases } from './asking.js';
 
+const cache = 'volumes/kubernetes.io~empty-dir/cache';
+
+/** `holding` gives the folder under the kubelet's pods that the agent mounts, and the command by which it holds on. */
+async function busyFromOtherPod({ fixtures, shared, named, follow }, name, holding): Promise<void> {
+  const memory = {
+    container: { volumeMounts: [{ name: 'cache', mountPath: '/cache' }] },
+    spec: { volumes: [{ name: 'cache', emptyDir: { medium: 'Memory' } }] },
+  };
+  const pod = await fixtures.ready(await fixtures.pod(shared, `watched-${name}`, memory));
+  const agent = async (role, [folder, command], mountPropagation) => {
+    const container = {
+      command: ['sh', '-c', `${command} && trap exit TERM && while :; do sleep 999 & wait; done`],
+      volumeMounts: [{ name: 'pods', mountPath: '/host', mountPropagation }],
+    };
+    const volumes = [{ name: 'pods', hostPath: { path: `${fixtures.layout.kubeletRoot}/pods/${folder}` } }];
+    await fixtures.ready(await fixtures.pod(shared, `${role}-${name}`, { container, spec: { volumes } }));
+  };
+  // It is the older process, and has the same files open, but no unmount reaches a private copy.
+  await agent('bystander', holding(pod.metadata.uid), 'None');
+  await agent('agent', holding(pod.metadata.uid), 'HostToContainer');
+  await fixtures.kube.delete(pod);
+  const text = await named(pod, 'still-mounted', 'target is busy');
+  expect(text).to.include(`of Pod ${shared}/agent-${name} keeps it busy, from another mount namespace`);
+  await follow(text);
+  await fixtures.gone(pod);
+}
+
 export const teardownCases: Cases = {
   async 'follows a namespace to a pod, its volume and a hung, then dead, mount'({ fixtures, named, follow }) {
     const namespace = await fixtures.namespace('mount');
@@ -48,31 +75,14 @@ export const teardownCases: Cases = {
     await fixtures.gone(pod);
   },
 
-  async 'names the pod that keeps a mount busy from its own mount namespace, under another path'({
-    fixtures,
-    shared,
-    named,
-    follow,
-  }) {
-    const memory = {
-      container: { volumeMounts: [{ name: 'cache', mountPath: '/cache' }] },
-      spec: { volumes: [{ name: 'cache', emptyDir: { medium: 'Memory' } }] },
-    };
-    const pod = await fixtures.ready(await fixtures.pod(shared, 'watched', memory));
-    const agent = await fixtures.pod(shared, 'agent', {
-      container: {
-        workingDir: `/host/${pod.metadata.uid}/volumes/kubernetes.io~empty-dir/cache`,
-        volumeMounts: [{ name: 'pods', mountPath: '/host', mountPropagation: 'HostToContainer' }],
-      },
-      spec: { volumes: [{ name: 'pods', hostPath: { path: `${fixtures.layout.kubeletRoot}/pods` } }] },
-    });
-    await fixtures.ready(agent);
-    await fixtures.kube.delete(pod);
-    const text = await named(pod, 'still-mounted', 'target is busy');
-    expect(text).to.include(`of Pod ${shared}/agent keeps it busy, from another mount namespace`);
-    await follow(text);
-    await fixtures.gone(pod);
-  },
+  "names the pod that keeps a mount busy through its own mount of every pod's folder": (bench) =>
+    busyFromOtherPod(bench, 'all', (uid) => ['', `cd /host/${uid}/${cache}`]),
+
+  "names the pod that keeps a mount busy through its own mount of that pod's folder": (bench) =>
+    busyFromOtherPod(bench, 'one', (uid) => [uid, `cd /host/${cache}`]),
+
+  'names the pod that keeps a file open under a path with nothing of the volume in it but its name': (bench) =>
+    busyFromOtherPod(bench, 'file', (uid) => [`${uid}/volumes/kubernetes.io~empty-dir`, 'exec 3>/host/cache/log']),
 
   async 'names a dead mount inside an emptyDir, whatever its path holds'({ fixtures, shared, named, follow }) {
     const scratch = {
