@@ -1,24 +1,16 @@
 // Public bugs in which the API and the node disagree. Each cure that `why` gives is followed.
 import { expect } from 'chai';
-import { after, before, describe, it } from 'mocha';
+import { describe, it } from 'mocha';
 import { explain } from '../../helpers/diagnose/explain.js';
 import { ref } from '../../helpers/kube/objects.js';
-import { type Bench, openBench, sideBySide } from '../cluster/why/asking.js';
-import { deafContainer, openFixtures } from '../cluster/why/fixtures.js';
-import { mochaHooks as clusterHooks, testCluster } from '../support/test-cluster.js';
+import { benchesOnTwoNodes, sideBySide } from '../cluster/why/asking.js';
+import { deafContainer } from '../cluster/why/fixtures.js';
 
 const brief = { terminationGracePeriodSeconds: 1 };
 const statusOf = (pod) => pod?.status?.containerStatuses?.[0];
 
 describe('why, where only the node has the cause', () => {
-  let controlPlane: Bench;
-  let worker: Bench;
-
-  before(clusterHooks.beforeAll);
-  before(async () => {
-    controlPlane = await openBench(await openFixtures(testCluster()));
-    worker = await openBench(await openFixtures(testCluster(), '!node-role.kubernetes.io/control-plane'));
-  });
+  const benches = benchesOnTwoNodes();
 
   sideBySide(
     {
@@ -33,7 +25,7 @@ describe('why, where only the node has the cause', () => {
 
       async "names a UDP flow to a Service's last pod"({ fixtures: { node: podNode } }) {
         // The client is on another node. On the pod's own, the kernel drops the flow with the pod's interface.
-        const { fixtures, named, follow } = controlPlane;
+        const { fixtures, named, follow } = benches.controlPlane;
         const namespace = await fixtures.namespace('udp');
         const pod = await fixtures.create({
           ...ref('Pod', 'statsd', namespace),
@@ -81,7 +73,7 @@ describe('why, where only the node has the cause', () => {
           contentType: 'application/strategic-merge-patch+json',
           body: { spec: { containers: [{ name: 'main', resources }] } },
         });
-        await controlPlane.follow(await named(pod, 'memory-limit', 'allows 24Mi'));
+        await benches.controlPlane.follow(await named(pod, 'memory-limit', 'allows 24Mi'));
         await fixtures.ready(await fixtures.pod(shared, 'hungry', { container: withLimit('128Mi'), spec: brief }));
       },
 
@@ -101,16 +93,16 @@ describe('why, where only the node has the cause', () => {
         await setImage('podlife.invalid/missing');
         await fixtures.until(pod, 'to break', (now) => statusOf(now)?.state.waiting?.reason === 'ErrImageNeverPull');
         await setImage(fixtures.witnessImage);
-        await controlPlane.follow(await named(set, 'old-revision'));
+        await benches.controlPlane.follow(await named(set, 'old-revision'));
         await fixtures.ready(pod);
       },
     },
-    () => worker,
+    () => benches.worker,
   );
 
   // These restart a daemon, so they come last.
   it('names a pull that holds a deletion', async () => {
-    const { fixtures, shared, named, follow } = worker;
+    const { fixtures, shared, named, follow } = benches.worker;
     await fixtures.start('/', ...'busybox nc -ll -p 5999 -e busybox sleep 120'.split(' '));
     const pod = await fixtures.pod(shared, 'pulling', { container: { image: 'localhost:5999/large:1' }, spec: brief });
     await named(pod, 'image-pull');
@@ -120,7 +112,7 @@ describe('why, where only the node has the cause', () => {
   });
 
   it('names the label for want of which a restarted kubelet refused a running pod', async () => {
-    const { fixtures, shared, named } = worker;
+    const { fixtures, shared, named } = benches.worker;
     const label = (value) =>
       fixtures.kube.patch(ref('Node', fixtures.node.name), { metadata: { labels: { [fixtures.id]: value } } });
     const options = {
@@ -135,13 +127,7 @@ describe('why, where only the node has the cause', () => {
     await fixtures.until(pod, 'to stop', (now) => statusOf(now)?.state.terminated);
     const text = await named(pod, 'rejected', `Give ${fixtures.node.name} the labels`);
     await label('yes');
-    await controlPlane.follow(text);
+    await benches.controlPlane.follow(text);
     await fixtures.ready(await fixtures.pod(shared, 'choosy', options));
   });
-
-  after(async () => {
-    await worker?.fixtures.close();
-    await controlPlane?.fixtures.close();
-  });
-  after(clusterHooks.afterAll);
 });

@@ -1,24 +1,16 @@
 // The cases of `why` that are slow by nature, or that disturb a whole node.
 import { expect } from 'chai';
-import { after, before, describe } from 'mocha';
+import { describe } from 'mocha';
 import { ref } from '../../helpers/kube/objects.js';
 import { notYet, waitFor } from '../../helpers/kube/wait.js';
-import { type Bench, openBench, sideBySide } from '../cluster/why/asking.js';
-import { deaf, openFixtures } from '../cluster/why/fixtures.js';
-import { mochaHooks as clusterHooks, testCluster } from '../support/test-cluster.js';
+import { type Bench, benchesOnTwoNodes, sideBySide } from '../cluster/why/asking.js';
+import { deaf } from '../cluster/why/fixtures.js';
 
 /** The shortest that the API server allows. */
 const tokenSeconds = 600;
 
 describe('why, where a case is slow or disturbs a node', () => {
-  let controlPlane: Bench;
-  let worker: Bench;
-
-  before(clusterHooks.beforeAll);
-  before(async () => {
-    controlPlane = await openBench(await openFixtures(testCluster()));
-    worker = await openBench(await openFixtures(testCluster(), '!node-role.kubernetes.io/control-plane'));
-  });
+  const benches = benchesOnTwoNodes();
 
   async function probeAfterRestart({ fixtures, shared, named }: Bench): Promise<void> {
     const startupProbe = { tcpSocket: { port: 81 }, periodSeconds: 5, failureThreshold: 1000 };
@@ -60,7 +52,7 @@ describe('why, where a case is slow or disturbs a node', () => {
       expect(text).to.include('is evicting it: The node was low on resource: memory');
       await named(ref('Node', fixtures.node.name), 'node-pressure', 'MemoryPressure');
       await follow(text, 'Also');
-      await controlPlane.follow(await named(pod, 'evicted', 'has failed'));
+      await benches.controlPlane.follow(await named(pod, 'evicted', 'has failed'));
       await fixtures.gone(pod);
     } finally {
       await reconfigure('mv config.kept config.yaml');
@@ -70,8 +62,8 @@ describe('why, where a case is slow or disturbs a node', () => {
   sideBySide(
     {
       async "names a probe that still fails after the kubelet's restart, and then an eviction for node pressure"() {
-        await probeAfterRestart(worker);
-        await softEviction(worker);
+        await probeAfterRestart(benches.worker);
+        await softEviction(benches.worker);
       },
 
       async "says that a draining pod's token has expired, once the API server refuses it"({
@@ -111,12 +103,6 @@ describe('why, where a case is slow or disturbs a node', () => {
         await fixtures.gone(pod);
       },
     },
-    () => controlPlane,
+    () => benches.controlPlane,
   );
-
-  after(async () => {
-    await worker?.fixtures.close();
-    await controlPlane?.fixtures.close();
-  });
-  after(clusterHooks.afterAll);
 });

@@ -5,7 +5,8 @@ import { type Sources, causesOf, explain, formatExplanation } from '../../../hel
 import type { Cause } from '../../../helpers/diagnose/explanation.js';
 import type { KubeObject } from '../../../helpers/kube/objects.js';
 import { notYet, waitFor } from '../../../helpers/kube/wait.js';
-import type { Fixtures } from './fixtures.js';
+import { mochaHooks as clusterHooks, testCluster } from '../../support/test-cluster.js';
+import { type Fixtures, openFixtures } from './fixtures.js';
 
 export type Bench = Awaited<ReturnType<typeof openBench>>;
 export type Cases = Record<string, (bench: Bench) => Promise<void>>;
@@ -45,6 +46,22 @@ export async function openBench(fixtures: Fixtures) {
 
   const withoutNode: Sources = { kube: fixtures.kube, node: async () => undefined };
   return { fixtures, shared: await fixtures.namespace('shared'), named, follow, withoutNode };
+}
+
+/** A bench on the control plane and one on a worker, which are open while the tests of this `describe` run. */
+export function benchesOnTwoNodes(): Record<'controlPlane' | 'worker', Bench> {
+  const benches = {} as Record<'controlPlane' | 'worker', Bench>;
+  before(clusterHooks.beforeAll);
+  before(async () => {
+    benches.controlPlane = await openBench(await openFixtures(testCluster()));
+    benches.worker = await openBench(await openFixtures(testCluster(), '!node-role.kubernetes.io/control-plane'));
+  });
+  after(async () => {
+    await benches.worker?.fixtures.close();
+    await benches.controlPlane?.fixtures.close();
+  });
+  after(clusterHooks.afterAll);
+  return benches;
 }
 
 /** Starts every case at once, since they mostly wait, and makes each a test. */
