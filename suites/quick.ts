@@ -1,4 +1,4 @@
-/** What `--quick` runs: for each incident that `manifests/proofs.yaml` names, the fastest check that catches it. */
+/** What `--quick` runs: for each incident that `manifests/proofs.yaml` names, one short check that catches it. */
 export const quickChecks = [
   'reboot.runtime-restart',
   'static.remove-grace',

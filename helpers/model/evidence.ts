@@ -1,6 +1,6 @@
 /** A pod's kubelet events, which only a watch records, and the snapshots of the pod on its node. */
 import type { KubeletEvent, Seen, Snapshot } from '../history/entries.js';
-import { touching } from '../support/duration.js';
+import { soonest, touching } from '../support/duration.js';
 import type { PodHistory } from './pod.js';
 
 /** An event and a status come by different ways, so either can be seen this much before the other. */
@@ -11,6 +11,17 @@ const routine = ['Killing', 'Pulling', 'Pulled', 'Failed', 'SandboxChanged', 'Im
 
 export function eventsOf({ history, uid }: PodHistory, ...reasons: string[]): KubeletEvent[] {
   return history.all('event').filter((event) => event.uid === uid && reasons.includes(event.reason));
+}
+
+/**
+ * When a kubelet refused to admit it, and why. The status says so only once the containers have stopped, and never if
+ * they exited with 0. An event's `Evicted` alone shows nothing, since an eviction gives the same reason.
+ */
+export function rejectionOf(pod: PodHistory): { at: number; reason: string } | undefined {
+  const shown = pod.seen.find(({ state }) => state.rejected);
+  const reason = shown ? (shown.state.reason ?? '') : 'NodeAffinity';
+  const at = soonest(shown?.at, eventsOf(pod, reason)[0]?.at);
+  return at === undefined ? undefined : { at, reason };
 }
 
 /** The reasons of the kubelet's warnings at about this time, among which is that of an eviction or a rejection. */

@@ -1,6 +1,7 @@
 /** Why a container stopped, where the history shows a reason. */
 import { least } from 'd3-array';
 import type { History } from '../history/history.js';
+import type { Performed } from '../history/operations.js';
 import type { Evicted } from '../history/results.js';
 import { seconds, soonest } from '../support/duration.js';
 import { eventsOf } from './evidence.js';
@@ -64,10 +65,16 @@ export function wasEvictedByKubelet(pod: PodHistory, life: Life): boolean {
   if (pod.seen.some(({ state }) => state.reason === 'Evicted') || eventsOf(pod, 'Evicted').length > 0) return true;
   const stoppedAt = stopBegan(life) ?? life.lastSeen;
   if (pod.version !== undefined || (life.stopAsked ?? Infinity) < stoppedAt) return false;
-  return pod.history
+  return thresholdsSet(pod.history).some(
+    ({ sentAt, undoneAt = Infinity }) => sentAt < stoppedAt && stoppedAt < undoneAt + exitNoticedMs,
+  );
+}
+
+/** The changes that gave a kubelet thresholds for eviction. */
+export function thresholdsSet(history: History): Performed[] {
+  return history
     .operations('configure-kubelet')
-    .filter(({ settings }) => 'evictionSoft' in settings || 'evictionHard' in settings)
-    .some(({ sentAt, undoneAt = Infinity }) => sentAt < stoppedAt && stoppedAt < undoneAt + exitNoticedMs);
+    .filter(({ settings }) => 'evictionSoft' in settings || 'evictionHard' in settings);
 }
 
 /** A node that goes down, or a sandbox that is stopped through the runtime, gives a container no grace period. */

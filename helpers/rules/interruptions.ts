@@ -22,13 +22,15 @@ export function interruptionsOf(pod: PodHistory, from: number, to: number): Span
 
 /** Where its shim was paused, or a fault had hold of a call to the runtime that it waits for. */
 function runtimeFaultsMet(pod: PodHistory): Span[] {
-  const { now } = pod.history;
+  const { history } = pod;
   // The kubelet's relist reads one pod's status after another, and every pod's worker waits for the relist.
-  const heldRelists = pod.history
-    .all('cri')
-    .filter(({ call, does }) => does === 'delay' && (call === 'PodSandboxStatus' || call === 'ContainerStatus'));
+  const heldRelists = history.derived('held relists', () =>
+    history
+      .all('cri')
+      .filter(({ call, does }) => does === 'delay' && (call === 'PodSandboxStatus' || call === 'ContainerStatus')),
+  );
   return [
-    ...pod.operations('pause-shim').map(({ sentAt, undoneAt = now }) => ({ from: sentAt, to: undoneAt })),
+    ...pod.operations('pause-shim').map(({ sentAt, undoneAt = history.now }) => ({ from: sentAt, to: undoneAt })),
     ...[...pod.criCalls, ...heldRelists].map(({ at, heldMs }) => ({ from: at, to: at + heldMs + 1 })),
   ];
 }
@@ -53,7 +55,7 @@ export function startWasCancelled({ host }: PodHistory, { start, lastSeen, term 
 /** That daemon's restarts as the life was being stopped. */
 export function restartsNear({ host }: PodHistory, life: Life, daemon: 'kubelet' | 'runtime'): Outage[] {
   const { stopAsked, term, lastSeen } = life;
-  const from = (soonest(stopAsked, term) ?? lastSeen) - tolerances.termDelay.ms;
+  const from = Math.min(soonest(stopAsked, term) ?? lastSeen, lastSeen) - tolerances.termDelay.ms;
   return touching(host.outagesOf(`${daemon}-restart`), from, lastSeen);
 }
 

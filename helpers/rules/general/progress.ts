@@ -37,9 +37,10 @@ export function dutiesOf(pod: PodHistory): DutyWait[] {
   const { history, lane, seen, runs } = pod;
   if (cannotStart(pod) || !history.begin.nodeAccess || pod.addedContainers.length > 0) return [];
   const duties = [...firstStarts(pod, runs), ...runs.flatMap((run) => afterDeath(pod, run, runs)), ...deadline(pod)];
+  const givenUp = soonest(pod.stopAsked?.earliest, abandonedAt(pod));
   return duties.flatMap(({ way, what, backOffMs = 0, ...duty }) => {
     const at = soonest(duty.at, pod.ended?.at);
-    const lapsed = soonest(duty.until, pod.stopAsked?.earliest, abandonedAt(pod)) ?? Infinity;
+    const lapsed = soonest(duty.until, givenUp) ?? Infinity;
     const interruptions = interruptionsOf(pod, duty.from, at ?? Math.min(lapsed, history.now));
     const from = Math.max(duty.from, ...interruptions.map(({ to }) => Math.min(to, at ?? Infinity)));
     const limitMs = history.budgetMs('start') + pod.periodMs + backOffMs;

@@ -2,6 +2,7 @@
 import type { Performed } from '../../history/operations.js';
 import { eventsOf } from '../../model/evidence.js';
 import type { PodHistory } from '../../model/pod.js';
+import { thresholdsSet } from '../../model/stop-cause.js';
 import { touching } from '../../support/duration.js';
 import { kubernetes } from '../sources.js';
 import { tolerances } from '../tolerances.js';
@@ -27,8 +28,7 @@ export const admissionBugs: KnownBug[] = [
   {
     signature: 'no-unasked-stop.rejected-under-pressure',
     ways: ['rejected'],
-    explains: ({ pod, from }) =>
-      wasRejectedOnRestart(pod, from, 'Evicted', pod.history.operations('configure-kubelet')),
+    explains: ({ pod, from }) => wasRejectedOnRestart(pod, from, 'Evicted', thresholdsSet(pod.history)),
     upstream: {
       reason:
         'A kubelet that starts under pressure rejects running pods, whatever their rank for eviction. Open upstream.',

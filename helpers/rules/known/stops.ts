@@ -1,8 +1,9 @@
 /** Upstream's bugs in how containers are stopped. */
-import { eventsOf } from '../../model/evidence.js';
+import { rejectionOf } from '../../model/evidence.js';
 import { stopBegan } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
 import { type StopCause, appsDoneAt, causeOfStop } from '../../model/stop-cause.js';
+import { soonest } from '../../support/duration.js';
 import { restartsNear } from '../interruptions.js';
 import { kubernetes } from '../sources.js';
 import { stopRequestOf, whatDelayedStop, livedOnePeriodAfter, sleepMs } from '../stopping.js';
@@ -102,21 +103,12 @@ export const stopBugs: KnownBug[] = [
   },
 ];
 
-/** Whether it died soon after a kubelet began that had no spec for it, or that rejected it. */
+/** Whether it died soon after a kubelet began that had no spec for it, or that rejected it and so gave it no worker. */
 export function diedAsOrphan(pod: PodHistory, run: Run): boolean {
-  if (diedOnRejection(pod, run)) return true;
   const lostSpecAt = pod.version === undefined ? pod.gone?.earliest : run.stopAsked;
-  if (run.death === undefined || lostSpecAt === undefined || lostSpecAt >= run.death) return false;
+  const orphanedAt = soonest(lostSpecAt, rejectionOf(pod)?.at);
+  if (run.death === undefined || orphanedAt === undefined || orphanedAt >= run.death) return false;
   return restartsNear(pod, run, 'kubelet').some(({ to }) => run.lastSeen - to <= tolerances.prompt.ms);
-}
-
-/** A pod that a new kubelet does not admit gets no worker, so housekeeping takes its containers for an orphan's. */
-function diedOnRejection(pod: PodHistory, { death }: Run): boolean {
-  const { termDelay, prompt } = tolerances;
-  const rejection = eventsOf(pod, 'Evicted', 'NodeAffinity').find(({ at }) =>
-    pod.host.kubeletRestarts.some(({ from, to }) => from < at && at < to + termDelay.ms),
-  );
-  return rejection !== undefined && death !== undefined && rejection.at < death && death < rejection.at + prompt.ms;
 }
 
 function hadVolumeMounted({ history, uid }: PodHistory, { lastSeen }: Run): boolean {

@@ -21,16 +21,20 @@ export const trafficBugs: KnownBug[] = [
   {
     signature: 'traffic-follows.ready-in-shutdown',
     ways: ['ready-while-stopping'],
-    explains: (suspect) =>
-      suspect.pod.host
-        .outagesOf('boot', 'shutdown')
-        .some(({ operation, from, to }) => operation && from < suspect.from && suspect.from < to),
+    explains: wasInGracefulShutdown,
     upstream: {
       reason: 'In a graceful node shutdown the kubelet reports a pod as ready until it has stopped. Open upstream.',
       link: kubernetes(116965),
     },
   },
 ];
+
+function wasInGracefulShutdown({ pod, from: at }: Suspect): boolean {
+  return pod.host
+    .outagesOf('boot', 'shutdown')
+    .filter(({ operation }) => (operation?.op === 'reboot' ? operation.how === 'graceful' : operation))
+    .some(({ from, to }) => from < at && at < to);
+}
 
 function hadFlowTo({ pod: { history, name, owner } }: Suspect, target: 'service' | 'host port'): boolean {
   return history

@@ -8,6 +8,7 @@ import {
   did,
   gone,
   life,
+  node,
   object,
   rebooted,
   recorderSeen,
@@ -353,11 +354,33 @@ describe('the known bugs', () => {
 
 describe('a pod that a new kubelet rejects', () => {
   const orphan = 'term-first.no-term-for-orphan';
-  const killed = (evictedAt) => [made(), kubeletRestart(15), said(evictedAt, 'Evicted'), life(2, evictedAt + 1)];
+  const killed = (status) => [
+    made(),
+    kubeletRestart(15),
+    said(17, 'Evicted'),
+    life(2, 18),
+    shown(20, { phase: 'Failed', reason: 'Evicted', ...status }),
+  ];
 
-  it('loses its TERM as an orphan does, unlike one that is evicted later', () => {
-    expect(signaturesOf(orphan, killed(17))).to.deep.equal([orphan]);
-    expect(signaturesOf(orphan, killed(40))).to.deep.equal(['term-first.no-term']);
+  it('loses its TERM as an orphan does, unlike one that the new kubelet evicts at once', () => {
+    expect(signaturesOf(orphan, killed({ rejected: true }))).to.deep.equal([orphan]);
+    expect(signaturesOf(orphan, killed({}))).to.not.include(orphan);
+  });
+
+  it('is not put down to pressure by a change that set no threshold', () => {
+    const signature = 'no-unasked-stop.rejected-under-pressure';
+    const harmless = spell(5, 30, { op: 'configure-kubelet', settings: { maxPods: 100 } });
+    expect(signaturesOf(signature, [rejected('Evicted'), harmless])).to.deep.equal(['no-unasked-stop.rejected']);
+  });
+});
+
+describe('a pod that stays ready while its node reboots', () => {
+  const signature = 'traffic-follows.ready-in-shutdown';
+  const shutDown = (how) => did(9, { op: 'reboot', node, how }, { askedAt: 9000, downAt: 25_000, upAt: 30_000 }, 30);
+
+  it('is the known bug only where the kubelet led the shutdown', () => {
+    expect(signaturesOf(signature, [readyWhileStopping, shutDown('graceful')])).to.include(signature);
+    expect(signaturesOf(signature, [readyWhileStopping, shutDown('clean')])).to.not.include(signature);
   });
 });
 
