@@ -87,11 +87,12 @@ export function allowingCgroupV1(config: KindConfig, release: string | undefined
   return release && semver.gte(release, '1.35.0') ? mergeConfigs(shippedConfig('cgroup-v1'), config) : config;
 }
 
-/** With a third worker, two can be restarted and rebooted while one carries the scenarios that share a node. */
-export function withSpareWorker(config: KindConfig, hasRoomFor: (nodes: NewNodes) => boolean): KindConfig {
+/** With up to two more workers, all but one can be restarted and rebooted while that one carries the scenarios that share a node. */
+export function withSpareWorkers(config: KindConfig, hasRoomFor: (nodes: NewNodes) => boolean): KindConfig {
   const nodes = config.nodes ?? [];
-  const larger = { ...config, nodes: [...nodes, ...nodes.slice(-1)] };
-  return hasRoomFor(countNodes(larger)) ? larger : config;
+  const spare = nodes.slice(-1);
+  const larger = [[...spare, ...spare], spare].map((more) => ({ ...config, nodes: [...nodes, ...more] }));
+  return larger.find((each) => hasRoomFor(countNodes(each))) ?? config;
 }
 
 /** Spreads the workers over three zones, unless the user's file gives them some. */

@@ -15,7 +15,7 @@ import {
   mergeConfigs,
   shippedConfig,
   withImage,
-  withSpareWorker,
+  withSpareWorkers,
 } from './kind-config.js';
 import { chooseKind, findUsersKind, pinnedKind } from './kind-release.js';
 import { checkMemory, hasRoomFor } from './limits.js';
@@ -95,7 +95,7 @@ export async function usersProvider(
       const inside = await inotifyInside(engine, { image: nameIn(engine, nodeImage), cluster: name }, job);
       if (!inside) job.progress.say("A container could not read the engine's inotify use, so the run may exceed it.");
       const inotify = inside ?? seenFromHere;
-      const sized = withSpareWorker(
+      const sized = withSpareWorkers(
         config,
         (nodes) => !request.usersConfig && hasRoomFor(nodes, pods, facts.memoryBytes, inotify),
       );

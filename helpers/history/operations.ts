@@ -87,8 +87,15 @@ export interface Operations {
   'pause-kubelet': { given: { node: string }; answer: object };
   reboot: {
     given: { node: string; how: 'clean' | 'graceful' | 'abrupt' };
-    /** The ids are as the node itself gives them, and differ if it really rebooted. */
-    answer: { askedAt: number; downAt: number; upAt: number; bootIds: { before: string; after: string } };
+    answer: {
+      askedAt: number;
+      downAt: number;
+      /** Only where podlife works the node's power, and so knows that nothing of the old boot ran after this. */
+      offAt?: number;
+      upAt: number;
+      /** As the node itself gives them. They differ if it really rebooted. */
+      bootIds: { before: string; after: string };
+    };
   };
   drain: { given: { node: string; evictions?: Eviction[] }; answer: object };
   cordon: { given: { node: string }; answer: object };

@@ -110,6 +110,8 @@ export interface PodOnNode {
   memoryLimit?: number;
   /** Each is a `sandbox`, a `cgroup`, a `directory`, a `mount` or a `lease`. */
   holds: { kind: string; name: string }[];
+  /** How many the runtime knows, running or not. Absent in older records. */
+  sandboxes?: number;
   /** By container, how many of its runs the kubelet has a file of, and how many the runtime knows. */
   kept: { name: string; terminationLogs: number; containers: number }[];
   /** Those that a signal has stopped, or that wait in the kernel. */

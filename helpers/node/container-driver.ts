@@ -101,7 +101,7 @@ const bootMs = 120_000;
  * controller, and the kubelet never starts (kind#2409).
  */
 async function awaitBoot(engine: AskEngine, node: string): Promise<void> {
-  await waitFor({ what: `${node} to finish booting`, limitMs: 2 * bootMs, everyMs: 400 }, async () => {
+  await waitFor({ what: `${node} to finish booting`, limitMs: 2 * bootMs, everyMs: 150 }, async () => {
     const { Running, StartedAt } = stateSchema.parse(
       JSON.parse(await engine('inspect', '--format', '{{json .State}}', node)),
     );

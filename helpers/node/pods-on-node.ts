@@ -76,6 +76,7 @@ export function viewOf(state: string, listings: Listings, at: number): NodeView 
         ...own(listings.files).map(({ kind, path }) => ({ kind, name: path })),
         ...linesOf('lease').flatMap(([name = '', sandbox]) => (isOwn(sandbox) ? { kind: 'lease', name } : [])),
       ],
+      sandboxes: sandboxes.length,
       kept: [...(logs.get(uid) ?? [])].map(([name, terminationLogs]) => ({
         name,
         terminationLogs,

@@ -32,6 +32,6 @@ export function rebootNode(
       const id = await bootId().catch((error: unknown) => notYet(error instanceof Error ? error.message : ''));
       return id === before ? notYet('it has not rebooted') : id;
     });
-    return { askedAt, downAt, upAt: Date.now(), bootIds: { before, after } };
+    return { askedAt, downAt, offAt: node.driver.power && downAt, upAt: Date.now(), bootIds: { before, after } };
   });
 }

@@ -3,6 +3,7 @@ import { group, max } from 'd3-array';
 import type { History } from '../history/history.js';
 import type { Performed } from '../history/operations.js';
 import type { CniCall } from '../history/states.js';
+import { looksAt } from '../model/evidence.js';
 import type { Life } from '../model/life.js';
 import { livesOf } from '../model/lives.js';
 import type { PodHistory } from '../model/pod.js';
@@ -67,7 +68,14 @@ export function tornDown(pod: PodHistory, { from, spared = [] }: { from?: number
   const blind = replaced
     ? 'The network plugin replaced the CNI recorder.'
     : sandboxes.length === 0 && 'No ADD was recorded.';
-  return { ...wait, earliest: Math.max(earliest, wait.from), blind: blind || wait.blind };
+  const overloadedMs = isForgottenByRuntime(pod) ? 0 : wait.overloadedMs;
+  return { ...wait, earliest: Math.max(earliest, wait.from), blind: blind || wait.blind, overloadedMs };
+}
+
+/** Only a runtime that knows a sandbox can send its DEL. After that the DEL is lost, and not late for an overload. */
+function isForgottenByRuntime(pod: PodHistory): boolean {
+  const look = looksAt(pod).at(-1);
+  return look?.shows.sandboxes === 0 && look.began > (pod.gone?.at ?? Infinity);
 }
 
 /**

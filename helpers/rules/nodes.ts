@@ -32,7 +32,7 @@ export function keptKernel({ bootIds: { before, after } }: Rebooted): boolean {
 }
 
 /** Right after a reboot the API still holds the old Ready. Only a report from the new kubelet counts. */
-export function nodeReady(history: History, { node, upAt }: Booted): Waited {
+export function nodeReady(history: History, { node, upAt, offAt = upAt }: Booted & { offAt?: number }): Waited {
   const question = { what: `${node} to be Ready again`, measure: 'boot to Ready', lane: `node/${node}`, from: upAt };
   return seenInSnapshots(
     history,
@@ -40,7 +40,7 @@ export function nodeReady(history: History, { node, upAt }: Booted): Waited {
     ['node-status', node],
     (status) => {
       if ('error' in status) return status.error;
-      if (status.leaseRenewedAt < upAt) return 'its kubelet has not renewed its lease';
+      if (status.leaseRenewedAt < offAt) return 'its kubelet has not renewed its lease';
       return status.ready ? undefined : 'it is not Ready';
     },
   );

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Attempt } from '../fixtures/attempt.js';
 import { drainIfAsked } from '../fixtures/drain.js';
+import type { Neighbour } from '../fixtures/neighbours.js';
 import type { SharedDisruption } from '../fixtures/shared-disruption.js';
 import type { Testbed } from '../fixtures/testbed.js';
 import { formatVersion } from '../history/entries.js';
@@ -58,7 +59,7 @@ export async function runAttempt(
   running: Running,
   work: Work,
   place: Pick<Beginning, 'repeat' | 'try' | 'node'>,
-  disruption?: SharedDisruption,
+  { disruption, neighbours }: { disruption?: SharedDisruption; neighbours?: () => Neighbour[] } = {},
 ): Promise<Recorded> {
   const { testbed, folder, watchdog, signal } = running;
   const ended = new AbortController();
@@ -70,7 +71,7 @@ export async function runAttempt(
   const recorder = new Recorder(begin, folder.recordWriter(begin));
   const { disrupts, shares } = work.traits;
   const shared = shares && disruption && { kind: shares, disruption };
-  const attempt = new Attempt(testbed, recorder, disrupts, ended.signal, shared);
+  const attempt = new Attempt(testbed, recorder, disrupts, ended.signal, shared, neighbours);
   const endAllowance = watchdog.vitals.allowFor(recorder.history);
   try {
     return await actAndCleanUp(running, work, { attempt, recorder, ended });

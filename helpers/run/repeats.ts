@@ -1,3 +1,4 @@
+import type { Neighbour } from '../fixtures/neighbours.js';
 import { SharedDisruption } from '../fixtures/shared-disruption.js';
 import type { Recorded } from '../history/record-file.js';
 import type { Ending } from '../history/record.js';
@@ -27,7 +28,7 @@ interface Reporting {
 }
 
 /** More pods would only queue on this node, when their scenario could wait for another node to come free. */
-const podsPerNode = 40;
+const podsPerNode = 60;
 
 /** Runs each selected scenario as often as asked, and tries it again where it could not tell. */
 export class Repeats {
@@ -58,10 +59,10 @@ export class Repeats {
     };
     // Each attempt would drain the node for itself.
     const together = joinSharing(jobs, settings.drain ? 1 : settings.concurrency, target.mostPods);
-    await schedule(together, limits, signal, async ({ members }, node) => {
+    await schedule(together, limits, signal, async ({ members }, node, neighbours) => {
       for (const member of members) underWay.add(member);
       show();
-      await this.tryUntilDecided(members, node).catch((error: unknown) => errors.push(messageOf(error)));
+      await this.tryUntilDecided(members, node, neighbours).catch((error: unknown) => errors.push(messageOf(error)));
       for (const member of members) {
         underWay.delete(member);
         unfinished.delete(member);
@@ -93,9 +94,17 @@ export class Repeats {
   }
 
   /** Those that share a disruption make each try together. Every attempt is kept. */
-  private async tryUntilDecided(together: Repeat[], node: string): Promise<void> {
+  private async tryUntilDecided(together: Repeat[], node: string, neighbours: () => Neighbour[]): Promise<void> {
     const { watchdog, signal } = this.running;
-    await watchdog.settled(signal);
+    // The last scenario times nothing, and any pod that it makes can wait for its node.
+    const needsWorkers = together.some(
+      ({
+        selected: {
+          scenario: { traits },
+        },
+      }) => traits.on !== 'control-plane' && traits.exclusive !== 'last',
+    );
+    await watchdog.settled(signal, { needsWorkers });
     if (signal.aborted) return;
     const isBarred = ({ selected }: Repeat): boolean =>
       this.lost !== undefined && (selected.scenario.traits.disrupts.length > 0 || node === this.lost);
@@ -109,8 +118,13 @@ export class Repeats {
         const { selected, repeat } = each;
         try {
           const work = scenarioWork(this.running, selected);
-          const recorded = await runAttempt(this.running, work, { repeat, try: tries, node }, disruption);
-          await watchdog.settled(signal);
+          const recorded = await runAttempt(
+            this.running,
+            work,
+            { repeat, try: tries, node },
+            { disruption, neighbours },
+          );
+          await watchdog.settled(signal, { needsWorkers });
           return this.reasonToTryAgain(selected, recorded);
         } catch (error) {
           this.reporting.errors.push(`${selected.scenario.title}: ${messageOf(error)}`);

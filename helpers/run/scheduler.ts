@@ -1,8 +1,11 @@
 import { group, sum } from 'd3-array';
+import type { Neighbour } from '../fixtures/neighbours.js';
 
 export interface Job {
   /** What it must have to itself. `last` is the cluster, once every other job has ended. */
   exclusive?: 'node' | 'cluster' | 'last';
+  /** It needs the cluster only to disrupt it, so it may start while the jobs before it are ending. */
+  setsUpEarly?: boolean;
   /** Where it can run. */
   nodes: string[];
   seconds: number;
@@ -20,14 +23,14 @@ export interface Limits {
 
 /**
  * Runs every job once, longest first, overlapping all that may overlap. Jobs that need a node mostly wait, so they take
- * half of the nodes at once, or the greater half, and the rest as the jobs that share are done. Those that need the cluster follow.
- * Once `signal` aborts it starts no more. `work` must not reject.
+ * three quarters of the nodes at once, and the rest as the jobs that share are done. Those that need the cluster follow.
+ * Once `signal` aborts it starts no more. `work` must not reject, and `neighbours` tells it what else runs.
  */
 export async function schedule<J extends Job>(
   jobs: J[],
   limits: Limits,
   signal: AbortSignal,
-  work: (job: J, node: string) => Promise<void>,
+  work: (job: J, node: string, neighbours: () => Neighbour[]) => Promise<void>,
 ): Promise<void> {
   const phases = limits.disruptAlone ? [undefined, 'node', 'cluster', 'last'] : ['node', undefined, 'cluster', 'last'];
   const runsAlone = ({ exclusive }: J): boolean =>
@@ -37,30 +40,43 @@ export async function schedule<J extends Job>(
   );
   const running = new Map<J, { node: string; ended: Promise<unknown> }>();
 
-  const placeFor = (job: J): string | undefined => {
+  const placeFor = (job: J, reserved: Set<string>): string | undefined => {
     const others = [...running.keys()];
     const on = (node: string): J[] => others.filter((other) => running.get(other)?.node === node);
     if (others.length >= limits.concurrency || others.some(runsAlone)) return undefined;
     if (others.length > 0 && podsOf([...others, job]) > (limits.mostPods ?? Infinity)) return undefined;
-    if (runsAlone(job)) return others.length === 0 && job === pending[0] ? job.nodes.at(-1) : undefined;
-    if (job.exclusive) {
-      const share = pending.some(({ exclusive }) => !exclusive)
-        ? Math.min(job.nodes.length - 1, Math.ceil(job.nodes.length / 2))
-        : Infinity;
+    if (runsAlone(job)) {
+      if (job !== pending[0]) return undefined;
+      if (others.length === 0) return job.nodes.at(-1);
+      const isWindingDown = podsOf(others) <= limits.podsPerNode / 2;
+      if (!job.setsUpEarly || limits.disruptAlone || !isWindingDown) return undefined;
+    } else if (job.exclusive) {
+      const share = pending.some(({ exclusive }) => !exclusive) ? Math.floor(job.nodes.length * 0.75) : Infinity;
       const held = others.filter(({ exclusive }) => exclusive).length;
       return held < share ? job.nodes.findLast((node) => on(node).length === 0) : undefined;
     }
     const fits = (node: string): boolean => on(node).length === 0 || podsOf([...on(node), job]) <= limits.podsPerNode;
-    const open = job.nodes.filter((node) => fits(node) && !on(node).some(({ exclusive }) => exclusive));
+    const open = job.nodes.filter(
+      (node) => fits(node) && !reserved.has(node) && !on(node).some(({ exclusive }) => exclusive),
+    );
     return open.sort((a, b) => podsOf(on(a)) - podsOf(on(b)))[0];
   };
 
   while (running.size > 0 || (pending.length > 0 && !signal.aborted)) {
+    // Smaller jobs would otherwise keep taking the room that a large one waits for.
+    const reserved = new Set<string>();
     for (const job of signal.aborted ? [] : [...pending]) {
-      const node = placeFor(job);
-      if (node === undefined) continue;
+      const node = placeFor(job, reserved);
+      if (node === undefined) {
+        if (!job.exclusive) for (const each of job.nodes) reserved.add(each);
+        continue;
+      }
       pending.splice(pending.indexOf(job), 1);
-      running.set(job, { node, ended: work(job, node).finally(() => running.delete(job)) });
+      const neighbours = (): Neighbour[] =>
+        [...running].flatMap(([other, { node }]) =>
+          other === job ? [] : { node, holdsNode: Boolean(other.exclusive) },
+        );
+      running.set(job, { node, ended: work(job, node, neighbours).finally(() => running.delete(job)) });
     }
     if (running.size === 0) throw new Error('A scenario has no node to run on.');
     await Promise.race([...running.values()].map(({ ended }) => ended));
@@ -78,11 +94,12 @@ export function joinSharing<J extends Job & { shares?: string; repeat: number }>
   return [...group(jobs, keyOf).values()].flatMap((alike) => {
     const fitting = Math.max(1, Math.floor(mostPods / Math.max(1, ...alike.map(({ pods }) => pods))));
     const most = podsOf(alike) > mostPods ? Math.min(mostMembers, fitting) : mostMembers;
-    return alike.flatMap(({ exclusive, nodes }, index) => {
+    return alike.flatMap(({ exclusive, setsUpEarly, nodes }, index) => {
       if (index % most > 0) return [];
       const members = alike.slice(index, index + most);
       return {
         exclusive,
+        ...(setsUpEarly && { setsUpEarly }),
         nodes,
         members,
         pods: podsOf(members),

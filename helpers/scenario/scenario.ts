@@ -43,6 +43,8 @@ export interface Traits {
   disrupts?: Disruption[];
   /** What it must have to itself. `last` is the cluster, after every other scenario. */
   exclusive?: 'node' | 'cluster' | 'last';
+  /** With `exclusive: 'cluster'`: it may start workloads beside other scenarios, and does the rest after `othersEnded`. */
+  setsUpEarly?: boolean;
   /** Its one disruption, which other scenarios on its node may undergo with it. A reboot is a clean one. */
   shares?: Shareable;
   /** Runs on a worker unless it says otherwise. */
@@ -61,6 +63,7 @@ const traitKeys = Object.keys({
   needs: 0,
   disrupts: 0,
   exclusive: 0,
+  setsUpEarly: 0,
   shares: 0,
   on: 0,
   seconds: 0,

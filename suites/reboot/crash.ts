@@ -25,7 +25,7 @@ export default scenario(
   {
     needs: ['other-node', 'abrupt-stop'],
     disrupts: ['reboot'],
-    seconds: 45,
+    seconds: 28,
     pods: 6,
     creates: 'Deployments, Services, 2 claims and their volumes',
   },

@@ -3,7 +3,7 @@ import { docs } from '../sources.js';
 
 export default scenario(
   'shut a node down gracefully',
-  { needs: ['graceful-shutdown'], disrupts: ['reboot'], seconds: 25, pods: 2 },
+  { needs: ['graceful-shutdown'], disrupts: ['reboot'], seconds: 15, pods: 2 },
   async ({ node, witness }) => {
     const [ordinary, critical] = await Promise.all([
       witness.start({ name: 'ordinary', exitSeconds: 5, restartPolicy: 'Never' }),

@@ -46,7 +46,7 @@ function readyAgain(pod: PodHistory): Waited {
 
 export default scenario(
   'restart the kubelet under ready pods',
-  { needs: ['systemd'], disrupts: ['restart'], shares: 'kubelet-restart', seconds: 25, pods: 4 },
+  { needs: ['systemd'], disrupts: ['restart'], shares: 'kubelet-restart', seconds: 35, pods: 4 },
   async ({ node, witness, until, watchFor }) => {
     const pods = await Promise.all(
       names.map(async (name) => (await witness.start({ name, ready: 'always', probeSeconds: 5 })).ready()),

@@ -24,7 +24,7 @@ export default scenario(
     needs: ['other-node', 'cni'],
     disrupts: ['files', 'reboot'],
     shares: 'reboot',
-    seconds: 35,
+    seconds: 30,
     pods: 4,
     creates: 'Deployments and Services',
   },

@@ -36,12 +36,13 @@ export default scenario(
     needs: ['other-node', 'tool:ip'],
     disrupts: ['reboot'],
     exclusive: 'cluster',
+    setsUpEarly: true,
     seconds: 80,
     pods: podsEach + 4,
     creates:
       'on each worker Deployments, a DaemonSet and, if files may change, a static pod; Services; a claim and its volume',
   },
-  async ({ everyNode, node, witness, volumes, traffic, health }) => {
+  async ({ everyNode, node, witness, volumes, traffic, health, othersEnded }) => {
     const workers = everyNode.filter(({ isWorker }) => isWorker);
     const init = ['first', 'second'].map((name) => ({ name, runSeconds: 1 }));
     const [senders, stateful] = await Promise.all([
@@ -53,6 +54,7 @@ export default scenario(
       ),
       node.staticPodIfAllowed({ name: 'static', version: 'only', needsRoute: true }),
     ]);
+    await othersEnded();
     await Promise.all(workers.map((worker) => worker.strays()));
     const workloads = await health(everyNode);
 

@@ -11,7 +11,7 @@ export default scenario(
   {
     needs: ['other-node', 'systemd'],
     disrupts: ['restart'],
-    seconds: 25,
+    seconds: 20,
     pods: 4,
     creates: 'Deployments and Services',
   },

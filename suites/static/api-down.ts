@@ -20,7 +20,7 @@ function startsCutOff(history: History): Waited {
 
 export default scenario(
   'replace a static pod while its node cannot reach the API',
-  { needs: ['static-pods', 'tool:iptables'], disrupts: ['files', 'restart'], seconds: 15 },
+  { needs: ['static-pods', 'tool:iptables'], disrupts: ['files', 'restart'], seconds: 16 },
   async ({ node, watchFor }) => {
     const old = await node.staticPod({ version: 'old' });
     await old.ready();

@@ -3,7 +3,7 @@ import { containerd } from '../sources.js';
 
 export default scenario(
   'fail an ADD half-way',
-  { needs: ['cni'], disrupts: ['files'], seconds: 80, pods: 2 },
+  { needs: ['cni'], disrupts: ['files'], seconds: 95, pods: 2 },
   async ({ witness, recordCni }) => {
     const cni = await recordCni();
     await cni.stage([

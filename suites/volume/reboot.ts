@@ -8,7 +8,7 @@ export default scenario(
     needs: ['csi'],
     disrupts: ['files', 'reboot'],
     shares: 'reboot',
-    seconds: 40,
+    seconds: 20,
     pods: 2,
     creates: 'a CSI driver, a Deployment, a claim and its volume',
   },

@@ -33,9 +33,10 @@ export async function limitNodes(engine: Engine, cluster: string, job: Job): Pro
   const machine = { memoryBytes: totalmem(), processes: Math.min(...kernelLimits) };
   const listing = ['--filter', `label=${clusterLabel}=${cluster}`, '--format', `{{.ID}} {{.Label "${roleLabel}"}}`];
   const nodes = await askLines(engine, ['ps', ...listing], job);
-  for (const [id = '', role = ''] of nodes.map((line) => line.split(' '))) {
+  const limit = ([id = '', role = '']: string[]): Promise<string> => {
     const { memoryBytes, processes } = limitsOf(role, nodes.length, machine);
     const limits = [`--memory=${memoryBytes}`, `--memory-swap=${memoryBytes}`, `--pids-limit=${processes}`];
-    await ask(engine, ['update', ...limits, id], job);
-  }
+    return ask(engine, ['update', ...limits, id], job);
+  };
+  await Promise.all(nodes.map((line) => limit(line.split(' '))));
 }

@@ -13,7 +13,7 @@ import {
   mergeConfigs,
   shippedConfig,
   withImage,
-  withSpareWorker,
+  withSpareWorkers,
 } from '../kind-config.js';
 import { readEntries, saveEntry } from '../ledger.js';
 import { checkMemory, hasRoomFor } from '../limits.js';
@@ -115,7 +115,7 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
 
   const inotify = await localInotify(signal);
   const { pods } = request.demand;
-  const config = withSpareWorker(
+  const config = withSpareWorkers(
     privateConfig(request),
     (nodes) => !request.usersConfig && hasRoomFor(nodes, pods, totalmem(), inotify),
   );

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { describe, it } from 'mocha';
 import { parse } from 'yaml';
-import { imagesOf, readKindConfig, shippedConfig, withSpareWorker } from '../../../helpers/cluster/kind-config.js';
+import { imagesOf, readKindConfig, shippedConfig, withSpareWorkers } from '../../../helpers/cluster/kind-config.js';
 import { hasRoomFor } from '../../../helpers/cluster/limits.js';
 import { conflicts, privateConfig } from '../../../helpers/cluster/private/private-provider.js';
 import { configFor } from '../../../helpers/cluster/users-provider.js';
@@ -60,7 +60,7 @@ describe('the configuration that kind gets', () => {
   it('has a third worker only where the engine has room for one', () => {
     const workers = (gibibytes, limit, isCgroupV2 = true) => {
       const inotify = { instances: { limit, used: 10 }, watches: { limit: 524_288, used: 0 }, isCgroupV2 };
-      const config = withSpareWorker(shippedConfig('base'), (nodes) =>
+      const config = withSpareWorkers(shippedConfig('base'), (nodes) =>
         hasRoomFor(nodes, 9, gibibytes * 1024 ** 3, inotify),
       );
       return config.nodes.filter(({ role }) => role === 'worker').length;
