@@ -41,7 +41,7 @@ export class ApiServerObserver {
     await pauseUntil({ limitMs: exitCodeMs }, async () => {
       const code = (await host.cri.endOf(old.container))?.exitCode;
       if (code !== undefined) this.report('old', 'exit-code', lastSeen, String(code));
-      return code !== undefined;
+      return code !== undefined || !(await host.cri.containers()).some(({ id }) => id === old.container);
     });
   }
 

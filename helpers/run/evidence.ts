@@ -53,15 +53,8 @@ export async function saveEvidence(attempt: Attempt, folder: string, failure: st
   const onNode = async (node: string): Promise<void> => {
     const log = (unit: 'kubeletUnit' | 'runtimeUnit') => async (): Promise<string> => {
       const { access, layout } = await hosts.inspect(node);
-      const whole = await access.run([
-        'journalctl',
-        '--no-pager',
-        '--output=short-iso-precise',
-        `--unit=${layout[unit] ?? 'kubelet'}`,
-        `--since=@${secondsOn(node, since)}`,
-        `--lines=${logLines}`,
-      ]);
-      return excerptOf(whole, run);
+      const args = [layout[unit] ?? 'kubelet', `${secondsOn(node, since)}`, `${logLines}`, prefix];
+      return excerptOf(await access.script('log-for-attempt', args), run);
     };
     await save(`${node}.kubelet.log`, log('kubeletUnit'));
     await save(`${node}.runtime.log`, log('runtimeUnit'));

@@ -1,3 +1,4 @@
+import type { Target } from '../cluster/target.js';
 import type { Neighbour } from '../fixtures/neighbours.js';
 import { SharedDisruption } from '../fixtures/shared-disruption.js';
 import type { Recorded } from '../history/record-file.js';
@@ -6,6 +7,7 @@ import type { Evicted } from '../history/results.js';
 import { evictedIn } from '../model/stop-cause.js';
 import type { RunProgress } from '../report/progress.js';
 import { lostNode } from '../rules/interruptions.js';
+import type { Traits } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
 import { messageOf } from '../support/exit.js';
 import { type Running, recordNotRun, runAttempt } from './attempt.js';
@@ -29,6 +31,11 @@ interface Reporting {
 
 /** More pods would only queue on this node, when their scenario could wait for another node to come free. */
 const podsPerNode = 60;
+
+/** On a cluster that someone cares for, the API server is back before its node is rebooted. */
+function sharedOn({ throwaway, controlPlanes }: Target, { shares }: Traits): Traits['shares'] {
+  return shares === 'control-plane-reboot' && !(throwaway && controlPlanes.length === 1) ? undefined : shares;
+}
 
 /** Runs each selected scenario as often as asked, and tries it again where it could not tell. */
 export class Repeats {
@@ -81,7 +88,8 @@ export class Repeats {
       const { scenario } = selected;
       const eligible = await eligibility(scenario.traits).catch((error: unknown) => ({ error: messageOf(error) }));
       if ('nodes' in eligible) {
-        jobs.push(...repeats.map((repeat) => ({ ...scenario.traits, nodes: eligible.nodes, selected, repeat })));
+        const job = { ...scenario.traits, shares: sharedOn(testbed.target, scenario.traits), nodes: eligible.nodes };
+        jobs.push(...repeats.map((repeat) => ({ ...job, selected, repeat })));
         continue;
       }
       for (const repeat of repeats) {
@@ -96,15 +104,7 @@ export class Repeats {
   /** Those that share a disruption make each try together. Every attempt is kept. */
   private async tryUntilDecided(together: Repeat[], node: string, neighbours: () => Neighbour[]): Promise<void> {
     const { watchdog, signal } = this.running;
-    // The last scenario times nothing, and any pod that it makes can wait for its node.
-    const needsWorkers = together.some(
-      ({
-        selected: {
-          scenario: { traits },
-        },
-      }) => traits.on !== 'control-plane' && traits.exclusive !== 'last',
-    );
-    await watchdog.settled(signal, { needsWorkers });
+    await watchdog.settled(signal);
     if (signal.aborted) return;
     const isBarred = ({ selected }: Repeat): boolean =>
       this.lost !== undefined && (selected.scenario.traits.disrupts.length > 0 || node === this.lost);
@@ -115,16 +115,12 @@ export class Repeats {
     for (let tries = 1, left = together.filter((each) => !isBarred(each)); left.length > 0; tries++) {
       const disruption = new SharedDisruption(left.length);
       const tryOnce = async (each: Repeat): Promise<string | undefined> => {
-        const { selected, repeat } = each;
+        const { selected, repeat, nodes } = each;
+        const place = { repeat, try: tries, node: nodes.includes(node) ? node : nodes.at(-1) };
         try {
           const work = scenarioWork(this.running, selected);
-          const recorded = await runAttempt(
-            this.running,
-            work,
-            { repeat, try: tries, node },
-            { disruption, neighbours },
-          );
-          await watchdog.settled(signal, { needsWorkers });
+          const recorded = await runAttempt(this.running, work, place, { disruption, neighbours });
+          await watchdog.settled(signal);
           return this.reasonToTryAgain(selected, recorded);
         } catch (error) {
           this.reporting.errors.push(`${selected.scenario.title}: ${messageOf(error)}`);

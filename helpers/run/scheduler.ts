@@ -1,4 +1,4 @@
-import { group, sum } from 'd3-array';
+import { greatest, group, range, sum } from 'd3-array';
 import type { Neighbour } from '../fixtures/neighbours.js';
 
 export interface Job {
@@ -83,28 +83,26 @@ export async function schedule<J extends Job>(
   }
 }
 
-/** Makes one job of up to `mostMembers` that share a disruption, are of one repeat, and can run on the same nodes. */
+/**
+ * Makes one job of up to `mostMembers` that share a disruption and are of one repeat. Those that need a node must be able
+ * to run on the same nodes. The job is placed as its longest member would be.
+ */
 export function joinSharing<J extends Job & { shares?: string; repeat: number }>(
   jobs: J[],
   mostMembers: number,
   mostPods = Infinity,
 ): (Job & { members: J[] })[] {
-  const keyOf = (job: J): unknown =>
-    job.shares && job.exclusive === 'node' ? [job.shares, job.repeat, ...job.nodes].join() : job;
+  const keyOf = (job: J): unknown => {
+    if (job.shares && job.exclusive === 'node') return [job.shares, job.repeat, ...job.nodes].join();
+    return job.shares === 'control-plane-reboot' && job.exclusive === 'cluster' ? job.repeat : job;
+  };
   return [...group(jobs, keyOf).values()].flatMap((alike) => {
     const fitting = Math.max(1, Math.floor(mostPods / Math.max(1, ...alike.map(({ pods }) => pods))));
     const most = podsOf(alike) > mostPods ? Math.min(mostMembers, fitting) : mostMembers;
-    return alike.flatMap(({ exclusive, setsUpEarly, nodes }, index) => {
-      if (index % most > 0) return [];
-      const members = alike.slice(index, index + most);
-      return {
-        exclusive,
-        ...(setsUpEarly && { setsUpEarly }),
-        nodes,
-        members,
-        pods: podsOf(members),
-        seconds: Math.max(...members.map(({ seconds }) => seconds)),
-      };
+    return range(0, alike.length, most).map((first) => {
+      const members = alike.slice(first, first + most);
+      const { exclusive, setsUpEarly, nodes, seconds } = greatest(members, (member) => member.seconds) as J;
+      return { exclusive, setsUpEarly, nodes, seconds, members, pods: podsOf(members) };
     });
   });
 }

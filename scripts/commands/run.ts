@@ -66,7 +66,7 @@ export function runCommand(): Command {
 
 async function run(flags: RunFlags): Promise<Ended> {
   // Otherwise V8 sizes its heap by the machine's memory, and garbage doubles what a run takes.
-  setFlagsFromString('--optimize-for-size');
+  for (const flag of ['--heap-growing-percent=30', '--semi-space-growth-factor=1']) setFlagsFromString(flag);
   const { prepareRun } = await import('../../suites/request.js');
   const { settings, scenarios, selection, baseline, application, leftOut } = await prepareRun(flags);
   const { withProgress } = await import('../../helpers/run/interruption.js');

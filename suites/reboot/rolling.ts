@@ -37,6 +37,7 @@ export default scenario(
     disrupts: ['reboot'],
     exclusive: 'cluster',
     setsUpEarly: true,
+    shares: 'control-plane-reboot',
     seconds: 80,
     pods: podsEach + 4,
     creates:

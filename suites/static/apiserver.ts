@@ -12,6 +12,7 @@ export default scenario(
     needs: ['static-pods', 'tool:curl'],
     disrupts: ['control-plane'],
     exclusive: 'cluster',
+    shares: 'control-plane-reboot',
     seconds: 40,
     pods: 0,
     creates: "an annotation in kube-apiserver's manifest",
@@ -35,7 +36,9 @@ export default scenario(
     const { periodMs } = old;
     const exitCode = marksOf(life, 'exit-code').map(({ detail }) => Number(detail))[0];
     const livedMs = life.lastSeen - (life.stopAsked ?? life.start);
-    if (exitCode === 0) return 'It exited by itself, with code 0.';
+    const reboot =
+      history.done('reboot').length > 0 ? ' Its node was then rebooted, as the first of the rolling reboot.' : '';
+    if (exitCode === 0) return `It exited by itself, with code 0.${reboot}`;
     assertAt(
       { lane: life.lane, from: life.lastSeen },
       exitCode === undefined || exitCode === killed,
@@ -46,6 +49,6 @@ export default scenario(
       'It stopped early, and the runtime no longer knew whether it had been killed.',
     );
     expect(life).to.have.lived({ at: life.stopAsked, name: 'edit' }, { atLeast: periodMs });
-    return 'It was given its whole period.';
+    return `It was given its whole grace period.${reboot}`;
   },
 );

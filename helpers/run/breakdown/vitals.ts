@@ -14,8 +14,6 @@ export interface Symptom {
   isGone?: boolean;
   /** The node is there, and may only be too slow to report. */
   isOnlyUnready?: boolean;
-  /** It is unready soon after the API was away, which alone makes a node so for a while. */
-  followsApiOutage?: boolean;
   /** A sentence with no full stop. */
   what: string;
   /** How long it had been so before it could be seen. */
@@ -26,7 +24,6 @@ export interface Symptom {
 
 /** The node controller's default patience with a silent kubelet, before 1.32. */
 const notReadyAfterMs = 40_000;
-const resumesWithinMs = 60_000;
 const containerWords = { stopped: 'is stopped', paused: 'is paused' };
 
 export class Vitals {
@@ -103,7 +100,6 @@ export class Vitals {
     if (!ready || ready.status === 'True' || this.isApiAway || this.wasDisrupted(node)) return undefined;
     return lost(`is not Ready (${ready.message?.replace(/\.$/, '') ?? ready.status})`, {
       isOnlyUnready: true,
-      followsApiOutage: ready.status === 'Unknown' && Date.now() - this.apiAwayAt < resumesWithinMs,
       unseenMs: ready.status === 'Unknown' ? Math.min(notReadyAfterMs, Date.now() - this.apiAwayAt) : 0,
       notBefore: this.disruptedUntil.get(node),
     });

@@ -71,9 +71,8 @@ export class Watchdog {
   }
 
   /** Resolves when the cluster is well, or has been given up. An attempt that began before then would be wasted. */
-  async settled(signal: AbortSignal, { needsWorkers = true } = {}): Promise<void> {
-    const matters = ({ followsApiOutage }: Symptom): boolean => needsWorkers || !followsApiOutage;
-    const isSettled = (): boolean => signal.aborted || this.signal.aborted || !this.vitals.symptoms().some(matters);
+  async settled(signal: AbortSignal): Promise<void> {
+    const isSettled = (): boolean => signal.aborted || this.signal.aborted || this.vitals.symptoms().length === 0;
     await pauseUntil({ limitMs: lostAfterMs + starvedAfterMs, everyMs: 250 }, isSettled);
   }
 
