@@ -73,7 +73,7 @@ export function roomForPods(inotify: Inotify, nodes: NewNodes): number {
   return Math.min(...rooms);
 }
 
-/** As many as the scheduler puts on three workers. */
+/** More than a run has at once. */
 const podsAtFullSpeed = 120;
 
 function adviceOn(inotify: Inotify, nodes: NewNodes, pods: number): string {

@@ -87,12 +87,15 @@ export function allowingCgroupV1(config: KindConfig, release: string | undefined
   return release && semver.gte(release, '1.35.0') ? mergeConfigs(shippedConfig('cgroup-v1'), config) : config;
 }
 
-/** With up to two more workers, all but one can be restarted and rebooted while that one carries the scenarios that share a node. */
-export function withSpareWorkers(config: KindConfig, hasRoomFor: (nodes: NewNodes) => boolean): KindConfig {
+/** With spare workers, several can be restarted and rebooted while one carries the scenarios that share a node. */
+export function withSpareWorkers(
+  config: KindConfig,
+  most: number,
+  hasRoomFor: (nodes: NewNodes) => boolean,
+): KindConfig {
   const nodes = config.nodes ?? [];
-  const spare = nodes.slice(-1);
-  const larger = [[...spare, ...spare], spare].map((more) => ({ ...config, nodes: [...nodes, ...more] }));
-  return larger.find((each) => hasRoomFor(countNodes(each))) ?? config;
+  const larger = { ...config, nodes: [...nodes, ...nodes.slice(-1)] };
+  return most > 0 && hasRoomFor(countNodes(larger)) ? withSpareWorkers(larger, most - 1, hasRoomFor) : config;
 }
 
 /** Spreads the workers over three zones, unless the user's file gives them some. */

@@ -5,7 +5,7 @@ const gibibyte = 1024 ** 3;
 
 const leastMemory = (nodes: number): number => (0.75 + 0.25 * nodes) * gibibyte;
 
-/** As many pods as one worker runs. With room for fewer, another node would only use up inotify that pods need. */
+/** About as many pods as one worker runs. With room for fewer, another node would only use up inotify that pods need. */
 const podsWorthANode = 40;
 
 /** Whether these nodes have ample memory, and leave room for the pods of a run. */

@@ -29,6 +29,8 @@ export interface OwnClusterOptions {
 export interface Demand {
   /** The most that one scenario, or one round of a hunt, has at once. */
   pods: number;
+  /** How many workers beyond the usual two it can keep busy. */
+  spareWorkers: number;
   needsCsiImage: boolean;
   workloadImages: NeededImage[];
   /** A user's workloads may spread over zones. */
@@ -38,7 +40,7 @@ export interface Demand {
 }
 
 /** Enough for any built-in scenario. */
-export const usualDemand: Demand = { pods: 10, needsCsiImage: true, workloadImages: [] };
+export const usualDemand: Demand = { pods: 10, spareWorkers: 1, needsCsiImage: true, workloadImages: [] };
 
 /** The options, checked and with their file read. */
 export interface Request extends OwnClusterOptions {

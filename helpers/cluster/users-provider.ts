@@ -97,6 +97,7 @@ export async function usersProvider(
       const inotify = inside ?? seenFromHere;
       const sized = withSpareWorkers(
         config,
+        request.demand.spareWorkers,
         (nodes) => !request.usersConfig && hasRoomFor(nodes, pods, facts.memoryBytes, inotify),
       );
       for (const line of inotify ? checkInotify(inotify, countNodes(sized), pods) : [])

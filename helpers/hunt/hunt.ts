@@ -48,7 +48,7 @@ export interface Hunted {
 /** The nodes of a kind cluster share a machine's cores, and more rounds than this only slow each other. */
 const mostRoundsAtOnce = 3;
 /** A round may have a CSI driver or a CRI proxy beside its pods. */
-const demand = { pods: podsARound + 1, needsCsiImage: true, workloadImages: [] };
+const demand = { pods: podsARound + 1, spareWorkers: 1, needsCsiImage: true, workloadImages: [] };
 
 export async function hunt(options: HuntOptions): Promise<Hunted> {
   const { settings } = options;

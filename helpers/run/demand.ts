@@ -6,12 +6,17 @@ import { hasClaimForManyNodes } from '../fixtures/application/storage.js';
 import type { Need } from '../scenario/scenario.js';
 import type { Selected } from '../scenario/select.js';
 
+/** With fewer scenarios that each need a node, a fourth worker costs more time to make and reboot than it saves. */
+const worthFourWorkers = 12;
+
 /** What these scenarios will ask of podlife's own cluster. */
 export function demandOf(selection: Selected[], application?: Application): Demand {
   const traits = selection.map(({ scenario }) => scenario.traits);
   const isNeeded = (need: Need): boolean => traits.some(({ needs }) => needs.includes(need));
+  const needingNode = traits.filter(({ exclusive }) => exclusive === 'node');
   return {
     pods: Math.max(1, ...traits.map(({ pods }) => pods)),
+    spareWorkers: !application && needingNode.length >= worthFourWorkers ? 2 : 1,
     // A workload's traffic client runs on it too.
     needsCsiImage: isNeeded('csi') || isNeeded('manifests'),
     workloadImages: application && isNeeded('manifests') ? imagesOf(application) : [],

@@ -30,7 +30,7 @@ interface Reporting {
 }
 
 /** More pods would only queue on this node, when their scenario could wait for another node to come free. */
-const podsPerNode = 60;
+const podsPerNode = { throwaway: 60, kept: 40 };
 
 /** On a cluster that someone cares for, the API server is back before its node is rebooted. */
 function sharedOn({ throwaway, controlPlanes }: Target, { shares }: Traits): Traits['shares'] {
@@ -60,7 +60,7 @@ export class Repeats {
     // On a cluster that will be kept, nodes are disrupted one at a time.
     const limits = {
       concurrency: settings.concurrency,
-      podsPerNode,
+      podsPerNode: target.throwaway ? podsPerNode.throwaway : podsPerNode.kept,
       mostPods: target.mostPods,
       disruptAlone: !target.throwaway || !target.bystander,
     };

@@ -36,8 +36,7 @@ export default scenario(
     const { periodMs } = old;
     const exitCode = marksOf(life, 'exit-code').map(({ detail }) => Number(detail))[0];
     const livedMs = life.lastSeen - (life.stopAsked ?? life.start);
-    const reboot =
-      history.done('reboot').length > 0 ? ' Its node was then rebooted, as the first of the rolling reboot.' : '';
+    const reboot = history.done('reboot').length > 0 ? ' Its node was then rebooted, for the rolling reboot.' : '';
     if (exitCode === 0) return `It exited by itself, with code 0.${reboot}`;
     assertAt(
       { lane: life.lane, from: life.lastSeen },

@@ -117,6 +117,7 @@ export async function privateProvider(request: Request, why: string, signal?: Ab
   const { pods } = request.demand;
   const config = withSpareWorkers(
     privateConfig(request),
+    request.demand.spareWorkers,
     (nodes) => !request.usersConfig && hasRoomFor(nodes, pods, totalmem(), inotify),
   );
   const warnings = [

@@ -59,7 +59,7 @@ describe('what a selection demands of a cluster', () => {
 
   it('has no image that its checks do not run', () => {
     const demand = demandOf([selected([], 4), selected(['cni'], 2)], { objects });
-    expect(demand).to.deep.equal({ pods: 4, needsCsiImage: false, workloadImages: [] });
+    expect(demand).to.deep.equal({ pods: 4, spareWorkers: 1, needsCsiImage: false, workloadImages: [] });
     expect(demandOf([selected(['csi'])]).needsCsiImage).to.equal(true);
   });
 
@@ -82,6 +82,12 @@ describe('what a selection demands of a cluster', () => {
   it('is never more, of the built-in scenarios, than a shared cluster is made for', async () => {
     const scenarios = await loadCatalogue();
     expect(demandOf(scenarios.map((scenario) => ({ scenario }))).pods).to.be.within(2, usualDemand.pods);
+  });
+
+  it('is a fourth worker only for a run in which many scenarios need a node', async () => {
+    const selection = (await loadCatalogue()).map((scenario) => ({ scenario }));
+    const ofArea = selection.filter(({ scenario }) => scenario.area === 'volume');
+    expect([selection, ofArea].map((each) => demandOf(each).spareWorkers)).to.deep.equal([2, 1]);
   });
 });
 

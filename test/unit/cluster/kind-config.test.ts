@@ -57,15 +57,16 @@ describe('reading --kind-config', () => {
 });
 
 describe('the configuration that kind gets', () => {
-  it('has a third worker only where the engine has room for one', () => {
-    const workers = (gibibytes, limit, isCgroupV2 = true) => {
+  it('has spare workers only where the engine has room for them', () => {
+    const workers = (gibibytes, limit, isCgroupV2 = true, most = 1) => {
       const inotify = { instances: { limit, used: 10 }, watches: { limit: 524_288, used: 0 }, isCgroupV2 };
-      const config = withSpareWorkers(shippedConfig('base'), (nodes) =>
+      const config = withSpareWorkers(shippedConfig('base'), most, (nodes) =>
         hasRoomFor(nodes, 9, gibibytes * 1024 ** 3, inotify),
       );
       return config.nodes.filter(({ role }) => role === 'worker').length;
     };
     expect([workers(8, 1024), workers(3, 1024), workers(8, 128), workers(8, 128, false)]).to.deep.equal([3, 2, 2, 3]);
+    expect([8, 3.75, 3].map((gibibytes) => workers(gibibytes, 1024, true, 2))).to.deep.equal([4, 3, 2]);
   });
 
   const verbose = (config) =>

@@ -13,6 +13,7 @@ import {
   life,
   look,
   ms,
+  overloaded,
   pod,
   rebooted,
   recorderSeen,
@@ -24,6 +25,9 @@ import { answers } from './answers.js';
 
 const added = [cni(4, 'ADD'), life(5, 12, { term: 10, exit: 0 })];
 const watched = recorderSeen(90);
+const runtimeKnows = (at, sandboxes) =>
+  look(at, 'pod-on-node', { sandboxes, running: [], holds: [], kept: [] }, 'uid-of-pod');
+const overloadedThroughout = [added, overloaded(12, 50), recorderSeen(50)];
 
 answers(
   'tornDown',
@@ -47,6 +51,14 @@ answers(
       [cni(2, 'ADD', { sandbox: 'other' }), added, cni(13, 'DEL'), watched],
       '1 of 2',
     ],
+    [
+      'broken',
+      'the runtime forgot the sandbox, overload or not',
+      [overloadedThroughout, runtimeKnows(45, 0)],
+      '1 of 1',
+    ],
+    ['not exercised', 'an overloaded runtime still knows the sandbox', [overloadedThroughout, runtimeKnows(45, 1)]],
+    ['not exercised', 'it knew no sandbox only before the pod had gone', [overloadedThroughout, runtimeKnows(2, 0)]],
     ['not exercised', 'no ADD was recorded', watched, 'No ADD'],
     ['not exercised', 'the recorder was not seen to be in place', added],
     ['not exercised', 'the recorder was replaced', [added, recorderSeen(90, false)], 'replaced'],

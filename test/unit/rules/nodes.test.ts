@@ -13,6 +13,7 @@ import {
   look,
   member,
   ms,
+  node,
   pod,
   rebooted,
   spec,
@@ -22,6 +23,12 @@ import { answers } from './answers.js';
 import * as rules from '../../../helpers/rules/nodes.js';
 
 const reboot = rebooted(10, 20);
+const poweredOff = did(
+  10,
+  { op: 'reboot', node, how: 'clean' },
+  { askedAt: ms(10), downAt: ms(12), offAt: ms(12), upAt: ms(20), bootIds: { before: 'a/1', after: 'a/2' } },
+  20,
+);
 const afterBoot = (find) => (history) => happened(find(history, rules.reboots(history)[0]));
 const status = (at, renewedAt = at, ready = true) => look(at, 'node-status', { ready, leaseRenewedAt: ms(renewedAt) });
 
@@ -32,6 +39,14 @@ answers(
   [
     ['held', 'the new kubelet reports Ready', [reboot, status(25)]],
     ['broken', 'the Ready is from before the reboot', [reboot, status(50, 9)], 'has not renewed its lease'],
+    ['held', 'it renewed its lease before podlife reached it', [poweredOff, status(21, 18)]],
+    ['broken', 'it renewed its lease only before its power was off', [poweredOff, status(50, 11)], 'has not renewed'],
+    [
+      'broken',
+      'only its connection is known to have dropped by the renewal',
+      [reboot, status(50, 18)],
+      'has not renewed',
+    ],
     ['broken', 'it is not Ready', [reboot, status(50, 50, false)], 'not Ready'],
     [
       'broken',

@@ -23,10 +23,10 @@ const needsCluster = ({ exclusive }) => exclusive === 'cluster' || exclusive ===
 async function simulate(jobs, limit, onStart = () => undefined, signal = new AbortController().signal) {
   const [starts, running] = [[], new Set()];
   let [now, finished] = [0, false];
-  const work = (started, node) =>
+  const work = (started, node, neighbours) =>
     new Promise((end) => {
       const turn = { job: started, node, at: now, endsAt: now + started.seconds, end };
-      starts.push({ ...turn, beside: [...running] });
+      starts.push({ ...turn, neighbours: neighbours(), beside: [...running] });
       running.add(turn);
       onStart();
     });
@@ -91,6 +91,58 @@ describe('the scheduler', () => {
     expect((await simulate(jobs, roomy)).now).to.equal(30);
   });
 
+  it('lets no smaller job take the room that a large one waits for', async () => {
+    const jobs = [
+      [40, 6],
+      [30, 9],
+      [20, 1],
+    ].map(([seconds, pods]) => ({ nodes: ['a'], seconds, pods }));
+    const { starts } = await simulate(jobs, { ...roomy, podsPerNode: 10 });
+    expect(starts.map(({ job: { seconds }, at }) => [seconds, at])).to.deep.equal([
+      [40, 0],
+      [30, 40],
+      [20, 40],
+    ]);
+  });
+
+  describe('with a job that sets up early', () => {
+    const early = { nodes, pods: 10, seconds: 40, exclusive: 'cluster', setsUpEarly: true };
+    const others = [
+      { nodes, pods: 2, seconds: 80, exclusive: 'node' },
+      { nodes: ['a'], pods: 3, seconds: 70 },
+      { nodes: ['a'], pods: 30, seconds: 50 },
+    ];
+    const startOf = async (job, limit) => (await simulate([job, ...others], limit)).starts.at(-1);
+
+    it('starts it once the others are winding down, off the node that one holds, and tells it of them', async () => {
+      const { at, node, neighbours } = await startOf(early, roomy);
+      expect({ at, node }).to.deep.equal({ at: 50, node: 'b' });
+      expect(neighbours).to.have.deep.members([
+        { node: 'c', holdsNode: true },
+        { node: 'a', holdsNode: false },
+      ]);
+    });
+
+    it('starts it alone where nodes are disrupted alone', async () => {
+      expect((await startOf(early, { ...roomy, disruptAlone: true })).beside).to.deep.equal([]);
+    });
+
+    it('starts nothing beside it', async () => {
+      const next = { nodes, pods: 1, seconds: 10, exclusive: 'cluster', setsUpEarly: true };
+      const { starts } = await simulate([early, next, ...others], roomy);
+      expect(starts.at(-1)).to.deep.include({ job: next, beside: [] });
+    });
+  });
+
+  it("joins the jobs of a repeat that share the control plane's reboot, and places them as the longest", () => {
+    const shared = { exclusive: 'cluster', shares: 'control-plane-reboot', repeat: 1 };
+    const update = { ...shared, nodes: ['control'], pods: 0, seconds: 40 };
+    const rolling = { ...shared, nodes, pods: 10, seconds: 80, setsUpEarly: true };
+    const joined = joinSharing([update, rolling, { ...update, repeat: 2 }], 64);
+    expect(joined).to.have.length(2);
+    expect(joined[0]).to.deep.include({ members: [update, rolling], nodes, setsUpEarly: true });
+  });
+
   it('joins only jobs that share one disruption, repeat and set of nodes, and loses none', () => {
     const sharing = fc.record({
       shares: fc.constantFrom(undefined, 'reboot', 'kubelet-restart'),
@@ -118,7 +170,9 @@ describe('the scheduler', () => {
       shares: 'reboot',
       repeat: 1,
     }));
-    expect(joinSharing(three, 64)).to.deep.equal([{ exclusive: 'node', nodes, members: three, pods: 6, seconds: 30 }]);
+    expect(joinSharing(three, 64)).to.deep.equal([
+      { exclusive: 'node', setsUpEarly: undefined, nodes, members: three, pods: 6, seconds: 30 },
+    ]);
     expect(joinSharing(three, 64, 5).map(({ pods }) => pods)).to.deep.equal([4, 2]);
   });
 
