@@ -13,7 +13,7 @@ describe("a node's log, for an attempt's evidence", () => {
     return spawnSync('bash', args, { env: { PATH: `${path()}:${process.env.PATH}` }, encoding: 'utf8' });
   };
 
-  it("leaves out only the lines that name nothing but other attempts' pods", () => {
+  it("leaves out only the entries that name nothing but other attempts' pods", () => {
     const kept = [
       'pod="podlife-ab1cd/podlife-ab1cd-1-pod"',
       'pods=["podlife-ab1cd-12-pod","podlife-ab1cd-1-pod"]',
@@ -25,6 +25,17 @@ describe("a node's log, for an attempt's evidence", () => {
         .stdout.trim()
         .split('\n'),
     ).to.deep.equal(kept);
+  });
+
+  it('keeps or drops an entry of several lines whole', () => {
+    const entryOf = (attempt) => [
+      'TIME node kubelet[1]: E0101 "Unhandled Error" err=<',
+      `TIME node kubelet[1]:         container &Container{Name:podlife-ab1cd-${attempt}-pod,Command:[sh -c`,
+      'TIME node kubelet[1]:         login hunter2]}',
+      '                       >',
+    ];
+    const { stdout } = read(`cat <<'END'\n${[...entryOf(12), ...entryOf(1)].join('\n')}\nEND`);
+    expect(stdout.trim().split('\n')).to.deep.equal(entryOf(1));
   });
 
   it('fails if the journal cannot be read', () => {
