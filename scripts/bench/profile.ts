@@ -10,39 +10,24 @@ export interface BenchRun {
   results: Results;
 }
 
-function beginnings({ folder }: BenchRun): { scenario: string; node?: string; at: number }[] {
-  return new RunFolder(folder)
-    .recordPaths()
-    .map((path) => readRecord(join(folder, path)).begin)
-    .sort((a, b) => a.at - b.at);
-}
-
 export function scenarioTimeMs({ durationMs, cost }: Results): number {
   return durationMs - (cost?.setUpMs ?? 0) - (cost?.tearDownMs ?? 0);
 }
 
-/** From the beginning of each scenario to that of the next. For one with nothing beside it, that is its time. */
-function timesAlone(serial: BenchRun): Map<string, number> {
-  const { startedAt, durationMs, cost } = serial.results;
-  const end = Date.parse(startedAt) + durationMs - (cost?.tearDownMs ?? 0);
-  // A second try replaces the first, so that a retry does not flatter the overlapped run.
-  return new Map(
-    beginnings(serial).map(({ scenario, at }, index, all) => [scenario, (all[index + 1]?.at ?? end) - at]),
-  );
-}
-
-/** Where a run's time went: first all the scenarios that overlap, then each that needs the cluster, up to the next. */
+/** Where a run's time went: first all that overlaps, then each scenario that needs the cluster, from its first disruption. */
 export function profileOf(run: BenchRun, scenarios: Scenario[]): string {
   const { startedAt, cost } = run.results;
-  const alone = timesAlone(run);
-  const serial = scenarios
-    .filter(({ id, traits: { exclusive } }) => alone.has(id) && (exclusive === 'cluster' || exclusive === 'last'))
-    .map(({ id, title }) => ({ title, ms: alone.get(id) ?? 0 }));
-  const firstSerial = beginnings(run).find(({ scenario }) =>
-    scenarios.some(({ id, traits }) => id === scenario && traits.exclusive === 'cluster'),
-  );
-  const overlappedMs = (firstSerial?.at ?? NaN) - Date.parse(startedAt) - (cost?.setUpMs ?? 0);
-  return [{ title: 'all that overlap', ms: overlappedMs }, ...serial]
-    .map(({ title, ms }) => `${title} ${formatSeconds(ms)}`)
+  const start = Date.parse(startedAt) + (cost?.setUpMs ?? 0);
+  const serial = new RunFolder(run.folder).recordPaths().flatMap((path) => {
+    const { begin, whole } = readRecord(join(run.folder, path));
+    const scenario = scenarios.find(({ id }) => id === begin.scenario);
+    const { exclusive } = scenario?.traits ?? {};
+    if (!scenario || (exclusive !== 'cluster' && exclusive !== 'last')) return [];
+    return { title: scenario.title, from: whole.operations('edit-api-server', 'reboot')[0]?.sentAt ?? begin.at };
+  });
+  const parts = [{ title: 'all that overlap', from: start }, ...serial.sort((a, b) => a.from - b.from)];
+  const end = start + scenarioTimeMs(run.results);
+  return parts
+    .map(({ title, from }, index) => `${title} ${formatSeconds((parts[index + 1]?.from ?? end) - from)}`)
     .join('; ');
 }

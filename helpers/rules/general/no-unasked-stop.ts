@@ -1,8 +1,8 @@
 import type { KubeletEvent } from '../../history/entries.js';
-import { bootSeenAfter, eventsOf, mayLackEvents, outOfOrderMs, warningsAt } from '../../model/evidence.js';
+import { bootSeenAfter, eventsOf, mayLackEvents, outOfOrderMs, rejectionOf, warningsAt } from '../../model/evidence.js';
 import type { PodHistory, Run } from '../../model/pod.js';
 import { causeOfStop, endedDuringCommand, endedWithNodeOrSandbox } from '../../model/stop-cause.js';
-import { soonest, touching } from '../../support/duration.js';
+import { touching } from '../../support/duration.js';
 import { type PodRuling, eachPod, generalRule, inWay } from '../general-rule.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
 import { docs } from '../sources.js';
@@ -27,13 +27,10 @@ export default generalRule({
 });
 
 function judgePod(pod: PodHistory): PodRuling[] {
-  const rejection = pod.seen.find(({ state }) => state.rejected);
-  const reason = rejection?.state.reason ?? '';
+  const rejection = pod.seen.some(({ state }) => state.rejected) ? rejectionOf(pod) : undefined;
   const hadRun = pod.seen.some(({ state }) => state.containers.some(({ is }) => is === 'running'));
-  // The status says so only once the containers have stopped.
-  const rejectedAt = rejection && soonest(rejection.at, eventsOf(pod, reason)[0]?.at);
-  if (rejectedAt !== undefined && hadRun && reason !== 'NodeShutdown' && !mayHaveBeenDeleted(pod, rejectedAt))
-    return [rejected(pod, reason, rejectedAt)];
+  if (rejection && hadRun && rejection.reason !== 'NodeShutdown' && !mayHaveBeenDeleted(pod, rejection.at))
+    return [rejected(pod, rejection.reason, rejection.at)];
   return pod.runs.flatMap((run) => {
     if (run.death === undefined) return outlivedRestart(pod, run) ? held() : [];
     if (run.death + run.precisionMs < (pod.seen[0]?.at ?? -Infinity)) return [];
