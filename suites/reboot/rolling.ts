@@ -59,8 +59,11 @@ export default scenario(
     await Promise.all(workers.map((worker) => worker.strays()));
     const workloads = await health(everyNode);
 
+    // The pod with init containers takes longest to come back, so its node is the first worker to go.
+    const turnOf = ({ name, isWorker }: (typeof everyNode)[number]): number =>
+      !isWorker ? 0 : name === node.name ? 1 : 2;
     const reboots = [];
-    for (const each of everyNode) {
+    for (const each of everyNode.toSorted((a, b) => turnOf(a) - turnOf(b))) {
       reboots.push(await each.reboot());
       if (!(await each.settled())) break;
     }
