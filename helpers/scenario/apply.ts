@@ -62,6 +62,7 @@ export function applyGeneralRule(
   rule: GeneralRule,
   histories: History[],
   recogniser: Recogniser,
+  isNewerThanRun = false,
 ): Judgement & { brokenIn?: History } {
   const { definition } = rule;
   try {
@@ -77,8 +78,9 @@ export function applyGeneralRule(
         recogniser,
       );
     const isOwnPods = histories.every((history) => history.all('application').length === 0);
-    const isInDoubt =
-      rulings.some(({ lost }) => lost) || (isOwnPods && (rulings.length > 0 || definition.isAlwaysExercised === true));
+    // A run that is older than the rule did nothing to put it to the test.
+    const wasMeantToBeTested = isOwnPods && !isNewerThanRun && (rulings.length > 0 || definition.isAlwaysExercised);
+    const isInDoubt = rulings.some(({ lost }) => lost) || wasMeantToBeTested;
     return { verdict: isInDoubt ? 'inconclusive' : 'skipped', message, measures: [], notChecked: [] };
   } catch (error) {
     return { measures: [], notChecked: [], ...judgementOf(error) };

@@ -37,7 +37,7 @@ export class Judge {
 
   /** A general rule over all the histories of one repeat. `own` is the last of its own scenario's, if that has ended. */
   overRun(check: GeneralCheck, repeat: number, histories: History[], own?: History, isNewerThanRun = false): Attempt {
-    const { brokenIn, ...outcome } = applyGeneralRule(check.general, histories, this.recogniser);
+    const { brokenIn, ...outcome } = applyGeneralRule(check.general, histories, this.recogniser, isNewerThanRun);
     const shownBy = brokenIn ?? own;
     const attempt = { ...(shownBy ? attemptOf(shownBy, outcome) : { durationMs: 0, ...outcome }), repeat, try: 1 };
     if (brokenIn || own || outcome.keptFor || isNewerThanRun) return this.withKnownIssues(check, attempt);

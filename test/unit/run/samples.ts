@@ -20,10 +20,12 @@ export function copyOf(name) {
 }
 
 /** What `podlife judge` does, without the seconds that a process takes to start. */
-export async function judge(folder, { scenarios = [], baseline = undefined, strict = false } = {}) {
+export async function judge(folder, { scenarios = [], baseline = undefined, strict = false, alsoChecks = [] } = {}) {
   const saved = readResults(folder);
   const run = new SavedRun(folder, { ...saved, judging: { ...saved.judging, strict } }, baseline);
-  await run.start(selectWhere([...(await loadCatalogue()), ...scenarios], (id) => id in verdictsOf(saved)));
+  await run.start(
+    selectWhere([...(await loadCatalogue()), ...scenarios], (id) => id in verdictsOf(saved) || alsoChecks.includes(id)),
+  );
   const results = await run.finish();
   const lines = [];
   const code = conclude(results, folder, baseline, (line) => lines.push(line));

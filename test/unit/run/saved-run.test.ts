@@ -232,6 +232,16 @@ describe('judging the sample format-2-csi again', () => {
   });
 });
 
+describe('judging a run by rules that are newer than it', () => {
+  it('skips those whose evidence it never recorded, and stays green', async function () {
+    this.timeout(60_000);
+    const alsoChecks = ['invariant.node-agrees', 'invariant.node-released', 'invariant.restart-policy'];
+    const { verdicts, code } = await judge(copyOf('format-2'), { alsoChecks });
+    expect(alsoChecks.map((id) => verdicts[id])).to.deep.equal(['skipped', 'skipped', 'pass']);
+    expect(code).to.equal(0);
+  });
+});
+
 describe('judging a run that drained a node', () => {
   const saved = readResults(sample('format-2'));
   const eviction = { namespace: 'shop', name: 'db-0', workload: 'StatefulSet shop/db', boundData: [] };
