@@ -111,6 +111,19 @@ export const startBugs: KnownBug[] = [
     },
   },
   {
+    signature: 'network-released.manifest-change-missed',
+    ways: ['no-del'],
+    explains: ({ pod, from }) =>
+      askedAsKubeletBegan(pod) &&
+      (pod.cniCalls.findLast(({ command, at }) => command === 'DEL' && at > from)?.at ?? pod.history.now) - from <=
+        missedChangeMs,
+    upstream: {
+      ...missedChange,
+      reason:
+        'A static pod whose removal a starting kubelet dropped keeps its sandbox for two minutes. Reported upstream, and closed.',
+    },
+  },
+  {
     signature: 'term-first.start-cancelled',
     ways: ['no-term', 'no-term-after-kubelet-restart'],
     explains: ({ pod, run }) => run !== undefined && startWasCancelled(pod, run),

@@ -1,5 +1,7 @@
 /** Upstream's bugs in where traffic goes. */
+import { causeOfStop } from '../../model/stop-cause.js';
 import { kubernetes } from '../sources.js';
+import { tolerances } from '../tolerances.js';
 import type { KnownBug, Suspect } from './known-bug.js';
 
 export const trafficBugs: KnownBug[] = [
@@ -27,7 +29,21 @@ export const trafficBugs: KnownBug[] = [
       link: kubernetes(116965),
     },
   },
+  {
+    signature: 'traffic-follows.ready-after-probe-under-never',
+    ways: ['ready-while-stopping'],
+    explains: wasReadyUntilProbeKill,
+    upstream: { check: 'termination.probe-grace' },
+  },
 ];
+
+/** Under Never a failed probe makes the kubelet stop the whole pod within one sync, and it reports nothing until that ends. */
+function wasReadyUntilProbeKill({ pod, from }: Suspect): boolean {
+  if (!pod.hasSpec || pod.spec.restartPolicy !== 'Never') return false;
+  const death = pod.runs.findLast((run) => run.lastSeen > from && causeOfStop(pod, run) === 'probe')?.death;
+  const unreadyAt = pod.seen.find(({ at, state }) => at > from && !state.ready)?.at ?? pod.history.now;
+  return death !== undefined && unreadyAt <= death + tolerances.unready.ms;
+}
 
 function wasInGracefulShutdown({ pod, from: at }: Suspect): boolean {
   return pod.host

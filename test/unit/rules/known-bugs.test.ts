@@ -117,12 +117,43 @@ const leftPolitely = [
 const unlabelled = (to) => spell(5, to, { op: 'unlabel' });
 const pressed = (to) => spell(5, to, { op: 'configure-kubelet', settings: { evictionSoft: {} } });
 
+const rejectedWhileDraining = [
+  made(),
+  deleted(14),
+  kubeletRestart(15),
+  said(17, 'NodeAffinity'),
+  life(2, 20, { term: 18 }),
+];
+const failedProbe = (unreadyAt) => [
+  [made([app({ livenessProbe: { neverPasses: true } })], never), shown(3, { ready: true }), endpoint(3, true)],
+  [killing(10), life(2, 20, { term: 10 }), shown(unreadyAt, { ready: false })],
+];
+const removedAfterBoot = (deletedAt) => [
+  [recordsCni(), manifest(1, 'a'), cni(2, 'ADD'), life(2, 4, { who: 'main@a' }), rebooted(4, 6), removal(7)],
+  [cni(deletedAt, 'DEL'), recorderSeen(deletedAt + 1)],
+];
+
 /** By signature: a history of the bug, how the near miss differs, and that miss. */
 const pairs = {
   'no-unasked-stop.rejected-for-lost-label': [
     [rejected('NodeAffinity'), unlabelled(30)],
     'the label was back by then',
     [rejected('NodeAffinity'), unlabelled(10)],
+  ],
+  'no-early-kill.rejected-for-lost-label': [
+    [rejectedWhileDraining, unlabelled(30)],
+    'the label was back by then',
+    [rejectedWhileDraining, unlabelled(10)],
+  ],
+  'traffic-follows.ready-after-probe-under-never': [
+    failedProbe(21),
+    'it reads ready long after its death',
+    failedProbe(40),
+  ],
+  'network-released.manifest-change-missed': [
+    removedAfterBoot(130),
+    'the DEL takes ten minutes',
+    removedAfterBoot(600),
   ],
   'true-phase.rejected-for-lost-label': [
     [leftPolitely, unlabelled(30)],
