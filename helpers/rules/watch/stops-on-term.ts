@@ -1,7 +1,7 @@
 import { killedExitCode } from '../../model/life.js';
 import type { PodHistory, Run } from '../../model/pod.js';
 import { endedWithNodeOrSandbox } from '../../model/stop-cause.js';
-import { formatSeconds, seconds, touching } from '../../support/duration.js';
+import { formatSeconds, seconds } from '../../support/duration.js';
 import type { PodRuling } from '../general-rule.js';
 import { brokenAt, held, notExercised } from '../ruling.js';
 import { tolerances } from '../tolerances.js';
@@ -23,10 +23,6 @@ export function stopsOnTerm(pod: PodHistory): PodRuling[] {
     if (death - stopAsked.at < earlyMs) return notExercised(`podlife could not see when ${lane} was deleted.`);
     if (death - stopAsked.at > givenMs + tolerances.prompt.ms)
       return notExercised(`${lane} was stopped so late that it may not have had TERM in time.`);
-    if (touching(pod.host.outagesOf('kubelet-restart', 'runtime-restart'), stopAsked.earliest, death).length > 0)
-      return notExercised(
-        `A daemon of its node restarted while ${lane} was stopping, so it may not have had TERM in time.`,
-      );
     const message = `${container} of ${lane} was killed at the end of its grace period of ${formatSeconds(givenMs)}. ${adviceFor(pod, run, givenMs, stopAsked.at + earlyMs)}`;
     return { ...brokenAt({ lane, from: stopAsked.at, to: death }, message), way: `killed-${container}`, life: run };
   });

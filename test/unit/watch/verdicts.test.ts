@@ -69,12 +69,6 @@ verdicts('watch.stops-on-term', [
   ['skipped', 'it ran out of memory', [web(), killed('a', { reason: 'OOMKilled' })]],
   ['skipped', 'its delete asked for less than its period', [web(), killed('a', { graceSeconds: 1 })]],
   ['skipped', 'its node went down', [web(), killed('a'), node(25, { bootId: 'b' })]],
-  [
-    'inconclusive',
-    'its runtime was replaced meanwhile',
-    [web(), killed('a'), node(22, { runtime: 'containerd://9.9.9' })],
-  ],
-  ['fail', 'its runtime was replaced later', [web(), killed('a'), node(90, { runtime: 'containerd://9.9.9' })]],
   ['skipped', 'it was already stopping', [web({ deleting: true }), killed('a')]],
   ['inconclusive', 'its delete was seen late', [web(), blind('api', 2, 19), stops('a', 18, 20, { exitCode: 137 })]],
 ]);
