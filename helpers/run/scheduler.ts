@@ -74,7 +74,7 @@ export async function schedule<J extends Job>(
       pending.splice(pending.indexOf(job), 1);
       const neighbours = (): Neighbour[] =>
         [...running].flatMap(([other, { node }]) =>
-          other === job ? [] : { node, holdsNode: Boolean(other.exclusive) },
+          other === job ? [] : { node, holdsNode: other.exclusive === 'node' },
         );
       running.set(job, { node, ended: work(job, node, neighbours).finally(() => running.delete(job)) });
     }

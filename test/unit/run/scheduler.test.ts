@@ -127,6 +127,16 @@ describe('the scheduler', () => {
       expect((await startOf(early, { ...roomy, disruptAlone: true })).beside).to.deep.equal([]);
     });
 
+    it('does not tell a job on its node that it holds that node, since each would wait for the other', async () => {
+      const [sharing, seen] = [{ nodes: ['a'], pods: 1, seconds: 70 }, []];
+      const work = async (started, _node, neighbours) => {
+        await new Promise(setImmediate);
+        if (started === sharing) seen.push(...neighbours());
+      };
+      await schedule([sharing, { ...early, nodes: ['a'] }], roomy, new AbortController().signal, work);
+      expect(seen).to.deep.equal([{ node: 'a', holdsNode: false }]);
+    });
+
     it('starts nothing beside it', async () => {
       const next = { nodes, pods: 1, seconds: 10, exclusive: 'cluster', setsUpEarly: true };
       const { starts } = await simulate([early, next, ...others], roomy);
